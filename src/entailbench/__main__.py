@@ -1,0 +1,3 @@
+from entailbench.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""OWL as plain values: reading it, and cutting it into subgraphs."""

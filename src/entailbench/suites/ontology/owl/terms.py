@@ -1,0 +1,145 @@
+"""OWL 2 axioms as immutable trees, named after the constructors of the functional syntax."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+OWL = "http://www.w3.org/2002/07/owl#"
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+TYPE = RDF + "type"
+
+CLASS, INDIVIDUAL, PROPERTY = "Class", "NamedIndividual", "ObjectProperty"
+DATA_PROPERTY, DATATYPE, LITERAL = "DataProperty", "Datatype", "Literal"
+ENTITY_KINDS = frozenset({CLASS, INDIVIDUAL, PROPERTY, DATA_PROPERTY, DATATYPE})
+ASSERTION_KINDS = frozenset(
+    {
+        "ClassAssertion",
+        "ObjectPropertyAssertion",
+        "DataPropertyAssertion",
+        "NegativeObjectPropertyAssertion",
+        "NegativeDataPropertyAssertion",
+        "SameIndividual",
+    }
+)
+
+
+class Term(NamedTuple):
+    """An axiom, or any part of one.
+
+    `value` is an entity's IRI, a literal's text, a cardinality or a facet's IRI. A literal's one argument is
+    its datatype or a `Language`. Arguments whose order means nothing are sorted, so equal axioms are equal.
+    """
+
+    kind: str
+    args: tuple["Term", ...] = ()
+    value: str = ""
+
+
+THING, NOTHING = Term(CLASS, (), OWL + "Thing"), Term(CLASS, (), OWL + "Nothing")
+ANY_VALUE = Term(DATATYPE, (), RDFS + "Literal")
+STRING = Term(DATATYPE, (), XSD + "string")
+TOP_PROPERTIES = (
+    Term(PROPERTY, (), OWL + "topObjectProperty"),
+    Term(DATA_PROPERTY, (), OWL + "topDataProperty"),
+)
+
+
+class Fact(NamedTuple):
+    """A class membership (the predicate is `rdf:type`) or an object-property link, as IRIs."""
+
+    subject: str
+    predicate: str
+    object: str
+
+    def axiom(self) -> Term:
+        if self.predicate == TYPE:
+            return make("ClassAssertion", Term(CLASS, (), self.object), individual(self.subject))
+        link = Term(PROPERTY, (), self.predicate)
+        return make("ObjectPropertyAssertion", link, individual(self.subject), individual(self.object))
+
+
+def make(kind: str, *args: Term) -> Term:
+    return Term(kind, args)
+
+
+def individual(iri: str) -> Term:
+    return Term(INDIVIDUAL, (), iri)
+
+
+def fact_of(axiom: Term) -> Fact | None:
+    """The fact that an axiom states outright, if it does."""
+    if axiom.kind == "ClassAssertion" and axiom.args[0].kind == CLASS:
+        return Fact(axiom.args[1].value, TYPE, axiom.args[0].value)
+    if axiom.kind == "ObjectPropertyAssertion":
+        link, subject, target = axiom.args
+        return Fact(subject.value, link.value, target.value)
+    return None
+
+
+def is_builtin(entity: Term) -> bool:
+    return entity.value.startswith((OWL, RDF, RDFS, XSD)) and (
+        entity.kind == DATATYPE or entity.value.startswith((OWL + "top", OWL + "bottom")) or entity in (THING, NOTHING)
+    )
+
+
+def walk(term: Term) -> Iterator[Term]:
+    yield term
+    for arg in term.args:
+        yield from walk(arg)
+
+
+def signature(terms: Iterable[Term]) -> set[Term]:
+    """The entities that the terms mention, OWL's own apart."""
+    return {part for term in terms for part in walk(term) if part.kind in ENTITY_KINDS and not is_builtin(part)}
+
+
+def iris(entities: Iterable[Term], kind: str) -> list[str]:
+    return sorted({entity.value for entity in entities if entity.kind == kind})
+
+
+def split_iri(iri: str) -> tuple[str, str]:
+    """An IRI's namespace and local name."""
+    body = iri.rstrip("/#")
+    cut = max(body.rfind("#"), body.rfind("/"))
+    if cut < 0:
+        cut = body.rfind(":")
+    return iri[: cut + 1], iri[cut + 1 :]
+
+
+def substitute(term: Term, replacement: Callable[[Term], Term | None]) -> Term:
+    return replacement(term) or term._replace(args=tuple(substitute(arg, replacement) for arg in term.args))
+
+
+def quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def functional(term: Term) -> str:
+    """The term in OWL functional syntax, with full IRIs."""
+    if term.kind in ENTITY_KINDS:
+        return f"<{term.value}>"
+    if term.kind == LITERAL:
+        (tag,) = term.args
+        return quoted(term.value) + (f"@{tag.value}" if tag.kind == "Language" else f"^^<{tag.value}>")
+    inner = " ".join(functional(arg) for arg in term.args)
+    if term.kind == "Facet":
+        return f"<{term.value}> {inner}"
+    if term.kind == "HasKey":
+        owner, *keys = term.args
+        links = " ".join(functional(key) for key in keys if key.kind != DATA_PROPERTY)
+        values = " ".join(functional(key) for key in keys if key.kind == DATA_PROPERTY)
+        return f"HasKey({functional(owner)} ({links}) ({values}))"
+    return f"{term.kind}({term.value} {inner})" if term.value else f"{term.kind}({inner})"
+
+
+def to_json(term: Term) -> str:
+    return json.dumps(term, separators=(",", ":"))
+
+
+def from_json(text: str) -> Term:
+    def build(node: list[Any]) -> Term:
+        return Term(node[0], tuple(build(arg) for arg in node[1]), node[2])
+
+    return build(json.loads(text))

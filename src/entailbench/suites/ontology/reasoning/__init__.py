@@ -1,0 +1,1 @@
+"""Rules propose entailments quickly; HermiT decides exactly."""

@@ -1,0 +1,1 @@
+"""The same axioms and questions as English, as Turtle and SPARQL, and with meaningless names."""

@@ -1,0 +1,140 @@
+"""The tables that every suite kind shares, and how any table is written and read."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from entailbench.errors import UserError
+
+FORMAT_VERSION = 1
+_VERSION_KEY = b"entailbench.format"
+ROWS_PER_GROUP = 500  # Small enough that a shard reads little more than its own prompts.
+
+Row = dict[str, Any]
+TEXT, TEXTS, INT, FLOAT, FLAG = pa.string(), pa.list_(pa.string()), pa.int64(), pa.float64(), pa.bool_()
+
+
+def schema(**columns: pa.DataType) -> pa.Schema:
+    return pa.schema(list(columns.items()), metadata={_VERSION_KEY: str(FORMAT_VERSION).encode()})
+
+
+SOURCES = schema(name=TEXT, sha256=TEXT, content=pa.large_binary())
+ITEMS = schema(
+    item_id=TEXT,
+    question_id=TEXT,
+    group_id=TEXT,
+    turn=INT,
+    family=TEXT,
+    setting=TEXT,
+    answer_type=TEXT,
+    context=TEXT,
+    question=TEXT,
+    gold=TEXTS,
+    options=TEXTS,
+    spellings=TEXTS,
+    stated=TEXTS,
+    subject=TEXT,
+    predicate=TEXT,
+    object=TEXT,
+    evidence=TEXT,
+    proof=TEXTS,
+    explanation=TEXTS,
+    depth=INT,
+    tags=TEXT,
+    complexity=INT,
+    size=INT,
+    stratum=TEXT,
+)
+PROMPTS = schema(item_id=TEXT, prompt=TEXT)
+FUNNEL = schema(suite=TEXT, part=TEXT, step=TEXT, count=INT, detail=TEXTS)
+REPLIES = schema(
+    suite=TEXT,
+    part=TEXT,
+    model=TEXT,
+    mode=TEXT,
+    item_id=TEXT,
+    status=TEXT,
+    text=TEXT,
+    prompt_tokens=INT,
+    completion_tokens=INT,
+    seconds=FLOAT,
+)
+SCORES = schema(
+    suite=TEXT,
+    part=TEXT,
+    model=TEXT,
+    mode=TEXT,
+    item_id=TEXT,
+    group_id=TEXT,
+    family=TEXT,
+    setting=TEXT,
+    answer_type=TEXT,
+    evidence=TEXT,
+    depth=INT,
+    status=TEXT,
+    answer=TEXTS,
+    confidence=FLOAT,
+    steps=INT,
+    score=FLOAT,
+    calibration=FLOAT,
+    hallucination=FLOAT,
+)
+METRICS = schema(
+    suite=TEXT,
+    part=TEXT,
+    model=TEXT,
+    mode=TEXT,
+    setting=TEXT,
+    answer_type=TEXT,
+    slice=TEXT,
+    scoring=TEXT,
+    metric=TEXT,
+    value=FLOAT,
+    low=FLOAT,
+    high=FLOAT,
+    n=INT,
+)
+
+
+def writer(path: Path, layout: pa.Schema) -> pq.ParquetWriter:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return pq.ParquetWriter(path, layout, compression="zstd")
+
+
+def write_table(path: Path, table: pa.Table) -> None:
+    with writer(path, table.schema) as out:
+        out.write_table(table)
+
+
+def write(path: Path, layout: pa.Schema, rows: Iterable[Mapping[str, Any]]) -> None:
+    """Write rows as they come, so that a table of long texts is never in memory as a whole."""
+    columns = set(layout.names)
+    with writer(path, layout) as out:
+        batch: list[Mapping[str, Any]] = []
+        for row in rows:
+            if not columns.issuperset(row):  # Arrow would drop the value without a word.
+                raise ValueError(f"{path} has no column for {sorted(set(row) - columns)}")
+            batch.append(row)
+            if len(batch) == ROWS_PER_GROUP:
+                out.write_table(pa.Table.from_pylist(batch, layout))
+                batch = []
+        if batch:
+            out.write_table(pa.Table.from_pylist(batch, layout))
+
+
+def read_table(path: Path, columns: Sequence[str] | None = None, **options: Any) -> pa.Table:
+    version = int((pq.read_schema(path).metadata or {}).get(_VERSION_KEY, 0))
+    if version > FORMAT_VERSION:
+        raise UserError(
+            f"{path} is in table format {version}, and this entailbench reads up to {FORMAT_VERSION}. "
+            "Upgrade entailbench."
+        )
+    return pq.read_table(path, columns=columns and list(columns), partitioning=None, **options)
+
+
+def read(path: Path, columns: Sequence[str] | None = None, **options: Any) -> list[Row]:
+    rows: list[Row] = read_table(path, columns, **options).to_pylist()
+    return rows
