@@ -121,7 +121,8 @@ def java(name: str) -> Any:
 def new_manager() -> Any:
     """A manager with no parser registration, which is the slow part of OWLAPI's own factory method."""
     manager = java("uk.ac.manchester.cs.owl.owlapi.OWLOntologyManagerImpl")(start())
-    manager.addOntologyFactory(java("uk.ac.manchester.cs.owl.owlapi.EmptyInMemoryOWLOntologyFactory")())
+    manager.addOntologyFactory(java("uk.ac.manchester.cs.owl.owlapi.EmptyInMemOWLOntologyFactory")())
+    manager.addIRIMapper(java("org.semanticweb.owlapi.util.NonMappingOntologyIRIMapper")())
     return manager
 
 
@@ -164,7 +165,7 @@ def from_java(thing: Any) -> Term:
 def to_java(term: Term) -> Any:
     factory, kind = start(), term.kind
     if kind in ENTITY_KINDS:
-        return getattr(factory, "getOWL" + kind)(_iri(term.value))
+        return getattr(factory, "getOWL" + kind)(iri(term.value))
     if kind == LITERAL:
         (tag,) = term.args
         return factory.getOWLLiteral(term.value, tag.value if tag.kind == "Language" else to_java(tag))
@@ -172,7 +173,7 @@ def to_java(term: Term) -> Any:
         return java("java.util.ArrayList")([to_java(link) for link in term.args])
     args = [to_java(arg) for arg in term.args]
     if kind == "Facet":
-        facet = java("org.semanticweb.owlapi.vocab.OWLFacet").getFacet(_iri(term.value))
+        facet = java("org.semanticweb.owlapi.vocab.OWLFacet").getFacet(iri(term.value))
         return factory.getOWLFacetRestriction(facet, args[0])
     if term.args[0].kind == "ObjectPropertyChain":
         return factory.getOWLSubPropertyChainOfAxiom(*args)
@@ -185,5 +186,5 @@ def to_java(term: Term) -> Any:
     return build(*args)
 
 
-def _iri(text: str) -> Any:
+def iri(text: str) -> Any:
     return java("org.semanticweb.owlapi.model.IRI").create(text)

@@ -1,0 +1,67 @@
+"""Finds a document's encoding and syntax from its content, because `.owl` can mean any of them."""
+
+import codecs
+import gzip
+import re
+import zlib
+
+from entailbench.errors import UserError
+
+RDF_XML, OWL_XML, TURTLE, JSON_LD = "RDF/XML", "OWL/XML", "Turtle", "JSON-LD"
+FUNCTIONAL, MANCHESTER = "OWL functional syntax", "Manchester syntax"
+PARSERS = {
+    RDF_XML: "org.coode.owlapi.rdfxml.parser.RDFXMLParser",
+    OWL_XML: "org.coode.owlapi.owlxmlparser.OWLXMLParser",
+    FUNCTIONAL: "org.coode.owlapi.functionalparser.OWLFunctionalSyntaxOWLParser",
+    MANCHESTER: "org.coode.owlapi.manchesterowlsyntax.ManchesterOWLSyntaxOntologyParser",
+}
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def decode(name: str, content: bytes) -> str:
+    if content.startswith(b"\x1f\x8b"):
+        try:
+            content = gzip.decompress(content)
+        except (OSError, EOFError, zlib.error) as error:
+            raise UserError(f"{name} is a damaged gzip file ({error}). Copy or download it again.") from None
+    declared = re.match(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)", content)
+    encoding = next((found for mark, found in _MARKS if content.startswith(mark)), None)
+    encoding = encoding or (declared[1].decode() if declared else "utf-8")
+    try:
+        text = content.decode(encoding)
+    except (UnicodeError, LookupError) as error:
+        raise UserError(f"{name} is not {encoding} text ({error}). Save it as UTF-8.") from None
+    if "\0" in text:
+        raise UserError(f"{name} is not a text file, or is UTF-16 with no byte order mark. Save it as UTF-8.")
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def sniff(name: str, text: str) -> tuple[str, str]:
+    """The syntax, and the text without the XML declaration, whose encoding no longer applies."""
+    text = re.sub(r"\A\s*<\?xml\s[^>]*\?>", lambda found: "\n" * found[0].count("\n"), text)
+    body = re.sub(r"\A(?:\s|#[^\n]*|<!--.*?-->|<\?.*?\?>)*+", "", text, flags=re.S)
+    if not body:
+        raise UserError(f"{name} is empty. Point `source` at an ontology file.")
+    if re.match(r"<!doctype\s+html|<html", body, re.I):
+        raise UserError(f"{name} is a web page, not an ontology. Download the raw file.")
+    if body.startswith("version https://git-lfs"):
+        raise UserError(f"{name} is a Git LFS pointer, not an ontology. Run `git lfs pull`.")
+    if re.match(r"<!DOCTYPE|<[A-Za-z_][\w.:-]*\s", body):
+        if re.search(r"<!ENTITY\s[^>\"']*\b(?:SYSTEM|PUBLIC)\b", body):
+            raise UserError(f"{name} uses an external XML entity, which is never read. Paste its text in.")
+        root = re.search(r"<([A-Za-z_][\w.:-]*)([^>]*)", re.sub(r"<!--.*?-->", "", body[:200_000], flags=re.S))
+        is_owl = root and root[1].split(":")[-1] == "Ontology" and "rdf:about" not in root[2]
+        return (OWL_XML if is_owl else RDF_XML), text
+    if re.match(r"(?:Prefix|Ontology)\s*\(", body):
+        return FUNCTIONAL, text
+    if re.match(r"(?:Prefix|Ontology):", body):
+        return MANCHESTER, text
+    if re.match(r"\{|\[\s*\{", body):
+        return JSON_LD, text
+    return TURTLE, text
