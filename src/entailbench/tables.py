@@ -1,6 +1,6 @@
 """The tables that every suite kind shares, and how any table is written and read."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +49,7 @@ ITEMS = schema(
     stratum=TEXT,
 )
 PROMPTS = schema(item_id=TEXT, prompt=TEXT)
-FUNNEL = schema(suite=TEXT, part=TEXT, step=TEXT, count=INT, detail=TEXTS)
+FUNNEL = schema(suite=TEXT, part=TEXT, step=TEXT, count=INT, warning=FLAG, detail=TEXTS)
 REPLIES = schema(
     suite=TEXT,
     part=TEXT,
@@ -58,6 +58,7 @@ REPLIES = schema(
     item_id=TEXT,
     status=TEXT,
     text=TEXT,
+    thinking=TEXT,
     prompt_tokens=INT,
     completion_tokens=INT,
     seconds=FLOAT,
@@ -125,16 +126,38 @@ def write(path: Path, layout: pa.Schema, rows: Iterable[Mapping[str, Any]]) -> N
             out.write_table(pa.Table.from_pylist(batch, layout))
 
 
-def read_table(path: Path, columns: Sequence[str] | None = None, **options: Any) -> pa.Table:
+def _check_version(path: Path) -> None:
     version = int((pq.read_schema(path).metadata or {}).get(_VERSION_KEY, 0))
     if version > FORMAT_VERSION:
         raise UserError(
             f"{path} is in table format {version}, and this entailbench reads up to {FORMAT_VERSION}. "
             "Upgrade entailbench."
         )
+
+
+def read_table(path: Path, columns: Sequence[str] | None = None, **options: Any) -> pa.Table:
+    _check_version(path)
     return pq.read_table(path, columns=columns and list(columns), partitioning=None, **options)
 
 
 def read(path: Path, columns: Sequence[str] | None = None, **options: Any) -> list[Row]:
     rows: list[Row] = read_table(path, columns, **options).to_pylist()
     return rows
+
+
+def stream(path: Path, columns: Sequence[str], positions: Iterable[int] | None = None) -> Iterator[Row]:
+    """Rows in the file's order, one group in memory at a time. Groups with no wanted position are not read."""
+    _check_version(path)
+    wanted = None if positions is None else set(positions)
+    with pq.ParquetFile(path) as file:
+        start = 0
+        for group in range(file.num_row_groups):
+            size = file.metadata.row_group(group).num_rows
+            chosen = [i for i in range(size) if wanted is None or start + i in wanted]
+            if chosen:
+                yield from file.read_row_group(group, list(columns)).take(chosen).to_pylist()
+            start += size
+
+
+def row_count(path: Path) -> int:
+    return int(pq.read_metadata(path).num_rows)

@@ -152,7 +152,9 @@ def _graph(name: str, syntax: str, text: str) -> rdflib.Graph:
 
 def _refuse_remote_contexts(name: str, node: object, is_context: bool = False) -> None:
     if isinstance(node, str) and is_context:
-        raise UserError(f"{name}: its JSON-LD context is at {node}, which is never fetched. Paste the context in.")
+        raise UserError(
+            f"{name}: its JSON-LD context is at {node}, which is never fetched. Paste the context in."
+        )
     if isinstance(node, dict):
         for key, value in node.items():
             _refuse_remote_contexts(name, value, key in ("@context", "@import"))

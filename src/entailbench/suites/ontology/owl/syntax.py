@@ -55,7 +55,9 @@ def sniff(name: str, text: str) -> tuple[str, str]:
     if re.match(r"<!DOCTYPE|<[A-Za-z_][\w.:-]*\s", body):
         if re.search(r"<!ENTITY\s[^>\"']*\b(?:SYSTEM|PUBLIC)\b", body):
             raise UserError(f"{name} uses an external XML entity, which is never read. Paste its text in.")
-        root = re.search(r"<([A-Za-z_][\w.:-]*)([^>]*)", re.sub(r"<!--.*?-->", "", body[:200_000], flags=re.S))
+        root = re.search(
+            r"<([A-Za-z_][\w.:-]*)([^>]*)", re.sub(r"<!--.*?-->", "", body[:200_000], flags=re.S)
+        )
         is_owl = root and root[1].split(":")[-1] == "Ontology" and "rdf:about" not in root[2]
         return (OWL_XML if is_owl else RDF_XML), text
     if re.match(r"(?:Prefix|Ontology)\s*\(", body):

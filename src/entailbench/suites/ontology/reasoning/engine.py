@@ -6,11 +6,22 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from entailbench.suites.ontology.owl.ontology import Ontology, Subgraph
-from entailbench.suites.ontology.owl.terms import CLASS, NOTHING, PROPERTY, THING, TYPE, Fact, Term, is_builtin
+from entailbench.suites.ontology.owl.terms import (
+    CLASS,
+    NOTHING,
+    PROPERTY,
+    THING,
+    TYPE,
+    Fact,
+    Term,
+    is_builtin,
+)
 from entailbench.suites.ontology.reasoning.rules import SAME, Argument, Atom, Rule, atom_of
 
 Ground = tuple[int, str, str]  # A predicate's number and two individuals.
-Derivation = tuple[int, tuple[int, ...], tuple[int, ...]]  # The head's and the premises' positions, and axioms.
+Derivation = tuple[
+    int, tuple[int, ...], tuple[int, ...]
+]  # The head's and the premises' positions, and axioms.
 _Pattern = tuple[int, Argument, Argument]
 
 

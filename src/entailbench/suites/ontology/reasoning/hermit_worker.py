@@ -47,7 +47,10 @@ def serve() -> None:
         try:
             known |= {number: owlapi.to_java(from_json(text)) for number, text in request["new"]}
             reply = {"consistent": _is_consistent([known[n] for n in request["axioms"]], request["seconds"])}
-        except (java("org.semanticweb.owlapi.reasoner.TimeOutException"), java("java.lang.VirtualMachineError")):
+        except (
+            java("org.semanticweb.owlapi.reasoner.TimeOutException"),
+            java("java.lang.VirtualMachineError"),
+        ):
             reply = {}
         except jpype.JException as error:
             reply = {"error": str(error.getMessage() or error.toString())}

@@ -14,7 +14,7 @@ def justify(closure: Closure, most: int) -> list[list[Justification]]:
     """For each atom, up to `most` justifications, smallest first.
 
     Sets are bit masks, and are settled in order of size, as in Dijkstra's algorithm. A set that holds a
-    settled one is not minimal. The first is always a smallest.
+    settled one is not minimal.
     """
     axioms = sorted({axiom for _, _, support in closure.derivations for axiom in support})
     bits = {axiom: 1 << i for i, axiom in enumerate(axioms)}
@@ -46,8 +46,16 @@ def justify(closure: Closure, most: int) -> list[list[Justification]]:
                     union |= part
                 if not _holds_one(union, known):
                     heapq.heappush(queue, (union.bit_count(), union, head))
-    minimal = _minimal(settled, list(steps), users)
-    return [[tuple(axioms[bit] for bit in _bits(mask)) for mask in masks] for masks in minimal]
+    minimal: list[set[int]] = [set() for _ in settled]
+    while any(settled):
+        settled = _shrink(settled, minimal, list(steps), users)
+    return [
+        [
+            tuple(axioms[bit] for bit in _bits(mask))
+            for mask in sorted(masks, key=lambda m: (m.bit_count(), m))
+        ]
+        for masks in minimal
+    ]
 
 
 def _holds_one(mask: int, others: list[int]) -> bool:
@@ -64,12 +72,13 @@ def _bits(mask: int) -> Iterator[int]:
         mask ^= low
 
 
-def _minimal(
+def _shrink(
     settled: list[list[int]],
+    minimal: list[set[int]],
     steps: list[tuple[int, tuple[int, ...], int]],
     users: dict[int, list[tuple[int, tuple[int, ...], int]]],
 ) -> list[list[int]]:
-    """Drop sets that still derive their atom with one axiom left out.
+    """Move the sets that need all their axioms to `minimal`, and return the others less one spare axiom.
 
     Keeping only a few sets per premise can hide a smaller one. All the leave-one-out trials run at once: trial
     t is bit t of an integer, and an atom's integer says in which trials it is derived.
@@ -104,7 +113,13 @@ def _minimal(
                 if where and (where := where | derived[head]) != derived[head]:
                     derived[head] = where
                     changed.add(head)
-    return [
-        [mask for mask in masks if not any(where >> trials[mask ^ (1 << bit)] & 1 for bit in _bits(mask))]
-        for masks, where in zip(settled, derived, strict=True)
-    ]
+    shrunk: list[list[int]] = [[] for _ in settled]
+    for atom, masks in enumerate(settled):
+        for mask in masks:
+            smaller = (mask ^ (1 << bit) for bit in _bits(mask))
+            enough = next((rest for rest in smaller if derived[atom] >> trials[rest] & 1), None)
+            if enough is None:
+                minimal[atom].add(mask)
+            else:
+                shrunk[atom].append(enough)
+    return shrunk

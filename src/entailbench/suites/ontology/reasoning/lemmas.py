@@ -27,7 +27,15 @@ from entailbench.suites.ontology.owl.terms import (
 )
 from entailbench.suites.ontology.reasoning.engine import Closure, Engine
 from entailbench.suites.ontology.reasoning.hermit import HermiT, Undecided, denials, minimise
-from entailbench.suites.ontology.reasoning.rules import SAME, Argument, Atom, Rule, atom_of, compile_rules, member
+from entailbench.suites.ontology.reasoning.rules import (
+    SAME,
+    Argument,
+    Atom,
+    Rule,
+    atom_of,
+    compile_rules,
+    member,
+)
 
 FRAGMENT_ASSERTIONS = 30
 CLEAN_PROBES = 12  # Learning ends after this many random probes in a row show no miss.
@@ -50,7 +58,11 @@ def learn_lemmas(ontology: Ontology, hermit: HermiT, hops: int) -> Learned:
     learner, learned = _Learner(ontology, hermit), Learned()
     clean = 0
     for fragment, is_random in learner.probes(hops):
-        if learned.probes >= MOST_PROBES or len(learned.lemmas) >= MOST_LEMMAS or learned.timeouts >= MOST_TIMEOUTS:
+        if (
+            learned.probes >= MOST_PROBES
+            or len(learned.lemmas) >= MOST_LEMMAS
+            or learned.timeouts >= MOST_TIMEOUTS
+        ):
             return learned
         learned.probes += 1
         clean += is_random
@@ -71,7 +83,11 @@ def _assertion(atom: Atom) -> Term:
     predicate, subject, target = atom[0], individual(str(atom[1])), individual(str(atom[2]))
     if predicate.kind == PROPERTY:
         return make("ObjectPropertyAssertion", predicate, subject, target)
-    return make("SameIndividual", subject, target) if predicate == SAME else make("ClassAssertion", predicate, subject)
+    return (
+        make("SameIndividual", subject, target)
+        if predicate == SAME
+        else make("ClassAssertion", predicate, subject)
+    )
 
 
 class _Learner:
@@ -110,7 +126,10 @@ class _Learner:
             for side, end in enumerate(ends):
                 roles.setdefault(end, Counter())[shape, side] += 1
         return {None} | {
-            (a, b, min(n, 3) if a == b else 0) for held in roles.values() for a, n in held.items() for b in held
+            (a, b, min(n, 3) if a == b else 0)
+            for held in roles.values()
+            for a, n in held.items()
+            for b in held
         }
 
     def learn(self, fragment: Subgraph) -> list[Rule]:
@@ -126,7 +145,9 @@ class _Learner:
         misses = list(islice(self._hermit.entailed_among(context, open_facts), MISSES_COMPARED))
         if not misses:
             return []
-        miss = max(misses, key=lambda fact: len(self._engine.saturate(fragment, [atom_of(fact.axiom())]).atoms))
+        miss = max(
+            misses, key=lambda fact: len(self._engine.saturate(fragment, [atom_of(fact.axiom())]).atoms)
+        )
         premises = self._premises(fragment, closure, miss)
         lemmas = [self._generalise(premises, miss, support) for support in self._supports(premises, miss)]
         for lemma in lemmas:
@@ -173,7 +194,9 @@ class _Learner:
         variables: dict[Argument, int] = {}
 
         def lifted(atom: Atom) -> Atom:
-            a, b = (end if end in constants else variables.setdefault(end, len(variables)) for end in atom[1:])
+            a, b = (
+                end if end in constants else variables.setdefault(end, len(variables)) for end in atom[1:]
+            )
             return (atom[0], a, b)
 
         body = [lifted(atom) for atom in premises]

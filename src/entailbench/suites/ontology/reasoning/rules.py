@@ -7,7 +7,6 @@ from itertools import combinations, count, pairwise, permutations
 from entailbench.suites.ontology.owl.terms import (
     ASSERTION_KINDS,
     CLASS,
-
     NOTHING,
     PROPERTY,
     THING,
@@ -54,7 +53,9 @@ def atom_of(assertion: Term) -> Atom:
     if kind == "ObjectPropertyAssertion":
         return link(args[0], args[1].value, args[2].value)
     if kind == "SameIndividual":
-        return member(make("ObjectIntersectionOf", *(make("ObjectOneOf", a) for a in args[1:])), args[0].value)
+        return member(
+            make("ObjectIntersectionOf", *(make("ObjectOneOf", a) for a in args[1:])), args[0].value
+        )
     has = make("DataHasValue" if "Data" in kind else "ObjectHasValue", args[0], args[2])
     return member(make("ObjectComplementOf", has) if kind.startswith("Negative") else has, args[1].value)
 
@@ -180,7 +181,9 @@ class _Compiler:
             case "ObjectMaxCardinality" | "ObjectExactCardinality", "0":
                 self._add([has, link(args[0], X, Y), member(self.sought(args[1]), Y)], clash(X))
             case "ObjectMaxCardinality" | "ObjectExactCardinality", "1":
-                two = [atom for v in (Y, Z) for atom in (link(args[0], X, v), member(self.sought(args[1]), v))]
+                two = [
+                    atom for v in (Y, Z) for atom in (link(args[0], X, v), member(self.sought(args[1]), v))
+                ]
                 self._add([has, *two], (SAME, Y, Z))
             case "DataHasValue" | "DataSomeValuesFrom", _:
                 self._add([has], member(make("HasData", args[0]), X))

@@ -1,0 +1,18 @@
+# The default run: small, and free. Every key is explained in config/README.md.
+seed: 0
+
+suites:
+  kinship:
+    kind: ontology
+    source: resources/kinship.ttl
+    hops: [1, 2]
+    sample: 120
+    settings: [natural, formal, abstract]
+
+models:
+  smol: {provider: embedded, model: HuggingFaceTB/SmolLM2-135M-Instruct, limit: 12}
+  always-true: {provider: baseline, strategy: always_true}
+  random: {provider: baseline, strategy: random}
+  prior: {provider: baseline, strategy: prior}
+  lookup: {provider: baseline, strategy: lookup}
+  oracle: {provider: baseline, strategy: oracle}

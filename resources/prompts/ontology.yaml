@@ -1,0 +1,63 @@
+# The wording of ontology suites. $name is filled in; write $$ for a dollar sign.
+# An edit changes the prompts, so the models are asked again.
+
+prompt: |-
+  $instructions
+
+  $context
+
+  Question:
+  $question
+
+  $task
+
+  Reply with exactly these three lines:
+  ANSWER: $answer
+  CONFIDENCE: <the probability that your answer is right, from 0.0 to 1.0>
+  REASONING_STEPS: <how many reasoning steps you needed, as a whole number>
+
+instructions:
+  english: >-
+    Answer a question by logical reasoning from the rules and facts below. Use nothing else: a word means only
+    what the rules say about it. What is not stated may be true or false. Two names may refer to the same
+    individual. Letters such as X, Y and Z stand for anything, and may stand for the same thing.
+  formal: >-
+    Answer a SPARQL query by logical reasoning from the OWL 2 ontology below, which is written in Turtle. The
+    query is about all that the ontology entails, stated or not. Use nothing else: a name means only what the
+    axioms say about it. What is not stated may be true or false. Two names may refer to the same individual.
+
+task:
+  boolean: >-
+    Answer TRUE if the statement in the question follows logically from the text above. Answer FALSE if it does
+    not follow, whether the text contradicts it or leaves it open.
+  ternary: >-
+    Answer TRUE if the statement in the question follows logically from the text above. Answer FALSE if the text
+    contradicts it. Answer UNKNOWN if the text leaves it open.
+  set: >-
+    List every answer that follows logically from the text above, stated or not, and no others. Give only names
+    that the text uses, each written in full. An individual can be related to itself.
+
+answer:
+  boolean: <TRUE or FALSE>
+  ternary: <TRUE, FALSE or UNKNOWN>
+  set: <the names, separated by commas>
+
+english:
+  context: |-
+    Rules:
+    $rules
+
+    Classes: $classes
+
+    Facts:
+    $facts
+  class: $clause?
+  link: $clause?
+  class_open: Which of the classes does $subject belong to?
+  link_open: Which individuals $clause?
+
+sparql:
+  class: ASK { $subject rdf:type $object }
+  link: ASK { $subject $predicate $object }
+  class_open: SELECT ?x WHERE { $subject rdf:type ?x . FILTER(isIRI(?x) && ?x NOT IN (owl:Thing, owl:NamedIndividual)) }
+  link_open: SELECT ?x WHERE { $subject $predicate ?x }

@@ -1,0 +1,1 @@
+"""The config file: its keys, its checks and its error messages."""

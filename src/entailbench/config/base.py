@@ -1,0 +1,73 @@
+"""What every section of the config is built from."""
+
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from entailbench.project import resource
+
+T = TypeVar("T")
+
+
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
+
+
+def as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def without_repeats(values: list[T]) -> list[T]:
+    if any(value in values[:i] for i, value in enumerate(values)):
+        raise ValueError("lists a value twice; remove one")
+    return values
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_flag)]
+Count = Annotated[int, Field(ge=1), BeforeValidator(_not_a_flag)]
+Amount = Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_not_a_flag)]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_a_flag)]
+# One value may stand for a list of one.
+Several = Annotated[list[T], Field(min_length=1), BeforeValidator(as_list), AfterValidator(without_repeats)]
+
+
+def _web_address(url: str) -> str:
+    if not url.startswith(("http://", "https://")) or len(url.split()) != 1:
+        raise ValueError("must be a URL that starts with http:// or https://")
+    return url
+
+
+Url = Annotated[str, AfterValidator(_web_address)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+
+class Download(Section):
+    url: Url
+    sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$"), AfterValidator(str.lower)]
+    """The file's checksum, as `sha256sum` prints it."""
+
+
+def local_file(name: str) -> str:
+    if name.startswith(("http://", "https://")):
+        raise ValueError("is a URL, which needs a checksum; write {url: ..., sha256: ...}")
+    path = str(Path(name).expanduser())
+    path = resource(path) if path.startswith("resources/") else path
+    if not Path(path).is_file():
+        raise ValueError(f"names {name}, which is not a file; paths start from {Path.cwd()}")
+    return path
+
+
+class Suite(Section):
+    """A suite kind is a folder in `suites/` whose `config` module has a subclass of this, called `Settings`."""
+
+    kind: Any
+
+    def parts(self) -> dict[str, int]:
+        """Each part's name, and the most items that it can have."""
+        raise NotImplementedError

@@ -1,0 +1,135 @@
+"""Checks a whole config before any job runs, and says what to mend."""
+
+import difflib
+import importlib
+import pkgutil
+import re
+import typing
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, ValidationError
+
+from entailbench import suites
+from entailbench.config.base import Count, Download, Section, Suite, Whole, as_list
+from entailbench.errors import UserError
+from entailbench.models.config import PROVIDERS, Model
+
+S = TypeVar("S", bound=Section)
+NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}"
+KINDS: dict[str, type[Suite]] = {
+    kind.name: importlib.import_module(f"{suites.__name__}.{kind.name}.config").Settings
+    for kind in pkgutil.iter_modules(suites.__path__)
+    if kind.ispkg
+}
+
+
+def _folder(name: str) -> str:
+    if not (path := Path(name).expanduser()).is_dir():
+        raise ValueError(f"names {name}, which is not a folder; paths start from {Path.cwd()}")
+    return str(path)
+
+
+def _names(value: object) -> object:
+    return value.split(",") if isinstance(value, str) else value
+
+
+class General(Section):
+    seed: Whole = 0
+    """Decides the sample, the abstract names, and the groups that `limit` takes."""
+    source_dirs: Annotated[list[Annotated[str, AfterValidator(_folder)]], BeforeValidator(as_list)] = []
+    """Folders that are searched by checksum before any download."""
+    shard_size: Count = 1000
+    """The most items in one job that asks a model."""
+    skip_models: Annotated[list[str], BeforeValidator(_names)] = []
+    """Entries of `models` to leave out of this run."""
+    suites: dict[Any, Any]
+    models: dict[Any, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Config:
+    general: General
+    suites: dict[str, Suite]
+    models: dict[str, Model]
+
+
+def check_config(raw: Mapping[str, Any], origin: str) -> Config:
+    faults: list[str] = []
+    general = _section(General, raw, "", faults)
+    found_suites = _entries("suites", "kind", KINDS, raw.get("suites"), faults)
+    models = _entries("models", "provider", PROVIDERS, raw.get("models"), faults)
+    if general and not general.suites:
+        faults.append("suites is empty; add one")
+    for name in general.skip_models if general and not faults else ():
+        if not models.pop(name, None):
+            faults.append(
+                f"skip_models names {name}, which is not in models{_suggestion(name, list(models))}"
+            )
+    if faults or not general:
+        raise UserError("\n".join(f"{origin}: {fault}" for fault in faults))
+    return Config(general, found_suites, models)
+
+
+def _entries(
+    where: str, key: str, sorts: Mapping[str, type[S]], raw: object, faults: list[str]
+) -> dict[str, S]:
+    entries: dict[str, S] = {}
+    seen: set[str] = set()
+    for name, body in raw.items() if isinstance(raw, dict) else ():
+        place = f"{where}.{name}"
+        if not isinstance(name, str):
+            faults.append(f"{place} is not read as a name by YAML; put it in quotes")
+        elif not re.fullmatch(NAME, name) or name == "all":
+            faults.append(f"{place} needs another name: letters, digits, '-', '_' and '.', and not 'all'")
+        elif name.lower() in seen:  # Some file systems would put both in one folder.
+            faults.append(f"{place} differs from another name only in case; rename it")
+        elif not isinstance(body, dict) or key not in body:
+            faults.append(f"{place} needs `{key}`, one of {', '.join(sorts)}")
+        elif str(body[key]) not in sorts:
+            faults.append(f"{place}.{key} cannot be {body[key]}{_suggestion(str(body[key]), list(sorts))}")
+        elif entry := _section(sorts[body[key]], body, f"{place}.", faults):
+            entries[name] = entry
+        seen.add(str(name).lower())
+    return entries
+
+
+def _suggestion(word: str, known: list[str]) -> str:
+    close = difflib.get_close_matches(word.lower(), known, 1)
+    return f"; did you mean {close[0]}?" if close else f"; choose from {', '.join(known)}"
+
+
+def _section(sort: type[S], raw: Mapping[str, Any], place: str, faults: list[str]) -> S | None:
+    try:
+        return sort.model_validate(raw)
+    except ValidationError as failure:
+        for error in failure.errors():
+            path = [str(step) for step in error["loc"] if isinstance(step, str) and not step.startswith("<")]
+            faults.append(f"{place}{'.'.join(path)}".rstrip(".") + " " + _complaint(sort, path, error))
+        return None
+
+
+def _complaint(sort: type[Section], path: list[str], error: Mapping[str, Any]) -> str:
+    match error["type"]:
+        case "extra_forbidden" | "invalid_key":
+            inner = (_section_in(sort.model_fields[path[0]].annotation) or Download) if path[1:] else sort
+            return f"is not a setting{_suggestion(path[-1] if path else '', list(inner.model_fields))}"
+        case "missing":
+            return "is missing; add it"
+        case "value_error":
+            return str(error["ctx"]["error"])
+        case "literal_error":
+            known = re.findall(r"'([^']*)'", error["ctx"]["expected"])
+            return f"cannot be {error['input']}{_suggestion(str(error['input']), known)}"
+        case "too_short":
+            return "is empty; give at least one value"
+    # The value is left out, since a key pasted in the wrong place must not reach a log.
+    return re.sub(r"^\w+ should", "must", str(error["msg"]))
+
+
+def _section_in(annotation: object) -> type[Section] | None:
+    if isinstance(annotation, type) and issubclass(annotation, Section):
+        return annotation
+    return next(filter(None, map(_section_in, typing.get_args(annotation))), None)

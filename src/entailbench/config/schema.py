@@ -1,0 +1,29 @@
+"""The config's JSON Schema, for editors. Running this module prints workflow/schemas/config.schema.json."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from entailbench.config.base import Section
+from entailbench.config.check import KINDS, General
+from entailbench.models.config import PROVIDERS
+
+
+def config_schema() -> dict[str, Any]:
+    schema = General.model_json_schema()
+    definitions = schema.setdefault("$defs", {})
+    sections: dict[str, Mapping[str, type[Section]]] = {"suites": KINDS, "models": PROVIDERS}
+    for key, sorts in sections.items():
+        choices = [sort.model_json_schema() for sort in sorts.values()]
+        for choice in choices:
+            definitions |= choice.pop("$defs", {})
+        schema["properties"][key] = {"type": "object", "additionalProperties": {"oneOf": choices}}
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **schema,
+        "title": "entailbench config",
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(config_schema(), indent=1))

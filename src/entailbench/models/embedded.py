@@ -1,0 +1,92 @@
+"""Runs a Hugging Face model in this process, on the CPU, with its reply's format held by a grammar."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from entailbench.errors import UserError
+from entailbench.models.config import Embedded
+from entailbench.models.reply import OK, TOO_LONG, TRUNCATED, Reply, Request
+from entailbench.progress import log
+
+MOST_TOKENS = 1024
+_FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
+
+
+def grammar(answer_type: str, spellings: Sequence[str]) -> str:
+    one = "(" + "|".join(re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", name) for name in spellings) + ")"
+    answer = f"{one}(, {one}){{0,{max(len(spellings) - 1, 0)}}}" if answer_type == "set" else one
+    return rf"ANSWER: {answer}\nCONFIDENCE: (0\.[0-9]|1\.0)\nREASONING_STEPS: [0-9]{{1,2}}"
+
+
+def _folder(name: str, model: Embedded) -> Path:
+    if (local := Path(model.model).expanduser()).is_dir():
+        return local
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    from huggingface_hub import snapshot_download
+
+    log.info("Fetching %s, unless it is cached", model.model)
+    try:
+        return Path(snapshot_download(model.model, allow_patterns=_FILES))
+    except Exception as error:  # The hub's client raises its own errors, its HTTP library's and ValueError.
+        raise UserError(
+            f"models.{name}: {model.model} could not be downloaded ({type(error).__name__}). Check its name and the "
+            f"network, or run without it:\n  ./run --config skip_models={name}"
+        ) from None
+
+
+def ask_embedded(
+    name: str, model: Embedded, requests: Sequence[Request], keep: Callable[[Request, Reply], None]
+) -> None:
+    folder = _folder(name, model)
+    os.environ.setdefault("RUST_LOG", "error")
+    import mistralrs
+
+    try:
+        window = json.loads((folder / "config.json").read_bytes()).get("max_position_embeddings")
+        # CPUs without BF16 instructions are many times slower in a model's own type.
+        which = mistralrs.Which.Plain(model_id=str(folder), dtype=mistralrs.ModelDType.F32)
+        runner = mistralrs.Runner(which=which, token_source="none")
+    except (OSError, ValueError) as error:
+        raise UserError(
+            f"models.{name}: {model.model} could not be loaded ({error}). It must be a chat model in safetensors "
+            f"files. To run without it:\n  ./run --config skip_models={name}"
+        ) from None
+    for request in sorted(requests, key=lambda request: request.prompt):  # Neighbours share a cached prefix.
+        started = time.monotonic()
+        ask = mistralrs.ChatCompletionRequest(
+            model="default",
+            messages=[{"role": "user", "content": request.prompt}],
+            max_tokens=MOST_TOKENS,
+            temperature=0,
+            grammar_type="regex",
+            grammar=request.grammar,
+        )
+        try:
+            response = runner.send_chat_completion_request(ask)
+        except ValueError as error:
+            if not re.search(r"longer than|too long|exceeds", str(error)):
+                raise UserError(f"models.{name}: {error}. Replies so far are kept; run again.") from None
+            keep(request, Reply(TOO_LONG))
+            continue
+        assert isinstance(response, mistralrs.ChatCompletionResponse)
+        choice, usage = response.choices[0], response.usage
+        status = TRUNCATED if choice.finish_reason == "length" else OK
+        if window and usage.prompt_tokens >= window:
+            status = TOO_LONG
+        seconds = time.monotonic() - started
+        keep(
+            request,
+            Reply(
+                status,
+                choice.message.content or "",
+                None,
+                usage.prompt_tokens,
+                usage.completion_tokens,
+                seconds,
+            ),
+        )

@@ -1,0 +1,63 @@
+"""The best guess from the question alone, learned from the answers to other groups' questions."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from entailbench import seeds
+from entailbench.tables import Row
+
+Cue = tuple[object, ...]
+
+
+def _cues(item: Row) -> list[Cue]:
+    subject, predicate, target = item["subject"], item["predicate"], item["object"]
+    return [
+        ("subject", subject),
+        ("predicate", predicate),
+        ("object", target),
+        ("subject, predicate", subject, predicate),
+        ("predicate, object", predicate, target),
+        ("itself", predicate, subject == target),
+    ]
+
+
+class Prior:
+    """Naive Bayes for labels. For sets, the names that are usually right for the predicate.
+
+    A question's own group is left out of the counts, so its answer and its near miss's never inform it.
+    """
+
+    def __init__(self, items: Sequence[Row]) -> None:
+        self._all: Counter[Cue] = Counter()
+        self._own: Counter[Cue] = Counter()
+        for item in items:
+            if item["answer_type"] == "set":
+                cues: list[Cue] = [(item["predicate"], "offered", name) for name in item["options"]]
+                cues += [(item["predicate"], "right", name) for name in item["gold"]]
+            else:
+                cues = [(*cue, item["gold"][0]) for cue in _cues(item)]
+            self._all.update((item["setting"], *cue) for cue in cues)
+            self._own.update((item["group_id"], item["setting"], *cue) for cue in cues)
+
+    def _count(self, item: Row, *cue: object) -> int:
+        return self._all[item["setting"], *cue] - self._own[item["group_id"], item["setting"], *cue]
+
+    def guess(self, item: Row) -> tuple[list[str], float]:
+        rng = seeds.generator("prior", item["subject"], item["predicate"], item["object"])
+        options = rng.sample(item["options"], len(item["options"]))  # Ties must not favour a label.
+        if item["answer_type"] == "set":
+            chances = {
+                name: (self._count(item, item["predicate"], "right", name) + 1)
+                / (self._count(item, item["predicate"], "offered", name) + 2)
+                for name in options
+            }
+            chosen = [name for name in options if chances[name] >= 0.5] or [
+                max(options, key=chances.__getitem__)
+            ]
+            return chosen, sum(chances[name] for name in chosen) / len(chosen)
+        weights = {
+            label: math.prod(self._count(item, *cue, label) + 1 for cue in _cues(item)) for label in options
+        }
+        best = max(options, key=weights.__getitem__)
+        return [best], weights[best] / sum(weights.values())

@@ -1,0 +1,87 @@
+"""The workflow step that writes the report page and the terminal summary."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+from tabulate import tabulate
+
+from entailbench import seeds, tables
+from entailbench.report.grids import Grid, SuiteMetrics, first_count, percent
+from entailbench.tables import Row
+
+MISTAKES_SHOWN = 5
+_SHOWN = ["item_id", "setting", "context", "question", "gold", "evidence", "explanation", "depth"]
+
+
+@dataclass(frozen=True)
+class SuiteView:
+    name: str
+    grids: list[Grid]
+    funnel: list[Row]
+    mistakes: dict[str, list[Row]]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{row['part']}: {row['step']} ({row['count']})" for row in self.funnel if row["warning"]]
+
+
+def report(
+    metrics: Path,
+    scores: Path,
+    items: list[Path],
+    funnels: list[Path],
+    baselines: list[str],
+    page: Path,
+    summary: Path,
+) -> None:
+    """Write one self-contained page, and the short table that ends a run."""
+    measured = tables.read_table(metrics).to_pandas()
+    scored = tables.read_table(scores, ["suite", "model", "item_id", "status", "answer", "score"]).to_pandas()
+    mistakes = _mistakes(scored[~scored["model"].isin(baselines)], items)
+    steps = [row for path in funnels for row in tables.read(path)]
+    views = []
+    for name in dict.fromkeys(row["suite"] for row in steps):
+        suite = SuiteMetrics(measured[measured["suite"] == name], baselines)
+        grids = [suite.headline(), *suite.breakdowns()] if suite.models else []
+        views.append(
+            SuiteView(name, grids, [row for row in steps if row["suite"] == name], mistakes.get(name, {}))
+        )
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    html = pages.get_template("page.html").render(suites=views, baselines=baselines, percent=percent)
+    page.write_text(html, encoding="utf-8")
+    summary.write_text("".join(map(_as_text, views)) + f"\nThe full report: {page}\n", encoding="utf-8")
+
+
+def _mistakes(scored: pd.DataFrame, items: list[Path]) -> dict[str, dict[str, list[Row]]]:
+    """A few wrong answers per suite and model, chosen by hash so that they are not all of one root."""
+    chosen: list[Row] = []
+    for _, wrong in scored[scored["score"] < 1].groupby(["suite", "model"]):
+        rows = [{str(key): value for key, value in row.items()} for row in wrong.to_dict("records")]
+        chosen += sorted(rows, key=lambda row: seeds.digest(row["item_id"]))[:MISTAKES_SHOWN]
+    wanted = {row["item_id"] for row in chosen}
+    known: dict[str, Row] = {}
+    for path in items if wanted else ():
+        positions = [i for i, row in enumerate(tables.read(path, ["item_id"])) if row["item_id"] in wanted]
+        known |= {row["item_id"]: row for row in tables.stream(path, _SHOWN, positions)}
+    found: dict[str, dict[str, list[Row]]] = {}
+    for row in chosen:
+        found.setdefault(row["suite"], {}).setdefault(row["model"], []).append(row | known[row["item_id"]])
+    return found
+
+
+def _as_text(view: SuiteView) -> str:
+    table = "No model is configured."
+    if view.grids:
+        grid = view.grids[0]
+        rows = [[model, first_count(cells), *map(percent, cells)] for model, cells in grid.rows.items()]
+        headers = ["model", "items", *(name.replace(" ", "\n") for name in grid.columns)]
+        table = tabulate(
+            rows, headers, disable_numparse=True, colalign=["left", *["right"] * (len(headers) - 1)]
+        )
+    return f"\nSuite {view.name}\n\n{table}\n" + "".join(f"Note: {warning}\n" for warning in view.warnings)

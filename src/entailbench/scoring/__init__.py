@@ -1,0 +1,1 @@
+"""Reading replies, scoring them, and turning scores into metrics."""

@@ -1,0 +1,55 @@
+"""Matches the names in a reply to an item's options. Only whole names count."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+
+NO_MEMBERS = frozenset({"none", "unknown", "nothing", "null", "na", "noone", "nobody", "empty", "emptyset"})
+_WRAPPING = " \t\"'`*“”‘’"  # noqa: RUF001
+
+
+def normal_form(name: str) -> str:
+    """Case, spacing and punctuation do not tell two names apart."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(c for c in folded if unicodedata.category(c)[0] in "LMN") or folded.strip()
+
+
+def local_name(name: str) -> str:
+    """A name without its namespace, whether that is a prefix or part of an IRI."""
+    if re.fullmatch(r"<?\w+:/[^\s>]*>?|<[^\s>]*>", name):
+        return re.split(r"[#/:]", name.strip("<>").rstrip("/#"))[-1]
+    return re.sub(r"^[\w-]*:(?=\S+$)", "", name)
+
+
+class Options:
+    def __init__(self, options: Sequence[str] = (), spellings: Sequence[str] = ()) -> None:
+        self._exact = dict(zip(spellings, options, strict=True)) | {option: option for option in options}
+        self._exact |= {f"<{option}>": option for option in options}
+        self._local: dict[str, set[str]] = defaultdict(set)
+        self._loose: dict[str, set[str]] = defaultdict(set)
+        for option in options:
+            self._local[local_name(option)].add(option)
+            self._loose[normal_form(local_name(option))].add(option)
+
+    def _match(self, name: str) -> str | None:
+        if name in self._exact:
+            return self._exact[name]
+        local = local_name(name)
+        found = self._local.get(local) or self._loose.get(normal_form(local), set())
+        return next(iter(found)) if len(found) == 1 else None
+
+    def resolve(self, written: str) -> list[tuple[str, bool]]:
+        """The names in one entry of a list, each with whether it is an option. "A and B" may be one or two."""
+        name = written.strip(_WRAPPING)
+        bare = re.sub(r"^(?:and|&)\s+|^(?:[-•]|\d+[.)])\s+", "", name).rstrip(".").strip(_WRAPPING)
+        remarkless = re.sub(r"\s+\((?!\d+\))[^()]*\)$", "", bare).strip(_WRAPPING)
+        for form in (name, bare, remarkless, re.sub(r"(?i)^(?:an?|the)\s+", "", remarkless)):
+            if match := self._match(form):
+                return [(match, True)]
+        for separator in (r"\s+(?:and|&)\s+", r"\s+"):
+            if len(parts := re.split(separator, bare)) > 1:
+                names = [found for part in parts for found in self.resolve(part)]
+                if (any if "and" in separator else all)(known for _, known in names):
+                    return names
+        return [(local_name(bare), False)] if bare else []

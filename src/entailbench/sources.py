@@ -1,0 +1,51 @@
+"""Finds a suite's source files: on disk if they are there, and by download only if not."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import requests
+
+from entailbench.errors import UserError
+from entailbench.progress import log
+
+DOWNLOAD_SECONDS = 60
+
+
+def fetch(url: str, sha256: str, source_dirs: Sequence[Path], downloads: Path) -> bytes:
+    kept = downloads / sha256
+    for path in _candidates(url, [kept], source_dirs):
+        try:
+            with path.open("rb") as file:
+                if hashlib.file_digest(file, "sha256").hexdigest() == sha256:
+                    log.info("Found %s at %s", url, path)
+                    return path.read_bytes()
+        except OSError:
+            continue
+    log.info("Downloading %s", url)
+    try:
+        response = requests.get(url, timeout=DOWNLOAD_SECONDS)
+        response.raise_for_status()
+    except requests.RequestException as error:
+        cause = f"HTTP {error.response.status_code}" if error.response is not None else type(error).__name__
+        raise UserError(
+            f"Could not download {url} ({cause}). Get the file another way, and list its folder in `source_dirs`."
+        ) from None
+    if (found := hashlib.sha256(response.content).hexdigest()) != sha256:
+        raise UserError(
+            f"{url} has the checksum {found}, not {sha256}. If you trust the new file, update `sha256`."
+        )
+    downloads.mkdir(parents=True, exist_ok=True)
+    partial = kept.with_suffix(f".{os.getpid()}.part")
+    partial.write_bytes(response.content)
+    partial.replace(kept)
+    return response.content
+
+
+def _candidates(url: str, first: Sequence[Path], folders: Sequence[Path]) -> Iterator[Path]:
+    """Files with the URL's own name come first, so that a large folder is seldom read whole."""
+    yield from first
+    paths = [Path(top, name) for folder in folders for top, _, names in os.walk(folder) for name in names]
+    name = url.rsplit("/", 1)[-1]
+    yield from (path for path in sorted(paths, key=lambda path: (path.name != name, path)) if path.is_file())

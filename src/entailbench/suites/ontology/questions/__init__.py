@@ -1,0 +1,1 @@
+"""Choosing questions, and proving their answers."""

@@ -1,0 +1,191 @@
+"""Draws questions as a stream that does not depend on how many are wanted, so a larger sample extends a smaller."""
+
+import random
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from entailbench import seeds
+from entailbench.suites.ontology.owl.ontology import Ontology
+from entailbench.suites.ontology.owl.terms import PROPERTY, Fact, iris, signature
+from entailbench.suites.ontology.questions.catalogue import Catalogue, Pools, Scene
+from entailbench.suites.ontology.questions.near_misses import Balance, changes_of, refutation
+from entailbench.suites.ontology.questions.question import ENTAILED, REFUTED, UNDETERMINED, Question
+from entailbench.suites.ontology.reasoning.engine import Engine
+
+FACTS_COMPARED = 3  # Of this many true facts, the one with the best near miss is asked.
+PATIENCE = 300  # A stratum ends after this many facts in a row have no acceptable near miss.
+REFUTATIONS_TRIED = 25
+# Refuted facts are rare by chance. They are also easier to guess, so a binary suite seeks only a few.
+SEEK_REFUTED_EVERY = 6
+STRICT, LOOSE = ("relation", "predicate", "role"), ("relation", "predicate")
+
+
+@dataclass(frozen=True)
+class Mix:
+    ternary: bool
+    open_share: float
+    asserted_share: float
+
+
+@dataclass(frozen=True)
+class _Offer:
+    """A true fact's row, with its near misses and their refutations."""
+
+    cost: float
+    row: int
+    misses: list[tuple[Fact, list[int] | None]]
+
+
+def _rotation(pool: dict[str, list[int]], rng: random.Random) -> Iterator[int]:
+    """The pool's rows in random order, taking its relations in turn."""
+    queue = deque(list(rows) for _, rows in sorted(pool.items()))
+    rng.shuffle(queue)
+    while queue:
+        rows = queue.popleft()
+        chosen = rng.randrange(len(rows))
+        rows[chosen], rows[-1] = rows[-1], rows[chosen]
+        yield rows.pop()
+        if rows:
+            queue.append(rows)
+
+
+def _in_turn(streams: Sequence[Iterator[list[Question]]]) -> Iterator[list[Question]]:
+    queue = deque(streams)
+    while queue:
+        if unit := next(queue[0], None):
+            yield unit
+            queue.rotate(-1)
+        else:
+            queue.popleft()
+
+
+class Sampler:
+    def __init__(
+        self, ontology: Ontology, engine: Engine, catalogue: Catalogue, mix: Mix, seed: object
+    ) -> None:
+        self._ontology, self._engine, self._catalogue, self._mix = ontology, engine, catalogue, mix
+        self._rng = seeds.generator("sample", seed)
+        self._tbox_properties = set(iris(signature(ontology.terms(ontology.tbox)), PROPERTY))
+        self._asked: set[tuple[str, ...]] = set()
+        self._pairs = 0
+
+    def units(self) -> Iterator[list[Question]]:
+        """Always the sort of question that is furthest behind its share."""
+        mix = self._mix
+        shares = {
+            (is_open, asserted): share
+            for asserted in (False, True)
+            for is_open in (False, True)
+            if (
+                share := (mix.open_share if is_open else 1 - mix.open_share)
+                * (mix.asserted_share if asserted else 1 - mix.asserted_share)
+            )
+        }
+        streams = {sort: self._stream(self._catalogue.pools(*sort), sort[0]) for sort in shares}
+        drawn: Counter[tuple[bool, bool]] = Counter()
+        number = 0
+        # Controls must stay a small share, so the stream ends with the inferred questions.
+        while any(not asserted for _, asserted in streams):
+            sort = min(streams, key=lambda sort: (drawn[sort] + 1) / shares[sort])
+            if unit := next(streams[sort], None):
+                drawn[sort] += len(unit)
+                number += 1
+                yield [replace(question, unit=number) for question in unit]
+            else:
+                del streams[sort]
+
+    def _stream(self, pools: Pools, is_open: bool) -> Iterator[list[Question]]:
+        strata = sorted(pools)
+        self._rng.shuffle(strata)
+        if is_open:
+            yield from _in_turn([self._open(name, _rotation(pools[name], self._rng)) for name in strata])
+            return
+        balance = Balance(self._catalogue)  # Its own, so that inferred questions are balanced by themselves.
+        for capped in (STRICT, LOOSE):
+            yield from _in_turn(
+                [self._closed(name, _rotation(pools[name], self._rng), balance, capped) for name in strata]
+            )
+
+    def _question(self, stratum: str, rows: list[int], is_open: bool) -> Question:
+        catalogue, fact = self._catalogue, self._catalogue.fact(rows[0])
+        return Question(
+            unit=0,
+            root=catalogue.root(rows[0]),
+            subject=fact.subject,
+            predicate=fact.predicate,
+            object=None if is_open else fact.object,
+            members=[catalogue.fact(row).object for row in rows] if is_open else [],
+            evidence=ENTAILED,
+            proofs=[catalogue.proof(row) for row in rows],
+            depth=catalogue.hardest("depth", rows),
+            complexity=catalogue.hardest("complexity", rows),
+            stratum=stratum,
+        )
+
+    def _open(self, stratum: str, rows: Iterator[int]) -> Iterator[list[Question]]:
+        for row in rows:
+            if (key := self._catalogue.fact(row)[:2]) not in self._asked:
+                self._asked.add(key)
+                scene = self._catalogue.scene(self._catalogue.root(row))
+                yield [
+                    self._question(stratum, [at for fact, at in scene.rows.items() if fact[:2] == key], True)
+                ]
+
+    def _closed(
+        self, stratum: str, rows: Iterator[int], balance: Balance, capped: Sequence[str]
+    ) -> Iterator[list[Question]]:
+        catalogue = self._catalogue
+        fresh = (row for row in rows if catalogue.fact(row) not in self._asked)
+        while True:
+            self._pairs += 1
+            seek = self._pairs % SEEK_REFUTED_EVERY == 0
+            offers = filter(
+                None, (self._offer(row, balance, capped, seek) for row in islice(fresh, PATIENCE))
+            )
+            best = min(islice(offers, FACTS_COMPARED), key=lambda offer: offer.cost, default=None)
+            if best is None:
+                return
+            true = self._question(stratum, [best.row], False)
+            unit = [true]
+            for miss, proof in best.misses:
+                balance.add(catalogue.scene(true.root), true.facts[0], miss)
+                evidence, proofs = (UNDETERMINED, []) if proof is None else (REFUTED, [proof])
+                unit.append(replace(true, **miss._asdict(), evidence=evidence, proofs=proofs))
+            self._asked.update(question.facts[0] for question in unit)
+            yield unit
+
+    def _offer(self, row: int, balance: Balance, capped: Sequence[str], seek_refuted: bool) -> _Offer | None:
+        true, scene = self._catalogue.fact(row), self._catalogue.scene(self._catalogue.root(row))
+        changes = changes_of(true, scene, self._properties(scene), self._rng)
+        changes = [fact for fact in changes if fact not in self._asked]
+        self._rng.shuffle(changes)
+
+        def ranked(caps: Sequence[str]) -> list[tuple[float, Fact]]:
+            costs = ((balance.cost(scene, true, fact, caps), fact) for fact in changes)
+            return sorted(
+                ((cost, fact) for cost, fact in costs if cost is not None), key=lambda pair: pair[0]
+            )
+
+        def first(order: list[tuple[float, Fact]], refuted: bool) -> _Offer | None:
+            for cost, fact in order[:REFUTATIONS_TRIED]:
+                proof = refutation(self._ontology, self._engine, scene, fact, nearby=refuted)
+                if (proof is not None) == refuted:
+                    return _Offer(cost, row, [(fact, proof)])
+            return None
+
+        if self._mix.ternary:
+            # A refuted fact nearly always puts an individual in a role that is not its own, so roles go uncapped.
+            no = first(ranked(LOOSE), refuted=True)
+            unknown = no and first(ranked(LOOSE), refuted=False)
+            return _Offer(no.cost + unknown.cost, row, no.misses + unknown.misses) if no and unknown else None
+        order = ranked(capped)
+        if seek_refuted and (no := first(order, refuted=True)):
+            return replace(no, cost=no.cost - 1e6)
+        return _Offer(order[0][0], row, [(order[0][1], None)]) if order else None
+
+    def _properties(self, scene: Scene) -> list[str]:
+        """Those that the context mentions and that hold somewhere, as any other would give the answer away."""
+        used = self._tbox_properties | {fact.predicate for fact in scene.rows}
+        return [predicate for predicate in self._catalogue.predicates if predicate in used]

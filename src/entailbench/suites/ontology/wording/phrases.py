@@ -1,0 +1,122 @@
+"""A little English grammar: articles, plurals, and how a property's name becomes a verb phrase."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_PREPOSITIONS = set(
+    "of in to by with for from at on as than into under over about after before within between during".split()
+)
+_NO_ARTICLE = re.compile(
+    r"(..ed|able|ible|ous|ful)$|^(made|part|born|aware|north|south|east|west|inside|outside)$"
+)
+_PARTICIPLE = re.compile(
+    r"(..ed|ught)$|^(born|made|written|taken|given|known|eaten|held|built|found|led|sold)$"
+)
+_AGENT = re.compile(r"(er|or|ist|ant)$")
+_IRREGULAR = {
+    **{"child": "children", "person": "people", "wife": "wives", "life": "lives", "foot": "feet"},
+    **{"tooth": "teeth", "leaf": "leaves", "alumnus": "alumni", "series": "series", "species": "species"},
+}
+
+
+def indefinite(noun: str) -> str:
+    first = noun.split()[0]
+    if first.isupper() or (len(first) > 1 and first[1].isupper()):  # Initials are read letter by letter.
+        return ("an " if first[0] in "AEFHILMNORSX8" else "a ") + noun
+    vowel = re.match(r"(?!eu|on[ec]|u[bcfhjkrst][aeiou]|uni[^mnd])[aeiou8]|hour|hon[eo]|heir", noun.lower())
+    return ("an " if vowel else "a ") + noun
+
+
+def plural(noun: str) -> str:
+    words = noun.split()
+    at = next((i - 1 for i, word in enumerate(words) if i and (word in _PREPOSITIONS or word[0] == "(")), -1)
+    head = words[at]
+    stem = next((stem for stem in _IRREGULAR if head.endswith(stem)), None)
+    if stem:
+        head = head.removesuffix(stem) + _IRREGULAR[stem]
+    elif head.endswith("man") and head != "human":
+        head = head[:-2] + "en"
+    elif re.search(r"[^aeiou]y$", head):
+        head = head[:-1] + "ies"
+    elif re.search(r"(ss|us|x|z|ch|sh)$", head):
+        head += "es"
+    elif not head.endswith("s"):
+        head += "s"
+    words[at] = head
+    return " ".join(words)
+
+
+def listed(parts: Sequence[str], word: str = "and") -> str:
+    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A property as "`verb` `before` OBJECT", or, where it names a role, as "has OBJECT as a `role`"."""
+
+    verb: str
+    before: str = ""
+    role: str = ""
+
+    @property
+    def base(self) -> str:
+        known = {"is": "are", "was": "were", "has": "have"}
+        return known.get(self.verb) or re.sub(
+            r"(?<=ss|sh|ch)es$|(?<=[xzo])es$|s$", "", re.sub(r"(?<=..)ies$", "y", self.verb)
+        )
+
+    def _rest(self, target: str) -> str:
+        return " ".join(filter(None, (self.before, target, self.role and f"as {indefinite(self.role)}")))
+
+    def of(self, target: str, many: bool = False) -> str:
+        return f"{self.base if many else self.verb} {self._rest(target)}"
+
+    def denied(self, target: str) -> str:
+        start = f"{self.verb} not" if self.verb in ("is", "was") else f"does not {self.base}"
+        return f"{start} {self._rest(target)}"
+
+    def asked(self, subject: str, target: str = "") -> str:
+        start = f"{self.verb} {subject}" if self.verb in ("is", "was") else f"does {subject} {self.base}"
+        return f"{start} {self._rest(target)}".strip()
+
+
+def linked_by(name: str) -> Phrase:
+    """The wording that suits any name."""
+    return Phrase("is", f"linked by {name} to")
+
+
+def phrase_for(name: str) -> Phrase:
+    first, *rest = words = name.split()
+    ends_in_preposition = words[-1] in _PREPOSITIONS
+    is_verb = bool(re.fullmatch(r"[a-z]{2,}(?<![suia])s", first))
+    if first == "has" and rest and not ends_in_preposition and rest[0] not in ("been", "as"):
+        return Phrase("has", role=" ".join(rest[rest[0] in ("a", "an") and len(rest) > 1 :]))
+    if first == "has" and (ends_in_preposition or not rest):
+        return Phrase("has", " ".join(rest))
+    if first in ("is", "was") and ends_in_preposition:
+        return Phrase(first, _complement(rest))
+    if is_verb and (ends_in_preposition or not rest):
+        return Phrase(first, " ".join(rest))
+    if is_verb:
+        return Phrase(first, "the " + " ".join(rest))
+    if first in ("is", "was", "has") or first in _PREPOSITIONS:
+        return linked_by(f'"{name}"')
+    if ends_in_preposition:
+        return Phrase("is", _complement(words))
+    return linked_by(f'"{name}"') if _PARTICIPLE.search(words[-1]) else Phrase("has", role=name)
+
+
+def _complement(words: Sequence[str]) -> str:
+    """ "father of" takes an article; "married to" and "part of" do not."""
+    text = " ".join(words)
+    if len(words) < 2 or words[0] in ("a", "an", "the", *_PREPOSITIONS):
+        return text
+    head, preposition = words[-2:]
+    if _NO_ARTICLE.search(head) or _PARTICIPLE.search(head):
+        return text
+    return (
+        indefinite(text)
+        if preposition == "of" or (preposition in ("in", "at") and _AGENT.search(head))
+        else text
+    )

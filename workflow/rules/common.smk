@@ -1,0 +1,128 @@
+import json
+import math
+import shlex
+import sys
+from pathlib import Path
+
+from entailbench.config.check import NAME, check_config
+from entailbench.config.yaml_files import load_yaml
+from entailbench.errors import UserError
+from entailbench.project import code_version, resource
+
+DEFAULT_CONFIG = "config/config.yaml"
+CONFIG_FILES = list(workflow.overwrite_configfiles) or [resource(DEFAULT_CONFIG)]
+
+
+def merged(base, update):
+    for key, value in update.items():
+        both = isinstance(value, dict) and isinstance(base.get(key), dict)
+        base[key] = merged(base[key], value) if both else value
+    return base
+
+
+def shown(path):
+    return str(Path(path).relative_to(Path.cwd()) if Path(path).is_relative_to(Path.cwd()) else path)
+
+
+# The `configfile` directive is not used, because it would add the default suites and models to the user's.
+try:
+    RAW = {}
+    for config_file in CONFIG_FILES:
+        merged(RAW, load_yaml(Path(shown(config_file))))
+    CONFIG = check_config(merged(RAW, config), ", ".join(map(shown, CONFIG_FILES)))
+except UserError as error:
+    print(error, file=sys.stderr, flush=True)
+    sys.exit(1)
+
+# Jobs use the Python that runs Snakemake, whatever is on the PATH.
+if not workflow.deployment_settings.deployment_method:
+    shell.prefix(f'set -euo pipefail; entailbench() {{{{ {shlex.quote(sys.executable)} -P -m entailbench "$@"; }}}}; ')
+
+
+wildcard_constraints:
+    suite=NAME,
+    model=NAME,
+    part=r"[a-z0-9]+",
+    hops=r"\d+",
+    shard=r"\d+",
+
+
+def conda_env(wildcards):
+    """The one that environment.yml creates. Naming it without --sdm conda would make Snakemake call conda."""
+    return "entailbench" if workflow.deployment_settings.deployment_method else None
+
+
+def suite_key(key):
+    """One key of the job's suite, so that a change to any other key does not run the job again."""
+
+    def value(wildcards):
+        found = CONFIG.suites[wildcards.suite].model_dump()[key]
+        return json.dumps(found) if isinstance(found, list | dict) else found
+
+    return value
+
+
+def question_count(wildcards):
+    return CONFIG.suites[wildcards.suite].questions(int(wildcards.hops))
+
+
+def untracked(value):
+    """A parameter that cannot change a result. Snakemake does not track those that depend on resources."""
+    return lambda wildcards, resources: value
+
+
+def part_files(table, suites=None):
+    return [
+        f"results/suites/{suite}/{part}/{table}.parquet"
+        for suite in suites or CONFIG.suites
+        for part in CONFIG.suites[suite].parts()
+    ]
+
+
+def local_sources(wildcards):
+    return [entry for entry in CONFIG.suites[wildcards.suite].source if isinstance(entry, str)]
+
+
+def suite_items(wildcards):
+    return part_files("items", [wildcards.suite])
+
+
+def items_under_limit(wildcards):
+    """`limit` counts over the whole suite. Without it, a part does not depend on the others."""
+    return suite_items(wildcards) if CONFIG.models[wildcards.model].limit else []
+
+
+def model_settings(wildcards):
+    return json.dumps(CONFIG.models[wildcards.model].model_dump(), sort_keys=True)
+
+
+def shard_count(model, suite, part):
+    entry, most = CONFIG.models[model], CONFIG.suites[suite].parts()[part]
+    if entry.provider == "baseline":
+        return 1
+    return math.ceil(min(most, entry.limit or most) / CONFIG.general.shard_size)
+
+
+def reply_files(wildcards):
+    return [
+        f"results/replies/{wildcards.model}/{wildcards.suite}/{part}-{shard}.parquet"
+        for part in CONFIG.suites[wildcards.suite].parts()
+        for shard in range(shard_count(wildcards.model, wildcards.suite, part))
+    ]
+
+
+def ask_threads(wildcards):
+    return workflow.cores if CONFIG.models[wildcards.model].provider == "embedded" else 1
+
+
+def turns():
+    """One shard at a time per endpoint entry, so that `concurrency` is the total in flight."""
+    names = [name for name, entry in CONFIG.models.items() if entry.provider == "openai"]
+    slots = {f"api_{number}": name for number, name in enumerate(names)}
+    for slot in slots:
+        workflow.register_resource(slot, 1)
+    return {slot: lambda wildcards, name=name: int(wildcards.model == name) for slot, name in slots.items()}
+
+
+def modified(path):
+    return Path(path).stat().st_mtime_ns if Path(path).exists() else None

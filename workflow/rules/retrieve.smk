@@ -1,0 +1,19 @@
+rule retrieve:
+    input:
+        files=local_sources,
+    output:
+        sources="results/suites/{suite}/sources.parquet",
+    log:
+        "results/logs/{suite}/retrieve.log",
+    localrule: True
+    conda:
+        conda_env
+    resources:
+        mem_mb=1000,
+        runtime=30,
+    params:
+        source=suite_key("source"),
+        source_dirs=untracked(json.dumps(CONFIG.general.source_dirs)),
+    shell:
+        "entailbench job suites.retrieve --source {params.source:q} --source-dirs {params.source_dirs:q}"
+        " --downloads store/downloads --out {output.sources} --log {log}"
