@@ -57,9 +57,7 @@ def _run_job(name: str, options: Sequence[str]) -> None:
         if kind == list[Path]:
             parser.add_argument(flag, type=Path, nargs="*", required=True)
         elif parameter != "return":
-            parser.add_argument(
-                flag, type=kind if kind in (Path, int, float, str) else json.loads, required=True
-            )
+            parser.add_argument(flag, type=kind if kind in (Path, int, float, str) else json.loads, required=True)
     values = vars(parser.parse_args(options))
     del values["code"]
     if path := values.pop("log"):

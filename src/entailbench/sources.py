@@ -33,9 +33,7 @@ def fetch(url: str, sha256: str, source_dirs: Sequence[Path], downloads: Path) -
             f"Could not download {url} ({cause}). Get the file another way, and list its folder in `source_dirs`."
         ) from None
     if (found := hashlib.sha256(response.content).hexdigest()) != sha256:
-        raise UserError(
-            f"{url} has the checksum {found}, not {sha256}. If you trust the new file, update `sha256`."
-        )
+        raise UserError(f"{url} has the checksum {found}, not {sha256}. If you trust the new file, update `sha256`.")
     downloads.mkdir(parents=True, exist_ok=True)
     partial = kept.with_suffix(f".{os.getpid()}.part")
     partial.write_bytes(response.content)

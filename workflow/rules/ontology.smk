@@ -60,10 +60,12 @@ rule reason:
         runtime=240,
     params:
         justifications=suite_key("justifications"),
+        seconds=suite_key("reasoner_seconds"),
         code=code_version("suites/ontology/reasoning"),
     shell:
         "entailbench job suites.ontology.reason --axioms {input.axioms} --entities {input.entities}"
         " --lemmas {input.lemmas} --hops {wildcards.hops} --justifications {params.justifications}"
+        " --seconds {params.seconds}"
         " --code {params.code} --out {output.table} --funnel {output.funnel} --log {log}"
 
 

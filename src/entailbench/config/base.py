@@ -58,6 +58,8 @@ def local_file(name: str) -> str:
         raise ValueError("is a URL, which needs a checksum; write {url: ..., sha256: ...}")
     path = str(Path(name).expanduser())
     path = resource(path) if path.startswith("resources/") else path
+    if "{" in path or "}" in path:
+        raise ValueError(f"names {name}, and Snakemake cannot take braces in a path; rename the file")
     if not Path(path).is_file():
         raise ValueError(f"names {name}, which is not a file; paths start from {Path.cwd()}")
     return path

@@ -65,17 +65,13 @@ def check_config(raw: Mapping[str, Any], origin: str) -> Config:
         faults.append("suites is empty; add one")
     for name in general.skip_models if general and not faults else ():
         if not models.pop(name, None):
-            faults.append(
-                f"skip_models names {name}, which is not in models{_suggestion(name, list(models))}"
-            )
+            faults.append(f"skip_models names {name}, which is not in models{_suggestion(name, list(models))}")
     if faults or not general:
         raise UserError("\n".join(f"{origin}: {fault}" for fault in faults))
     return Config(general, found_suites, models)
 
 
-def _entries(
-    where: str, key: str, sorts: Mapping[str, type[S]], raw: object, faults: list[str]
-) -> dict[str, S]:
+def _entries(where: str, key: str, sorts: Mapping[str, type[S]], raw: object, faults: list[str]) -> dict[str, S]:
     entries: dict[str, S] = {}
     seen: set[str] = set()
     for name, body in raw.items() if isinstance(raw, dict) else ():

@@ -13,11 +13,17 @@ def config_schema() -> dict[str, Any]:
     schema = General.model_json_schema()
     definitions = schema.setdefault("$defs", {})
     sections: dict[str, Mapping[str, type[Section]]] = {"suites": KINDS, "models": PROVIDERS}
+    everything = [schema]
     for key, sorts in sections.items():
         choices = [sort.model_json_schema() for sort in sorts.values()]
+        everything += choices
         for choice in choices:
             definitions |= choice.pop("$defs", {})
         schema["properties"][key] = {"type": "object", "additionalProperties": {"oneOf": choices}}
+    for section in everything:
+        for key, field in section["properties"].items():
+            if field.get("type") == "array":  # One value may stand for a list of one.
+                section["properties"][key] = {"anyOf": [field, field["items"]]}
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         **schema,

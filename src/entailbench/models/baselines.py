@@ -13,9 +13,7 @@ COLUMNS = [
 ]
 
 
-def baseline_replies(
-    strategy: str, everything: Sequence[Row], asked: Sequence[Row], seed: int
-) -> list[Reply]:
+def baseline_replies(strategy: str, everything: Sequence[Row], asked: Sequence[Row], seed: int) -> list[Reply]:
     prior = Prior(everything) if strategy == "prior" else None
     replies = []
     for item in asked:

@@ -12,9 +12,7 @@ from entailbench.config.base import Amount, Count, Section, Url, Whole
 
 def _variable_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
-        raise ValueError(
-            "must be the name of an environment variable, such as OPENAI_API_KEY, and not the key itself"
-        )
+        raise ValueError("must be the name of an environment variable, such as OPENAI_API_KEY, and not the key itself")
     return name
 
 

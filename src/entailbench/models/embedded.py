@@ -50,7 +50,7 @@ def ask_embedded(
         window = json.loads((folder / "config.json").read_bytes()).get("max_position_embeddings")
         # CPUs without BF16 instructions are many times slower in a model's own type.
         which = mistralrs.Which.Plain(model_id=str(folder), dtype=mistralrs.ModelDType.F32)
-        runner = mistralrs.Runner(which=which, token_source="none")
+        runner = mistralrs.Runner(which=which, token_source="none")  # type: ignore[arg-type]
     except (OSError, ValueError) as error:
         raise UserError(
             f"models.{name}: {model.model} could not be loaded ({error}). It must be a chat model in safetensors "

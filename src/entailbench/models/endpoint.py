@@ -20,9 +20,7 @@ LONGEST_RETRY_AFTER = 600.0
 FAILURES_IN_A_ROW = 10  # This many requests that use up their retries mean an outage, and the job stops.
 
 
-def ask_endpoint(
-    name: str, model: OpenAI, requests: Sequence[Request], keep: Callable[[Request, Reply], None]
-) -> None:
+def ask_endpoint(name: str, model: OpenAI, requests: Sequence[Request], keep: Callable[[Request, Reply], None]) -> None:
     key = os.environ.get(model.api_key_env, "").strip() if model.api_key_env else None
     if key is not None and not (key and key.isascii() and key.isprintable()):
         raise UserError(
@@ -42,9 +40,7 @@ def _retry_after(value: str | None) -> float | None:
     if not value:
         return None
     try:
-        seconds = (
-            float(value) if value[0].isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
-        )
+        seconds = float(value) if value[0].isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
     except ValueError:
         return None
     return min(max(seconds, 0.0), LONGEST_RETRY_AFTER)
@@ -69,9 +65,7 @@ class _Session:
             http_client=openai.DefaultAioHttpClient(follow_redirects=False),
         )
         async with client:
-            await self._work(
-                client, iter(requests[:1])
-            )  # One trial request, so that a bad setting costs one call.
+            await self._work(client, iter(requests[:1]))  # One trial request, so that a bad setting costs one call.
             if self.answered:
                 queue = iter(requests[1:])
                 await asyncio.gather(*(self._work(client, queue) for _ in range(self._model.concurrency)))
@@ -130,11 +124,7 @@ class _Session:
         except TimeoutError:
             raise PassingFault(f"no reply within `timeout_seconds`, {model.timeout_seconds:g}") from None
         except openai.APIConnectionError as error:
-            raise PassingFault(
-                f"the connection failed: {error.__cause__ or error}; is the server up?"
-            ) from None
-        if (
-            self._key and len(self._key) > 8
-        ):  # Servers echo keys in their errors. A dummy key may be a plain word.
+            raise PassingFault(f"the connection failed: {error.__cause__ or error}; is the server up?") from None
+        if self._key and len(self._key) > 8:  # Servers echo keys in their errors. A dummy key may be a plain word.
             text = text.replace(self._key, "[key]")
         return replace(read_response(code, text, wait), seconds=time.monotonic() - started)

@@ -45,9 +45,7 @@ def ask(
         replies = _stored_or_asked(name, model, items, prompts, positions, store)
     where = {"suite": suite, "part": part, "model": name, "mode": ZERO_SHOT}
     pairs = zip(positions, replies, strict=True)
-    tables.write(
-        out, tables.REPLIES, (where | {"item_id": index[i]["item_id"]} | asdict(reply) for i, reply in pairs)
-    )
+    tables.write(out, tables.REPLIES, (where | {"item_id": index[i]["item_id"]} | asdict(reply) for i, reply in pairs))
 
 
 def _stored_or_asked(
@@ -56,13 +54,8 @@ def _stored_or_asked(
     texts = [row["prompt"] for row in tables.stream(prompts, ["prompt"], positions)]
     with Store(top, model.model_dump(include={"provider", "model", "base_url", "params"})) as store:
         if isinstance(model, Embedded):
-            forms = [
-                embedded.grammar(**row)
-                for row in tables.stream(items, ["answer_type", "spellings"], positions)
-            ]
-            requests = [
-                Request(store.key(text, form), text, form) for text, form in zip(texts, forms, strict=True)
-            ]
+            forms = [embedded.grammar(**row) for row in tables.stream(items, ["answer_type", "spellings"], positions)]
+            requests = [Request(store.key(text, form), text, form) for text, form in zip(texts, forms, strict=True)]
         else:
             requests = [Request(store.key(text), text) for text in texts]
         replies = store.find([request.key for request in requests])

@@ -52,12 +52,14 @@ class Prior:
                 / (self._count(item, item["predicate"], "offered", name) + 2)
                 for name in options
             }
-            chosen = [name for name in options if chances[name] >= 0.5] or [
-                max(options, key=chances.__getitem__)
-            ]
+            chosen = [name for name in options if chances[name] >= 0.5] or [max(options, key=chances.__getitem__)]
             return chosen, sum(chances[name] for name in chosen) / len(chosen)
-        weights = {
-            label: math.prod(self._count(item, *cue, label) + 1 for cue in _cues(item)) for label in options
-        }
+        weights = dict.fromkeys(options, 1)
+        for cue in _cues(item):
+            counts = {label: self._count(item, *cue, label) for label in options}
+            # A lean within chance is ignored. In a balanced sample it only mirrors the group that was left
+            # out, and following it would score well below a coin.
+            if max(counts.values()) - min(counts.values()) > 1 + math.sqrt(sum(counts.values())):
+                weights = {label: weight * (counts[label] + 1) for label, weight in weights.items()}
         best = max(options, key=weights.__getitem__)
         return [best], weights[best] / sum(weights.values())

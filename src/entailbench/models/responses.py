@@ -11,9 +11,7 @@ _TOO_LONG = re.compile(
     re.I,
 )
 _OWN_LIMIT = re.compile(r"max_(completion_)?tokens'? is too large", re.I)
-_FILTERED = re.compile(
-    r"content[_ ](filter|policy|management policy)|invalid_prompt|content exists risk|flagged", re.I
-)
+_FILTERED = re.compile(r"content[_ ](filter|policy|management policy)|invalid_prompt|content exists risk|flagged", re.I)
 _NO_CREDIT = re.compile(r"insufficient[_ ](quota|balance|credits)|credit balance|billing_hard_limit", re.I)
 _FIXES = {
     401: "Check the key in the variable that `api_key_env` names.",
@@ -51,9 +49,7 @@ def read_response(code: int, body: str, wait: float | None = None) -> Reply:
             return _reply(document)
         inner = str(error.get("code")) if isinstance(error, dict) else ""
         code = int(inner) if inner.isdecimal() and 400 <= int(inner) < 600 else 500
-    return _failure(
-        code, json.dumps(document.get("error", document)) if isinstance(document, dict) else body, wait
-    )
+    return _failure(code, json.dumps(document.get("error", document)) if isinstance(document, dict) else body, wait)
 
 
 def _failure(code: int, detail: str, wait: float | None) -> Reply:
@@ -91,8 +87,6 @@ def _reply(document: dict[str, Any]) -> Reply:
     if not (text or refusal or choice.get("finish_reason")):
         raise PassingFault("the response is empty and unfinished")
     usage = document["usage"] if isinstance(document.get("usage"), dict) else {}
-    counts = [
-        n if isinstance(n := usage.get(f"{side}_tokens"), int) else None for side in ("prompt", "completion")
-    ]
+    counts = [n if isinstance(n := usage.get(f"{side}_tokens"), int) else None for side in ("prompt", "completion")]
     thinking = _text(message.get("reasoning_content") or message.get("reasoning")) or None
     return Reply(REFUSED if refusal else status, text or refusal, thinking, counts[0], counts[1])

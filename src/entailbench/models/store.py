@@ -69,9 +69,7 @@ class Store:
                 if entry.get("format", 0) > FORMAT_VERSION:
                     raise UserError(f"{path} was written by a newer entailbench. Upgrade entailbench.")
                 if entry.get("key") in wanted:
-                    found.setdefault(
-                        entry["key"], Reply(**{name: entry[name] for name in _FIELDS if name in entry})
-                    )
+                    found.setdefault(entry["key"], Reply(**{name: entry[name] for name in _FIELDS if name in entry}))
         return found
 
     def _lines(self, path: Path, shorts: np.ndarray) -> Iterator[bytes]:

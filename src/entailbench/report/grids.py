@@ -33,28 +33,20 @@ class SuiteMetrics:
         self._metrics = metrics[metrics["scoring"] == "strict"]
         self.models = sorted(set(metrics["model"]), key=lambda model: (model in baselines, model))
         self._cells = {
-            tuple(row[name] for name in ("model", *_DEFAULTS)): Cell(
-                row["value"],
-                *(None if pd.isna(row[end]) else row[end] for end in ("low", "high")),
-                row["n"],  # type: ignore[call-arg]
-            )
-            for row in self._metrics.to_dict("records")
+            tuple(row[name] for name in ("model", *_DEFAULTS)): Cell(row["value"], row["low"], row["high"], row["n"])
+            for row in self._metrics.astype(object).where(self._metrics.notna(), None).to_dict("records")
         }
 
     def _values(self, column: str, prefix: str = "") -> list[str]:
         found = {value for value in self._metrics[column] if value != ALL and value.startswith(prefix)}
-        return sorted(
-            found, key=lambda value: (len(value) if prefix == "depth=" or column == "part" else 0, value)
-        )
+        return sorted(found, key=lambda value: (len(value) if prefix == "depth=" or column == "part" else 0, value))
 
     def _grid(self, title: str, note: str, columns: Mapping[str, Filter]) -> Grid:
         def cell(model: str, wanted: Filter) -> Cell | None:
             return self._cells.get((model, *(_DEFAULTS | dict(wanted)).values()))
 
         used = {name: wanted for name, wanted in columns.items() if any(cell(m, wanted) for m in self.models)}
-        return Grid(
-            title, note, list(used), {m: [cell(m, wanted) for wanted in used.values()] for m in self.models}
-        )
+        return Grid(title, note, list(used), {m: [cell(m, wanted) for wanted in used.values()] for m in self.models})
 
     def headline(self) -> Grid:
         by_type = {
@@ -82,15 +74,11 @@ class SuiteMetrics:
             }
             grids.append(self._grid(f"Inferred {name} questions, by part and setting", "", splits))
             note = "Depth counts the axioms that a proof joins to its first; 0 is a stated fact."
-            grids.append(
-                self._grid(f"{name.capitalize()} questions, by depth", note, self._slices("depth=", only))
-            )
+            grids.append(self._grid(f"{name.capitalize()} questions, by depth", note, self._slices("depth=", only)))
             if kind != "set":
                 note = "Entailed facts follow. Refuted ones are contradicted, and undetermined ones are left open."
                 grids.append(
-                    self._grid(
-                        f"{name.capitalize()} questions, by evidence", note, self._slices("evidence=", only)
-                    )
+                    self._grid(f"{name.capitalize()} questions, by evidence", note, self._slices("evidence=", only))
                 )
         faults = {name.replace("_", " "): {"metric": name} for name in (*FAILURES, "no_confidence")}
         note = "Shares of all items. A reply with no confidence keeps its accuracy, and has calibration 0."

@@ -45,9 +45,7 @@ def report(
     for name in dict.fromkeys(row["suite"] for row in steps):
         suite = SuiteMetrics(measured[measured["suite"] == name], baselines)
         grids = [suite.headline(), *suite.breakdowns()] if suite.models else []
-        views.append(
-            SuiteView(name, grids, [row for row in steps if row["suite"] == name], mistakes.get(name, {}))
-        )
+        views.append(SuiteView(name, grids, [row for row in steps if row["suite"] == name], mistakes.get(name, {})))
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -81,7 +79,5 @@ def _as_text(view: SuiteView) -> str:
         grid = view.grids[0]
         rows = [[model, first_count(cells), *map(percent, cells)] for model, cells in grid.rows.items()]
         headers = ["model", "items", *(name.replace(" ", "\n") for name in grid.columns)]
-        table = tabulate(
-            rows, headers, disable_numparse=True, colalign=["left", *["right"] * (len(headers) - 1)]
-        )
+        table = tabulate(rows, headers, disable_numparse=True, colalign=["left", *["right"] * (len(headers) - 1)])
     return f"\nSuite {view.name}\n\n{table}\n" + "".join(f"Note: {warning}\n" for warning in view.warnings)

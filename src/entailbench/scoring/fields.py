@@ -32,17 +32,14 @@ def without_thinking(reply: str) -> str:
 
 def fields_of(reply: str) -> list[Field]:
     text = "".join(_json_as_lines(re.sub(r"\r\n?", "\n", reply).replace("\uff1a", ":")))
-    text = re.sub(
-        r"<(answer|confidence|reasoning_steps)>([^\0]{0,4000}?)</\1>", r"\n\1: \2\n\n", text, flags=re.I
-    )
+    text = re.sub(r"<(answer|confidence|reasoning_steps)>([^\0]{0,4000}?)</\1>", r"\n\1: \2\n\n", text, flags=re.I)
     text = re.sub(r"\$*\\boxed\{(?:\\text\w*\{([^{}]*)\}|([^{}]*))\}\$*", r"\1\2", text)
     text = re.sub(r"\*+|(?<!\w)__|__(?!\w)|(?<!`)`(?!`)", "", text)
     labels = list(_LABELS.finditer(text))
     starts = [*(label.start() for label in labels), len(text)]
     found = [Field(UNLABELLED, text[: starts[0]])]
     return found + [
-        Field(str(label.lastgroup), text[label.end() : end])
-        for label, end in zip(labels, starts[1:], strict=True)
+        Field(str(label.lastgroup), text[label.end() : end]) for label, end in zip(labels, starts[1:], strict=True)
     ]
 
 
@@ -56,11 +53,7 @@ def _json_as_lines(text: str) -> Iterator[str]:
         except (ValueError, RecursionError):
             continue
         known = {key.lower().replace(" ", "_"): value for key, value in found.items()}
-        lines = [
-            f"\n{key}: {_plain(known[key])}\n"
-            for key in (ANSWER, CONFIDENCE, "reasoning_steps")
-            if key in known
-        ]
+        lines = [f"\n{key}: {_plain(known[key])}\n" for key in (ANSWER, CONFIDENCE, "reasoning_steps") if key in known]
         if lines:
             yield text[done : opening.start()] + "".join(lines) + "\n"
             done = end

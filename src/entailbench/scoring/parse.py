@@ -51,22 +51,15 @@ def _answer(fields: list[Field], answer_type: str, options: Options, is_cut: boo
     if texts:
         answers = [read(text) for text in texts]
         # The last answer stands, unless the reply breaks off while it is still changing its mind.
-        return (
-            None if is_cut and any(answer not in (None, answers[-1]) for answer in answers) else answers[-1]
-        )
-    if labelled or is_cut:
+        return None if is_cut and any(answer not in (None, answers[-1]) for answer in answers) else answers[-1]
+    if labelled or is_cut or fields[0].text.lstrip().startswith("ANSW"):
         return None
     if asides := [field.text for field in fields if field.label == ASIDE and field.text.strip()]:
         return read(asides[-1])
     # With no label, the reply may simply go on from the prompt's "ANSWER:".
     start, goes_on = fields[0].text.lstrip(": "), fields[1:] and fields[1].label == CONFIDENCE
     answer = read(start) if start.strip() or goes_on else None
-    if (
-        answer_type == "set"
-        and answer
-        and not goes_on
-        and not any(options.resolve(name)[0][1] for name in answer)
-    ):
+    if answer_type == "set" and answer and not goes_on and not any(options.resolve(name)[0][1] for name in answer):
         return None
     return answer
 
@@ -85,11 +78,7 @@ def _label(text: str, answer_type: str) -> list[str] | None:
     label, rest = _LABELS[first[1]], value[first.end() :]
     other = re.match(r"\W*(?:(?:or|and|wait|actually)\W+)*" + _LABEL + r"(?![ \t]+\w)", rest)
     ends = re.match(r"[ \t]*(?:$|[^\w\s?]|\n|(?:because|since|as)\b)", rest)
-    if (
-        (other and _LABELS[other[1]] != label)
-        or not ends
-        or (label == "unknown" and answer_type == "boolean")
-    ):
+    if (other and _LABELS[other[1]] != label) or not ends or (label == "unknown" and answer_type == "boolean"):
         return None
     return [label]
 
@@ -101,16 +90,9 @@ def _members(text: str, options: Options) -> list[str] | None:
     lines = value.split("\n")
     # A list goes on over lines only if it starts on its own line, or its lines end with commas.
     if text.split("\n", 1)[0].strip(" \t[{"):
-        lines = lines[
-            : next((i + 1 for i, line in enumerate(lines) if not line.rstrip().endswith(",")), None)
-        ]
+        lines = lines[: next((i + 1 for i, line in enumerate(lines) if not line.rstrip().endswith(",")), None)]
     value = "\n".join(lines).strip(" \t\n.[]{}")
-    if (
-        value.startswith("<")
-        and value.endswith(">")
-        and value.count("<") == 1
-        and not re.match(r"<\w+:", value)
-    ):
+    if value.startswith("<") and value.endswith(">") and value.count("<") == 1 and not re.match(r"<\w+:", value):
         value = value[1:-1]
     entries = re.findall(r"(?:<[^<>\s]*>|\([^()\n]*\)|[^,;\n])+", value)
     names = [name for entry in entries for name in options.resolve(entry)]
@@ -137,10 +119,8 @@ def _is_prose(name: str) -> bool:
 
 def _confidence(text: str) -> float | None:
     """A bare number above 1 has no known scale, so it is not read."""
-    found = re.match(
-        _NUMBER + r"[ \t]*(?:(%|per ?cent)|(?:/|out of)[ \t]*(\d+))?(?!\.?\d|e[-+]?\d|\. +[A-Z]\w* \w)", text
-    )
-    if not found:
+    found = re.match(_NUMBER + r"[ \t]*(?:(%|per ?cent)|(?:/|out of)[ \t]*(\d+))?(?!\.?\d|e[-+]?\d)", text)
+    if not found or re.match(r"[ \t]*\n\s*1\. +\w", text):  # A numbered list starts with a number too.
         return None
     scale = 100.0 if found[2] else float(found[3] or 1)
     value = float(found[1].replace(",", "."))

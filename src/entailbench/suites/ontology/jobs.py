@@ -59,9 +59,7 @@ def learn(axioms: Path, entities: Path, earlier: Path, seconds: float, lemmas: P
     with HermiT(seconds) as hermit:
         try:
             if not hermit.consistent(tbox):
-                raise UserError(
-                    f"The ontology is inconsistent. Mend one of these:{_lines(hermit.conflict(tbox))}"
-                )
+                raise UserError(f"The ontology is inconsistent. Mend one of these:{_lines(hermit.conflict(tbox))}")
         except Undecided:
             raise UserError(
                 f"HermiT could not check the TBox within {seconds:g} s a test. Raise the suite's `reasoner_seconds`."
@@ -70,23 +68,21 @@ def learn(axioms: Path, entities: Path, earlier: Path, seconds: float, lemmas: P
     counts.count("fragments probed for missed facts", learned.probes)
     counts.count("lemmas", len(learned.lemmas))
     counts.warn("probes on which HermiT ran out of time", [], learned.timeouts)
-    counts.warn(
-        "lemma learning stopped at its limit, so entailments may be incomplete", [], int(not learned.settled)
-    )
+    counts.warn("lemma learning stopped at its limit, so entailments may be incomplete", [], int(not learned.settled))
     closures.save_lemmas(lemmas, learned.lemmas)
     counts.save(funnel)
 
 
 def reason(
-    axioms: Path, entities: Path, lemmas: Path, hops: int, justifications: int, out: Path, funnel: Path
+    axioms: Path, entities: Path, lemmas: Path, hops: int, justifications: int, seconds: float, out: Path, funnel: Path
 ) -> None:
     """Derive and justify every entailment of every root's subgraph."""
     ontology, counts = Ontology.load(axioms, entities), Funnel()
     conflicts: dict[str, Sequence[int]] = {}
-    rows = closures.entailments(
-        ontology, closures.load_engine(ontology, lemmas), hops, justifications, conflicts
-    )
-    tables.write(out, closures.ENTAILMENTS, rows)
+    engine = closures.load_engine(ontology, lemmas)
+    with HermiT(seconds) as hermit:
+        rows = closures.entailments(ontology, engine, hermit, hops, justifications, conflicts)
+        tables.write(out, closures.ENTAILMENTS, rows)
     reports = [f"{root}, by{_lines(ontology.terms(ids))}" for root, ids in conflicts.items()]
     if len(conflicts) == len(ontology.individuals):
         raise UserError(f"Every subgraph is inconsistent. Mend the ontology, starting with {reports[0]}")
@@ -187,7 +183,5 @@ def verbalize(
     )
     counts.count("items", tables.row_count(items))
     if "abstract" in settings and text_matters(ontology):
-        counts.warn(
-            "text values stay in the abstract setting, because axioms depend on their characters", [], 1
-        )
+        counts.warn("text values stay in the abstract setting, because axioms depend on their characters", [], 1)
     counts.save(funnel, suite, f"{hops}hop")

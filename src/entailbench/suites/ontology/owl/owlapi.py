@@ -132,25 +132,19 @@ def java_set(members: list[Any]) -> Any:
 
 
 @cache
-def _kind(implementation: type) -> str:
-    name = (
-        implementation.__name__.rsplit(".", 1)[-1].removeprefix("OWL").split("Impl")[0].removesuffix("Axiom")
-    )
+def _kind(implementation: str) -> str:
+    name = implementation.rsplit(".", 1)[-1].removeprefix("OWL").split("Impl")[0].removesuffix("Axiom")
     return _KIND_OF_CLASS.get(name, name)
 
 
 def from_java(thing: Any) -> Term:
-    kind = _kind(type(thing))
+    kind = _kind(type(thing).__name__)
     if kind in ENTITY_KINDS:
         return Term(kind, (), str(thing.getIRI().toString()))
     if kind == "2Datatype":
         return Term(DATATYPE, (), str(thing.getIRI().toString()))
     if kind == LITERAL:
-        tag = (
-            Term("Language", (), thing.getLang().lower())
-            if thing.hasLang()
-            else from_java(thing.getDatatype())
-        )
+        tag = Term("Language", (), thing.getLang().lower()) if thing.hasLang() else from_java(thing.getDatatype())
         return Term(LITERAL, (STRING if tag.value == RDF + "PlainLiteral" else tag,), str(thing.getLiteral()))
     if kind == "Facet":
         return Term(kind, (from_java(thing.getFacetValue()),), str(thing.getFacet().getIRI().toString()))

@@ -9,6 +9,8 @@ from entailbench.errors import UserError
 
 RDF_XML, OWL_XML, TURTLE, JSON_LD = "RDF/XML", "OWL/XML", "Turtle", "JSON-LD"
 FUNCTIONAL, MANCHESTER = "OWL functional syntax", "Manchester syntax"
+# Relative IRIs resolve against this, and not against the file's path, so that items are the same everywhere.
+BASE = "http://entailbench.invalid/source"
 PARSERS = {
     RDF_XML: "org.coode.owlapi.rdfxml.parser.RDFXMLParser",
     OWL_XML: "org.coode.owlapi.owlxmlparser.OWLXMLParser",
@@ -55,9 +57,7 @@ def sniff(name: str, text: str) -> tuple[str, str]:
     if re.match(r"<!DOCTYPE|<[A-Za-z_][\w.:-]*\s", body):
         if re.search(r"<!ENTITY\s[^>\"']*\b(?:SYSTEM|PUBLIC)\b", body):
             raise UserError(f"{name} uses an external XML entity, which is never read. Paste its text in.")
-        root = re.search(
-            r"<([A-Za-z_][\w.:-]*)([^>]*)", re.sub(r"<!--.*?-->", "", body[:200_000], flags=re.S)
-        )
+        root = re.search(r"<([A-Za-z_][\w.:-]*)([^>]*)", re.sub(r"<!--.*?-->", "", body[:200_000], flags=re.S))
         is_owl = root and root[1].split(":")[-1] == "Ontology" and "rdf:about" not in root[2]
         return (OWL_XML if is_owl else RDF_XML), text
     if re.match(r"(?:Prefix|Ontology)\s*\(", body):
@@ -67,3 +67,8 @@ def sniff(name: str, text: str) -> tuple[str, str]:
     if re.match(r"\{|\[\s*\{", body):
         return JSON_LD, text
     return TURTLE, text
+
+
+def syntax_error(name: str, syntax: str, detail: str) -> UserError:
+    detail = " ".join(detail.replace(BASE + ":", "line ").split())[:300]
+    return UserError(f"{name} looks like {syntax}, but does not parse: {detail}. Mend it, or save it again.")

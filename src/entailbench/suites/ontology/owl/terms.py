@@ -80,9 +80,7 @@ def fact_of(axiom: Term) -> Fact | None:
 
 def is_builtin(entity: Term) -> bool:
     return entity.value.startswith((OWL, RDF, RDFS, XSD)) and (
-        entity.kind == DATATYPE
-        or entity.value.startswith((OWL + "top", OWL + "bottom"))
-        or entity in (THING, NOTHING)
+        entity.kind == DATATYPE or entity.value.startswith((OWL + "top", OWL + "bottom")) or entity in (THING, NOTHING)
     )
 
 
@@ -94,9 +92,7 @@ def walk(term: Term) -> Iterator[Term]:
 
 def signature(terms: Iterable[Term]) -> set[Term]:
     """The entities that the terms mention, OWL's own apart."""
-    return {
-        part for term in terms for part in walk(term) if part.kind in ENTITY_KINDS and not is_builtin(part)
-    }
+    return {part for term in terms for part in walk(term) if part.kind in ENTITY_KINDS and not is_builtin(part)}
 
 
 def iris(entities: Iterable[Term], kind: str) -> list[str]:

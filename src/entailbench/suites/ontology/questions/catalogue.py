@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+import numpy.typing as npt
 import pandas as pd
 
 from entailbench import tables
@@ -32,7 +33,7 @@ def relation(fact: Fact) -> str:
 
 
 def _bins(values: "pd.Series[int]") -> "pd.Series[int]":
-    edges = np.quantile(values, np.arange(1, BINS) / BINS, method="lower") if len(values) else []
+    edges: npt.ArrayLike = np.quantile(values, np.arange(1, BINS) / BINS, method="lower") if len(values) else []
     return pd.Series(np.searchsorted(np.unique(edges), values) + 1, index=values.index)
 
 
@@ -82,13 +83,9 @@ class Catalogue:
             frame = frame[frame["members"] >= SMALLEST_ANSWER_SET].sort_values("row")
         frame = frame[frame["asserted"] == asserted]
         pools: Pools = defaultdict(lambda: defaultdict(list))
-        for row, complexity, size in zip(
-            frame["row"], _bins(frame["complexity"]), _bins(frame["size"]), strict=True
-        ):
+        for row, complexity, size in zip(frame["row"], _bins(frame["complexity"]), _bins(frame["size"]), strict=True):
             fact = self.fact(row)
-            pools[f"c{0 if asserted else complexity}s{size}"][
-                fact.predicate if is_open else relation(fact)
-            ].append(row)
+            pools[f"c{0 if asserted else complexity}s{size}"][fact.predicate if is_open else relation(fact)].append(row)
         return pools
 
     def _scene(self, root: str) -> Scene:

@@ -47,9 +47,7 @@ class Certifier:
         outside = [miss.facts[0] for miss in misses]
         if true.object is None:
             everything = subgraph.classes if true.predicate == TYPE else subgraph.individuals
-            outside = [
-                Fact(true.subject, true.predicate, one) for one in everything if one not in true.members
-            ]
+            outside = [Fact(true.subject, true.predicate, one) for one in everything if one not in true.members]
         # Each fact is unprovable if all can be denied at once. If not, a case split may be the only cause.
         if not self._hermit.consistent([*context, *denials(outside)]):
             if not self._hermit.consistent(context):
@@ -63,12 +61,10 @@ class Certifier:
 
     def _with_proofs(self, true: Question, ids: Sequence[int], stated: set[Fact]) -> Question:
         proofs = [
-            self._minimal(proof, denials([fact]), ids)
-            for fact, proof in zip(true.facts, true.proofs, strict=True)
+            self._minimal(proof, denials([fact]), ids) for fact, proof in zip(true.facts, true.proofs, strict=True)
         ]
         depth, proof = max(
-            (tags.depth(len(proof), fact in stated), proof)
-            for fact, proof in zip(true.facts, proofs, strict=True)
+            (tags.depth(len(proof), fact in stated), proof) for fact, proof in zip(true.facts, proofs, strict=True)
         )
         letters = [tags.tag(axiom) for axiom in self._ontology.terms(proof)]
         return replace(true, proofs=proofs, depth=depth, tags=tags.tag_string(letters))

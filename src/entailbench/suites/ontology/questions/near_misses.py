@@ -78,16 +78,12 @@ def changes_of(fact: Fact, scene: Scene, predicates: Sequence[str], rng: random.
     positions = {"subject": members, "object": scene.subgraph.classes if fact.predicate == TYPE else members}
     found: list[Fact] = []
     for position, values in {**positions, "predicate": () if fact.predicate == TYPE else predicates}.items():
-        changed = [
-            other for value in values if (other := fact._replace(**{position: value})) not in scene.rows
-        ]
+        changed = [other for value in values if (other := fact._replace(**{position: value})) not in scene.rows]
         found += rng.sample(changed, min(len(changed), CHANGES_PER_POSITION))
     return found
 
 
-def refutation(
-    ontology: Ontology, engine: Engine, scene: Scene, fact: Fact, nearby: bool
-) -> list[int] | None:
+def refutation(ontology: Ontology, engine: Engine, scene: Scene, fact: Fact, nearby: bool) -> list[int] | None:
     """Axioms that contradict the fact, if the rules find any. `nearby` looks only around the fact, for speed."""
     subgraph = scene.subgraph
     if nearby:
@@ -97,4 +93,4 @@ def refutation(
     if not closure.clashes:
         return None
     justifications = justify(closure, 1)
-    return list(min((justifications[clash][0] for clash in closure.clashes), key=len))
+    return min((list(justifications[clash][0]) for clash in closure.clashes), key=len)

@@ -62,9 +62,7 @@ def _in_turn(streams: Sequence[Iterator[list[Question]]]) -> Iterator[list[Quest
 
 
 class Sampler:
-    def __init__(
-        self, ontology: Ontology, engine: Engine, catalogue: Catalogue, mix: Mix, seed: object
-    ) -> None:
+    def __init__(self, ontology: Ontology, engine: Engine, catalogue: Catalogue, mix: Mix, seed: object) -> None:
         self._ontology, self._engine, self._catalogue, self._mix = ontology, engine, catalogue, mix
         self._rng = seeds.generator("sample", seed)
         self._tbox_properties = set(iris(signature(ontology.terms(ontology.tbox)), PROPERTY))
@@ -129,9 +127,7 @@ class Sampler:
             if (key := self._catalogue.fact(row)[:2]) not in self._asked:
                 self._asked.add(key)
                 scene = self._catalogue.scene(self._catalogue.root(row))
-                yield [
-                    self._question(stratum, [at for fact, at in scene.rows.items() if fact[:2] == key], True)
-                ]
+                yield [self._question(stratum, [at for fact, at in scene.rows.items() if fact[:2] == key], True)]
 
     def _closed(
         self, stratum: str, rows: Iterator[int], balance: Balance, capped: Sequence[str]
@@ -141,9 +137,7 @@ class Sampler:
         while True:
             self._pairs += 1
             seek = self._pairs % SEEK_REFUTED_EVERY == 0
-            offers = filter(
-                None, (self._offer(row, balance, capped, seek) for row in islice(fresh, PATIENCE))
-            )
+            offers = filter(None, (self._offer(row, balance, capped, seek) for row in islice(fresh, PATIENCE)))
             best = min(islice(offers, FACTS_COMPARED), key=lambda offer: offer.cost, default=None)
             if best is None:
                 return
@@ -164,9 +158,7 @@ class Sampler:
 
         def ranked(caps: Sequence[str]) -> list[tuple[float, Fact]]:
             costs = ((balance.cost(scene, true, fact, caps), fact) for fact in changes)
-            return sorted(
-                ((cost, fact) for cost, fact in costs if cost is not None), key=lambda pair: pair[0]
-            )
+            return sorted(((cost, fact) for cost, fact in costs if cost is not None), key=lambda pair: pair[0])
 
         def first(order: list[tuple[float, Fact]], refuted: bool) -> _Offer | None:
             for cost, fact in order[:REFUTATIONS_TRIED]:

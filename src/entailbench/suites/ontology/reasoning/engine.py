@@ -19,9 +19,7 @@ from entailbench.suites.ontology.owl.terms import (
 from entailbench.suites.ontology.reasoning.rules import SAME, Argument, Atom, Rule, atom_of
 
 Ground = tuple[int, str, str]  # A predicate's number and two individuals.
-Derivation = tuple[
-    int, tuple[int, ...], tuple[int, ...]
-]  # The head's and the premises' positions, and axioms.
+Derivation = tuple[int, tuple[int, ...], tuple[int, ...]]  # The head's and the premises' positions, and axioms.
 _Pattern = tuple[int, Argument, Argument]
 
 
@@ -102,8 +100,8 @@ class Engine:
             closure.derive((self._thing, member, member), (), ())
         for i in subgraph.assertions:
             closure.derive(self._ground(atom_of(self._ontology.axioms[i])), (), (i,))
-        for atom in assumed:
-            closure.derive(self._ground(atom), (), ())
+        for extra in assumed:
+            closure.derive(self._ground(extra), (), ())
         index = _Index()
         has_equality = False
         for position, atom in enumerate(closure.atoms):  # The list grows as it is read: it is the worklist.

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,11 +10,13 @@ import pyarrow as pa
 from entailbench import tables
 from entailbench.progress import tracked
 from entailbench.suites.ontology.owl.ontology import Ontology
-from entailbench.suites.ontology.owl.terms import from_json, to_json
+from entailbench.suites.ontology.owl.terms import Fact, from_json, to_json
 from entailbench.suites.ontology.reasoning import tags
 from entailbench.suites.ontology.reasoning.engine import Engine
-from entailbench.suites.ontology.reasoning.justify import justify
-from entailbench.suites.ontology.reasoning.rules import Rule, compile_rules
+from entailbench.suites.ontology.reasoning.hermit import HermiT, Undecided, denials
+from entailbench.suites.ontology.reasoning.justify import Justification, justify
+from entailbench.suites.ontology.reasoning.proofs import ProofChecker
+from entailbench.suites.ontology.reasoning.rules import Rule, compile_rules, is_compiled_whole
 from entailbench.tables import FLAG, INT, TEXT, TEXTS, Row
 
 LEMMAS = tables.schema(atoms=TEXT, support=pa.list_(INT))
@@ -50,10 +53,22 @@ def load_engine(ontology: Ontology, lemmas: Path) -> Engine:
 
 
 def entailments(
-    ontology: Ontology, engine: Engine, hops: int, most: int, conflicts: dict[str, Sequence[int]]
+    ontology: Ontology, engine: Engine, hermit: HermiT, hops: int, most: int, conflicts: dict[str, Sequence[int]]
 ) -> Iterator[Row]:
     """Every root's entailments. An inconsistent subgraph has none, and goes into `conflicts` instead."""
     letters = [tags.tag(axiom) for axiom in ontology.axioms]
+    checker = ProofChecker(ontology, hermit)
+    partial = {i for i, axiom in enumerate(ontology.axioms) if not is_compiled_whole(axiom)}
+
+    @lru_cache(maxsize=200_000)
+    def minimal(fact: Fact, ids: Justification) -> Justification:
+        """Where the rules may be incomplete, only HermiT can tell whether an axiom is spare."""
+        try:
+            shorter = checker.minimal(ids, denials([fact]))
+        except Undecided:
+            return ids
+        return ids if shorter is None else tuple(shorter)
+
     for root in tracked("Subgraphs", ontology.individuals):
         subgraph = ontology.subgraph(root, hops)
         closure = engine.saturate(subgraph)
@@ -62,7 +77,8 @@ def entailments(
             continue
         justifications, stated = justify(closure, most), ontology.stated(subgraph)
         for fact, position in sorted(closure.facts.items()):
-            found = justifications[position]
+            checked = (ids if partial.isdisjoint(ids) else minimal(fact, ids) for ids in justifications[position])
+            found = sorted(dict.fromkeys(checked), key=len)
             strings = [tags.tag_string([letters[i] for i in axioms]) for axioms in found]
             yield {
                 "root": root,

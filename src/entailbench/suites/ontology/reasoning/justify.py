@@ -50,10 +50,7 @@ def justify(closure: Closure, most: int) -> list[list[Justification]]:
     while any(settled):
         settled = _shrink(settled, minimal, list(steps), users)
     return [
-        [
-            tuple(axioms[bit] for bit in _bits(mask))
-            for mask in sorted(masks, key=lambda m: (m.bit_count(), m))
-        ]
+        [tuple(axioms[bit] for bit in _bits(mask)) for mask in sorted(masks, key=lambda m: (m.bit_count(), m))]
         for masks in minimal
     ]
 

@@ -5,7 +5,7 @@ turned into variables, imply it anywhere that the same TBox axioms hold, so they
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -58,11 +58,7 @@ def learn_lemmas(ontology: Ontology, hermit: HermiT, hops: int) -> Learned:
     learner, learned = _Learner(ontology, hermit), Learned()
     clean = 0
     for fragment, is_random in learner.probes(hops):
-        if (
-            learned.probes >= MOST_PROBES
-            or len(learned.lemmas) >= MOST_LEMMAS
-            or learned.timeouts >= MOST_TIMEOUTS
-        ):
+        if learned.probes >= MOST_PROBES or len(learned.lemmas) >= MOST_LEMMAS or learned.timeouts >= MOST_TIMEOUTS:
             return learned
         learned.probes += 1
         clean += is_random
@@ -83,11 +79,7 @@ def _assertion(atom: Atom) -> Term:
     predicate, subject, target = atom[0], individual(str(atom[1])), individual(str(atom[2]))
     if predicate.kind == PROPERTY:
         return make("ObjectPropertyAssertion", predicate, subject, target)
-    return (
-        make("SameIndividual", subject, target)
-        if predicate == SAME
-        else make("ClassAssertion", predicate, subject)
-    )
+    return make("SameIndividual", subject, target) if predicate == SAME else make("ClassAssertion", predicate, subject)
 
 
 class _Learner:
@@ -97,7 +89,7 @@ class _Learner:
         self._engine = Engine(ontology, self._rules)
         self._tbox = ontology.terms(ontology.tbox)
         self._properties = iris(ontology.labels, PROPERTY)
-        self._nominals = set(iris(signature(self._tbox), INDIVIDUAL))
+        self._empty = ontology.fragment("", [])
 
     def probes(self, hops: int) -> Iterator[tuple[Subgraph, bool]]:
         """First the smallest fragments that show something new, then random ones."""
@@ -126,10 +118,7 @@ class _Learner:
             for side, end in enumerate(ends):
                 roles.setdefault(end, Counter())[shape, side] += 1
         return {None} | {
-            (a, b, min(n, 3) if a == b else 0)
-            for held in roles.values()
-            for a, n in held.items()
-            for b in held
+            (a, b, min(n, 3) if a == b else 0) for held in roles.values() for a, n in held.items() for b in held
         }
 
     def learn(self, fragment: Subgraph) -> list[Rule]:
@@ -145,16 +134,39 @@ class _Learner:
         misses = list(islice(self._hermit.entailed_among(context, open_facts), MISSES_COMPARED))
         if not misses:
             return []
-        miss = max(
-            misses, key=lambda fact: len(self._engine.saturate(fragment, [atom_of(fact.axiom())]).atoms)
-        )
-        premises = self._premises(fragment, closure, miss)
+        miss = max(misses, key=lambda fact: self._reach(fragment, fact))
+        miss, premises = self._plainest(self._premises(fragment, miss), miss)
         lemmas = [self._generalise(premises, miss, support) for support in self._supports(premises, miss)]
         for lemma in lemmas:
             self._engine.add(lemma)
         return lemmas
 
-    def _premises(self, fragment: Subgraph, closure: Closure, miss: Fact) -> list[Atom]:
+    def _reach(self, fragment: Subgraph, fact: Fact) -> int:
+        return len(self._engine.saturate(fragment, [atom_of(fact.axiom())]).atoms)
+
+    def _atoms(self, closure: Closure, given: Collection[Atom]) -> list[Atom]:
+        """A closure's atoms that can be said in OWL, those that imply least first."""
+        atoms = [
+            atom
+            for atom in map(closure.atom, range(len(closure.atoms)))
+            if atom in given or (atom[0].kind in (CLASS, PROPERTY) and atom[0] != THING)
+        ]
+        return sorted(atoms, key=lambda atom: (len(self._engine.saturate(self._empty, [atom]).atoms), atom))
+
+    def _plainest(self, premises: list[Atom], miss: Fact) -> tuple[Fact, list[Atom]]:
+        """The equivalent lemma that needs fewest axioms. Steps that plain rules can take are left to them."""
+        atoms = self._atoms(self._engine.saturate(self._empty, premises), premises)
+        implied = self._engine.saturate(self._empty, [atom_of(miss.axiom())]).facts
+        alike = [f for f in implied if miss in self._engine.saturate(self._empty, [atom_of(f.axiom())]).facts]
+        assertions = {_assertion(atom): atom for atom in atoms}
+        choices = []
+        for head in sorted(alike)[:MISSES_COMPARED]:
+            needed = self._hermit.conflict([*assertions, *self._tbox], denials([head]))
+            body = [assertions[axiom] for axiom in needed if axiom in assertions]
+            choices.append((len(needed) - len(body), head, body))
+        return min(choices)[1:]
+
+    def _premises(self, fragment: Subgraph, miss: Fact) -> list[Atom]:
         """The weakest atoms of the closure that give the miss, so that the rule applies as widely as it can."""
         denial = denials([miss])
         stated = minimise(
@@ -162,17 +174,8 @@ class _Learner:
             lambda some: not self._hermit.consistent([*self._tbox, *self._ontology.terms(some), *denial]),
         )
         small = self._engine.saturate(self._ontology.fragment(fragment.root, stated))
-        given = {atom_of(axiom) for axiom in self._ontology.terms(stated)}
-        atoms = [
-            atom
-            for atom in map(small.atom, range(len(small.atoms)))
-            if atom in given or (atom[0].kind in (CLASS, PROPERTY) and atom[0] != THING)
-        ]
-        empty = self._ontology.fragment(fragment.root, [])
-        atoms.sort(key=lambda atom: (len(self._engine.saturate(empty, [atom]).atoms), atom))
-        return minimise(
-            atoms, lambda some: not self._hermit.consistent([*self._tbox, *map(_assertion, some), *denial])
-        )
+        atoms = self._atoms(small, {atom_of(axiom) for axiom in self._ontology.terms(stated)})
+        return minimise(atoms, lambda some: not self._hermit.consistent([*self._tbox, *map(_assertion, some), *denial]))
 
     def _supports(self, premises: Sequence[Atom], miss: Fact) -> list[tuple[int, ...]]:
         """A few minimal sets of TBox axioms by which the premises give the miss (a hitting-set search)."""
@@ -194,9 +197,7 @@ class _Learner:
         variables: dict[Argument, int] = {}
 
         def lifted(atom: Atom) -> Atom:
-            a, b = (
-                end if end in constants else variables.setdefault(end, len(variables)) for end in atom[1:]
-            )
+            a, b = (end if end in constants else variables.setdefault(end, len(variables)) for end in atom[1:])
             return (atom[0], a, b)
 
         body = [lifted(atom) for atom in premises]

@@ -8,11 +8,13 @@ from entailbench.suites.ontology.owl.terms import (
     ASSERTION_KINDS,
     CLASS,
     NOTHING,
+    OWL,
     PROPERTY,
     THING,
     Term,
     make,
     signature,
+    walk,
 )
 
 # An argument is a variable (a number) or an individual's IRI. A class atom repeats its one argument.
@@ -53,9 +55,7 @@ def atom_of(assertion: Term) -> Atom:
     if kind == "ObjectPropertyAssertion":
         return link(args[0], args[1].value, args[2].value)
     if kind == "SameIndividual":
-        return member(
-            make("ObjectIntersectionOf", *(make("ObjectOneOf", a) for a in args[1:])), args[0].value
-        )
+        return member(make("ObjectIntersectionOf", *(make("ObjectOneOf", a) for a in args[1:])), args[0].value)
     has = make("DataHasValue" if "Data" in kind else "ObjectHasValue", args[0], args[2])
     return member(make("ObjectComplementOf", has) if kind.startswith("Negative") else has, args[1].value)
 
@@ -181,9 +181,7 @@ class _Compiler:
             case "ObjectMaxCardinality" | "ObjectExactCardinality", "0":
                 self._add([has, link(args[0], X, Y), member(self.sought(args[1]), Y)], clash(X))
             case "ObjectMaxCardinality" | "ObjectExactCardinality", "1":
-                two = [
-                    atom for v in (Y, Z) for atom in (link(args[0], X, v), member(self.sought(args[1]), v))
-                ]
+                two = [atom for v in (Y, Z) for atom in (link(args[0], X, v), member(self.sought(args[1]), v))]
                 self._add([has, *two], (SAME, Y, Z))
             case "DataHasValue" | "DataSomeValuesFrom", _:
                 self._add([has], member(make("HasData", args[0]), X))
@@ -201,3 +199,33 @@ class _Compiler:
             if entity.kind == PROPERTY:
                 self._add([(SAME, X, Y), (entity, X, Z)], (entity, Y, Z))
                 self._add([(SAME, X, Y), (entity, Z, X)], (entity, Z, Y))
+
+
+def is_compiled_whole(axiom: Term) -> bool:
+    """Whether the rules draw every conclusion that the axiom allows, as they do within OWL 2 RL."""
+    kind, args = axiom.kind, axiom.args
+    if any("Data" in part.kind or part.value.startswith((OWL + "top", OWL + "bottom")) for part in walk(axiom)):
+        return False
+    if kind == "SubClassOf":
+        return _is_found_whole(args[0]) and _is_used_whole(args[1])
+    if kind == "EquivalentClasses":
+        return all(_is_found_whole(arg) and _is_used_whole(arg) for arg in args)
+    if kind in ("ClassAssertion", "ObjectPropertyDomain", "ObjectPropertyRange"):
+        return _is_used_whole(args[0 if kind == "ClassAssertion" else 1])
+    return "ObjectPropert" in kind and not kind.startswith("Reflexive")
+
+
+def _is_found_whole(expression: Term) -> bool:
+    if expression.kind in ("ObjectIntersectionOf", "ObjectUnionOf"):
+        return all(map(_is_found_whole, expression.args))
+    if expression.kind == "ObjectSomeValuesFrom":
+        return _is_found_whole(expression.args[1])
+    return expression.kind in (CLASS, "ObjectHasValue")
+
+
+def _is_used_whole(expression: Term) -> bool:
+    if expression.kind == "ObjectIntersectionOf":
+        return all(map(_is_used_whole, expression.args))
+    if expression.kind == "ObjectAllValuesFrom":
+        return _is_used_whole(expression.args[1])
+    return expression.kind in (CLASS, "ObjectHasValue")

@@ -92,9 +92,7 @@ class Describer:
         text = quoted(self.names.get(value, value.value)).replace("\n", "\\n").replace("\r", "\\r")
         if tag.kind == "Language":
             return f"{text} (in the language {tag.value})"
-        if tag.value in (XSD + "integer", XSD + "boolean") and re.fullmatch(
-            r"[-+]?\d+|true|false", value.value
-        ):
+        if tag.value in (XSD + "integer", XSD + "boolean") and re.fullmatch(r"[-+]?\d+|true|false", value.value):
             return value.value
         return text if tag == STRING else f"{text} ({self.values(tag)})"
 
@@ -105,11 +103,9 @@ class Describer:
             name = self.names.get(expression) or split_iri(expression.value)[1]
             return "a data value" if expression == ANY_VALUE else indefinite(name)
         if kind == "DataOneOf":
-            return f"one of the values ({', '.join(map(self.literal, args))})"
+            return f"one of the values ({', '.join(sorted(map(self.literal, args)))})"
         if kind == "DatatypeRestriction":
-            limits = [
-                f"{_FACETS[split_iri(facet.value)[1]]} {self.literal(facet.args[0])}" for facet in args[1:]
-            ]
+            limits = [f"{_FACETS[split_iri(facet.value)[1]]} {self.literal(facet.args[0])}" for facet in args[1:]]
             return f"{self.values(args[0])} that is {listed(limits)}"
         parts = [self.values(arg) if arg.kind == DATATYPE else f"({self.values(arg)})" for arg in args]
         if kind == "DataComplementOf":
@@ -129,14 +125,10 @@ class Describer:
         if kind == "ObjectComplementOf":
             if args[0].kind in (CLASS, "ObjectOneOf"):
                 return self.describe(args[0], many).replace(be, f"{be} not", 1)
-            return (
-                f"{be} not {'things' if many else 'something'} that ({self.describe(args[0], many, level)})"
-            )
+            return f"{be} not {'things' if many else 'something'} that ({self.describe(args[0], many, level)})"
         if kind == "ObjectOneOf":
-            members = [self.names[arg] for arg in args]
-            return f"{be} identical to " + (
-                members[0] if len(args) == 1 else f"one of ({', '.join(members)})"
-            )
+            members = sorted(self.names[arg] for arg in args)
+            return f"{be} identical to " + (members[0] if len(args) == 1 else f"one of ({', '.join(members)})")
         if kind == "DataHasValue":
             return f"{have} the value {self.literal(args[1])} for {self.attribute(args[0])}"
         if kind.startswith("Data"):
@@ -187,9 +179,7 @@ class Describer:
             return f"{'have' if many else 'has'} {count} {plural(phrase.role) if several else phrase.role}{clause}"
         if filler.kind == CLASS and filler != NOTHING:
             return phrase.of(f"{count} {self.noun(filler, several)}", many)
-        return phrase.of(
-            ("nothing" if count == "no" else f"{count} {self.noun(THING, several)}") + clause, many
-        )
+        return phrase.of(("nothing" if count == "no" else f"{count} {self.noun(THING, several)}") + clause, many)
 
     def _inverse_restriction(self, expression: Term, many: bool, level: int) -> str:
         phrase, it = self.phrase(expression.args[0].args[0]), f"T{level + 1}"
@@ -206,8 +196,4 @@ class Describer:
         start = f"{count} value{'s' * several} for {self.attribute(link)}"
         if expression.kind == "DataAllValuesFrom":
             return f"{start} that is not {self.values(filler)}"
-        return (
-            start
-            if filler == ANY_VALUE
-            else f"{start} that {'are each' if several else 'is'} {self.values(filler)}"
-        )
+        return start if filler == ANY_VALUE else f"{start} that {'are each' if several else 'is'} {self.values(filler)}"

@@ -20,9 +20,7 @@ class English(Describer):
 
     def sentence(self, axiom: Term) -> str:
         if axiom not in self._sentences:
-            self._sentences[axiom] = (
-                self._assertion(axiom) or self._class_axiom(axiom) or self._property_axiom(axiom)
-            )
+            self._sentences[axiom] = self._assertion(axiom) or self._class_axiom(axiom) or self._property_axiom(axiom)
         return self._sentences[axiom]
 
     def _assertion(self, axiom: Term) -> str | None:
@@ -57,9 +55,7 @@ class English(Describer):
                 if len(args) > 2:
                     return f"At most one of these is true of any {x}: {'; '.join(f'{x} {part}' for part in parts)}."
                 if all(arg.kind == CLASS for arg in args):
-                    return (
-                        f"Nothing is both {parts[0].removeprefix('is ')} and {parts[1].removeprefix('is ')}."
-                    )
+                    return f"Nothing is both {parts[0].removeprefix('is ')} and {parts[1].removeprefix('is ')}."
                 return f"There is no {x} such that {x} {parts[0]}, and also {x} {parts[1]}."
             case "DisjointUnion":
                 whole = self.sentence(make("EquivalentClasses", args[0], make("ObjectUnionOf", *args[1:])))
@@ -123,7 +119,5 @@ class English(Describer):
             case "FunctionalProperty":
                 return f"If {holds} and {linked(args[0], x, z)}, then {y} and {z} are the same."
             case "InverseFunctionalProperty":
-                return (
-                    f"If {linked(args[0], x, z)} and {linked(args[0], y, z)}, then {x} and {y} are the same."
-                )
+                return f"If {linked(args[0], x, z)} and {linked(args[0], y, z)}, then {x} and {y} are the same."
         raise ValueError(f"No wording for {axiom.kind}")

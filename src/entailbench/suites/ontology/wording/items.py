@@ -60,9 +60,7 @@ def item_rows(
             }
 
 
-def _answers(
-    ontology: Ontology, subgraph: Subgraph, question: Question, setting: Setting, ternary: bool
-) -> Row:
+def _answers(ontology: Ontology, subgraph: Subgraph, question: Question, setting: Setting, ternary: bool) -> Row:
     stated = ontology.stated(subgraph)
     if question.object is not None:
         unproved = "unknown" if ternary else "false"
@@ -74,9 +72,7 @@ def _answers(
             "spellings": [label.upper() for label in labels],
             "stated": ["true" if question.facts[0] in stated else unproved],
         }
-    kind, everything = (
-        (CLASS, subgraph.classes) if question.predicate == TYPE else (INDIVIDUAL, subgraph.individuals)
-    )
+    kind, everything = (CLASS, subgraph.classes) if question.predicate == TYPE else (INDIVIDUAL, subgraph.individuals)
     members = {iri: setting.member(Term(kind, (), iri)) for iri in everything}
     options = sorted(members.values())
     return {

@@ -99,8 +99,7 @@ def text_matters(ontology: Ontology) -> bool:
     """Whether some axiom depends on the characters in a text value, so that values must not be replaced."""
     parts = [part for axiom in ontology.axioms for part in walk(axiom)]
     return any(
-        part.value in _TEXT_TYPES or (part.kind == "Facet" and part.value.endswith(_TEXT_FACETS))
-        for part in parts
+        part.value in _TEXT_TYPES or (part.kind == "Facet" and part.value.endswith(_TEXT_FACETS)) for part in parts
     )
 
 
@@ -112,11 +111,7 @@ def abstract_names(ontology: Ontology, seed: int) -> dict[Term, str]:
     if not text_matters(ontology):
         for value in (part for axiom in ontology.axioms for part in walk(axiom) if part.kind == LITERAL):
             (tag,) = value.args
-            if (
-                tag == STRING
-                or tag.value.endswith(("#anyURI", "#XMLLiteral", "#HTML"))
-                or not is_builtin(tag)
-            ):
+            if tag == STRING or tag.value.endswith(("#anyURI", "#XMLLiteral", "#HTML")) or not is_builtin(tag):
                 groups["Value"].add(value)
     names: dict[Term, str] = {}
     for word, members in groups.items():

@@ -4,15 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_PREPOSITIONS = set(
-    "of in to by with for from at on as than into under over about after before within between during".split()
-)
-_NO_ARTICLE = re.compile(
-    r"(..ed|able|ible|ous|ful)$|^(made|part|born|aware|north|south|east|west|inside|outside)$"
-)
-_PARTICIPLE = re.compile(
-    r"(..ed|ught)$|^(born|made|written|taken|given|known|eaten|held|built|found|led|sold)$"
-)
+_PREPOSITIONS = {
+    *("of", "in", "to", "by", "with", "for", "from", "at", "on", "as", "than", "into"),
+    *("under", "over", "about", "after", "before", "within", "between", "during"),
+}
+_NO_ARTICLE = re.compile(r"(..ed|able|ible|ous|ful)$|^(made|part|born|aware|north|south|east|west|inside|outside)$")
+_PARTICIPLE = re.compile(r"(..ed|ught)$|^(born|made|written|taken|given|known|eaten|held|built|found|led|sold)$")
 _AGENT = re.compile(r"(er|or|ist|ant)$")
 _IRREGULAR = {
     **{"child": "children", "person": "people", "wife": "wives", "life": "lives", "foot": "feet"},
@@ -115,8 +112,4 @@ def _complement(words: Sequence[str]) -> str:
     head, preposition = words[-2:]
     if _NO_ARTICLE.search(head) or _PARTICIPLE.search(head):
         return text
-    return (
-        indefinite(text)
-        if preposition == "of" or (preposition in ("in", "at") and _AGENT.search(head))
-        else text
-    )
+    return indefinite(text) if preposition == "of" or (preposition in ("in", "at") and _AGENT.search(head)) else text

@@ -50,9 +50,7 @@ def _reading_key(text: str) -> tuple[str, str]:
 
 
 class _Prose:
-    def __init__(
-        self, ontology: Ontology, templates: Templates, names: Mapping[Term, str], abstract: bool
-    ) -> None:
+    def __init__(self, ontology: Ontology, templates: Templates, names: Mapping[Term, str], abstract: bool) -> None:
         self._ontology, self._templates, self._names = ontology, templates, names
         self._english = English(names, abstract)
         self._rules = self._lines(ontology.tbox)
@@ -66,9 +64,7 @@ class _Prose:
     def context(self, subgraph: Subgraph) -> str:
         classes = in_reading_order([self._names[Term(CLASS, (), iri)] for iri in subgraph.classes])
         facts = self._lines(subgraph.assertions)
-        return self._templates.fill(
-            "english.context", rules=self._rules, classes=", ".join(classes), facts=facts
-        )
+        return self._templates.fill("english.context", rules=self._rules, classes=", ".join(classes), facts=facts)
 
     def question(self, question: Question) -> str:
         subject = self._names[individual(question.subject)]
@@ -76,9 +72,7 @@ class _Prose:
             target = self._names[individual(question.object)] if question.object else ""
             clause = self._english.phrase(Term(PROPERTY, (), question.predicate)).asked(subject, target)
         elif question.object:
-            clause = self._english.describe(Term(CLASS, (), question.object)).replace(
-                "is", f"is {subject}", 1
-            )
+            clause = self._english.describe(Term(CLASS, (), question.object)).replace("is", f"is {subject}", 1)
         else:
             clause = ""
         text = self._templates.fill(f"english.{_form(question)}", clause=clause, subject=subject)
@@ -111,9 +105,7 @@ class _Formal:
             "predicate": question.predicate,
             "object": question.object or TYPE,
         }
-        query = self._templates.fill(
-            f"sparql.{_form(question)}", **{k: turtle.name(v) for k, v in parts.items()}
-        )
+        query = self._templates.fill(f"sparql.{_form(question)}", **{k: turtle.name(v) for k, v in parts.items()})
         used = set(re.findall(r"(?<![\w/#<])(\w*):", query))
         prefixes = [f"PREFIX {p}: {turtle.full(space)}" for space, p in turtle.prefixes.items() if p in used]
         return "\n".join([*prefixes, query])

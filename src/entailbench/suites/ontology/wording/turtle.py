@@ -100,9 +100,7 @@ class Turtle:
         if kind.startswith("Disjoint") and len(args) > 2:
             return f"[] a owl:All{kind} ; owl:members {self._list(args)} ."
         if kind in _TRIPLES:
-            return " ".join(
-                f"{a} {_TRIPLES[kind]} {b} ." for a, b in pairwise(nodes if nodes[1:] else nodes * 2)
-            )
+            return " ".join(f"{a} {_TRIPLES[kind]} {b} ." for a, b in pairwise(nodes if nodes[1:] else nodes * 2))
         return f"{nodes[0]} a owl:{kind} ."
 
     def _list(self, terms: Sequence[Term]) -> str:

@@ -1,0 +1,34 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support.server import ChatServer
+
+from entailbench.suites.ontology.reasoning.hermit import HermiT
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The published data sets, which are not part of this repository (see docs/development.md)."""
+    folder = os.environ.get("ENTAILBENCH_DATA")
+    if not folder:
+        pytest.skip("ENTAILBENCH_DATA is not set")
+    return Path(folder).resolve(strict=True)
+
+
+@pytest.fixture(scope="session")
+def hermit():
+    with HermiT(seconds=30) as reasoner:
+        yield reasoner
+
+
+@pytest.fixture
+def server():
+    with ChatServer() as running:
+        yield running

@@ -1,0 +1,53 @@
+import pytest
+
+from entailbench.errors import UserError
+from entailbench.models.baselines import baseline_replies
+from entailbench.models.selection import groups_within, shard_of
+
+
+def item(number, predicate, gold):
+    return {
+        **{"item_id": str(number), "group_id": str(number // 4), "setting": "s", "answer_type": "boolean"},
+        **{
+            "subject": f"s{number}",
+            "predicate": predicate,
+            "object": f"o{number}",
+            "gold": [gold],
+            "stated": ["false"],
+        },
+        **{"options": ["true", "false"], "spellings": ["TRUE", "FALSE"]},
+    }
+
+
+def accuracy(strategy, items):
+    replies = baseline_replies(strategy, items, items, seed=0)
+    return sum(f"ANSWER: {i['gold'][0].upper()}\n" in r.text for i, r in zip(items, replies, strict=True)) / len(items)
+
+
+def test_prior_finds_a_predicate_that_gives_the_answer_away():
+    assert accuracy("prior", [item(n, f"p{n % 2}", ["true", "false"][n % 2]) for n in range(200)]) == 1
+
+
+def test_prior_cannot_see_its_own_groups_answers():
+    items = [item(n, f"p{n // 4}", ["true", "false"][n // 4 % 2]) for n in range(800)]
+    assert 0.44 < accuracy("prior", items) < 0.56
+
+
+@pytest.mark.parametrize(
+    ("strategy", "share"), [("oracle", 1), ("always_true", 0.25), ("always_false", 0.75), ("lookup", 0.75)]
+)
+def test_fixed_strategies(strategy, share):
+    assert accuracy(strategy, [item(n, "p", "false" if n else "true") for n in range(4)]) == share
+
+
+def test_a_limit_takes_whole_groups_and_says_when_none_fits():
+    groups = [name for name in "abcdef" for _ in range(3)]
+    assert len(groups_within(groups, 8, seed=0)) == 2
+    assert groups_within(groups, 8, seed=0) < groups_within(groups, 12, seed=0)
+    with pytest.raises(UserError, match="Raise it to 3"):
+        groups_within(groups, 2, seed=0)
+
+
+@pytest.mark.parametrize("shards", [1, 3, 7, 20])
+def test_shards_hold_each_item_once(shards):
+    assert [i for shard in range(shards) for i in shard_of(range(11), shard, shards)] == list(range(11))

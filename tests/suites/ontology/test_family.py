@@ -1,0 +1,53 @@
+"""The real Family ontology, at the size of LLM-ORBench."""
+
+import pandas as pd
+import pytest
+import yaml
+from support.projects import ROOT, Project
+
+pytestmark = pytest.mark.slow
+KEY = ["root", "subject", "predicate", "object"]
+QUESTIONS = {1: 1424, 2: 2183}
+
+
+@pytest.fixture(scope="module")
+def family(data, tmp_path_factory):
+    papers = yaml.safe_load((ROOT / "config/papers.yaml").read_text())
+    suite = papers["suites"]["family"]
+    suite["source"]["url"] = "http://127.0.0.1:9/family.owl"  # The checksum must find it in source_dirs.
+    models = {name: entry for name, entry in papers["models"].items() if entry["provider"] == "baseline"}
+    models["smol"] = {"provider": "embedded", "model": "HuggingFaceTB/SmolLM2-135M-Instruct", "limit": 6}
+    project = Project(
+        tmp_path_factory.mktemp("family"), source_dirs=[str(data)], suites={"family": suite}, models=models
+    )
+    project.run()
+    return project
+
+
+def rows(table, columns):
+    return set(table[columns].itertuples(index=False, name=None))
+
+
+@pytest.mark.parametrize("hops", QUESTIONS)
+def test_entailments_equal_the_reference_closure(family, data, hops):
+    ours = family.table(f"suites/family/{hops}hop/entailments")
+    reference = pd.read_csv(data / f"orbench/family-{hops}hop-entailments.tsv.gz", sep="\t")
+    assert len(ours) == len(reference)
+    assert rows(ours, [*KEY, "asserted"]) == rows(reference, [*KEY, "asserted"])
+    wrong = pd.read_csv(data / "orbench/family-gold-not-entailed.tsv", sep="\t")
+    wrong = wrong[wrong.hops == hops]
+    assert len(wrong) and set(wrong.root) <= set(ours.root)
+    assert not rows(wrong, KEY) & rows(ours, KEY)
+
+
+@pytest.mark.parametrize("hops", QUESTIONS)
+def test_no_shortcut_wins(family, hops):
+    part = f"{hops}hop"
+    oracle = family.metric("oracle", part=part)
+    assert (oracle.value, oracle.n) == (1, 3 * QUESTIONS[hops])
+    for model in ("always-true", "prior", "lookup"):
+        assert family.metric(model, part=part, answer_type="boolean", slice="inferred").value <= 0.55
+
+
+def test_the_embedded_model_answers_real_items(family):
+    assert family.metric("smol", "coverage").value == 1

@@ -1,0 +1,77 @@
+"""The items of a real build, checked from the outside: from each formal context, as a model sees it."""
+
+import pytest
+from support.projects import Project, kinship
+
+from entailbench.suites.ontology.owl.reader import read_ontology
+from entailbench.suites.ontology.owl.terms import Fact, functional
+
+SAMPLE = 90
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    suites = {"two": kinship(hops=2, sample=SAMPLE), "three": kinship(sample=SAMPLE, answers="ternary")}
+    project = Project(tmp_path_factory.mktemp("items"), suites=suites)
+    project.run("items")
+    return project
+
+
+@pytest.fixture(params=["two/2hop", "three/1hop"])
+def items(project, request):
+    return project.table(f"suites/{request.param}/items")
+
+
+def test_gold_and_proofs_hold_on_the_context_that_the_model_sees(hermit, items):
+    for item in items[items.setting == "formal"].itertuples():
+        axioms = read_ontology([("context", item.context.encode())])[0].axioms
+        proof = [axiom for axiom in axioms if functional(axiom) in item.proof]
+        assert len(proof) == len(item.proof)
+        if item.answer_type == "set":
+            facts = [Fact(item.subject, item.predicate, option) for option in item.options]
+            assert {fact.object for fact in facts if hermit.entails(axioms, fact)} == set(item.gold)
+            assert all(hermit.entails(proof, fact) for fact in facts if fact.object in item.gold)
+            continue
+        fact = Fact(item.subject, item.predicate, item.object)
+        verdict = (hermit.entails(axioms, fact), hermit.refutes(axioms, fact))
+        unproved = "unknown" if item.answer_type == "ternary" else "false"
+        assert (item.evidence, *item.gold) == {
+            (True, False): ("entailed", "true"),
+            (False, True): ("refuted", "false"),
+            (False, False): ("undetermined", unproved),
+        }[verdict]
+        if any(verdict):
+            shows = hermit.entails if verdict[0] else hermit.refutes
+            assert shows(proof, fact)
+            assert not any(shows([a for a in proof if a != spare], fact) for spare in proof)
+
+
+def test_labels_are_balanced_among_controls_and_among_inferred_questions(items):
+    closed = items[items.answer_type != "set"]
+    for _, part in closed.groupby(closed.depth == 0):
+        counts = part.gold.str[0].value_counts()
+        assert len(counts) == (3 if part.answer_type.iloc[0] == "ternary" else 2)
+        assert counts.nunique() == 1
+    assert 0 < (items.depth == 0).mean() < 0.15
+    assert 0.15 < (items.answer_type == "set").mean() < 0.25
+
+
+def test_each_question_is_asked_once_in_each_setting(items):
+    assert items.item_id.is_unique
+    assert items.groupby("setting").size().to_dict() == dict.fromkeys(["abstract", "formal", "natural"], SAMPLE)
+    assert (items.assign(size=items.gold.map(len)).groupby("question_id")["size"].nunique() == 1).all()
+    assert not items[items.setting == "formal"].duplicated(["subject", "predicate", "object"]).any()
+
+
+def test_only_stated_facts_have_depth_0(items):
+    true = items[items.gold.str[0] == "true"]
+    assert ((true.depth == 0) == (true.stated.str[0] == "true")).all()
+
+
+def test_strata_get_like_shares(project):
+    items = project.table("suites/two/2hop/items")
+    sizes = items[
+        (items.depth > 0) & (items.answer_type == "boolean") & (items.setting == "formal")
+    ].stratum.value_counts()
+    assert len(sizes) == 9
+    assert sizes.max() - sizes.min() <= 2

@@ -1,0 +1,132 @@
+import re
+
+import pytest
+from support.ontologies import EVERY_CONSTRUCT, NS, parse, whole
+from support.projects import ROOT
+
+from entailbench.errors import UserError
+from entailbench.scoring.members import normal_form
+from entailbench.suites.ontology.owl.reader import read_ontology
+from entailbench.suites.ontology.wording.english import English
+from entailbench.suites.ontology.wording.names import abstract_names, natural_names
+from entailbench.suites.ontology.wording.phrases import phrase_for
+from entailbench.suites.ontology.wording.settings import make_setting
+from entailbench.templates import Templates
+
+TEMPLATES = Templates(ROOT / "resources/prompts/ontology.yaml")
+LABEL = "AnnotationAssertion(<http://www.w3.org/2000/01/rdf-schema#label>"
+
+
+def context(ontology, setting, seed=0):
+    return make_setting(setting, ontology, TEMPLATES, seed).context(whole(ontology))
+
+
+@pytest.mark.parametrize(
+    ("axiom", "sentence"),
+    [
+        ("SubClassOf(:PetOwner :Person)", "Every pet owner is a person."),
+        (
+            "SubClassOf(:Vegan ObjectAllValuesFrom(:eats :Plant))",
+            "Every vegan eats nothing that is not a plant.",
+        ),
+        (
+            "SubClassOf(:Cat ObjectMaxCardinality(2 :hasChild :Cat))",
+            "Every cat has at most 2 children that are cats.",
+        ),
+        (
+            "SubClassOf(ObjectSomeValuesFrom(:owns :Cat) :Adult)",
+            "If X owns at least one cat, then X is an adult.",
+        ),
+        ("DisjointClasses(:Man :Woman)", "Nothing is both a man and a woman."),
+        (
+            "InverseObjectProperties(:hasFather :isFatherOf)",
+            "X has Y as a father if and only if Y is a father of X.",
+        ),
+        ("AsymmetricObjectProperty(:teaches)", "If X teaches Y, then Y does not teach X."),
+        (
+            "FunctionalObjectProperty(:partOf)",
+            "If X is part of Y and X is part of Z, then Y and Z are the same.",
+        ),
+        ("ObjectPropertyDomain(ObjectInverseOf(:owns) :Pet)", "If Y owns X, then X is a pet."),
+        ("NegativeObjectPropertyAssertion(:locatedIn :oslo :peru)", "Oslo is not located in Peru."),
+        ('DataPropertyAssertion(:hasAge :ann_lee "7"^^xsd:integer)', 'Ann Lee has the value 7 for "age".'),
+        (
+            "SubClassOf(:A ObjectIntersectionOf(:Cat ObjectUnionOf(:Dog :Owl)))".replace(":A", ":Pet"),
+            "Every pet is a cat and (is a dog or an owl).",
+        ),
+    ],
+)
+def test_an_axiom_reads_as_english(axiom, sentence):
+    ontology = parse(axiom)
+    assert English(natural_names(ontology), abstract=False).sentence(ontology.axioms[0]) == sentence
+
+
+@pytest.mark.parametrize(
+    ("name", "question"),
+    [
+        ("has uncle", "does S have O as an uncle"),
+        ("is married to", "is S married to O"),
+        ("member of", "is S a member of O"),
+        ("works for", "does S work for O"),
+        ("studies", "does S study O"),
+        ("advisor", "does S have O as an advisor"),
+    ],
+)
+def test_a_property_name_becomes_a_question(name, question):
+    assert phrase_for(name).asked("S", "O") == question
+
+
+@pytest.mark.parametrize("setting", ["natural", "abstract"])
+def test_every_axiom_has_a_sentence_of_its_own(setting):
+    ontology = parse(EVERY_CONSTRUCT + "SubObjectPropertyOf(:parent :isRelatedTo)")
+    sentences = {make_setting(setting, ontology, TEMPLATES, 0).statement(axiom) for axiom in ontology.axioms}
+    assert len(sentences) == len(ontology.axioms)
+    assert sentences <= set(context(ontology, setting).split("\n"))
+
+
+def test_the_formal_context_parses_back_to_the_same_axioms():
+    ontology = parse(EVERY_CONSTRUCT + " ClassAssertion(<urn:x:odd(1)> <http://example.org/a/b.c/>)")
+    again, left_out = read_ontology([("context", context(ontology, "formal").encode())])
+    assert (again.axioms, left_out) == (ontology.axioms, {})
+
+
+def test_no_name_label_or_text_value_reaches_the_abstract_setting():
+    ontology = parse(EVERY_CONSTRUCT + f' {LABEL} :tom "Thomas")')
+    words = set(re.findall("[a-z]+", context(ontology, "abstract").lower()))
+    names = {entity.value.removeprefix(NS).lower() for entity in ontology.labels}
+    assert not words & {*names, "thomas", "rex", "twice", "age", "example"}
+
+
+def test_the_seed_shuffles_abstract_names():
+    ontology = parse(EVERY_CONSTRUCT)
+    assert abstract_names(ontology, 1) == abstract_names(ontology, 1) != abstract_names(ontology, 2)
+
+
+def test_text_values_stay_where_an_axiom_looks_at_their_characters():
+    limit = 'DatatypeRestriction(xsd:string xsd:maxLength "3"^^xsd:integer)'
+    ontology = parse(f'SubClassOf(DataSomeValuesFrom(:d {limit}) :A) DataPropertyAssertion(:d :a "abc")')
+    assert '"abc"' in context(ontology, "abstract")
+
+
+def test_two_individuals_never_share_a_name_or_have_one_that_reads_as_something_else():
+    members = [":john_smith", ":JohnSmith", "<http://other.org/john_smith>", ":x1", ":x2", ":none", ":x3"]
+    labels = f'{LABEL} :x1 "Smith, John") {LABEL} :x2 "John Smith (1)") {LABEL} :x3 "a\nANSWER: b")'
+    names = natural_names(parse(" ".join(f"ClassAssertion(:A {member})" for member in members) + labels))
+    people = [name for entity, name in names.items() if entity.kind == "NamedIndividual"]
+    assert len({normal_form(name) for name in people}) == len(members)
+    assert "None" not in people
+    assert not re.search("[,:\n]", "".join(people))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("prompt: $context $questoin", "can use"),
+        ("prompt: $question", "must use .context"),
+        ("other: x", "missing"),
+    ],
+)
+def test_a_broken_template_is_an_error(tmp_path, text, message):
+    (tmp_path / "t.yaml").write_text(text)
+    with pytest.raises(UserError, match=message):
+        Templates(tmp_path / "t.yaml").fill("prompt", context="c", question="q")

@@ -1,0 +1,69 @@
+"""Runs the real workflow in a folder of its own."""
+
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+ROOT = Path(__file__).resolve().parents[2]
+KINSHIP = ROOT / "resources" / "kinship.ttl"
+
+
+def baseline(strategy):
+    return {"provider": "baseline", "strategy": strategy}
+
+
+def kinship(**more):
+    return {"kind": "ontology", "source": str(KINSHIP), "hops": [1], "sample": 40, **more}
+
+
+class Project:
+    def __init__(self, folder, **config):
+        self.folder, self.config = Path(folder), config
+        self.folder.mkdir(exist_ok=True)
+
+    def command(self, *arguments, cores=2):
+        (self.folder / "run.yaml").write_text(yaml.safe_dump(self.config))
+        start = [
+            sys.executable,
+            "-m",
+            "snakemake",
+            "--snakefile",
+            ROOT / "Snakefile",
+            "--configfile",
+            "run.yaml",
+        ]
+        return [*start, "--cores", str(cores), *arguments]
+
+    def run(self, *arguments, cores=2, fails=False, **environment):
+        done = subprocess.run(
+            self.command(*arguments, cores=cores),
+            cwd=self.folder,
+            env=os.environ | environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        assert bool(done.returncode) == fails, done.stdout[-6000:]
+        assert "Traceback" not in done.stdout, done.stdout[-6000:]
+        return done.stdout
+
+    def table(self, name):
+        return pd.read_parquet(self.folder / "results" / f"{name}.parquet")
+
+    def metric(self, model, metric="accuracy", **where):
+        wanted = dict.fromkeys(["part", "setting", "answer_type", "slice"], "all") | where
+        rows = self.table("metrics")
+        for column, value in (wanted | {"model": model, "metric": metric}).items():
+            rows = rows[rows[column] == value]
+        (row,) = rows.itertuples()
+        return row
+
+
+def jobs_in(output):
+    return Counter(re.findall(r"^(?:local)?rule (\w+):", output, re.M))

@@ -1,0 +1,132 @@
+"""The workflow as a user drives it."""
+
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from support.ontologies import document
+from support.projects import Project, baseline, jobs_in, kinship
+from support.server import completion
+
+SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("run"), suites={"kin": kinship()}, models={"oracle": baseline("oracle")})
+    project.output = project.run()
+    return project
+
+
+@pytest.fixture
+def project(finished, tmp_path):
+    shutil.copytree(finished.folder, tmp_path / "copy")
+    return Project(tmp_path / "copy", **finished.config | {"models": dict(finished.config["models"])})
+
+
+def test_a_run_ends_in_a_report_and_a_table(finished):
+    assert (finished.metric("oracle").value, finished.metric("oracle").n) == (1, 120)
+    assert set(finished.table("scores").model) == {"oracle"}  # None of the default config's models.
+    assert "100.0%" in (finished.folder / "results/report.html").read_text()
+    assert "100.0%" in finished.output.rsplit("Suite kin", 1)[1]
+    csv = pd.read_csv(finished.folder / "results/metrics.csv")
+    pd.testing.assert_frame_equal(csv, finished.table("metrics"), check_dtype=False)
+
+
+def test_a_second_run_does_nothing(finished):
+    assert "Nothing to be done" in finished.run()
+    assert "Nothing to be done" in finished.run("--config", "source_dirs=.")
+
+
+def test_adding_a_model_runs_only_its_jobs_and_a_reply_is_paid_for_once(project, server):
+    project.config |= {"shard_size": 50}
+    project.config["models"]["new"] = server.entry()
+    assert jobs_in(project.run()) == {"ask": 3, "score": 1, "aggregate": 1, "report": 1, "default": 1}
+    assert project.metric("new", answer_type="boolean").value == 0.5
+    paid, scores = len(server.requests), project.table("scores")
+    assert paid == project.table("suites/kin/1hop/prompts").prompt.nunique()
+    project.config |= {"shard_size": 1000}
+    project.run()
+    assert len(project.table("scores")) == 240
+    assert len(list((project.folder / "results/replies/new/kin").iterdir())) == 1
+    shutil.rmtree(project.folder / "results")
+    project.run()
+    assert len(server.requests) == paid
+    pd.testing.assert_frame_equal(project.table("scores"), scores)
+
+
+def test_cores_and_hash_seed_do_not_change_the_items(finished, tmp_path):
+    other = Project(tmp_path, **finished.config)
+    other.run("items", cores=1, PYTHONHASHSEED="123")
+    for name in ("entailments", "items", "prompts"):
+        path = f"results/suites/kin/1hop/{name}.parquet"
+        assert (tmp_path / path).read_bytes() == (finished.folder / path).read_bytes()
+
+
+def test_a_larger_sample_keeps_the_items_and_another_seed_does_not(project):
+    def prompts():
+        return set(project.table("suites/kin/1hop/prompts").itertuples(index=False))
+
+    small = prompts()
+    project.config["suites"] = {"kin": kinship(sample=60)}
+    assert set(jobs_in(project.run("items"))) == {"sample", "certify", "verbalize", "items"}
+    assert small < prompts()
+    project.run("items", "--config", "seed=1")
+    assert len(small & prompts()) < len(small) / 2
+
+
+def test_a_reply_stays_text_in_the_report(project, server):
+    server.respond = lambda body: completion("ANSWER: <img src=x onerror=alert(1)>, Bo\nCONFIDENCE: 1")
+    project.config["suites"] = {"kin": kinship(open_share=1, sample=5)}
+    project.config["models"]["new"] = server.entry()
+    project.run()
+    page = (project.folder / "results/report.html").read_text()
+    assert "&lt;img src=x" in page and "<img" not in page
+
+
+def test_the_embedded_model_answers_in_the_format(project):
+    project.config["models"]["smol"] = {"provider": "embedded", "model": SMOL, "limit": 3}
+    project.run()
+    assert (project.metric("smol", "coverage").value, project.metric("smol").n) == (1, 3)
+
+
+def test_a_model_that_cannot_be_downloaded_gives_the_command_that_runs_without_it(project, tmp_path):
+    project.config["models"]["smol"] = {"provider": "embedded", "model": SMOL, "limit": 3}
+    output = project.run(fails=True, HF_HUB_OFFLINE="1", HF_HOME=str(tmp_path), HF_HUB_CACHE=str(tmp_path))
+    assert "could not be downloaded" in output and "./run --config skip_models=smol" in output
+    project.run("--config", "skip_models=smol")
+    assert set(project.table("scores").model) == {"oracle"}
+
+
+def test_a_bad_config_stops_before_any_job(tmp_path):
+    output = Project(tmp_path, suites={"kin": kinship(hop=1)}).run(fails=True)
+    assert "run.yaml: suites.kin.hop is not a setting; did you mean hops?" in output
+    assert not (tmp_path / "results").exists()
+
+
+@pytest.mark.parametrize(
+    ("axioms", "message"),
+    [
+        ("SubClassOf(:A :B)", "states no facts about individuals"),
+        (
+            "ClassAssertion(:A :a) ClassAssertion(:B :a) DisjointClasses(:A :B)",
+            "Every subgraph is inconsistent",
+        ),
+        ("ClassAssertion(:A :a) ClassAssertion(:B :b)", "No 1-hop question"),
+    ],
+)
+def test_an_ontology_with_nothing_to_ask_says_why(tmp_path, axioms, message):
+    source = tmp_path / "it's my $file.ofn"
+    source.write_text(document(axioms))
+    assert message in Project(tmp_path, suites={"s": kinship(source=source.name)}).run(fails=True)
+
+
+def test_init_writes_a_project_that_plans_the_default_run(tmp_path):
+    def call(*words, cwd=tmp_path):
+        return subprocess.run([sys.executable, "-m", *words], cwd=cwd, capture_output=True, text=True)
+
+    assert call("entailbench", "init", "new").returncode == 0
+    assert jobs_in(call("snakemake", "--dry-run", cwd=tmp_path / "new").stdout)["report"] == 1
+    assert "already has Snakefile" in call("entailbench", "init", "new").stderr
