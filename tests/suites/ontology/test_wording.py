@@ -51,7 +51,11 @@ def context(ontology, setting, seed=0):
         ("NegativeObjectPropertyAssertion(:locatedIn :oslo :peru)", "Oslo is not located in Peru."),
         ('DataPropertyAssertion(:hasAge :ann_lee "7"^^xsd:integer)', 'Ann Lee has the value 7 for "age".'),
         (
-            "SubClassOf(:A ObjectIntersectionOf(:Cat ObjectUnionOf(:Dog :Owl)))".replace(":A", ":Pet"),
+            "SubClassOf(:Pet ObjectAllValuesFrom(:hasToy ObjectUnionOf(:Ball :Rope)))",
+            "Every pet has no toy that is neither a ball nor a rope.",
+        ),
+        (
+            "SubClassOf(:Pet ObjectIntersectionOf(:Cat ObjectUnionOf(:Dog :Owl)))",
             "Every pet is a cat and (is a dog or an owl).",
         ),
     ],
@@ -68,6 +72,7 @@ def test_an_axiom_reads_as_english(axiom, sentence):
         ("is married to", "is S married to O"),
         ("member of", "is S a member of O"),
         ("works for", "does S work for O"),
+        ("lists as a course", "does S list O as a course"),
         ("studies", "does S study O"),
         ("advisor", "does S have O as an advisor"),
     ],

@@ -70,7 +70,6 @@ def read_ontology(sources: Sequence[tuple[str, bytes]]) -> tuple[Ontology, dict[
     links: dict[str, list[str]] = defaultdict(list)
     annotations: set[str] = set()
     for document in documents:
-        left_out["triples that are not OWL"] += document.unparsed
         for axiom in document.axioms:
             kind = axiom.getAxiomType().getName()
             if kind == "AnnotationAssertion":
@@ -90,6 +89,8 @@ def read_ontology(sources: Sequence[tuple[str, bytes]]) -> tuple[Ontology, dict[
     for link, uses in links.items():  # RDF parsers take an undeclared property for an annotation.
         if link not in annotations and not link.startswith(_METADATA):
             left_out["links whose property is not declared an owl:ObjectProperty"] += uses
+    unparsed = [triple for document in documents for triple in document.unparsed]
+    left_out["triples that are not OWL"] = [triple for triple in unparsed if triple.split()[1][1:-1] not in links]
     entities = signature(axioms) | {entity for entity in declared if entity.kind == INDIVIDUAL}
     labels = {entity: min(names[entity.value])[2] if names[entity.value] else None for entity in entities}
     reasons = {reason: sorted(things) for reason, things in sorted(left_out.items()) if things}

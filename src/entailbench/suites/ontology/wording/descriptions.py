@@ -123,6 +123,9 @@ class Describer:
         if kind.endswith(_COMPOUND):
             return self._compound(expression, many, level)
         if kind == "ObjectComplementOf":
+            if args[0].kind == "ObjectUnionOf" and args[0].args[1:] and all(c.kind == CLASS for c in args[0].args):
+                nouns = sorted(self.describe(named, many).split(" ", 1)[1] for named in args[0].args)
+                return f"{be} neither {' nor '.join(nouns)}"
             if args[0].kind in (CLASS, "ObjectOneOf"):
                 return self.describe(args[0], many).replace(be, f"{be} not", 1)
             return f"{be} not {'things' if many else 'something'} that ({self.describe(args[0], many, level)})"
@@ -175,7 +178,7 @@ class Describer:
         phrase = self.phrase(expression.args[0])
         count, several, filler = self._quantity(expression)
         clause = "" if filler == THING else f" that {self.enclosed(filler, several, level)}"
-        if phrase.role:
+        if phrase.role and phrase.verb == "has":
             return f"{'have' if many else 'has'} {count} {plural(phrase.role) if several else phrase.role}{clause}"
         if filler.kind == CLASS and filler != NOTHING:
             return phrase.of(f"{count} {self.noun(filler, several)}", many)

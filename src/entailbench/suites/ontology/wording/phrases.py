@@ -50,7 +50,7 @@ def listed(parts: Sequence[str], word: str = "and") -> str:
 
 @dataclass(frozen=True)
 class Phrase:
-    """A property as "`verb` `before` OBJECT", or, where it names a role, as "has OBJECT as a `role`"."""
+    """A property as "`verb` `before` OBJECT", or, where it names a role, as "`verb` OBJECT as a `role`"."""
 
     verb: str
     before: str = ""
@@ -87,7 +87,9 @@ def phrase_for(name: str) -> Phrase:
     first, *rest = words = name.split()
     ends_in_preposition = words[-1] in _PREPOSITIONS
     is_verb = bool(re.fullmatch(r"[a-z]{2,}(?<![suia])s", first))
-    if first == "has" and rest and not ends_in_preposition and rest[0] not in ("been", "as"):
+    if (is_verb or first == "has") and rest[:1] == ["as"] and rest[1:]:
+        return Phrase(first, role=re.sub("^an? ", "", " ".join(rest[1:])))
+    if first == "has" and rest and not ends_in_preposition and rest[0] != "been":
         return Phrase("has", role=" ".join(rest[rest[0] in ("a", "an") and len(rest) > 1 :]))
     if first == "has" and (ends_in_preposition or not rest):
         return Phrase("has", " ".join(rest))
