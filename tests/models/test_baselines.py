@@ -51,3 +51,8 @@ def test_a_limit_takes_whole_groups_and_says_when_none_fits():
 @pytest.mark.parametrize("shards", [1, 3, 7, 20])
 def test_shards_hold_each_item_once(shards):
     assert [i for shard in range(shards) for i in shard_of(range(11), shard, shards)] == list(range(11))
+
+
+def test_prior_finds_birth_years_that_give_the_answer_away():
+    items = [item(n, "p", ["true", "false"][n % 2]) | {"subject": f"s{n + 30 - 60 * (n % 2)}"} for n in range(100, 300)]
+    assert accuracy("prior", items) == 1

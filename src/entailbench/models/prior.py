@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from entailbench import seeds
+from entailbench.name_cues import number_gap, share_a_word
+from entailbench.scoring.members import local_name
 from entailbench.tables import Row
 
 Cue = tuple[object, ...]
@@ -12,7 +14,10 @@ Cue = tuple[object, ...]
 
 def _cues(item: Row) -> list[Cue]:
     subject, predicate, target = item["subject"], item["predicate"], item["object"]
+    names = [local_name(name or "") for name in (subject, target)]
     return [
+        ("numbers", predicate, number_gap(*names)),
+        ("words", predicate, share_a_word(*names)),
         ("subject", subject),
         ("predicate", predicate),
         ("object", target),

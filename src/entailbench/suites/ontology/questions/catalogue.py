@@ -11,7 +11,8 @@ import pandas as pd
 
 from entailbench import tables
 from entailbench.suites.ontology.owl.ontology import Ontology, Subgraph
-from entailbench.suites.ontology.owl.terms import TYPE, Fact
+from entailbench.suites.ontology.owl.terms import INDIVIDUAL, TYPE, Fact
+from entailbench.suites.ontology.wording.names import natural_names
 
 BINS = 3
 SMALLEST_ANSWER_SET = 2
@@ -54,6 +55,7 @@ class Catalogue:
             classes[subject].add(target)
         # What an individual is in any subgraph. It stands in for what a reader can guess from its name.
         self.sorts = {member: " ".join(sorted(classes[member])) for member in ontology.individuals}
+        self.names = {e.value: name for e, name in natural_names(ontology).items() if e.kind == INDIVIDUAL}
         self.predicates = sorted(set(self._text["predicate"]) - {TYPE})
         self.scene = lru_cache(maxsize=600)(self._scene)
 

@@ -8,6 +8,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
+from entailbench.name_cues import number_gap, share_a_word
 from entailbench.suites.ontology.owl.ontology import Ontology
 from entailbench.suites.ontology.owl.terms import TYPE, Fact
 from entailbench.suites.ontology.questions.catalogue import Catalogue, Scene, relation
@@ -15,61 +16,67 @@ from entailbench.suites.ontology.reasoning.engine import Engine
 from entailbench.suites.ontology.reasoning.justify import justify
 from entailbench.suites.ontology.reasoning.rules import atom_of
 
-Cue = tuple[object, ...]
+Cue = tuple[str, object]  # What is looked at, and what is seen there.
 CHANGES_PER_POSITION = 25
-WEIGHTS = {"relation": 3.0, "predicate": 3.0, "individual": 1.0, "role": 1.0, "shape": 0.5}
-# A capped cue may lean to one label by this many questions, plus this share of its questions.
-SLACK, SLACK_SHARE = 2, 0.08
+WEIGHTS = {"relation": 3.0, "predicate": 3.0, "shape": 0.5, "distance": 0.5}
+PLAIN = ("relation", "predicate")
+STRICT = (*PLAIN, "subject's sort", "object's sort", "itself", "numbers", "words")
+# The leans of all the cues of one capped sort may add up to this many questions, plus this share of all. The
+# best guesser by that sort of cue then beats a coin by about half the share.
+SLACK, SLACK_SHARE = 8, 0.06
 
 
 class Balance:
     """For each cue, how many more true questions than false ones have it."""
 
     def __init__(self, catalogue: Catalogue) -> None:
-        self._sorts = catalogue.sorts
+        self._sorts, self._names = catalogue.sorts, catalogue.names
         self._lean: Counter[Cue] = Counter()
-        self._seen: Counter[Cue] = Counter()
+        self._total_lean: Counter[str] = Counter()
+        self._questions = 0
 
-    def _cues(self, scene: Scene, fact: Fact) -> set[Cue]:
+    def _cues(self, scene: Scene, fact: Fact) -> dict[str, object]:
         subject, predicate, target = fact
         what, root = relation(fact), scene.subgraph.root
-        cues: set[Cue] = {
-            ("relation", what),
-            ("predicate", predicate),
-            ("individual", "subject", subject),
-            ("role", what, "subject", self._sorts[subject]),
-        }
+        cues = {"relation": what, "predicate": predicate, "subject": subject}
         if predicate == TYPE:
-            return cues | {("shape", subject == root)}
+            return {**cues, "subject's sort": (what, self._sorts[subject]), "shape": subject == root}
         is_near = (subject, target) in scene.links or (target, subject) in scene.links
-        shape = (subject == root, target == root, subject == target, is_near)
-        return cues | {
-            ("individual", "object", target),
-            ("role", what, "object", self._sorts[target]),
-            ("role", what, "itself", subject == target),
-            ("shape", shape),
-            ("shape", what, is_near),
+        first, second = self._names[subject], self._names[target]
+        return {
+            **cues,
+            "object": target,
+            "subject's sort": (what, self._sorts[subject]),
+            "object's sort": (what, self._sorts[target]),
+            "itself": (what, subject == target),
+            "numbers": (what, number_gap(first, second)),
+            "words": (what, share_a_word(first, second)),
+            "shape": (subject == root, target == root, subject == target, is_near),
+            "distance": (what, is_near),
         }
 
-    def _changes(self, scene: Scene, true: Fact, false: Fact) -> list[tuple[Cue, int]]:
+    def _changes(self, scene: Scene, true: Fact, false: Fact) -> list[tuple[str, Cue, Cue]]:
         yes, no = self._cues(scene, true), self._cues(scene, false)
-        return [(cue, 1) for cue in yes - no] + [(cue, -1) for cue in no - yes]
+        return [(sort, (sort, seen), (sort, no[sort])) for sort, seen in yes.items() if seen != no[sort]]
+
+    def _widening(self, up: Cue, down: Cue) -> int:
+        return (1 if self._lean[up] >= 0 else -1) + (1 if self._lean[down] <= 0 else -1)
 
     def cost(self, scene: Scene, true: Fact, false: Fact, capped: Sequence[str]) -> float | None:
-        """The growth in the sum of squared leans, or None if a capped cue would lean too far."""
-        total = 0.0
-        for cue, step in self._changes(scene, true, false):
-            growth = 2 * self._lean[cue] * step + 1
-            too_far = abs(self._lean[cue] + step) > SLACK + SLACK_SHARE * self._seen[cue]
-            if growth > 0 and too_far and cue[0] in capped:
+        """The growth in the sum of squared leans, or None if a capped sort of cue would lean too far."""
+        total, allowed = 0.0, SLACK + SLACK_SHARE * self._questions
+        for sort, up, down in self._changes(scene, true, false):
+            if sort in capped and (wider := self._widening(up, down)) > 0 and self._total_lean[sort] + wider > allowed:
                 return None
-            total += WEIGHTS[str(cue[0])] * growth  # Sums of halves are exact, so set order cannot matter.
+            total += WEIGHTS.get(sort, 1.0) * (self._lean[up] - self._lean[down] + 1)
         return total
 
     def add(self, scene: Scene, true: Fact, false: Fact) -> None:
-        for cue, step in self._changes(scene, true, false):
-            self._lean[cue] += step
-        self._seen.update(self._cues(scene, true) | self._cues(scene, false))
+        for sort, up, down in self._changes(scene, true, false):
+            self._total_lean[sort] += self._widening(up, down)
+            self._lean[up] += 1
+            self._lean[down] -= 1
+        self._questions += 2
 
 
 def changes_of(fact: Fact, scene: Scene, predicates: Sequence[str], rng: random.Random) -> list[Fact]:

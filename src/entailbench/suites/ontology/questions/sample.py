@@ -10,16 +10,15 @@ from entailbench import seeds
 from entailbench.suites.ontology.owl.ontology import Ontology
 from entailbench.suites.ontology.owl.terms import PROPERTY, Fact, iris, signature
 from entailbench.suites.ontology.questions.catalogue import Catalogue, Pools, Scene
-from entailbench.suites.ontology.questions.near_misses import Balance, changes_of, refutation
+from entailbench.suites.ontology.questions.near_misses import PLAIN, STRICT, Balance, changes_of, refutation
 from entailbench.suites.ontology.questions.question import ENTAILED, REFUTED, UNDETERMINED, Question
 from entailbench.suites.ontology.reasoning.engine import Engine
 
-FACTS_COMPARED = 3  # Of this many true facts, the one with the best near miss is asked.
+FACTS_COMPARED = 2  # Of this many true facts, the one with the best near miss is asked.
 PATIENCE = 300  # A stratum ends after this many facts in a row have no acceptable near miss.
 REFUTATIONS_TRIED = 25
 # Refuted facts are rare by chance. They are also easier to guess, so a binary suite seeks only a few.
 SEEK_REFUTED_EVERY = 6
-STRICT, LOOSE = ("relation", "predicate", "role"), ("relation", "predicate")
 
 
 @dataclass(frozen=True)
@@ -101,7 +100,7 @@ class Sampler:
             yield from _in_turn([self._open(name, _rotation(pools[name], self._rng)) for name in strata])
             return
         balance = Balance(self._catalogue)  # Its own, so that inferred questions are balanced by themselves.
-        for capped in (STRICT, LOOSE):
+        for capped in (STRICT, PLAIN):
             yield from _in_turn(
                 [self._closed(name, _rotation(pools[name], self._rng), balance, capped) for name in strata]
             )
@@ -169,8 +168,8 @@ class Sampler:
 
         if self._mix.ternary:
             # A refuted fact nearly always puts an individual in a role that is not its own, so roles go uncapped.
-            no = first(ranked(LOOSE), refuted=True)
-            unknown = no and first(ranked(LOOSE), refuted=False)
+            no = first(ranked(PLAIN), refuted=True)
+            unknown = no and first(ranked(PLAIN), refuted=False)
             return _Offer(no.cost + unknown.cost, row, no.misses + unknown.misses) if no and unknown else None
         order = ranked(capped)
         if seek_refuted and (no := first(order, refuted=True)):
