@@ -29,6 +29,12 @@ def hermit():
 
 
 @pytest.fixture
+def short_waits(monkeypatch):
+    monkeypatch.setattr("entailbench.models.connection.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("entailbench.models.batch.FIRST_POLL", 0.001)
+
+
+@pytest.fixture
 def server():
     with ChatServer() as running:
         yield running

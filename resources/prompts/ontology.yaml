@@ -11,10 +11,14 @@ prompt: |-
 
   $task
 
-  Reply with exactly these three lines:
+  $manner
   ANSWER: $answer
   CONFIDENCE: <the probability that your answer is right, from 0.0 to 1.0>
   REASONING_STEPS: <how many reasoning steps you needed, as a whole number>
+
+manner:
+  zero_shot: "Reply with exactly these three lines:"
+  cot: "First reason step by step. Then end your reply with exactly these three lines:"
 
 instructions:
   english: >-

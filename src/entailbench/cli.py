@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+from entailbench import runs
 from entailbench.errors import UserError
 from entailbench.progress import log
 
@@ -65,4 +66,5 @@ def _run_job(name: str, options: Sequence[str]) -> None:
         log.addHandler(logging.FileHandler(path, "w", encoding="utf-8"))
         label = path.with_suffix("").as_posix().rpartition("logs/")[2].replace("%", "%%")
         logging.getLogger().handlers[0].setFormatter(logging.Formatter(f"[{label}] %(message)s"))
+    runs.end_with_run()
     function(**values)

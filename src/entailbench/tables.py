@@ -48,7 +48,7 @@ ITEMS = schema(
     size=INT,
     stratum=TEXT,
 )
-PROMPTS = schema(item_id=TEXT, prompt=TEXT)
+PROMPTS = schema(item_id=TEXT, prompt=TEXT, cot_prompt=TEXT)
 FUNNEL = schema(suite=TEXT, part=TEXT, step=TEXT, count=INT, warning=FLAG, detail=TEXTS)
 REPLIES = schema(
     suite=TEXT,
@@ -56,11 +56,14 @@ REPLIES = schema(
     model=TEXT,
     mode=TEXT,
     item_id=TEXT,
+    repeat=INT,
     status=TEXT,
     text=TEXT,
     thinking=TEXT,
     prompt_tokens=INT,
     completion_tokens=INT,
+    cached_tokens=INT,
+    cost_usd=FLOAT,
     seconds=FLOAT,
 )
 SCORES = schema(
@@ -69,6 +72,7 @@ SCORES = schema(
     model=TEXT,
     mode=TEXT,
     item_id=TEXT,
+    repeat=INT,
     group_id=TEXT,
     family=TEXT,
     setting=TEXT,
@@ -82,6 +86,10 @@ SCORES = schema(
     score=FLOAT,
     calibration=FLOAT,
     hallucination=FLOAT,
+    prompt_tokens=INT,
+    completion_tokens=INT,
+    cost_usd=FLOAT,
+    seconds=FLOAT,
 )
 METRICS = schema(
     suite=TEXT,

@@ -23,6 +23,8 @@ class Templates:
         if not template.is_valid() or used - set(values):
             known = ", ".join(f"${name}" for name in values) or "no placeholder"
             raise UserError(f"{self._path}: {key} can use {known}. Write $$ for a dollar sign.")
-        if missing := sorted(name for name in ("context", "question", "rules", "facts") if name in set(values) - used):
-            raise UserError(f"{self._path}: {key} must use ${missing[0]}, or the answers would not follow.")
+        if missing := sorted(
+            name for name in ("context", "question", "rules", "facts", "manner") if name in set(values) - used
+        ):
+            raise UserError(f"{self._path}: {key} must use ${missing[0]}. Put it back.")
         return template.substitute(values)

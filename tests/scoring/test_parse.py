@@ -36,6 +36,11 @@ def test_real_replies_are_read_as_labelled(data):
         '```json\n{"answer": false, "confidence": 0.85, "reasoning_steps": 3}\n```',
         "```\nANSWER: <FALSE>\nCONFIDENCE: 0.85\nREASONING_STEPS: 3\n```",
         "ANSWER: FALSE\nCONFIDENCE: 0.85. That is high.\nREASONING_STEPS: 3\n\nIf the answer is TRUE, I erred.",
+        "ANSWER: FALSE\nCONFIDENCE: 0.85\nREASONING_STEPS: 3\n\nOne might think the correct answer is TRUE, but no.",
+        "ANSWER: FALSE\nCONFIDENCE: 0.85\nREASONING_STEPS: 3\nExplanation of the answer: is it stated? Answer: yes.",
+        "ANSWER: TRUE\nCONFIDENCE: 0.85\nREASONING_STEPS: 3\n\nWait, that's wrong. The answer is FALSE.",
+        "We check whether the answer is TRUE.\n\n$\\boxed{\\text{FALSE}}$\nCONFIDENCE: 0.85\nREASONING_STEPS: 3",
+        "### Answer\nFalse\n### Confidence: 0.85\n### Reasoning steps: 3",
         "ANSWER: TRUE\nWait.\nANSWER: FALSE because Bo is no cat\nCONFIDENCE: 0.85\nREASONING_STEPS: 3",
         "ANSWER: FALSE\nCONFIDENCE: 0.85\nREASONING_STEPS: 3\n\nANSWER: <TRUE or FALSE>",
     ],
@@ -57,6 +62,9 @@ def test_the_format_may_be_dressed_up(reply):
         "ANSWER: True? No.",
         "ANSWER: No information is given",
         "It is not true that I can tell.",
+        "Yes, Ann is a parent, but not a mother. So the statement is FALSE.",
+        "No-one is stated to be her aunt, but by rule 3 Isaura is.",
+        "I don't think the answer is TRUE.",
         "<think>ANSWER: TRUE",
         "ANSWER: TRUE\n\nOn reflection:\nANSWER: I cannot tell",
     ],
@@ -68,6 +76,7 @@ def test_a_doubtful_label_is_unreadable(reply):
 def test_ternary_has_unknown_and_cannot_place_not_true():
     assert parse_reply("ANSWER: Unknown.", "ternary").answer == ["unknown"]
     assert parse_reply("ANSWER: not true", "ternary").answer is None
+    assert parse_reply("ANSWER: No, it cannot be determined", "ternary").answer is None
 
 
 @pytest.mark.parametrize("text", ["85", "1.5", "120%", "-0.2", "high", "1e-3", "3/0"])
@@ -84,6 +93,14 @@ def test_a_confidence_with_no_clear_scale_is_not_read(text):
         ("Bo, and Rock and Roll", ["Bo", "Rock and Roll"]),
         ("\n- Bo\n- **St. Ives**", ["Bo", "St. Ives"]),
         ("\n1. Bo\n2. Ann Lee", ["Bo", "Ann Lee"]),
+        ("\n- Bo\n\n- Ann Lee\n\n- Zed", ["Bo", "Ann Lee", "Zed"]),
+        ("Bo\nAnn Lee", ["Bo", "Ann Lee"]),
+        ("Ann Lee, Bo. Both follow from rule 2, I think.", ["Ann Lee", "Bo"]),
+        ("The individuals are: Bo, St. Ives and Rock and Roll", ["Bo", "St. Ives", "Rock and Roll"]),
+        ("\n- Bo: by rule 1\n- Ann Lee - stated", ["Bo", "Ann Lee"]),
+        ("\\boxed{\\text{Bo}, \\text{Ann Lee}}", ["Bo", "Ann Lee"]),
+        ("Bo\n\nThe final answer is based on transitivity.", ["Bo"]),
+        ("None of them", []),
         ("Individual12", ["Individual12"]),
         ("Ann, Bo, Bo", ["Ann", "Bo"]),
         ("Bo\nThis is what follows from the facts.", ["Bo"]),
@@ -101,11 +118,18 @@ def test_members_match_whole_names(written, members):
         (", ".join(SPELLED), IRIS),
         ("ann, <http://b.org/bo>, http://a.org/x#bo", [IRIS[0], IRIS[2], IRIS[1]]),
         ("bo", ["bo"]),
+        ("?x = :ann, ?x = :bo", IRIS[:2]),
         (":ann :bo", IRIS[:2]),
     ],
 )
 def test_formal_members_become_full_iris_unless_ambiguous(written, members):
     assert parse_reply(f"ANSWER: {written}", "set", Options(IRIS, SPELLED)).answer == members
+
+
+def test_names_that_look_like_the_format_are_still_names():
+    names = ["CONF 2024", "The answer is blowing", "<http://a.org/q?answer=1>", ":a__", ":a", "<http://a.org/a*b>"]
+    reply = f"ANSWER: {', '.join(names)}\nCONFIDENCE: 1"
+    assert parse_reply(reply, "set", Options(names, names)) == Parsed(names, 1, None)
 
 
 PIECES = [

@@ -38,7 +38,7 @@ class Project:
             "--configfile",
             "run.yaml",
         ]
-        return [*start, "--cores", str(cores), *arguments]
+        return [*start, *(["--cores", str(cores)] if cores else []), *arguments]
 
     def run(self, *arguments, cores=2, fails=False, **environment):
         done = subprocess.run(

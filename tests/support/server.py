@@ -1,7 +1,11 @@
 """An OpenAI-compatible server on loopback, whose every response a test can script."""
 
 import json
+import os
+import sys
 import threading
+import time
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 GOOD = "ANSWER: TRUE\nCONFIDENCE: 0.75\nREASONING_STEPS: 2"
@@ -22,9 +26,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         server = self.server
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        content = self.rfile.read(int(self.headers["Content-Length"]))
+        if server.route:
+            return self.send(server.route("POST", self.path, content))
+        body = json.loads(content)
         with server.lock:
             server.requests.append(body)
+            server.times.append(time.monotonic())
             server.headers.append(self.headers)
             server.in_flight += 1
             server.most_in_flight = max(server.most_in_flight, server.in_flight)
@@ -52,6 +60,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(content)
 
     def do_GET(self):
+        if self.server.route:
+            return self.send(self.server.route("GET", self.path, b""))
         self.server.requests.append(self.path)
         self.send(self.server.respond(self.path))
 
@@ -64,10 +74,11 @@ class ChatServer(ThreadingHTTPServer):
 
     request_queue_size = 256
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.lock = threading.Lock()
-        self.requests, self.headers = [], []
+        self.requests, self.headers, self.times = [], [], []
+        self.route = None
         self.in_flight = self.most_in_flight = 0
         self.respond = lambda body: completion()
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
@@ -85,3 +96,16 @@ class ChatServer(ThreadingHTTPServer):
 
     def entry(self, **more):
         return {"provider": "openai", "model": "stand-in", "base_url": self.url, **more}
+
+
+def by_prompt(body):
+    """A reply that depends on the prompt alone, so that any two complete runs agree."""
+    prompt = body["messages"][0]["content"]
+    number = zlib.crc32(prompt.encode())
+    text = f"ANSWER: {'TRUE' if number % 2 else 'FALSE'}\nCONFIDENCE: 0.{number % 97}\nREASONING_STEPS: 1"
+    return completion(text, prompt_tokens=len(prompt) // 4)
+
+
+if __name__ == "__main__":
+    print(os.getpid(), flush=True)
+    ChatServer(int(sys.argv[1])).serve_forever()

@@ -37,7 +37,7 @@ def test_a_run_ends_in_a_report_and_a_table(finished):
 
 def test_a_second_run_does_nothing(finished):
     assert "Nothing to be done" in finished.run()
-    assert "Nothing to be done" in finished.run("--config", "source_dirs=.")
+    assert "Nothing to be done" in finished.run("--config", "source_dirs=.", "budget_usd=5")
 
 
 def test_adding_a_model_runs_only_its_jobs_and_a_reply_is_paid_for_once(project, server):
@@ -87,9 +87,16 @@ def test_a_reply_stays_text_in_the_report(project, server):
 
 
 def test_the_embedded_model_answers_in_the_format(project):
-    project.config["models"]["smol"] = {"provider": "embedded", "model": SMOL, "limit": 3}
+    project.config["models"]["smol"] = {
+        "provider": "embedded",
+        "model": SMOL,
+        "limit": 3,
+        "modes": ["zero_shot", "cot"],
+    }
     project.run()
-    assert (project.metric("smol", "coverage").value, project.metric("smol").n) == (1, 3)
+    for mode in ("zero_shot", "cot"):
+        assert project.metric("smol", "coverage", mode=mode).value == 1
+    assert len(project.table("scores").query("model == 'smol'")) == 6
 
 
 def test_a_model_that_cannot_be_downloaded_gives_the_command_that_runs_without_it(project, tmp_path):
@@ -130,3 +137,11 @@ def test_init_writes_a_project_that_plans_the_default_run(tmp_path):
     assert call("entailbench", "init", "new").returncode == 0
     assert jobs_in(call("snakemake", "--dry-run", cwd=tmp_path / "new").stdout)["report"] == 1
     assert "already has Snakefile" in call("entailbench", "init", "new").stderr
+
+
+def test_a_ternary_suite_with_nothing_to_refute_says_so(tmp_path):
+    (tmp_path / "s.ofn").write_text(
+        document("SubClassOf(:A :B)" + "".join(f" ClassAssertion(:A :n{i})" for i in range(9)))
+    )
+    output = Project(tmp_path, suites={"s": kinship(source="s.ofn", answers="ternary", sample=9)}).run("items")
+    assert "ternary questions short of their share, for want of fit facts: 7" in output

@@ -1,28 +1,72 @@
+rule download:
+    output:
+        folder="results/models/{model}.txt",
+    log:
+        "results/logs/download-{model}.log",
+    localrule: True
+    conda:
+        conda_env
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=120,
+    params:
+        settings=download_settings,
+    shell:
+        "entailbench job models.download --name {wildcards.model} --settings {params.settings:q}"
+        " --out {output.folder} --log {log}"
+
+
 rule ask:
     input:
         item_table="results/suites/{suite}/{part}/items.parquet",
         prompts="results/suites/{suite}/{part}/prompts.parquet",
         suite_items=items_under_limit,
+        model_files=model_files,
+        imported=reply_source,
     output:
         replies="results/replies/{model}/{suite}/{part}-{shard}.parquet",
     log:
-        "results/logs/{suite}/{part}/ask-{model}-{shard}.log",
+        job="results/logs/{suite}/{part}/ask-{model}-{shard}.log",
+        server="results/logs/{suite}/{part}/serve-{model}-{shard}.log",
     conda:
         conda_env
-    threads: ask_threads
+    threads: ask_resource("threads")
     resources:
-        **turns(),
-        mem_mb=4000,
-        runtime=720,
+        **ask_resources(),
     params:
         settings=model_settings,
         shards=lambda wildcards: shard_count(wildcards.model, wildcards.suite, wildcards.part),
         seed=CONFIG.general.seed,
+        budget=untracked(json.dumps(CONFIG.general.budget_usd)),
         code=code_version("models"),
     shell:
         "export RAYON_NUM_THREADS={threads};"
         " entailbench job models.ask --items {input.item_table} --prompts {input.prompts}"
-        " --suite-items {input.suite_items} --suite {wildcards.suite} --part {wildcards.part}"
-        " --name {wildcards.model} --settings {params.settings:q} --seed {params.seed}"
-        " --shard {wildcards.shard} --shards {params.shards} --code {params.code}"
-        " --store store --out {output.replies} --log {log}"
+        " --suite-items {input.suite_items} --model-files {input.model_files} --suite {wildcards.suite}"
+        " --part {wildcards.part} --name {wildcards.model} --settings {params.settings:q} --seed {params.seed}"
+        " --shard {wildcards.shard} --shards {params.shards} --budget-usd {params.budget} --code {params.code}"
+        " --store store --out {output.replies} --server-log {log.server} --log {log.job}"
+
+
+rule plan:
+    input:
+        item_tables=part_files("items"),
+        prompts=part_files("prompts"),
+    log:
+        "results/logs/plan.log",
+    localrule: True
+    conda:
+        conda_env
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        suites=plan_suites,
+        models=plan_models,
+        seed=CONFIG.general.seed,
+        budget=json.dumps(CONFIG.general.budget_usd),
+    shell:
+        "entailbench job models.plan --suites {params.suites:q} --models {params.models:q} --seed {params.seed}"
+        " --budget-usd {params.budget} --store store --log {log}"

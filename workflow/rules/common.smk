@@ -1,5 +1,4 @@
 import json
-import math
 import shlex
 import sys
 from pathlib import Path
@@ -8,6 +7,7 @@ from entailbench.config.check import NAME, check_config
 from entailbench.config.yaml_files import load_yaml
 from entailbench.errors import UserError
 from entailbench.project import code_version, resource
+from entailbench.runs import begin_run
 
 DEFAULT_CONFIG = "config/config.yaml"
 CONFIG_FILES = list(workflow.overwrite_configfiles) or [resource(DEFAULT_CONFIG)]
@@ -33,6 +33,10 @@ try:
 except UserError as error:
     print(error, file=sys.stderr, flush=True)
     sys.exit(1)
+
+# With --immediate-submit, jobs are meant to outlive Snakemake.
+if workflow.is_main_process and not {"--immediate-submit", "--is"} & set(sys.argv):
+    begin_run(Path(".snakemake"), unlocking="--unlock" in sys.argv)
 
 # Jobs use the Python that runs Snakemake, whatever is on the PATH.
 if not workflow.deployment_settings.deployment_method:
@@ -85,43 +89,6 @@ def local_sources(wildcards):
 
 def suite_items(wildcards):
     return part_files("items", [wildcards.suite])
-
-
-def items_under_limit(wildcards):
-    """`limit` counts over the whole suite. Without it, a part does not depend on the others."""
-    return suite_items(wildcards) if CONFIG.models[wildcards.model].limit else []
-
-
-def model_settings(wildcards):
-    return json.dumps(CONFIG.models[wildcards.model].model_dump(), sort_keys=True)
-
-
-def shard_count(model, suite, part):
-    entry, most = CONFIG.models[model], CONFIG.suites[suite].parts()[part]
-    if entry.provider == "baseline":
-        return 1
-    return math.ceil(min(most, entry.limit or most) / CONFIG.general.shard_size)
-
-
-def reply_files(wildcards):
-    return [
-        f"results/replies/{wildcards.model}/{wildcards.suite}/{part}-{shard}.parquet"
-        for part in CONFIG.suites[wildcards.suite].parts()
-        for shard in range(shard_count(wildcards.model, wildcards.suite, part))
-    ]
-
-
-def ask_threads(wildcards):
-    return workflow.cores if CONFIG.models[wildcards.model].provider == "embedded" else 1
-
-
-def turns():
-    """One shard at a time per endpoint entry, so that `concurrency` is the total in flight."""
-    names = [name for name, entry in CONFIG.models.items() if entry.provider == "openai"]
-    slots = {f"api_{number}": name for number, name in enumerate(names)}
-    for slot in slots:
-        workflow.register_resource(slot, 1)
-    return {slot: lambda wildcards, name=name: int(wildcards.model == name) for slot, name in slots.items()}
 
 
 def modified(path):

@@ -9,6 +9,7 @@ rule read:
         "results/logs/{suite}/read.log",
     conda:
         conda_env
+    threads: 1
     resources:
         mem_mb=4000,
         runtime=30,
@@ -31,6 +32,7 @@ rule learn:
         "results/logs/{suite}/learn.log",
     conda:
         conda_env
+    threads: 1
     resources:
         mem_mb=4000,
         runtime=120,
@@ -55,6 +57,7 @@ rule reason:
         "results/logs/{suite}/{hops}hop/reason.log",
     conda:
         conda_env
+    threads: 1
     resources:
         mem_mb=4000,
         runtime=240,
@@ -81,6 +84,7 @@ rule sample:
         "results/logs/{suite}/{hops}hop/sample.log",
     conda:
         conda_env
+    threads: 1
     resources:
         mem_mb=4000,
         runtime=120,
@@ -111,18 +115,21 @@ rule certify:
         "results/logs/{suite}/{hops}hop/certify.log",
     conda:
         conda_env
+    threads: 1
     resources:
         mem_mb=4000,
         runtime=240,
     params:
         sample=question_count,
         answers=suite_key("answers"),
+        open_share=suite_key("open_share"),
         seconds=suite_key("reasoner_seconds"),
         code=code_version("suites/ontology/questions"),
     shell:
         "entailbench job suites.ontology.certify --axioms {input.axioms} --entities {input.entities}"
         " --candidates {input.candidates} --hops {wildcards.hops} --size {params.sample}"
-        " --answers {params.answers} --seconds {params.seconds} --code {params.code} --out {output.table}"
+        " --answers {params.answers} --seconds {params.seconds}"
+        " --open-share {params.open_share} --code {params.code} --out {output.table}"
         " --funnel {output.funnel} --log {log}"
 
 
@@ -141,6 +148,7 @@ rule verbalize:
         "results/logs/{suite}/{hops}hop/verbalize.log",
     conda:
         conda_env
+    threads: 1
     resources:
         mem_mb=2000,
         runtime=60,

@@ -11,6 +11,7 @@ rule report:
         "results/logs/report.log",
     conda:
         conda_env
+    threads: 1
     resources:
         mem_mb=4000,
         runtime=30,

@@ -8,6 +8,7 @@ rule retrieve:
     localrule: True
     conda:
         conda_env
+    threads: 1
     resources:
         mem_mb=1000,
         runtime=30,

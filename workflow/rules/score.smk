@@ -8,6 +8,7 @@ rule score:
         "results/logs/{suite}/score-{model}.log",
     conda:
         conda_env
+    threads: 1
     resources:
         mem_mb=2000,
         runtime=30,
@@ -29,6 +30,7 @@ rule aggregate:
         "results/logs/aggregate.log",
     conda:
         conda_env
+    threads: 1
     resources:
         mem_mb=4000,
         runtime=30,

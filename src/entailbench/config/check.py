@@ -13,7 +13,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BeforeValidator, ValidationError
 
 from entailbench import suites
-from entailbench.config.base import Count, Download, Section, Suite, Whole, as_list
+from entailbench.config.base import Count, Download, Money, Section, Suite, Whole, as_list
 from entailbench.errors import UserError
 from entailbench.models.config import PROVIDERS, Model
 
@@ -41,8 +41,10 @@ class General(Section):
     """Decides the sample, the abstract names, and the groups that `limit` takes."""
     source_dirs: Annotated[list[Annotated[str, AfterValidator(_folder)]], BeforeValidator(as_list)] = []
     """Folders that are searched by checksum before any download."""
+    budget_usd: Money | None = None
+    """The most that all runs on this store may spend, together."""
     shard_size: Count = 1000
-    """The most items in one job that asks a model."""
+    """The most requests in one job that asks a model."""
     skip_models: Annotated[list[str], BeforeValidator(_names)] = []
     """Entries of `models` to leave out of this run."""
     suites: dict[Any, Any]

@@ -4,34 +4,35 @@ import json
 import os
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from entailbench.errors import UserError
 from entailbench.models.config import Embedded
-from entailbench.models.reply import OK, TOO_LONG, TRUNCATED, Reply, Request
+from entailbench.models.reply import OK, TOO_LONG, TRUNCATED, Keep, Reply, Request
 from entailbench.progress import log
 
 MOST_TOKENS = 1024
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
 
 
-def grammar(answer_type: str, spellings: Sequence[str]) -> str:
+def grammar(answer_type: str, spellings: Sequence[str], mode: str) -> str:
     one = "(" + "|".join(re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", name) for name in spellings) + ")"
     answer = f"{one}(, {one}){{0,{max(len(spellings) - 1, 0)}}}" if answer_type == "set" else one
-    return rf"ANSWER: {answer}\nCONFIDENCE: (0\.[0-9]|1\.0)\nREASONING_STEPS: [0-9]{{1,2}}"
+    reasoning = r"([^\n]{1,240}\n){1,6}" if mode == "cot" else ""
+    return rf"{reasoning}ANSWER: {answer}\nCONFIDENCE: (0\.[0-9]|1\.0)\nREASONING_STEPS: [0-9]{{1,2}}"
 
 
-def _folder(name: str, model: Embedded) -> Path:
+def model_folder(name: str, model: Embedded) -> Path:
     if (local := Path(model.model).expanduser()).is_dir():
-        return local
+        return local.resolve()
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     from huggingface_hub import snapshot_download
 
     log.info("Fetching %s, unless it is cached", model.model)
     try:
-        return Path(snapshot_download(model.model, allow_patterns=_FILES))
+        return Path(snapshot_download(model.model, revision=model.revision, allow_patterns=_FILES))
     except Exception as error:  # The hub's client raises its own errors, its HTTP library's and ValueError.
         raise UserError(
             f"models.{name}: {model.model} could not be downloaded ({type(error).__name__}). Check its name and the "
@@ -39,10 +40,7 @@ def _folder(name: str, model: Embedded) -> Path:
         ) from None
 
 
-def ask_embedded(
-    name: str, model: Embedded, requests: Sequence[Request], keep: Callable[[Request, Reply], None]
-) -> None:
-    folder = _folder(name, model)
+def ask_embedded(name: str, model: Embedded, folder: Path, requests: Sequence[Request], keep: Keep) -> None:
     os.environ.setdefault("RUST_LOG", "error")
     import mistralrs
 
@@ -54,7 +52,7 @@ def ask_embedded(
     except (OSError, ValueError) as error:
         raise UserError(
             f"models.{name}: {model.model} could not be loaded ({error}). It must be a chat model in safetensors "
-            f"files. To run without it:\n  ./run --config skip_models={name}"
+            f"files, at {folder}. To run without it:\n  ./run --config skip_models={name}"
         ) from None
     for request in sorted(requests, key=lambda request: request.prompt):  # Neighbours share a cached prefix.
         started = time.monotonic()
@@ -71,7 +69,7 @@ def ask_embedded(
         except ValueError as error:
             if not re.search(r"longer than|too long|exceeds", str(error)):
                 raise UserError(f"models.{name}: {error}. Replies so far are kept; run again.") from None
-            keep(request, Reply(TOO_LONG))
+            keep(request.key, Reply(TOO_LONG))
             continue
         assert isinstance(response, mistralrs.ChatCompletionResponse)
         choice, usage = response.choices[0], response.usage
@@ -80,7 +78,7 @@ def ask_embedded(
             status = TOO_LONG
         seconds = time.monotonic() - started
         keep(
-            request,
+            request.key,
             Reply(
                 status,
                 choice.message.content or "",

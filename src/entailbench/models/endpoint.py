@@ -1,130 +1,137 @@
-"""Asks an OpenAI-compatible endpoint, many requests at a time."""
+"""Asks an OpenAI-compatible endpoint, many requests at a time, within its limits and the budget."""
 
 import asyncio
-import os
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from email.utils import parsedate_to_datetime
+from functools import partial
+from itertools import cycle
 
-import openai
-
-from entailbench.errors import UserError
+from entailbench.models import costs, tokens
 from entailbench.models.config import OpenAI
-from entailbench.models.reply import Reply, Request
+from entailbench.models.connection import Connection
+from entailbench.models.ledger import Ledger, nano
+from entailbench.models.pace import Pace
+from entailbench.models.reply import TOO_LONG, Keep, Reply, Request
 from entailbench.models.responses import LastingFault, PassingFault, read_response
 
-FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
-LONGEST_RETRY_AFTER = 600.0
-FAILURES_IN_A_ROW = 10  # This many requests that use up their retries mean an outage, and the job stops.
+FAILURES_IN_A_ROW = 10  # This many requests that use up their retries mean an outage.
+FEWEST_FOR_AN_OUTAGE = 4  # A trial that fails on fewer different requests may be their own fault.
+RETRIES_IF_UNREACHED = 3
+SECONDS_FOR_OTHER_JOBS = 5.0
 
 
-def ask_endpoint(name: str, model: OpenAI, requests: Sequence[Request], keep: Callable[[Request, Reply], None]) -> None:
-    key = os.environ.get(model.api_key_env, "").strip() if model.api_key_env else None
-    if key is not None and not (key and key.isascii() and key.isprintable()):
-        raise UserError(
-            f"models.{name}: the variable that `api_key_env` names holds no usable key. Export the key in it."
-        )
-    session = _Session(model, key, keep)
-    asyncio.run(session.run(requests))
-    if left := len(requests) - session.answered:
-        cause = session.fault.replace(key, "[key]") if key else session.fault
-        raise UserError(
-            f"models.{name}: {cause}\n{left} of {len(requests)} requests have no reply. "
-            "The next run asks only those; nothing is scored until they have one."
-        )
+class _Stopped(Exception):
+    """Another request has stopped the job, and this one was not sent."""
 
 
-def _retry_after(value: str | None) -> float | None:
-    if not value:
-        return None
+async def ask_live(
+    connection: Connection, model: OpenAI, ledger: Ledger, requests: Sequence[Request], keep: Keep
+) -> None:
+    """Raises the fault that left a request unanswered, once all requests in flight have been kept."""
+    session = _Session(connection, model, ledger, keep)
     try:
-        seconds = float(value) if value[0].isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
-    except ValueError:
-        return None
-    return min(max(seconds, 0.0), LONGEST_RETRY_AFTER)
+        tried = await session.trial(requests)
+        queue = (request for request in requests if request is not tried)
+        await asyncio.gather(*(session.work(queue) for _ in range(min(model.concurrency, len(requests)))))
+    finally:
+        await session.pace.finish()
+    if session.fault:
+        raise session.fault
 
 
 class _Session:
-    def __init__(self, model: OpenAI, key: str | None, keep: Callable[[Request, Reply], None]) -> None:
-        self._model, self._key, self._keep = model, key, keep
-        self.answered, self.fault = 0, ""
+    def __init__(self, connection: Connection, model: OpenAI, ledger: Ledger, keep: Keep) -> None:
+        self._connection, self._model, self._ledger, self._keep = connection, model, ledger, keep
+        self._stopped, self._claiming = connection.stopped, asyncio.Lock()
+        self.pace = Pace(model.requests_per_minute, model.tokens_per_minute)
+        self.fault: Exception | None = None
         self._failures = 0
-        self._stopped = asyncio.Event()
 
-    async def run(self, requests: Sequence[Request]) -> None:
-        # The SDK would otherwise send OPENAI_API_KEY and its kin to whatever endpoint the config names.
-        for variable in [name for name in os.environ if name.startswith("OPENAI_")]:
-            del os.environ[variable]
-        client = openai.AsyncOpenAI(
-            base_url=self._model.base_url,
-            api_key=self._key or "none",
-            max_retries=0,
-            timeout=None,
-            http_client=openai.DefaultAioHttpClient(follow_redirects=False),
-        )
-        async with client:
-            await self._work(client, iter(requests[:1]))  # One trial request, so that a bad setting costs one call.
-            if self.answered:
-                queue = iter(requests[1:])
-                await asyncio.gather(*(self._work(client, queue) for _ in range(self._model.concurrency)))
+    async def trial(self, requests: Sequence[Request]) -> Request:
+        """One request alone, so that a bad setting costs one call. A retry takes another, as one may always fail."""
+        candidates = cycle(requests)
+        try:
+            return await self._connection.persist(lambda: self._attempt(next(candidates)), RETRIES_IF_UNREACHED)
+        except PassingFault as fault:
+            if fault.reached and min(len(requests), self._model.retries + 1) < FEWEST_FOR_AN_OUTAGE:
+                raise
+            raise self._outage(fault) from None
 
-    async def _work(self, client: openai.AsyncOpenAI, queue: Iterator[Request]) -> None:
-        """After a stop, requests in flight still finish and are kept, since they are paid for."""
+    async def work(self, queue: Iterator[Request]) -> None:
         while not self._stopped.is_set() and (request := next(queue, None)):
             try:
-                reply = await self._persist(client, request)
-            except LastingFault as fault:
-                self.fault = str(fault)
-                self._stopped.set()
+                await self._connection.persist(partial(self._attempt, request))
+                self._failures = 0
+            except _Stopped:
+                return
             except PassingFault as fault:
                 self._failures += 1
-                if not self._stopped.is_set():
-                    self.fault = f"{self._model.base_url} failed {self._model.retries + 1} times ({fault})."
+                self.fault = self.fault or fault
                 if self._failures >= FAILURES_IN_A_ROW:
-                    self._stopped.set()
-            else:
-                self._keep(request, reply)
-                self.answered, self._failures = self.answered + 1, 0
+                    self._stop(self._outage(fault))
+            except LastingFault as fault:
+                self._stop(fault)
 
-    async def _persist(self, client: openai.AsyncOpenAI, request: Request) -> Reply:
-        for attempt in range(self._model.retries):
-            try:
-                return await self._attempt(client, request)
-            except PassingFault as fault:
-                backoff = min(FIRST_WAIT * 2 ** min(attempt, 20), LONGEST_WAIT) * random.uniform(0.5, 1)
-                try:
-                    await asyncio.wait_for(self._stopped.wait(), max(fault.wait or 0, backoff))
-                except TimeoutError:
-                    continue
-                raise
-        return await self._attempt(client, request)
+    def _stop(self, fault: LastingFault) -> None:
+        if not self._stopped.is_set():
+            self.fault = fault
+            self._stopped.set()
 
-    async def _attempt(self, client: openai.AsyncOpenAI, request: Request) -> Reply:
-        model, started = self._model, time.monotonic()
-        body = {
-            "model": model.model,
-            "messages": [{"role": "user", "content": request.prompt}],
-            **model.params,
-        }
-        options: openai.RequestOptions = {} if self._key else {"headers": {"Authorization": openai.omit}}
+    def _outage(self, fault: PassingFault) -> LastingFault:
+        return LastingFault(f"{self._connection.base_url} keeps failing ({fault}). Check `base_url`, or try later.")
+
+    async def _claim(self, amount: int) -> None:
+        """Claims are ceilings, so the requests in flight usually leave room when they end."""
+        async with self._claiming:
+            room, since = None, time.monotonic()
+            while not self._stopped.is_set():
+                if (room is None or room >= amount) and self._ledger.claim(amount):
+                    return
+                if room != (room := self._ledger.room()) or self._ledger.own.claimed:
+                    since = time.monotonic()
+                if self._ledger.room(claims_count=False) < amount or time.monotonic() - since > SECONDS_FOR_OTHER_JOBS:
+                    raise LastingFault(self._ledger.exhausted())
+                await asyncio.sleep(random.uniform(0.005, 0.03))
+        raise _Stopped
+
+    async def _attempt(self, request: Request) -> Request:
+        model = self._model
+        ceiling = nano(costs.ceiling(model, request.prompt))
+        expected = tokens.estimate(request.prompt) + (model.output_cap or 0) if model.tokens_per_minute else 0
+        await self._claim(ceiling)
+        spent = 0
         try:
-            # A read timeout would not do: some servers send blank lines while a request waits in their queue.
-            async with asyncio.timeout(model.timeout_seconds):
-                code, wait = 200, None
-                text = await client.post("/chat/completions", cast_to=str, body=body, options=options)
-        except openai.APIStatusError as error:
-            response = error.response
-            code, text, wait = (
-                response.status_code,
-                response.text,
-                _retry_after(response.headers.get("retry-after")),
+            await self.pace.take_turn(expected, self._stopped)
+            if self._stopped.is_set():
+                raise _Stopped
+            started, spent = time.monotonic(), ceiling  # Until the response says otherwise, it may be billed.
+            response = await self._connection.send("/chat/completions", model.body(request.prompt))
+            if response.code != 200:
+                spent = 0
+            reply = replace(read_response(response), seconds=time.monotonic() - started)
+            if (cost := costs.cost_of(model.price, reply)) is not None:
+                spent = nano(cost)
+            self.pace.charge((reply.prompt_tokens or 0) + (reply.completion_tokens or 0) - expected)
+            self._keep(request.key, self._unless_cut(request, reply))
+            return request
+        except PassingFault as fault:
+            spent *= fault.reached
+            raise
+        finally:
+            self._ledger.settle(ceiling, spent)
+
+    def _unless_cut(self, request: Request, reply: Reply) -> Reply:
+        counted, window = reply.prompt_tokens, self._model.context_window
+        if counted is None or not self._model.detect_cuts:
+            return reply
+        if window and counted >= window - 4:  # The prompt filled the window, although the estimate let it through.
+            return replace(reply, status=TOO_LONG)
+        if tokens.was_cut(request.prompt, counted):
+            raise LastingFault(
+                f"the server read {counted} tokens of a prompt of about {tokens.estimate(request.prompt)}, so it cuts "
+                "prompts. Give it a larger context (Ollama: OLLAMA_CONTEXT_LENGTH), or set `context_window` to the "
+                "size that it has. If it only counts wrongly, set `detect_cuts: false`."
             )
-        except TimeoutError:
-            raise PassingFault(f"no reply within `timeout_seconds`, {model.timeout_seconds:g}") from None
-        except openai.APIConnectionError as error:
-            raise PassingFault(f"the connection failed: {error.__cause__ or error}; is the server up?") from None
-        if self._key and len(self._key) > 8:  # Servers echo keys in their errors. A dummy key may be a plain word.
-            text = text.replace(self._key, "[key]")
-        return replace(read_response(code, text, wait), seconds=time.monotonic() - started)
+        return reply

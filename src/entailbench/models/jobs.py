@@ -1,4 +1,4 @@
-"""The workflow step that asks one model one shard of items."""
+"""The workflow steps that ask models, or say what asking would take."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -6,18 +6,27 @@ from pathlib import Path
 from typing import Any
 
 from entailbench import tables
-from entailbench.models import baselines, embedded
-from entailbench.models.config import PROVIDERS, Baseline, Embedded, OpenAI
-from entailbench.models.reply import ZERO_SHOT, Reply, Request
-from entailbench.models.selection import groups_within, shard_of
+from entailbench.models import baselines, costs, embedded
+from entailbench.models.asks import Ask, asks_of
+from entailbench.models.config import PROVIDERS, Baseline, Embedded, Imported, OpenAI
+from entailbench.models.ledger import Ledger
+from entailbench.models.reply import ZERO_SHOT, Reply
+from entailbench.models.selection import chosen_positions, shard_of
+from entailbench.models.shard import Shard
 from entailbench.models.store import Store
 from entailbench.progress import Progress, log
+
+
+def download(name: str, settings: dict[str, Any], out: Path) -> None:
+    """Fetch an embedded model's files, and write down where they are. Compute nodes may have no network."""
+    out.write_text(str(embedded.model_folder(name, Embedded.model_validate(settings))), encoding="utf-8")
 
 
 def ask(
     items: Path,
     prompts: Path,
     suite_items: list[Path],
+    model_files: list[Path],
     suite: str,
     part: str,
     name: str,
@@ -25,55 +34,87 @@ def ask(
     seed: int,
     shard: int,
     shards: int,
+    budget_usd: float | None,
     store: Path,
+    server_log: Path,
     out: Path,
 ) -> None:
     """Write the shard's replies, asking only for those that the store lacks."""
     model = PROVIDERS[settings["provider"]].model_validate(settings)
-    index = tables.read(items, ["item_id", "group_id"])
-    positions: Sequence[int] = range(len(index))
-    if model.limit:
-        everyone = (row["group_id"] for path in suite_items for row in tables.read(path, ["group_id"]))
-        chosen = groups_within(everyone, model.limit, seed)
-        positions = [i for i in positions if index[i]["group_id"] in chosen]
-    positions = shard_of(positions, shard, shards)
+    positions = shard_of(chosen_positions(items, suite_items, model.limit, seed), shard, shards)
     if isinstance(model, Baseline):
-        rows = tables.read(items, baselines.COLUMNS)
-        replies = baselines.baseline_replies(model.strategy, rows, [rows[i] for i in positions], seed)
+        everything = tables.read(items, baselines.COLUMNS)
+        asked = [everything[i] for i in positions]
+        asks = [Ask(item["item_id"], ZERO_SHOT, 0, "") for item in asked]
+        replies = baselines.baseline_replies(model.strategy, everything, asked, seed)
+    elif isinstance(model, Imported):
+        from entailbench.models.imported import imported_replies
+
+        asks, known = asks_of(model, prompts, positions), {row["item_id"] for row in tables.read(items, ["item_id"])}
+        replies = imported_replies(name, model, asks, f"{suite}/{part}/", known)
     else:
         assert isinstance(model, OpenAI | Embedded)
-        replies = _stored_or_asked(name, model, items, prompts, positions, store)
-    where = {"suite": suite, "part": part, "model": name, "mode": ZERO_SHOT}
-    pairs = zip(positions, replies, strict=True)
-    tables.write(out, tables.REPLIES, (where | {"item_id": index[i]["item_id"]} | asdict(reply) for i, reply in pairs))
+        with Store(store, model.identity()) as own, Ledger(store, budget_usd) as ledger:
+            work = Shard(model, own, items, prompts, positions)
+            _complete(name, model, work, own, ledger, model_files, server_log)
+        asks, replies = work.asks, [work.replies[request.key] for request in work.requests]
+    price = model.price if isinstance(model, OpenAI) else None
+    rows = (
+        {"suite": suite, "part": part, "model": name, "item_id": one.item_id, "mode": one.mode, "repeat": one.repeat}
+        | asdict(reply)
+        | {"cost_usd": costs.cost_of(price, reply)}
+        for one, reply in zip(asks, replies, strict=True)
+    )
+    tables.write(out, tables.REPLIES, rows)
 
 
-def _stored_or_asked(
-    name: str, model: OpenAI | Embedded, items: Path, prompts: Path, positions: Sequence[int], top: Path
-) -> list[Reply]:
-    texts = [row["prompt"] for row in tables.stream(prompts, ["prompt"], positions)]
-    with Store(top, model.model_dump(include={"provider", "model", "base_url", "params"})) as store:
-        if isinstance(model, Embedded):
-            forms = [embedded.grammar(**row) for row in tables.stream(items, ["answer_type", "spellings"], positions)]
-            requests = [Request(store.key(text, form), text, form) for text, form in zip(texts, forms, strict=True)]
-        else:
-            requests = [Request(store.key(text), text) for text in texts]
-        replies = store.find([request.key for request in requests])
-        missing = list({request.key: request for request in requests if request.key not in replies}.values())
-        log.info("%d items, of which %d need a request", len(requests), len(missing))
-        progress = Progress("Replies", len(missing))
+def _complete(
+    name: str,
+    model: OpenAI | Embedded,
+    work: Shard,
+    store: Store,
+    ledger: Ledger,
+    files: Sequence[Path],
+    server_log: Path,
+) -> None:
+    missing = work.missing()
+    log.info("%d replies, of which %d need a request", len(work.asks), len(missing))
+    if work.held_back:
+        log.warning("%d prompts are over `context_window`; they are not sent, and score 0", len(work.held_back))
+    if not missing:
+        return
+    progress = Progress("Replies", len(missing))
 
-        def keep(request: Request, reply: Reply) -> None:
-            store.add(request.key, reply)
-            replies[request.key] = reply
-            progress.advance()
+    def keep(key: str, reply: Reply) -> None:
+        work.keep(key, reply)
+        progress.advance()
 
-        if missing:
-            store.open()
-            if isinstance(model, Embedded):
-                embedded.ask_embedded(name, model, missing, keep)
-            else:
-                from entailbench.models.endpoint import ask_endpoint  # The SDK takes a second to import.
+    store.open()
+    if isinstance(model, Embedded):
+        embedded.ask_embedded(name, model, Path(files[0].read_text(encoding="utf-8")), missing, keep)
+    else:
+        from entailbench.models.remote import ask_remote  # The SDK takes a second to import.
 
-                ask_endpoint(name, model, missing, keep)
-    return [replies[request.key] for request in requests]
+        ask_remote(name, model, missing, keep, ledger, store.folder, server_log)
+
+
+def plan(
+    suites: dict[str, list[str]], models: dict[str, Any], seed: int, budget_usd: float | None, store: Path
+) -> None:
+    """Print each model's requests, tokens and cost. `suites` gives each suite's item tables."""
+    from entailbench.models.batch import open_records
+    from entailbench.models.plan import Plan, describe
+
+    plans: dict[str, Plan] = {}
+    for name, settings in models.items():
+        model = PROVIDERS[settings["provider"]].model_validate(settings)
+        if not isinstance(model, OpenAI | Embedded):
+            continue
+        plans[name], own = Plan(model), Store(store, model.identity())
+        for paths in ([Path(path) for path in parts] for parts in suites.values()):
+            for items in paths:
+                positions = chosen_positions(items, paths, model.limit, seed)
+                work = Shard(model, own, items, items.with_name("prompts.parquet"), positions)
+                records = open_records(own.folder, {request.key for request in work.missing()})
+                plans[name].add(work, {key for record in records for key in record.known["claims"]})
+    print("\n" + describe(plans, budget_usd, Ledger(store, budget_usd).totals()) + "\n")

@@ -1,8 +1,10 @@
 """What is asked of a model, and what comes back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 OK, TRUNCATED, REFUSED, FILTERED, TOO_LONG = "ok", "truncated", "refused", "filtered", "too_long"
+MISSING = "missing"
 ZERO_SHOT = "zero_shot"
 
 
@@ -23,3 +25,7 @@ class Reply:
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     seconds: float | None = None
+    cached_tokens: int | None = None
+
+
+Keep = Callable[[str, Reply], None]  # Takes a request's key, and its reply.

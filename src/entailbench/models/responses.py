@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import dataclass
 from typing import Any
 
 from entailbench.models.reply import FILTERED, OK, REFUSED, TOO_LONG, TRUNCATED, Reply
@@ -23,19 +24,34 @@ _FINISHES = {"length": TRUNCATED, "content_filter": FILTERED, "refusal": REFUSED
 _BROKEN_FINISHES = ("error", "abort", "insufficient_system_resource")
 
 
-class PassingFault(Exception):
-    """Worth another attempt, after `wait` seconds if the server named a time."""
+@dataclass(frozen=True)
+class Response:
+    code: int
+    text: str
+    retry_after: float | None = None
 
-    def __init__(self, cause: str, wait: float | None = None) -> None:
+
+class PassingFault(Exception):
+    """Worth another attempt, after `wait` seconds if the server named a time. `reached`: a connection was made."""
+
+    def __init__(self, cause: str, wait: float | None = None, reached: bool = True) -> None:
         super().__init__(cause)
-        self.wait = wait
+        self.wait, self.reached = wait, reached
 
 
 class LastingFault(Exception):
     """Every request would fail in the same way. The message has the cause and the fix."""
 
 
-def read_response(code: int, body: str, wait: float | None = None) -> Reply:
+def raise_for(response: Response) -> None:
+    """For a call that is not a chat completion, where no error is a reply."""
+    if response.code != 200:
+        _failure(response.code, response.text, response.retry_after)
+        raise LastingFault(f"HTTP {response.code}: {response.text[:400]}.")
+
+
+def read_response(response: Response) -> Reply:
+    code, body, wait = response.code, response.text, response.retry_after
     try:
         document = json.loads(body)
     except ValueError:
@@ -59,9 +75,9 @@ def _failure(code: int, detail: str, wait: float | None) -> Reply:
     if code in (408, 409, 425, 429) or code >= 500:
         raise PassingFault(cause, wait)
     if code == 413 or (code in (400, 422) and _TOO_LONG.search(detail) and not _OWN_LIMIT.search(detail)):
-        return Reply(TOO_LONG)
+        return Reply(TOO_LONG, prompt_tokens=0, completion_tokens=0)
     if code in (400, 403) and _FILTERED.search(detail):
-        return Reply(FILTERED)
+        return Reply(FILTERED, prompt_tokens=0, completion_tokens=0)
     fix = _FIXES.get(code, _FIXES[404] if code < 400 else "Check `model`, `params` and the key.")
     raise LastingFault(f"{cause}. {fix}")
 
@@ -86,7 +102,21 @@ def _reply(document: dict[str, Any]) -> Reply:
     text, refusal = _text(message.get("content")), _text(message.get("refusal"))
     if not (text or refusal or choice.get("finish_reason")):
         raise PassingFault("the response is empty and unfinished")
-    usage = document["usage"] if isinstance(document.get("usage"), dict) else {}
-    counts = [n if isinstance(n := usage.get(f"{side}_tokens"), int) else None for side in ("prompt", "completion")]
-    thinking = _text(message.get("reasoning_content") or message.get("reasoning")) or None
-    return Reply(REFUSED if refusal else status, text or refusal, thinking, counts[0], counts[1])
+    usage = document.get("usage")
+    read, written, total = (_count(usage, f"{side}_tokens") for side in ("prompt", "completion", "total"))
+    if read is not None and total is not None:  # Gemini counts thinking in the total alone.
+        written = max(written or 0, total - read)
+    details = usage.get("prompt_tokens_details") if isinstance(usage, dict) else None
+    return Reply(
+        REFUSED if refusal else status,
+        text or refusal,
+        _text(message.get("reasoning_content") or message.get("reasoning")) or None,
+        read or None,  # No prompt has 0 tokens: that is a server that does not count.
+        written,
+        cached_tokens=_count(details, "cached_tokens"),
+    )
+
+
+def _count(usage: object, name: str) -> int | None:
+    value = usage.get(name) if isinstance(usage, dict) else None
+    return value if isinstance(value, int) and 0 <= value < 2**40 else None

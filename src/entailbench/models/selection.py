@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
-from entailbench import seeds
+from entailbench import seeds, tables
 from entailbench.errors import UserError
 
 
@@ -20,6 +21,15 @@ def groups_within(group_ids: Iterable[str], limit: int, seed: int) -> set[str]:
             f"`limit: {limit}` is too small for any whole group. Raise it to {min(sizes.values())} or more."
         )
     return chosen
+
+
+def chosen_positions(items: Path, suite_items: Sequence[Path], limit: int | None, seed: int) -> Sequence[int]:
+    """The rows of one part that are asked. `limit` counts over all of the suite's parts."""
+    if limit is None:
+        return range(tables.row_count(items))
+    groups = {path: tables.read_table(path, ["group_id"])["group_id"].to_pylist() for path in suite_items}
+    chosen = groups_within((group for part in groups.values() for group in part), limit, seed)
+    return [i for i, group in enumerate(groups[items]) if group in chosen]
 
 
 def shard_of(positions: Sequence[int], shard: int, shards: int) -> Sequence[int]:

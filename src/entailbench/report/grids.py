@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from entailbench.models.reply import ZERO_SHOT
 from entailbench.scoring.metrics import ALL, FAILURES
 
 Filter = Mapping[str, str]
@@ -30,8 +31,10 @@ class Grid:
 
 class SuiteMetrics:
     def __init__(self, metrics: pd.DataFrame, baselines: Collection[str]) -> None:
-        self._metrics = metrics[metrics["scoring"] == "strict"]
-        self.models = sorted(set(metrics["model"]), key=lambda model: (model in baselines, model))
+        strict = metrics[metrics["scoring"] == "strict"]
+        label = strict["model"].where(strict["mode"] == ZERO_SHOT, strict["model"] + " (" + strict["mode"] + ")")
+        self._metrics = strict.assign(model=label)
+        self.models = sorted(set(label), key=lambda model: (model in baselines, model))
         self._cells = {
             tuple(row[name] for name in ("model", *_DEFAULTS)): Cell(row["value"], row["low"], row["high"], row["n"])
             for row in self._metrics.astype(object).where(self._metrics.notna(), None).to_dict("records")
@@ -54,6 +57,8 @@ class SuiteMetrics:
             for kind in self._values("answer_type")
         }
         others = {name: {"metric": name} for name in ("calibration", "hallucination", "coverage")}
+        occurring = set(self._metrics["metric"][self._metrics["value"] > 0])
+        others |= {name.replace("_", " "): {"metric": name} for name in FAILURES if name in occurring}
         return self._grid(
             "Overview",
             "Accuracy is the overlap (Jaccard) of the answer with the proved one. Inferred questions need reasoning. "
@@ -80,10 +85,26 @@ class SuiteMetrics:
                 grids.append(
                     self._grid(f"{name.capitalize()} questions, by evidence", note, self._slices("evidence=", only))
                 )
-        faults = {name.replace("_", " "): {"metric": name} for name in (*FAILURES, "no_confidence")}
-        note = "Shares of all items. A reply with no confidence keeps its accuracy, and has calibration 0."
-        grids.append(self._grid("Replies that fell short", note, faults))
+        note = "The share of all items. Such a reply keeps its accuracy, and has calibration 0."
+        if (self._metrics["value"][self._metrics["metric"] == "no_confidence"] > 0).any():
+            grids.append(self._grid("Answers with no confidence", note, {"share": {"metric": "no_confidence"}}))
         return [grid for grid in grids if grid.columns]
+
+    def usage(self) -> list[list[str]]:
+        """A header, and a row for each model that reports any usage. Totals that lack some replies say so."""
+        forms = {"prompt_tokens": "{:,.0f}", "completion_tokens": "{:,.0f}", "cost_usd": "${:,.4f}"}
+        forms["latency_seconds"] = "{:.2f} s"
+        grid = self._grid("", "", {name: {"metric": name} for name in ("accuracy", *forms)})
+        rows = []
+        for model, (every, *cells) in grid.rows.items():
+            if every and any(cells):
+                texts = [
+                    forms[name].format(cell.value) + f" (of {cell.n:,} replies)" * (cell.n < every.n) if cell else "-"
+                    for name, cell in zip(grid.columns[1:], cells, strict=True)
+                ]
+                rows.append([model, *texts])
+        names = {"cost_usd": "cost", "latency_seconds": "mean latency", "completion_tokens": "reply tokens"}
+        return [["model", *(names.get(name, "prompt tokens") for name in grid.columns[1:])], *rows] if rows else []
 
     def _slices(self, prefix: str, only: Filter) -> dict[str, Filter]:
         return {name.removeprefix(prefix): {**only, "slice": name} for name in self._values("slice", prefix)}

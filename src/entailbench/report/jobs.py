@@ -19,12 +19,17 @@ _SHOWN = ["item_id", "setting", "context", "question", "gold", "evidence", "expl
 class SuiteView:
     name: str
     grids: list[Grid]
+    usage: list[list[str]]
     funnel: list[Row]
     mistakes: dict[str, list[Row]]
 
     @property
     def warnings(self) -> list[str]:
-        return [f"{row['part']}: {row['step']} ({row['count']})" for row in self.funnel if row["warning"]]
+        parts: dict[str, list[str]] = {}
+        for row in self.funnel:
+            if row["warning"]:
+                parts.setdefault(f"{row['step']} ({row['count']})", []).append(row["part"])
+        return [f"{', '.join(names)}: {warning}" for warning, names in parts.items()]
 
 
 def report(
@@ -38,14 +43,18 @@ def report(
 ) -> None:
     """Write one self-contained page, and the short table that ends a run."""
     measured = tables.read_table(metrics).to_pandas()
-    scored = tables.read_table(scores, ["suite", "model", "item_id", "status", "answer", "score"]).to_pandas()
+    scored = tables.read_table(scores, ["suite", "model", "mode", "item_id", "status", "answer", "score"]).to_pandas()
     mistakes = _mistakes(scored[~scored["model"].isin(baselines)], items)
     steps = [row for path in funnels for row in tables.read(path)]
     views = []
     for name in dict.fromkeys(row["suite"] for row in steps):
         suite = SuiteMetrics(measured[measured["suite"] == name], baselines)
         grids = [suite.headline(), *suite.breakdowns()] if suite.models else []
-        views.append(SuiteView(name, grids, [row for row in steps if row["suite"] == name], mistakes.get(name, {})))
+        views.append(
+            SuiteView(
+                name, grids, suite.usage(), [row for row in steps if row["suite"] == name], mistakes.get(name, {})
+            )
+        )
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -78,6 +87,8 @@ def _as_text(view: SuiteView) -> str:
     if view.grids:
         grid = view.grids[0]
         rows = [[model, first_count(cells), *map(percent, cells)] for model, cells in grid.rows.items()]
-        headers = ["model", "items", *(name.replace(" ", "\n") for name in grid.columns)]
+        headers = ["model", "replies", *(name.replace(" ", "\n") for name in grid.columns)]
         table = tabulate(rows, headers, disable_numparse=True, colalign=["left", *["right"] * (len(headers) - 1)])
+    if view.usage:
+        table += "\n\n" + tabulate(view.usage, "firstrow", disable_numparse=True)
     return f"\nSuite {view.name}\n\n{table}\n" + "".join(f"Note: {warning}\n" for warning in view.warnings)

@@ -6,17 +6,21 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 ANSWER, ASIDE, CONFIDENCE, STEPS, UNLABELLED = "answer", "aside", "confidence", "steps", "unlabelled"
+# An answer's label starts a line, or is in capitals. An aside is a sentence that starts "The answer is".
 _LABELS = re.compile(
-    r"""(?<![^\W_])(?<![:/\#])(?:
-        (?P<answer>(?:final[ _])?answers?[ \t]*[:=](?!\w+[ \t]*,)|answers?:|(?:final|best|correct)\ answer\ is\b:?
-            |(?-i:ANSWER)(?=[ \t]+(?-i:TRUE|FALSE|UNKNOWN)\b)|(?<=\#\ )answer[ \t]*$)
-      | (?P<aside>answer\ is\b:?)
-      | (?P<confidence>confidence(?:[ _](?:score|level))?[ \t]*[:=]|(?-i:CONF(?:IDENCE|ID)?)(?=[ \t]*(?:[\d.:]|$)):?)
-      | (?P<steps>(?:reasoning(?:\\?_|[ -])?steps)[ \t]*[:=]|(?-i:REASONING_ST[A-Z]*):?)
+    r"""(?P<answer>^[ \t>\#-]*(?:\d[.)]\ )?(?:final[ _])?answers?(?:[ \t]*[:=]|(?<=\#\ answer)[ \t]*$))
+      | (?P<aside>(?:^|(?<=[.!?]\ ))[ \t]*(?:(?:so|thus|therefore|hence|actually),?\ )?
+            (?:(?:the|my)\ (?:(?:final|best|correct)\ )?answer\ is\b:?|final\ answer:))
       | (?P<other>^[ \t]*(?:reasoning|explanation|justification|note|rationale)[ \t]*:(?=\s))
-    )""",
+      | (?<![^\W_])(?<![:/\#])(?:
+            (?P<shouted>(?-i:ANSWER(?:[ \t]*:|(?=[ \t]+(?:TRUE|FALSE|UNKNOWN)\b))))
+          | (?P<confidence>confidence(?:[ _](?:score|level))?[ \t]*[:=]
+                |(?-i:CONF(?:IDENCE|ID)?)(?=[ \t]*(?:[\d.:]|$)):?)
+          | (?P<steps>(?:reasoning(?:\\?_|[ -])?steps)[ \t]*[:=]|(?-i:REASONING_ST[A-Z]*):?))
+    """,
     re.I | re.X | re.M,
 )
+_MARKUP = re.compile(r"\*+|(?<!\w)__|__(?!\w)|(?<!`)`(?!`)")
 
 
 class Field(NamedTuple):
@@ -33,14 +37,22 @@ def without_thinking(reply: str) -> str:
 def fields_of(reply: str) -> list[Field]:
     text = "".join(_json_as_lines(re.sub(r"\r\n?", "\n", reply).replace("\uff1a", ":")))
     text = re.sub(r"<(answer|confidence|reasoning_steps)>([^\0]{0,4000}?)</\1>", r"\n\1: \2\n\n", text, flags=re.I)
-    text = re.sub(r"\$*\\boxed\{(?:\\text\w*\{([^{}]*)\}|([^{}]*))\}\$*", r"\1\2", text)
-    text = re.sub(r"\*+|(?<!\w)__|__(?!\w)|(?<!`)`(?!`)", "", text)
+    text = re.sub(r"\\(?:text|mathrm)\w*\{([^{}]*)\}", r"\1", _MARKUP.sub("", text))
+    text = re.sub(r"(?i)(answer(?::| is:?)\s*)?(?:\$+|\\[(\[]\s*)?\\boxed\{([^{}]*)\}\$*", _unboxed, text)
     labels = list(_LABELS.finditer(text))
     starts = [*(label.start() for label in labels), len(text)]
-    found = [Field(UNLABELLED, text[: starts[0]])]
-    return found + [
-        Field(str(label.lastgroup), text[label.end() : end]) for label, end in zip(labels, starts[1:], strict=True)
+    return [Field(UNLABELLED, text[: starts[0]])] + [
+        Field(ANSWER if label["shouted"] else str(label.lastgroup), text[label.end() : end])
+        for label, end in zip(labels, starts[1:], strict=True)
     ]
+
+
+def looks_like_format(name: str) -> bool:
+    return bool(_LABELS.search(name) or _MARKUP.search(name))
+
+
+def _unboxed(found: re.Match[str]) -> str:
+    return (found[1] or "\nThe answer is ") + found[2] + "\n"
 
 
 def _json_as_lines(text: str) -> Iterator[str]:

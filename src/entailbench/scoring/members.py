@@ -5,7 +5,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
+from entailbench.scoring.fields import looks_like_format
+
 NO_MEMBERS = frozenset({"none", "unknown", "nothing", "null", "na", "noone", "nobody", "empty", "emptyset"})
+_SPLITS = re.compile(r"[,;]|\. | and | & |^[(\[{]|[\]}]$")
 _WRAPPING = " \t\"'`*“”‘’"  # noqa: RUF001
 
 
@@ -32,6 +35,22 @@ class Options:
             self._local[local_name(option)].add(option)
             self._loose[normal_form(local_name(option))].add(option)
 
+    def shielded(self, reply: str) -> str:
+        """The reply with a placeholder for each name that could be taken for a label, markup or two names."""
+        awkward = [name for name in self._exact if _SPLITS.search(name) or looks_like_format(name)]
+        for number, name in enumerate(sorted(awkward, key=len, reverse=True)):
+            if name in reply:
+                self._exact[token := f"\ue000{number}\ue001"] = self._exact[name]
+                reply = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", token, reply)
+        return reply
+
+    def holds(self, member: str) -> bool:
+        return self._exact.get(member) == member
+
+    def knows(self, written: str) -> bool:
+        names = self.resolve(written)
+        return bool(names) and all(known for _, known in names)
+
     def _match(self, name: str) -> str | None:
         if name in self._exact:
             return self._exact[name]
@@ -44,7 +63,9 @@ class Options:
         name = written.strip(_WRAPPING)
         bare = re.sub(r"^(?:and|&)\s+|^(?:[-•]|\d+[.)])\s+", "", name).rstrip(".").strip(_WRAPPING)
         remarkless = re.sub(r"\s+\((?!\d+\))[^()]*\)$", "", bare).strip(_WRAPPING)
-        for form in (name, bare, remarkless, re.sub(r"(?i)^(?:an?|the)\s+", "", remarkless)):
+        remarkless = re.sub(r"(?i)(?::| [-\u2013\u2014]) (?!no\b|not\b|false\b).*", "", remarkless)
+        introless = re.sub(r"(?i)^(?:an?\s|the\s|\?x\s*=)\s*", "", remarkless)
+        for form in (name, bare, remarkless, introless, re.sub(r"(?i)^the \w+ (?:is|are):? ", "", bare)):
             if match := self._match(form):
                 return [(match, True)]
         for separator in (r"\s+(?:and|&)\s+", r"\s+"):

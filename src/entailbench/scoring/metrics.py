@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from entailbench.models.reply import FILTERED, OK, REFUSED, TOO_LONG, TRUNCATED
-from entailbench.scoring.score import UNREADABLE
+from entailbench.models.reply import FILTERED, MISSING, OK, REFUSED, TOO_LONG, TRUNCATED
+from entailbench.scoring.score import UNREADABLE, USAGE
 
 ALL = "all"
-FAILURES = (UNREADABLE, TRUNCATED, REFUSED, FILTERED, TOO_LONG)
+FAILURES = (UNREADABLE, TRUNCATED, REFUSED, FILTERED, TOO_LONG, MISSING)
 _ALWAYS = ["suite", "model", "mode"]
 _SPLITS = ["part", "setting", "answer_type"]
 KEYS = ["suite", "part", "model", "mode", "setting", "answer_type", "slice", "scoring", "metric"]
@@ -42,9 +42,19 @@ def compute_metrics(scores: pd.DataFrame) -> pd.DataFrame:
         groups = values.groupby(by)
         means = _means(groups.sum(), groups.count())
         found.append(means.assign(scoring="strict", **{name: ALL for name in _SPLITS if name not in splits}))
+    found += [_usage(scores, splits) for splits in ([], ["part"])]
     # A suite whose only part is called "all" gives each row twice.
     metrics = pd.concat(found).drop_duplicates(KEYS)
     return metrics.sort_values(KEYS)[[*KEYS, "value", "low", "high", "n"]].reset_index(drop=True)
+
+
+def _usage(scores: pd.DataFrame, splits: list[str]) -> pd.DataFrame:
+    """Total tokens and cost, and the mean latency. `n` counts the replies for which each is known."""
+    groups = scores[USAGE].astype(float).groupby([scores[name] for name in _ALWAYS + splits])
+    parts = {"value": groups.sum().assign(seconds=groups.mean()["seconds"]), "n": groups.count()}
+    table = pd.DataFrame({name: part.rename_axis(columns="metric").stack() for name, part in parts.items()})
+    table = table[table["n"] > 0].reset_index().replace({"metric": {"seconds": "latency_seconds"}})
+    return table.assign(scoring="strict", slice=ALL, **{name: ALL for name in _SPLITS if name not in splits})
 
 
 def _means(sums: pd.DataFrame, counts: pd.DataFrame) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from entailbench.scoring.parse import parse_reply
 from entailbench.tables import Row
 
 UNREADABLE = "unreadable"
+USAGE = ["prompt_tokens", "completion_tokens", "cost_usd", "seconds"]
 COPIED = ["group_id", "family", "setting", "answer_type", "evidence", "depth"]
 ITEM_COLUMNS = ["item_id", *COPIED, "gold", "options", "spellings"]
 
@@ -13,6 +14,7 @@ ITEM_COLUMNS = ["item_id", *COPIED, "gold", "options", "spellings"]
 def score_reply(item: Row, reply: Row) -> Row:
     """A reply with no answer scores 0 and stays. So does the calibration of one with no confidence."""
     row = {name: reply[name] for name in ("suite", "part", "model", "mode", "item_id", "status")}
+    row |= {name: reply.get(name) for name in ("repeat", *USAGE)}
     row |= {name: item[name] for name in COPIED} | {"score": 0.0, "calibration": 0.0}
     if reply["status"] != OK:
         return row

@@ -94,7 +94,24 @@ def test_each_hop_adds_the_assertions_of_the_members_so_far():
     assert subgraphs[0].classes == (NS + "X", NS + "Y")
 
 
-def test_links_by_an_undeclared_property_are_not_lost_in_silence():
-    text = HEAD + ":note a owl:AnnotationProperty . :a a :A ; :p :b ; :note :c ."
+def test_facts_by_an_undeclared_property_are_not_lost_in_silence():
+    text = HEAD + ":note a owl:AnnotationProperty . :a a :A ; :p :b ; :age 40 ; :note :c ."
     (uses,) = read_ontology([("f", text.encode())])[1].values()
-    assert len(uses) == 1 and f"{NS}p" in uses[0]
+    assert [f"{NS}age" in uses[0], f"{NS}p" in uses[1], len(uses)] == [True, True, 2]
+
+
+def test_an_assertion_on_an_inverse_is_the_plain_assertion():
+    inverse = parse("ObjectPropertyAssertion(ObjectInverseOf(:p) :b :a)")
+    assert inverse.axioms == parse("ObjectPropertyAssertion(:p :a :b)").axioms
+
+
+def test_nothing_stays_that_depends_on_a_datatype_which_hermit_cannot_read():
+    harmless = 'DataPropertyAssertion(:born :a "2001-01-01"^^xsd:date) DataPropertyDomain(:born :A) '
+    harmless += "SubDataPropertyOf(:hired :event) SubClassOf(DataMinCardinality(2 :event) :B) "
+    harmless += "DatatypeDefinition(:age xsd:integer) DataPropertyRange(:years :age) "
+    unclear = (
+        'SubClassOf(DataSomeValuesFrom(:born xsd:date) :C) DataPropertyAssertion(:hired :a "2021-05-05"^^xsd:date)'
+    )
+    ontology, left_out = read_ontology([("f", document(harmless + unclear).encode())])
+    assert ontology.axioms == parse(harmless).axioms and len(ontology.axioms) == 6
+    assert [len(axioms) for axioms in left_out.values()] == [2]

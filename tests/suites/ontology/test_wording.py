@@ -73,6 +73,8 @@ def test_an_axiom_reads_as_english(axiom, sentence):
         ("member of", "is S a member of O"),
         ("works for", "does S work for O"),
         ("lists as a course", "does S list O as a course"),
+        ("works on project", "does S work on the project O"),
+        ("members", 'is S linked by "members" to O'),
         ("studies", "does S study O"),
         ("advisor", "does S have O as an advisor"),
     ],
@@ -87,6 +89,24 @@ def test_every_axiom_has_a_sentence_of_its_own(setting):
     sentences = {make_setting(setting, ontology, TEMPLATES, 0).statement(axiom) for axiom in ontology.axioms}
     assert len(sentences) == len(ontology.axioms)
     assert sentences <= set(context(ontology, setting).split("\n"))
+
+
+@pytest.mark.parametrize(
+    "axioms",
+    [
+        "ClassAssertion(:HeadOfSales :ann) ObjectPropertyAssertion(:headOf :ann :sales)",
+        "SubClassOf(:A ObjectSomeValuesFrom(:has :Car)) SubClassOf(:A ObjectSomeValuesFrom(:hasCar owl:Thing))",
+    ],
+)
+def test_different_axioms_never_read_the_same(axioms):
+    ontology = parse(axioms.replace("owl:Thing", "<http://www.w3.org/2002/07/owl#Thing>"))
+    english = English(natural_names(ontology), abstract=False)
+    assert len({english.sentence(axiom).lower() for axiom in ontology.axioms}) == 2
+
+
+def test_no_name_is_a_variable_or_a_word_of_the_questions():
+    names = natural_names(parse("ClassAssertion(:Individual :x1) ClassAssertion(:Individual :y)"))
+    assert set(names.values()) == {"individual (1)", "Individual X1", "Individual Y"}
 
 
 def test_the_formal_context_parses_back_to_the_same_axioms():

@@ -126,6 +126,7 @@ def certify(
     hops: int,
     size: int,
     answers: str,
+    open_share: float,
     seconds: float,
     out: Path,
     funnel: Path,
@@ -146,6 +147,12 @@ def certify(
             + " Check it, or try more `hops` or a larger `sample`."
         )
     counts.count("questions certified", len(questions))
+    opened = sum(question.object is None for question in questions)
+    counts.count("of which open", opened)
+    if abs(opened - open_share * len(questions)) > 0.05 * len(questions) + 3:
+        lacking = "open" if opened < open_share * len(questions) else answers
+        gap = round(abs(opened - open_share * len(questions)))
+        counts.warn(f"{lacking} questions short of their share, for want of fit facts", [], gap)
     counts.warn(f"questions short of `sample: {size}`, for want of fit facts", [], size - len(questions))
     save_questions(out, questions)
     counts.save(funnel)
@@ -179,7 +186,14 @@ def verbalize(
     tables.write(
         prompts,
         tables.PROMPTS,
-        ({"item_id": row["item_id"], "prompt": prompt(row, templates)} for row in rows),
+        (
+            {
+                "item_id": row["item_id"],
+                "prompt": prompt(row, templates, "zero_shot"),
+                "cot_prompt": prompt(row, templates, "cot"),
+            }
+            for row in rows
+        ),
     )
     counts.count("items", tables.row_count(items))
     if "abstract" in settings and text_matters(ontology):

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import jpype
@@ -11,6 +12,7 @@ from rdflib import OWL, RDF, URIRef
 
 from entailbench.errors import UserError
 from entailbench.suites.ontology.owl import owlapi
+from entailbench.suites.ontology.owl.datatypes import beyond_hermit
 from entailbench.suites.ontology.owl.ontology import Ontology
 from entailbench.suites.ontology.owl.owlapi import Unsupported, java
 from entailbench.suites.ontology.owl.rdf import Triple, as_xml, read_triples
@@ -28,13 +30,14 @@ from entailbench.suites.ontology.owl.syntax import (
     syntax_error,
 )
 from entailbench.suites.ontology.owl.terms import (
-    DATATYPE,
     INDIVIDUAL,
     RDFS,
     TOP_PROPERTIES,
     TYPE,
     Term,
     functional,
+    iris,
+    make,
     signature,
     walk,
 )
@@ -67,15 +70,14 @@ def read_ontology(sources: Sequence[tuple[str, bytes]]) -> tuple[Ontology, dict[
     declared: set[Term] = set()
     names: dict[str, list[tuple[int, int, str]]] = defaultdict(list)
     left_out: dict[str, list[str]] = defaultdict(list)
-    links: dict[str, list[str]] = defaultdict(list)
+    links: dict[str, list[Any]] = defaultdict(list)
     annotations: set[str] = set()
     for document in documents:
         for axiom in document.axioms:
             kind = axiom.getAxiomType().getName()
             if kind == "AnnotationAssertion":
                 _note_label(axiom, names)
-                if isinstance(axiom.getValue(), java("org.semanticweb.owlapi.model.IRI")):
-                    links[str(axiom.getProperty().getIRI().toString())].append(str(axiom.toString()))
+                links[str(axiom.getProperty().getIRI().toString())].append(axiom)
             elif kind == "Declaration":
                 if axiom.getEntity().isOWLAnnotationProperty():
                     annotations.add(str(axiom.getEntity().getIRI().toString()))
@@ -86,9 +88,17 @@ def read_ontology(sources: Sequence[tuple[str, bytes]]) -> tuple[Ontology, dict[
                     axioms.update(_usable(owlapi.from_java(axiom)))
                 except Unsupported as reason:
                     left_out[f"axioms with {reason}"].append(str(axiom.toString())[:500])
-    for link, uses in links.items():  # RDF parsers take an undeclared property for an annotation.
-        if link not in annotations and not link.startswith(_METADATA):
-            left_out["links whose property is not declared an owl:ObjectProperty"] += uses
+    unclear = beyond_hermit(axioms, _is_in_owl)
+    left_out["axioms that depend on a datatype outside OWL 2, such as xsd:date"] = list(map(functional, unclear))
+    axioms -= unclear
+    individuals = set(iris(signature(axioms) | declared, INDIVIDUAL))
+    left_out["facts whose property is not declared an object or a datatype property"] = [
+        str(use.toString())
+        for link, uses in links.items()
+        if link not in annotations and not link.startswith(_METADATA)  # RDF parsers take these for annotations.
+        for use in uses
+        if str(use.getSubject().toString()) in individuals or not str(use.getValue().toString()).startswith('"')
+    ]
     unparsed = [triple for document in documents for triple in document.unparsed]
     left_out["triples that are not OWL"] = [triple for triple in unparsed if triple.split()[1][1:-1] not in links]
     entities = signature(axioms) | {entity for entity in declared if entity.kind == INDIVIDUAL}
@@ -103,8 +113,9 @@ def _usable(axiom: Term) -> Iterator[Term]:
     for part in walk(axiom):
         if part.value.startswith(_INVENTED):
             raise Unsupported("an expression that is not valid OWL")
-        if part.kind == "DatatypeRestriction" and not _has_facets(part.args[0]):
-            raise Unsupported(f"facets on {functional(part.args[0])}, which OWL 2 does not define")
+    if axiom.kind.endswith("ObjectPropertyAssertion") and axiom.args[0].kind == "ObjectInverseOf":
+        inverse, subject, target = axiom.args
+        axiom = make(axiom.kind, inverse.args[0], target, subject)
     says_nothing = (axiom.kind.startswith("Sub") and axiom.args[1] in TOP_PROPERTIES) or (
         axiom.kind.startswith(("Equivalent", "Same")) and len(axiom.args) < 2
     )
@@ -112,9 +123,9 @@ def _usable(axiom: Term) -> Iterator[Term]:
         yield axiom
 
 
-def _has_facets(datatype: Term) -> bool:
-    known = java("org.semanticweb.owlapi.vocab.OWL2Datatype")
-    return datatype.kind == DATATYPE and bool(known.isBuiltIn(owlapi.to_java(datatype).getIRI()))
+@cache
+def _is_in_owl(datatype: Term) -> bool:
+    return bool(java("org.semanticweb.owlapi.vocab.OWL2Datatype").isBuiltIn(owlapi.iri(datatype.value)))
 
 
 def _note_label(axiom: Any, names: dict[str, list[tuple[int, int, str]]]) -> None:

@@ -9,6 +9,7 @@ from entailbench.suites.ontology.owl.terms import (
     CLASS,
     DATA_PROPERTY,
     DATATYPE,
+    INDIVIDUAL,
     NOTHING,
     OWL,
     PROPERTY,
@@ -56,10 +57,17 @@ class Describer:
         links = {entity: name for entity, name in names.items() if entity.kind == PROPERTY}
         phrases = {entity: (linked_by if abstract else phrase_for)(name) for entity, name in links.items()}
         uses = Counter(phrase.of("X").lower() for phrase in phrases.values())
-        # "father" and "has father" give one phrase, so each is called by its own name instead.
+        people = {name.lower() for entity, name in names.items() if entity.kind == INDIVIDUAL}
+        memberships = [f"is {indefinite(name)}".lower() for entity, name in names.items() if entity.kind == CLASS]
+
+        def is_distinct(phrase: Phrase) -> bool:
+            """ "father" and "has father" give one phrase, and "head of" Sales reads as the class "head of sales"."""
+            start = f"{phrase.verb} {phrase.before} ".lower()
+            as_class = any(text.startswith(start) and text[len(start) :] in people for text in memberships)
+            return uses[phrase.of("X").lower()] == 1 and not as_class
+
         self._phrases = {
-            entity: phrase if uses[phrase.of("X").lower()] == 1 else linked_by(f'"{links[entity]}"')
-            for entity, phrase in phrases.items()
+            e: phrase if is_distinct(phrase) else linked_by(f'"{links[e]}"') for e, phrase in phrases.items()
         }
         attributes = {entity: name for entity, name in names.items() if entity.kind == DATA_PROPERTY}
         short = {entity: name.removeprefix("has ") for entity, name in attributes.items()}

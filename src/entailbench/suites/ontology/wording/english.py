@@ -12,11 +12,6 @@ class English(Describer):
     def __init__(self, names: Mapping[Term, str], abstract: bool) -> None:
         super().__init__(names, abstract)
         self._sentences: dict[Term, str] = {}
-        # An individual that is called X must not be taken for a variable.
-        marks = ""
-        while any(name in (f"X{marks}", f"Y{marks}", f"Z{marks}") for name in names.values()):
-            marks += "'"
-        self._x, self._y, self._z = (letter + marks for letter in "XYZ")
 
     def sentence(self, axiom: Term) -> str:
         if axiom not in self._sentences:
@@ -35,7 +30,7 @@ class English(Describer):
         return None
 
     def _class_axiom(self, axiom: Term) -> str | None:
-        args, x = axiom.args, self._x
+        args, x = axiom.args, "X"
         match axiom.kind:
             case "SubClassOf" if args[1] == NOTHING:
                 return f"Nothing {self.describe(args[0])}."
@@ -63,12 +58,11 @@ class English(Describer):
             case "DatatypeDefinition":
                 return f"A value is {self.values(args[0])} if and only if it is {self.values(args[1])}."
             case "HasKey":
-                y = self._y
+                y, z = "Y", "Z"
                 shared = sorted(
                     f"{self.linked(key, x, z)} and {self.linked(key, y, z)} for some "
                     f"{'value' if key.kind == DATA_PROPERTY else 'named individual'} {z}"
                     for key in args[1:]
-                    for z in [self._z]
                 )
                 both = f"{x} and {y} are named individuals, each of which {self.enclosed(args[0])}"
                 return f"If {'; and '.join([both, *shared])}, then {x} and {y} are the same individual."
@@ -79,7 +73,7 @@ class English(Describer):
         return [text for _, text in sorted((arg.kind != CLASS, self.describe(arg)) for arg in expressions)]
 
     def _property_axiom(self, axiom: Term) -> str:
-        args, x, y, z, linked = axiom.args, self._x, self._y, self._z, self.linked
+        args, x, y, z, linked = axiom.args, "X", "Y", "Z", self.linked
         kind = axiom.kind.replace("Object", "").replace("Data", "")
         if args[0].kind == "ObjectPropertyChain":
             links = args[0].args

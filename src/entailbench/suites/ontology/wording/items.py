@@ -84,7 +84,7 @@ def _answers(ontology: Ontology, subgraph: Subgraph, question: Question, setting
     }
 
 
-def prompt(item: Row, templates: Templates) -> str:
+def prompt(item: Row, templates: Templates, mode: str) -> str:
     language = "formal" if item["setting"] == "formal" else "english"
     return templates.fill(
         "prompt",
@@ -92,5 +92,6 @@ def prompt(item: Row, templates: Templates) -> str:
         context=item["context"],
         question=item["question"],
         task=templates.fill(f"task.{item['answer_type']}"),
+        manner=templates.fill(f"manner.{mode}"),
         answer=templates.fill(f"answer.{item['answer_type']}"),
     )

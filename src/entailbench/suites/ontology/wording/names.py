@@ -23,8 +23,8 @@ from entailbench.suites.ontology.owl.terms import (
     walk,
 )
 
-# An answer that is one of these would be read as something other than a name.
-_RESERVED = {*NO_MEMBERS, "thing", "true", "false", "answer", "confidence"}
+# The wording, or the format of a reply, gives these words another meaning.
+_RESERVED = {*NO_MEMBERS, "thing", "individual", "class", "value", "true", "false", "answer", "confidence"}
 _TEXT_TYPES = {XSD + name for name in ("normalizedString", "token", "language", "Name", "NCName", "NMTOKEN")}
 _TEXT_FACETS = ("#length", "#minLength", "#maxLength", "#pattern")
 _NUMBERED = {
@@ -56,6 +56,8 @@ def _readable(entity: Term, label: str | None) -> str:
     if entity.kind == INDIVIDUAL:
         words = _words(label or "", split_case=False)
         words = words or [word[0].upper() + word[1:] for word in _words(local, split_case=True)]
+        if re.fullmatch(r"[A-Z]|[XYZT]\d+", " ".join(words)):  # It would be taken for a variable.
+            words.insert(0, "Individual")
     else:
         is_phrase = bool(label) and len(str(label).split()) > 1
         words = _words(label or "", split_case=not is_phrase) or _words(local, split_case=True)

@@ -10,6 +10,7 @@ _PREPOSITIONS = {
 }
 _NO_ARTICLE = re.compile(r"(..ed|able|ible|ous|ful)$|^(made|part|born|aware|north|south|east|west|inside|outside)$")
 _PARTICIPLE = re.compile(r"(..ed|ught)$|^(born|made|written|taken|given|known|eaten|held|built|found|led|sold)$")
+_PLURAL_NOUN = re.compile(r"(.{3,}(ee|ship|ist|itie|ation)|member|author|parent|student|friend|owner|manager|part)s")
 _AGENT = re.compile(r"(er|or|ist|ant)$")
 _IRREGULAR = {
     **{"child": "children", "person": "people", "wife": "wives", "life": "lives", "foot": "feet"},
@@ -91,14 +92,17 @@ def phrase_for(name: str) -> Phrase:
         return Phrase(first, role=re.sub("^an? ", "", " ".join(rest[1:])))
     if first == "has" and rest and not ends_in_preposition and rest[0] != "been":
         return Phrase("has", role=" ".join(rest[rest[0] in ("a", "an") and len(rest) > 1 :]))
-    if first == "has" and (ends_in_preposition or not rest):
+    if first == "has" and ends_in_preposition:
         return Phrase("has", " ".join(rest))
+    if first in ("has", "does") or (not rest and _PLURAL_NOUN.fullmatch(first)):
+        return linked_by(f'"{name}"')
     if first in ("is", "was") and ends_in_preposition:
         return Phrase(first, _complement(rest))
     if is_verb and (ends_in_preposition or not rest):
         return Phrase(first, " ".join(rest))
     if is_verb:
-        return Phrase(first, "the " + " ".join(rest))
+        noun = max((i + 1 for i, word in enumerate(rest) if word in _PREPOSITIONS), default=0)
+        return Phrase(first, " ".join([*rest[:noun], *["the"] * (rest[noun] not in ("a", "an", "the")), *rest[noun:]]))
     if first in ("is", "was", "has") or first in _PREPOSITIONS:
         return linked_by(f'"{name}"')
     if ends_in_preposition:

@@ -1,0 +1,63 @@
+"""Gets replies for `provider: openai`: from open batches first, then by batch or live."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from entailbench import runs
+from entailbench.errors import UserError
+from entailbench.models import costs
+from entailbench.models.batch import Batches, open_records
+from entailbench.models.config import OpenAI
+from entailbench.models.connection import Connection, read_key
+from entailbench.models.endpoint import ask_live
+from entailbench.models.ledger import Ledger
+from entailbench.models.reply import Keep, Reply, Request
+from entailbench.models.responses import LastingFault, PassingFault
+from entailbench.models.serve import served
+
+
+def ask_remote(
+    name: str, model: OpenAI, requests: Sequence[Request], keep: Keep, ledger: Ledger, folder: Path, server_log: Path
+) -> None:
+    """`folder` is the model's own in the store."""
+    if runs.is_stopped(name):
+        raise UserError(f"models.{name} was stopped earlier in this run, so this shard asked nothing.")
+    missing = {request.key: request for request in requests}
+
+    def kept(key: str, reply: Reply) -> None:
+        keep(key, reply)
+        missing.pop(key, None)
+
+    async def ask(base_url: str, key: str | None) -> None:
+        async with Connection(model, base_url, key) as connection:
+            batches = Batches(connection, model, ledger, folder, kept)
+            await batches.collect(open_records(folder, set(missing)))  # Paid for, even if `batch` is off by now.
+            if missing and not batches.fault:
+                if model.batch:
+                    await batches.ask(list(missing.values()))
+                else:
+                    await ask_live(connection, model, ledger, list(missing.values()), kept)
+            if missing:
+                raise batches.fault or PassingFault("the batch has gaps")
+
+    try:
+        if ledger.is_capped:
+            costs.require_bounded(name, model)
+        key = read_key(name, model)
+        with ExitStack() as stack:
+            url = model.serve and stack.enter_context(served(name, model.serve, model.serve_seconds, server_log))
+            asyncio.run(ask(url or str(model.base_url), key))
+    except UserError:
+        runs.stop_model(name)
+        raise
+    except (LastingFault, PassingFault) as fault:
+        is_lasting = isinstance(fault, LastingFault)
+        if is_lasting:
+            runs.stop_model(name)
+        raise UserError(
+            f"models.{name}: {fault if is_lasting else f'some requests kept failing ({fault}).'}\n"
+            f"{len(missing)} of {len(requests)} requests have no reply. The others are kept, and the next run asks "
+            "only these."
+        ) from None

@@ -1,0 +1,84 @@
+"""Knows which runs of the workflow are alive, so that a killed one leaves neither a lock nor working jobs.
+
+Each run has a folder, with a file that it holds a kernel lock on. The kernel drops that lock however the process
+ends. A run on another host cannot be tested, and counts as alive.
+"""
+
+import atexit
+import fcntl
+import os
+import shutil
+import socket
+import sys
+import threading
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+VARIABLE = "ENTAILBENCH_RUN"
+SECONDS_BETWEEN_CHECKS = 0.2
+
+
+def _is_here(run: Path) -> bool:
+    return run.name.partition("@")[2] == socket.gethostname()
+
+
+def _is_alive(run: Path) -> bool:
+    try:
+        with (run / "owner").open("rb") as owner:
+            if not _is_here(run):
+                return True
+            fcntl.flock(owner, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except FileNotFoundError:
+        return False
+    except OSError:  # It is locked, or this file system cannot tell.
+        return True
+    return False
+
+
+def begin_run(state: Path, unlocking: bool = False) -> None:
+    """Register this run in Snakemake's `state` folder, and clear the locks there if all other runs are dead."""
+    runs = state.resolve() / "entailbench"
+    run = runs / f"{uuid.uuid4().hex[:12]}@{socket.gethostname()}"
+    draft = runs / f".{run.name}"
+    draft.mkdir(parents=True)
+    owner = os.open(draft / "owner", os.O_CREAT | os.O_RDWR)
+    with suppress(OSError):
+        fcntl.flock(owner, fcntl.LOCK_EX)
+    draft.rename(run)
+    atexit.register(shutil.rmtree, run, ignore_errors=True)
+    os.environ[VARIABLE] = str(run)
+    locks = list((state / "locks").glob("*"))  # Listed first: a run registers before it takes a lock.
+    others = [other for other in runs.glob("[!.]*") if other != run]
+    dead = [other for other in others if not _is_alive(other) or (unlocking and not _is_here(other))]
+    if dead and dead == others:
+        for lock in locks:
+            lock.unlink(missing_ok=True)
+        if locks:
+            print("Cleared the lock of a run that was killed.", file=sys.stderr)
+        for other in dead:
+            shutil.rmtree(other, ignore_errors=True)
+
+
+def end_with_run() -> None:
+    """End this job when its run is gone, or the next run would pay for the same requests beside it."""
+
+    def watch(run: Path) -> None:
+        while _is_alive(run):
+            time.sleep(SECONDS_BETWEEN_CHECKS)
+        os._exit(1)
+
+    if run := os.environ.get(VARIABLE):
+        threading.Thread(target=watch, args=(Path(run),), daemon=True).start()
+
+
+def stop_model(name: str) -> None:
+    """Tell the model's other shards in this run not to try."""
+    if run := os.environ.get(VARIABLE):
+        with suppress(FileNotFoundError):
+            Path(run, f"stopped-{name}").touch()
+
+
+def is_stopped(name: str) -> bool:
+    return VARIABLE in os.environ and Path(os.environ[VARIABLE], f"stopped-{name}").exists()

@@ -1,0 +1,27 @@
+"""Runs the ask step by itself, on made-up prompts."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from entailbench import tables
+from entailbench.models import jobs
+
+
+class Part:
+    def __init__(self, folder, prompts):
+        self.folder = Path(folder)
+        prompts = [f"prompt {n}" for n in range(prompts)] if isinstance(prompts, int) else prompts
+        ids = [f"s/all/{n}" for n in range(len(prompts))]
+        tables.write(self.folder / "items.parquet", tables.ITEMS, ({"item_id": i, "group_id": i} for i in ids))
+        rows = (
+            {"item_id": i, "prompt": text, "cot_prompt": f"{text} think"} for i, text in zip(ids, prompts, strict=True)
+        )
+        tables.write(self.folder / "prompts.parquet", tables.PROMPTS, rows)
+
+    def ask(self, settings, budget=None, shard=0, shards=1, name="m"):
+        out = self.folder / f"replies-{name}-{shard}.parquet"
+        items, prompts = self.folder / "items.parquet", self.folder / "prompts.parquet"
+        where = {"store": self.folder / "store", "server_log": self.folder / "server.log", "out": out}
+        jobs.ask(items, prompts, [items], [], "s", "all", name, settings, 0, shard, shards, budget, **where)
+        return pd.read_parquet(out)

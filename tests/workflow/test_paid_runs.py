@@ -1,0 +1,181 @@
+"""Whole runs against stand-in servers that fail, while the workflow itself is killed."""
+
+import json
+import os
+import random
+import re
+import shutil
+import signal
+import subprocess
+import threading
+import time
+
+import pandas as pd
+import pytest
+from support.projects import ROOT, Project, baseline, jobs_in, kinship
+from support.server import ChatServer, by_prompt
+
+REQUESTS, CONCURRENCY = 5000, 16
+BIG = {"modes": ["zero_shot", "cot"], "repeats": 5, "concurrency": CONCURRENCY}
+PRICED = {"price": {"input": 1, "output": 100}, "params": {"max_tokens": 20}}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    suite = kinship(hops=2, sample=250, settings=["natural", "abstract"])
+    project = Project(tmp_path_factory.mktemp("built"), suites={"kin": suite})
+    project.run("items")
+    return project
+
+
+def copy(built, folder, **config):
+    shutil.copytree(built.folder, folder / "copy")
+    return Project(folder / "copy", **built.config | config)
+
+
+def scores(project):
+    return project.table("scores").drop(columns="seconds")
+
+
+@pytest.fixture(scope="module")
+def clean_scores(built, tmp_path_factory):
+    with ChatServer() as server:
+        server.respond = by_prompt
+        project = copy(built, tmp_path_factory.mktemp("clean"), models={"m": server.entry(**BIG)})
+        project.run()
+    assert len(server.requests) == len(scores(project)) == REQUESTS
+    return scores(project)
+
+
+def start(project):
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    return subprocess.Popen(project.command(), cwd=project.folder, start_new_session=True, **quiet)
+
+
+@pytest.mark.slow
+def test_ten_kills_change_no_score_and_repeat_only_what_was_in_flight(built, clean_scores, server, tmp_path):
+    server.respond = lambda body: time.sleep(0.01) or by_prompt(body)
+    project, rng = copy(built, tmp_path, models={"m": server.entry(**BIG)}), random.Random(0)
+    repeated = 0
+    for number, point in enumerate(sorted(rng.sample(range(REQUESTS - 300), 10))):
+        run, before = start(project), len(server.requests)
+        while len(server.requests) <= max(point, before):
+            assert run.poll() is None
+            time.sleep(0.002)
+        (os.kill if number % 2 else os.killpg)(run.pid, signal.SIGKILL)  # Snakemake alone, or with its jobs.
+        run.wait()
+        time.sleep(1)
+        stored = sum(path.read_bytes().count(b'"key"') for path in project.folder.glob("store/replies/*/*.jsonl"))
+        assert 0 <= len(server.requests) - stored - repeated <= CONCURRENCY
+        repeated = len(server.requests) - stored
+    assert "Cleared the lock" in project.run()
+    assert len(server.requests) == REQUESTS + repeated
+    pd.testing.assert_frame_equal(scores(project), clean_scores)
+
+
+@pytest.mark.slow
+def test_faults_in_three_responses_of_ten_change_no_score(built, clean_scores, server, tmp_path):
+    rng, served = random.Random(0), []
+    faults = {
+        "429": lambda body: (429, {"error": {"message": "slow down"}}, {"Retry-After": "0"}),
+        "500": lambda body: (500, {"error": {"message": "oops"}}),
+        "reset": lambda body: None,
+        "stall": lambda body: time.sleep(4),
+        "html": lambda body: (200, "<html>Gateway</html>", {"Content-Type": "text/html"}),
+        "error in a 200": lambda body: {"error": {"code": 502, "message": "upstream"}, "choices": None},
+        "cut": lambda body: json.dumps(by_prompt(body))[:-30],
+    }
+
+    def respond(body):
+        served.append(kind := rng.choice(list(faults)) if rng.random() < 0.3 else "good")
+        return faults.get(kind, by_prompt)(body)
+
+    server.respond = respond
+    entry = server.entry(**BIG | {"concurrency": 128}, timeout_seconds=3, retries=20)
+    project = copy(built, tmp_path, models={"m": entry}, shard_size=REQUESTS)
+    project.run()
+    assert set(served) == {"good", *faults} and served.count("good") < 0.72 * len(served)
+    pd.testing.assert_frame_equal(scores(project), clean_scores)
+
+
+def test_a_live_runs_lock_is_left_alone(built, server, tmp_path):
+    release = threading.Event()
+    server.respond = lambda body: release.wait(120) and by_prompt(body)
+    project = copy(built, tmp_path, models={"m": server.entry()})
+    first = start(project)
+    try:
+        while not server.requests:
+            assert first.poll() is None
+            time.sleep(0.05)
+        assert "cannot be locked" in project.run(fails=True)
+    finally:
+        release.set()
+    assert first.wait() == 0
+    assert len(server.requests) == 500
+
+
+def test_a_wrong_key_stops_its_model_after_one_call_and_the_others_finish(built, server, tmp_path):
+    key = "sk-secret-0123456789"
+    server.respond = lambda body: (
+        (401, {"error": f"Bad key {key}"}) if body["model"] == "bad" else time.sleep(0.01) or by_prompt(body)
+    )
+    models = {name: server.entry(model=name, api_key_env="THE_KEY", concurrency=3) for name in ("bad", "good", "fine")}
+    project = copy(built, tmp_path, models=models, shard_size=200)
+    output = project.run(fails=True, cores=4, THE_KEY=key)
+    assert [body["model"] for body in server.requests].count("bad") == 1
+    assert server.most_in_flight == 3
+    assert len(project.table("scores/good/kin")) == 500
+    assert "Check the key" in output and key not in output
+    assert not any(key.encode() in path.read_bytes() for path in project.folder.rglob("*") if path.is_file())
+    assert not (project.folder / "results/metrics.parquet").exists()
+
+
+def test_plan_calls_nobody_and_counts_less_what_a_budget_let_through(built, server, tmp_path):
+    def planned():
+        row = re.search(r"^m +(.*)", project.run("plan"), re.M)[1]
+        return [float(cell.strip("$").replace(",", "")) for cell in row.split()]
+
+    server.respond = by_prompt
+    project = copy(built, tmp_path, models={"m": server.entry(**PRICED)}, budget_usd=0.3)
+    total, stored, _, _, to_ask, *_, highest = planned()
+    assert (total, stored, to_ask, server.requests) == (500, 0, 500, [])
+    assert "Raise `budget_usd`" in project.run(fails=True)
+    asked = len(server.requests)
+    assert planned()[:5] == [500, asked, 0, 0, 500 - asked]
+    project.run("--config", "budget_usd=2")
+    assert len(server.requests) == 500
+    billed = [by_prompt(body)["usage"]["prompt_tokens"] / 1e6 + 7 * 100 / 1e6 for body in server.requests]
+    assert 0.29 < sum(billed[:asked]) <= 0.3
+    assert project.metric("m", "cost_usd").value == pytest.approx(sum(billed)) and sum(billed) < highest
+    assert project.metric("m", "completion_tokens").value == 7 * 500
+    assert 0 < project.metric("m", "latency_seconds").value < 10
+
+
+def test_forceall_costs_no_call(built, server, tmp_path):
+    project = copy(built, tmp_path, models={"m": server.entry(limit=50)})
+    project.run()
+    paid = len(server.requests)
+    assert jobs_in(project.run("--forceall"))["ask"] == 1
+    assert 0 < paid == len(server.requests)
+
+
+@pytest.mark.slow
+def test_slurm_gives_the_same_tables_as_a_local_run(server, tmp_path):
+    if not os.environ.get("ENTAILBENCH_SLURM"):
+        pytest.skip("ENTAILBENCH_SLURM is not set")
+    server.respond = lambda body: time.sleep(0.05) or by_prompt(body)
+    config = {"suites": {"kin": kinship()}, "shard_size": 60, "budget_usd": 5}
+    config["models"] = {"m": server.entry(**PRICED, concurrency=3), "oracle": baseline("oracle")}
+    local, cluster = Project(tmp_path / "local", **config), Project(tmp_path / "cluster", **config)
+    local.run()
+    quick = ["--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"]
+    no_accounting = ["--slurm-status-command", "squeue", "--slurm-no-account"]
+    output = cluster.run("--workflow-profile", ROOT / "profiles/slurm", *quick, *no_accounting, cores=None)
+    assert output.count("submitted with SLURM jobid") == jobs_in(output).total() - 2
+    assert "localrule retrieve" in output
+    assert server.most_in_flight == 3
+    for name in ("suites/kin/1hop/entailments", "suites/kin/1hop/items", "suites/kin/1hop/prompts"):
+        pd.testing.assert_frame_equal(cluster.table(name), local.table(name))
+    pd.testing.assert_frame_equal(scores(cluster), scores(local))
+    timeless = [project.table("metrics").query("metric != 'latency_seconds'") for project in (cluster, local)]
+    pd.testing.assert_frame_equal(*timeless)

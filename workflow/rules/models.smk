@@ -1,0 +1,89 @@
+import json
+import math
+
+from entailbench.models.config import Asked, OpenAI
+
+ASK_RESOURCES = {"mem_mb": 2000, "runtime": 720}
+BATCH_MINUTES = 1560  # A batch may take 24 hours.
+LOCAL_MODEL_MB = 4000
+
+
+def items_under_limit(wildcards):
+    """`limit` counts over the whole suite. Without it, a part does not depend on the others."""
+    return suite_items(wildcards) if CONFIG.models[wildcards.model].limit else []
+
+
+def model_files(wildcards):
+    entry = CONFIG.models[wildcards.model]
+    return [f"results/models/{wildcards.model}.txt"] if entry.provider == "embedded" else []
+
+
+def reply_source(wildcards):
+    entry = CONFIG.models[wildcards.model]
+    return [entry.source] if entry.provider == "imported" else []
+
+
+def model_settings(wildcards):
+    """Only the keys that differ from their defaults, so that a new key does not run old jobs again."""
+    return json.dumps(CONFIG.models[wildcards.model].model_dump(exclude_defaults=True, exclude={"resources"}))
+
+
+def download_settings(wildcards):
+    return json.dumps(CONFIG.models[wildcards.model].identity())
+
+
+def plan_suites(wildcards):
+    return json.dumps({suite: part_files("items", [suite]) for suite in CONFIG.suites})
+
+
+def plan_models(wildcards):
+    return json.dumps({name: entry.model_dump(exclude_defaults=True) for name, entry in CONFIG.models.items()})
+
+
+def is_batch(entry):
+    return isinstance(entry, OpenAI) and entry.batch
+
+
+def runs_weights(entry):
+    return entry.provider == "embedded" or (isinstance(entry, OpenAI) and bool(entry.serve))
+
+
+def shard_count(model, suite, part):
+    entry, most = CONFIG.models[model], CONFIG.suites[suite].parts()[part]
+    if not isinstance(entry, Asked) or is_batch(entry):
+        return 1
+    items = min(most, entry.limit or most)
+    return min(items, math.ceil(items * len(entry.modes) * entry.repeats / CONFIG.general.shard_size))
+
+
+def reply_files(wildcards):
+    return [
+        f"results/replies/{wildcards.model}/{wildcards.suite}/{part}-{shard}.parquet"
+        for part in CONFIG.suites[wildcards.suite].parts()
+        for shard in range(shard_count(wildcards.model, wildcards.suite, part))
+    ]
+
+
+def own_resources(entry):
+    """A job that runs a model takes the machine, up to what a node can be expected to have. A batch only waits."""
+    defaults = {**ASK_RESOURCES, "threads": 1}
+    if runs_weights(entry):
+        defaults |= {"mem_mb": LOCAL_MODEL_MB, "threads": 4 if workflow.non_local_exec else workflow.cores}
+    if is_batch(entry):
+        defaults |= {"runtime": BATCH_MINUTES, "threads": int(workflow.non_local_exec)}
+    return defaults | getattr(entry, "resources", {})
+
+
+def ask_resource(name):
+    return lambda wildcards: own_resources(CONFIG.models[wildcards.model]).get(name)
+
+
+def ask_resources():
+    """One shard at a time per endpoint, so that a job's limits are the endpoint's, on a cluster too."""
+    names = {name for entry in CONFIG.models.values() for name in own_resources(entry)} | set(ASK_RESOURCES)
+    found = {name: ask_resource(name) for name in sorted(names - {"threads"})}
+    live = {name: e.base_url for name, e in CONFIG.models.items() if isinstance(e, OpenAI) and not e.batch}
+    for number, url in enumerate(sorted(set(live.values()) - {None})):
+        workflow.register_resource(f"api_{number}", 1)
+        found[f"api_{number}"] = lambda wildcards, url=url: int(live.get(wildcards.model) == url)
+    return found
