@@ -1,15 +1,18 @@
 # The wording of ontology suites. $name is filled in; write $$ for a dollar sign.
 # An edit changes the prompts, so the models are asked again.
 
+# All that is the same for a whole suite comes first, where providers can cache it.
 prompt: |-
   $instructions
+
+  $task
+
+  $open_task
 
   $context
 
   Question:
   $question
-
-  $task
 
   $manner
   ANSWER: $answer
@@ -32,14 +35,14 @@ instructions:
 
 task:
   boolean: >-
-    Answer TRUE if the statement in the question follows logically from the text above. Answer FALSE if it does
-    not follow, whether the text contradicts it or leaves it open.
+    If the question is whether a statement holds, answer TRUE if it follows logically from the text below. Answer
+    FALSE if it does not follow, whether the text contradicts it or leaves it open.
   ternary: >-
-    Answer TRUE if the statement in the question follows logically from the text above. Answer FALSE if the text
-    contradicts it. Answer UNKNOWN if the text leaves it open.
+    If the question is whether a statement holds, answer TRUE if it follows logically from the text below. Answer
+    FALSE if the text contradicts it. Answer UNKNOWN if the text leaves it open.
   set: >-
-    List every answer that follows logically from the text above, stated or not, and no others. Give only names
-    that the text uses, each written in full. An individual can be related to itself.
+    If the question asks for names, list every one that follows logically from the text below, stated or not, and
+    no others. Give only names that the text uses, each written in full. An individual can be related to itself.
 
 answer:
   boolean: <TRUE or FALSE>

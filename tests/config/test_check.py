@@ -79,6 +79,21 @@ def test_the_shipped_configs_pass_both_checks(name):
     jsonschema.validate(json.loads(json.dumps(raw)), config_schema())
 
 
+def test_no_shipped_config_calls_a_provider_unless_told_to():
+    for path in (ROOT / "config").glob("*.yaml"):
+        assert {model.provider for model in check_config(load_yaml(path), "").models.values()} <= {
+            "baseline",
+            "embedded",
+        }
+
+
+def test_the_recipes_in_the_manual_are_valid():
+    blocks = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/providers.md").read_text(), re.S)
+    assert blocks
+    for block in blocks:
+        assert check_config({"suites": {"a": kinship()}} | yaml.safe_load(block), "providers.md").models
+
+
 def test_the_schema_file_is_current():
     assert json.loads((ROOT / "workflow/schemas/config.schema.json").read_text()) == config_schema()
 

@@ -55,7 +55,7 @@ def start(project):
 @pytest.mark.slow
 def test_ten_kills_change_no_score_and_repeat_only_what_was_in_flight(built, clean_scores, server, tmp_path):
     server.respond = lambda body: time.sleep(0.01) or by_prompt(body)
-    project, rng = copy(built, tmp_path, models={"m": server.entry(**BIG)}), random.Random(0)
+    project, rng = copy(built, tmp_path, models={"m": server.entry(**BIG)}, shard_size=1000), random.Random(0)
     repeated = 0
     for number, point in enumerate(sorted(rng.sample(range(REQUESTS - 300), 10))):
         run, before = start(project), len(server.requests)

@@ -14,10 +14,9 @@ CONFIG_FILES = list(workflow.overwrite_configfiles) or [resource(DEFAULT_CONFIG)
 
 
 def merged(base, update):
-    for key, value in update.items():
-        both = isinstance(value, dict) and isinstance(base.get(key), dict)
-        base[key] = merged(base[key], value) if both else value
-    return base
+    """A copy, since YAML anchors let several entries share one mapping."""
+    both = {key for key in update if isinstance(update[key], dict) and isinstance(base.get(key), dict)}
+    return base | update | {key: merged(base[key], update[key]) for key in both}
 
 
 def shown(path):
@@ -28,7 +27,7 @@ def shown(path):
 try:
     RAW = {}
     for config_file in CONFIG_FILES:
-        merged(RAW, load_yaml(Path(shown(config_file))))
+        RAW = merged(RAW, load_yaml(Path(shown(config_file))))
     CONFIG = check_config(merged(RAW, config), ", ".join(map(shown, CONFIG_FILES)))
 except UserError as error:
     print(error, file=sys.stderr, flush=True)

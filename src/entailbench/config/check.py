@@ -43,7 +43,7 @@ class General(Section):
     """Folders that are searched by checksum before any download."""
     budget_usd: Money | None = None
     """The most that all runs on this store may spend, together."""
-    shard_size: Count = 1000
+    shard_size: Count = 5000
     """The most requests in one job that asks a model."""
     skip_models: Annotated[list[str], BeforeValidator(_names)] = []
     """Entries of `models` to leave out of this run."""
@@ -70,7 +70,7 @@ def check_config(raw: Mapping[str, Any], origin: str) -> Config:
             faults.append(f"skip_models names {name}, which is not in models{_suggestion(name, list(models))}")
     if faults or not general:
         raise UserError("\n".join(f"{origin}: {fault}" for fault in faults))
-    return Config(general, found_suites, models)
+    return Config(general, found_suites, {name: model for name, model in models.items() if model.enabled})
 
 
 def _entries(where: str, key: str, sorts: Mapping[str, type[S]], raw: object, faults: list[str]) -> dict[str, S]:

@@ -65,6 +65,8 @@ class Price(Section):
 
 class Model(Section):
     provider: Any
+    enabled: bool = True
+    """False leaves the entry out of runs, as `skip_models` does."""
     limit: Count | None = None
     """The most items to ask per suite. Whole groups are taken, in an order that the seed decides."""
 

@@ -73,6 +73,7 @@ class Connection:
 
     async def send(self, path: str, body: object = None, files: Any = None) -> Response:
         """A POST, or with no body a GET."""
+        path = self.base_url + path  # The SDK is slow to join them.
         headers: dict[str, Any] = {} if self._key else {"Authorization": openai.omit}
         if files:
             headers["Content-Type"] = "multipart/form-data"

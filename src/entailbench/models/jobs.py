@@ -1,7 +1,6 @@
 """The workflow steps that ask models, or say what asking would take."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +60,7 @@ def ask(
     price = model.price if isinstance(model, OpenAI) else None
     rows = (
         {"suite": suite, "part": part, "model": name, "item_id": one.item_id, "mode": one.mode, "repeat": one.repeat}
-        | asdict(reply)
+        | vars(reply)
         | {"cost_usd": costs.cost_of(price, reply)}
         for one, reply in zip(asks, replies, strict=True)
     )

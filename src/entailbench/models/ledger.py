@@ -34,6 +34,7 @@ class Ledger:
     def __init__(self, store: Path, budget_usd: float | None, name: str | None = None) -> None:
         self._store, self._budget_usd = store, budget_usd
         self._folder, self._name = store / "spending", f"{name or uuid.uuid4().hex}.jsonl"
+        self._path = str(self._folder / self._name)
         self._budget = None if budget_usd is None else nano(budget_usd)
         self._closed: dict[str, Totals] = {}
         self._is_open = False
@@ -56,7 +57,7 @@ class Ledger:
 
     def totals(self) -> Totals:
         everyone = [self.own]
-        if self._folder.is_dir():
+        if self._is_open or self._folder.is_dir():
             names = (name for name in os.listdir(self._folder) if name != self._name)  # noqa: PTH208
             everyone += [self._closed.get(name) or self._read(name) for name in names if name.endswith(".jsonl")]
         return Totals(sum(one.spent for one in everyone), sum(one.claimed for one in everyone))
@@ -99,8 +100,12 @@ class Ledger:
             self._folder.mkdir(parents=True, exist_ok=True)
         line = {"format": FORMAT_VERSION, "spent": totals.spent, "claimed": totals.claimed, "closed": closed}
         # Closing the file is what shows a write to other NFS clients. The newline first ends any torn line.
-        with (self._folder / self._name).open("ab") as file:
-            file.write(b"\n" + json.dumps(line).encode())
+        file = os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
+        try:
+            if os.write(file, entry := b"\n" + json.dumps(line).encode()) < len(entry):
+                raise OSError(f"{self._path} could not be written. Is the disk full?")
+        finally:
+            os.close(file)
         self.own, self._is_open = totals, not closed
 
     def _read(self, name: str) -> Totals:

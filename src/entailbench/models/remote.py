@@ -1,6 +1,7 @@
 """Gets replies for `provider: openai`: from open batches first, then by batch or live."""
 
 import asyncio
+import gc
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -42,6 +43,9 @@ def ask_remote(
             if missing:
                 raise batches.fault or PassingFault("the batch has gaps")
 
+    # The SDK has many long-lived objects, and makes many short-lived ones. Scanning them slows the requests.
+    gc.freeze()
+    gc.set_threshold(20_000)
     try:
         if ledger.is_capped:
             costs.require_bounded(name, model)

@@ -8,10 +8,11 @@ saves time: lines that it lacks are found by reading on from its last record.
 import json
 import os
 import re
+import struct
 import time
 import uuid
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import asdict, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import BinaryIO, Self
 
@@ -102,7 +103,7 @@ class Store:
 
     def add(self, key: str, reply: Reply) -> None:
         self.open()
-        self._append(key, {"key": key, "time": round(time.time(), 3), **asdict(reply)})
+        self._append(key, {"key": key, "time": round(time.time(), 3), **vars(reply)})
 
     def _append(self, key: str, entry: Mapping[str, object]) -> None:
         assert self._files is not None
@@ -110,7 +111,7 @@ class Store:
         start = lines.tell()
         lines.write(json.dumps({"format": FORMAT_VERSION, **entry}).encode() + b"\n")
         lines.flush()
-        index.write(np.array([(_short(key), start, lines.tell())], _RECORD).tobytes())
+        index.write(struct.pack(">3Q", _short(key), start, lines.tell()))
         index.flush()
         if time.monotonic() - self._synced >= SECONDS_BETWEEN_SYNCS:
             os.fsync(lines.fileno())

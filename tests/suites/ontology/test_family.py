@@ -1,9 +1,13 @@
 """The real Family ontology, at the size of LLM-ORBench."""
 
+import os
+
 import pandas as pd
 import pytest
 import yaml
 from support.projects import ROOT, Project
+
+from entailbench.models import tokens
 
 pytestmark = pytest.mark.slow
 KEY = ["root", "subject", "predicate", "object"]
@@ -51,3 +55,14 @@ def test_no_shortcut_wins(family, hops):
 
 def test_the_embedded_model_answers_real_items(family):
     assert family.metric("smol", "coverage").value == 1
+
+
+def test_most_prompt_tokens_are_a_prefix_that_a_provider_can_cache(family):
+    shared = total = 0
+    for hops in QUESTIONS:
+        prompts = family.table(f"suites/family/{hops}hop/prompts")
+        for _, texts in prompts.groupby(prompts.item_id.str.split("/").str[-1]).prompt:
+            prefix = tokens.estimate(os.path.commonprefix(list(texts)))  # noqa: RUF071
+            assert prefix >= 1024
+            shared, total = shared + prefix * len(texts), total + sum(map(tokens.estimate, texts))
+    assert shared / total >= 0.7

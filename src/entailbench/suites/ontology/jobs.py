@@ -189,8 +189,8 @@ def verbalize(
         (
             {
                 "item_id": row["item_id"],
-                "prompt": prompt(row, templates, "zero_shot"),
-                "cot_prompt": prompt(row, templates, "cot"),
+                "prompt": prompt(row, templates, "zero_shot", ternary),
+                "cot_prompt": prompt(row, templates, "cot", ternary),
             }
             for row in rows
         ),

@@ -84,14 +84,15 @@ def _answers(ontology: Ontology, subgraph: Subgraph, question: Question, setting
     }
 
 
-def prompt(item: Row, templates: Templates, mode: str) -> str:
+def prompt(item: Row, templates: Templates, mode: str, ternary: bool) -> str:
     language = "formal" if item["setting"] == "formal" else "english"
     return templates.fill(
         "prompt",
         instructions=templates.fill(f"instructions.{language}"),
         context=item["context"],
         question=item["question"],
-        task=templates.fill(f"task.{item['answer_type']}"),
+        task=templates.fill("task.ternary" if ternary else "task.boolean"),
+        open_task=templates.fill("task.set"),
         manner=templates.fill(f"manner.{mode}"),
         answer=templates.fill(f"answer.{item['answer_type']}"),
     )

@@ -95,8 +95,7 @@ class _Formal:
 
     def context(self, subgraph: Subgraph) -> str:
         assertions = self._ontology.terms(subgraph.assertions)
-        declarations = self._turtle.declarations(signature(assertions) - self._declared)
-        return "\n".join([self._start, *declarations, "", *sorted(map(self.statement, assertions))])
+        return "\n".join([self._start, *self._turtle.facts(assertions, signature(assertions) - self._declared)])
 
     def question(self, question: Question) -> str:
         turtle = self._turtle

@@ -1,7 +1,7 @@
-"""Axioms as Turtle, one to a line, by OWL 2's mapping to RDF."""
+"""Axioms as Turtle, by OWL 2's mapping to RDF."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -79,6 +79,25 @@ class Turtle:
     def declarations(self, entities: Iterable[Term]) -> list[str]:
         order = sorted(entities, key=lambda entity: (list(_DECLARED_AS).index(entity.kind), entity))
         return [f"{self.name(entity.value)} a {_DECLARED_AS[entity.kind]} ." for entity in order]
+
+    def facts(self, assertions: Sequence[Term], undeclared: Iterable[Term]) -> list[str]:
+        """One statement per subject, as people write Turtle, and with far fewer tokens."""
+        said: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for entity in sorted(undeclared):
+            said[self.name(entity.value)]["a"].append(_DECLARED_AS[entity.kind])
+        others = []
+        for axiom in assertions:
+            nodes = [self._node(arg) for arg in axiom.args]
+            if _plain_kind(axiom) == "ClassAssertion":
+                said[nodes[1]]["a"].append(nodes[0])
+            elif _plain_kind(axiom) == "PropertyAssertion":
+                said[nodes[1]][nodes[0]].append(nodes[2])
+            else:
+                others.append(self.statement(axiom))
+        return [
+            f"{subject} {' ; '.join(link + ' ' + ', '.join(values) for link, values in links.items())} ."
+            for subject, links in sorted(said.items())
+        ] + others
 
     def statement(self, axiom: Term) -> str:
         kind, args = _plain_kind(axiom), axiom.args
