@@ -8,9 +8,14 @@ suites:
     hops: [1, 2]
     sample: 120
     settings: [natural, formal, abstract]
+  appliances:
+    kind: hierarchy
+    source: resources/appliances.csv
+    top: home appliance
+    property: used for
 
 models:
-  smol: {provider: embedded, model: HuggingFaceTB/SmolLM2-135M-Instruct, limit: 12}
+  smol: {provider: embedded, model: HuggingFaceTB/SmolLM2-135M-Instruct, limit: 9}
   always-true: {provider: baseline, strategy: always_true}
   random: {provider: baseline, strategy: random}
   prior: {provider: baseline, strategy: prior}

@@ -13,6 +13,69 @@ suites:
     sample: {1: 1424, 2: 2183}
     settings: [natural, formal, abstract]
 
+  # IBM's eight domains, from live Wikidata. They are off until you give your own `contact`, which Wikidata asks
+  # for, and set `enabled: true`. The paper lists P7397 for software, which is a sports id; "studied in" is P2579.
+  # Its leaves are not published, so these are seeded. A count of leaves pulls the whole domain once.
+  disciplines:
+    kind: hierarchy
+    enabled: false
+    source: &wikidata {sparql: "https://query.wikidata.org/sparql", contact: you@example.org}
+    top: Q11862829
+    property: P366
+    property_label: used for
+    leaves: 20
+  dishes:
+    kind: hierarchy
+    enabled: false
+    source: *wikidata
+    top: Q746549
+    property: P527
+    property_label: has ingredient
+    leaves: 20
+  finance:
+    kind: hierarchy
+    enabled: false
+    source: *wikidata
+    top: Q15809678
+    property: P1535
+    leaves: 20
+  appliances:
+    kind: hierarchy
+    enabled: false
+    source: *wikidata
+    top: Q212920
+    property: P366
+    property_label: used for
+    leaves: 20
+  medical:
+    kind: hierarchy
+    enabled: false
+    source: *wikidata
+    top: Q3332438
+    property: P425
+    leaves: 20
+  music:
+    kind: hierarchy
+    enabled: false
+    source: *wikidata
+    top: Q188451
+    property: P3095
+    leaves: 20
+  disasters:
+    kind: hierarchy
+    enabled: false
+    source: *wikidata
+    top: Q8065
+    property: P828
+    leaves: 20
+  software:
+    kind: hierarchy
+    enabled: false
+    source: *wikidata
+    top: Q7397
+    property: P2579
+    leaves: 20
+
 models:
   always-true: {provider: baseline, strategy: always_true}
   always-false: {provider: baseline, strategy: always_false}

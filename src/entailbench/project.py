@@ -31,9 +31,19 @@ def resource(name: str) -> str:
 @cache
 def code_version(*folders: str) -> str:
     """A hash of the code behind a stage. Snakemake does not notice changes in imported code by itself."""
-    paths = [*PACKAGE.glob("*.py"), *(path for folder in folders for path in (PACKAGE / folder).rglob("*.*"))]
+    paths = [
+        *PACKAGE.glob("*.py"),
+        *PACKAGE.glob("suites/*.py"),
+        *(path for folder in folders for path in (PACKAGE / folder).rglob("*.*")),
+    ]
     content = b"".join(path.read_bytes() for path in sorted(paths) if path.suffix in (".py", ".html"))
     return hashlib.sha256(content).hexdigest()[:12]
+
+
+@cache
+def checksum(path: str) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:12]
 
 
 def init(folder: Path) -> None:

@@ -49,6 +49,8 @@ ITEMS = schema(
     stratum=TEXT,
 )
 PROMPTS = schema(item_id=TEXT, prompt=TEXT, cot_prompt=TEXT)
+# A suite kind's own part of the report: the metrics for its overview, a note on them, and escaped HTML.
+SECTIONS = schema(suite=TEXT, headline=TEXTS, note=TEXT, html=TEXT)
 FUNNEL = schema(suite=TEXT, part=TEXT, step=TEXT, count=INT, warning=FLAG, detail=TEXTS)
 REPLIES = schema(
     suite=TEXT,

@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from support.batch_server import BatchApi
 from support.server import completion
@@ -93,3 +95,31 @@ def test_batches_keep_the_budget(server, api, tmp_path):
     with pytest.raises(UserError, match="Raise `budget_usd`"):
         Part(tmp_path, 40).ask(server.entry(batch=True, **PAID), budget=1)
     assert len(api.submitted) == 13
+
+
+def test_a_batch_that_shows_late_is_not_submitted_again(server, api, tmp_path):
+    hidden = [{"data": []}] * 3
+
+    def slow(method, path, content):
+        response = api.route(method, path, content)
+        if (method, path) == ("POST", "/v1/batches"):
+            return (504, "")
+        return hidden.pop() if hidden and "/batches?" in path else response
+
+    server.route = slow
+    assert len(Part(tmp_path, 5).ask(server.entry(batch=True))) == 5
+    assert len(api.batches) == 1
+
+
+def test_a_broken_reply_in_a_batch_counts_as_billed(server, api, tmp_path):
+    api.outcome = lambda body: (200, completion("", "error"))
+    with pytest.raises(UserError, match="2 of 2 requests have no reply"):
+        Part(tmp_path, 2).ask(server.entry(batch=True, **PAID))
+    assert Ledger(tmp_path / "store", None).totals() == Totals(spent=200_000_000)
+
+
+def test_a_batch_waits_for_the_budget_that_another_holds(server, api, tmp_path):
+    other = Ledger(tmp_path / "store", 1)
+    assert other.claim(999_000_000)
+    threading.Timer(1, other.close_at, [0]).start()
+    assert len(Part(tmp_path, 5).ask(server.entry(batch=True, **PAID), budget=1)) == 5

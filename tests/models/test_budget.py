@@ -37,10 +37,10 @@ def test_parallel_jobs_share_one_budget(server, tmp_path):
 
 
 def test_a_lost_reply_counts_as_billed_and_a_rejected_request_does_not(server, tmp_path):
-    faults = [None, (500, ""), (429, "")]
+    faults = [None, (504, ""), (500, ""), (429, "")]
     server.respond = lambda body: faults.pop() if faults else completion(prompt_tokens=3)
     Part(tmp_path, 1).ask(server.entry(**PAID))
-    assert Ledger(tmp_path / "store", None).totals() == Totals(spent=170_000_000)
+    assert Ledger(tmp_path / "store", None).totals() == Totals(spent=270_000_000)
 
 
 def test_a_killed_jobs_claim_stays_even_if_its_last_line_is_torn(tmp_path):

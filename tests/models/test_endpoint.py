@@ -8,7 +8,7 @@ from support.shards import Part
 from entailbench.errors import UserError
 
 pytestmark = pytest.mark.usefixtures("short_waits")
-KEY = "sk-test-0123456789"
+KEY = "sk-test/0123456789"
 LONG = "Ann has Bo as a son. " * 200
 
 
@@ -55,6 +55,9 @@ def test_a_reply_that_is_no_answer_has_its_own_status(ask, server, response, sta
     "fault",
     [
         (429, {"error": "slow down"}),
+        (413, {"error": {"code": "rate_limit_exceeded"}}),
+        completion("", "network_error"),
+        completion("", "unheard of"),
         (503, "<html>"),
         None,
         "<html>",
@@ -76,6 +79,10 @@ def test_a_passing_fault_is_retried_and_never_kept(ask, server, fault):
     ("response", "fix"),
     [
         ((401, {"error": f"Wrong key {KEY}"}), "api_key_env"),
+        ((401, '{"error": "Wrong key ' + KEY.replace("/", "\\/") + '"}'), "Wrong key .key."),
+        ((403, {"error": "Your account has been flagged"}), "permissions"),
+        ((403, "<html>Blocked by a content filter</html>"), "permissions"),
+        ((400, {"error": "maximum context length is 8192 (900 in the messages, 8000 in the completion)"}), "`params`"),
         ((404, {"error": "no such model"}), "Check `model`"),
         ((400, {"error": "Unsupported parameter: max_tokens"}), "max_tokens.*`params`"),
         ((429, {"error": {"code": "insufficient_quota"}}), "no credit"),

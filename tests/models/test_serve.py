@@ -36,6 +36,12 @@ def test_the_server_is_started_only_when_needed_and_is_stopped(tmp_path):
     assert not output.exists()
 
 
+def test_a_key_that_the_server_prints_is_not_logged(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINE", "sk-0123456789")
+    Part(tmp_path, 1).ask(entry(f"echo key=$MINE; {COMMAND}", api_key_env="MINE"))
+    assert (tmp_path / "server.log").read_text().startswith("key=[key]\n")
+
+
 def test_the_server_ends_when_its_job_is_killed(tmp_path):
     script = f"""import time, pathlib, entailbench.models.serve as s
 with s.served("m", {COMMAND!r}, 60, pathlib.Path("out")): print(flush=True); time.sleep(60)"""

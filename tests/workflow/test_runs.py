@@ -1,5 +1,7 @@
 """The workflow as a user drives it."""
 
+import json
+import os
 import shutil
 import subprocess
 import sys
@@ -145,3 +147,14 @@ def test_a_ternary_suite_with_nothing_to_refute_says_so(tmp_path):
     )
     output = Project(tmp_path, suites={"s": kinship(source="s.ofn", answers="ternary", sample=9)}).run("items")
     assert "ternary questions short of their share, for want of fit facts: 7" in output
+
+
+def test_a_file_that_is_replaced_by_an_older_one_is_read_again(project):
+    source = project.folder / "replies.jsonl"
+    project.config["models"]["mine"] = {"provider": "imported", "source": source.name}
+    for text, coverage in (("Hmm.", 0), ("ANSWER: TRUE", 1)):
+        items = project.table("suites/kin/1hop/items").item_id
+        source.write_text("".join(json.dumps({"item_id": item, "text": text}) + "\n" for item in items))
+        os.utime(source, (0, 0))
+        project.run()
+        assert project.metric("mine", "coverage", answer_type="boolean").value == coverage

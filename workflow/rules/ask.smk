@@ -39,7 +39,7 @@ rule ask:
         shards=lambda wildcards: shard_count(wildcards.model, wildcards.suite, wildcards.part),
         seed=CONFIG.general.seed,
         budget=untracked(json.dumps(CONFIG.general.budget_usd)),
-        code=code_version("models"),
+        code=versions(reply_source, "models"),
     shell:
         "export RAYON_NUM_THREADS={threads};"
         " entailbench job models.ask --items {input.item_table} --prompts {input.prompts}"
@@ -51,8 +51,8 @@ rule ask:
 
 rule plan:
     input:
-        item_tables=part_files("items"),
-        prompts=part_files("prompts"),
+        item_tables=sum(planned_files("items").values(), []),
+        prompts=sum(planned_files("prompts").values(), []),
     log:
         "results/logs/plan.log",
     localrule: True
@@ -63,10 +63,11 @@ rule plan:
         mem_mb=2000,
         runtime=30,
     params:
-        suites=plan_suites,
+        suites=as_json(planned_files("items")),
+        notes=as_json(unplanned()),
         models=plan_models,
         seed=CONFIG.general.seed,
         budget=json.dumps(CONFIG.general.budget_usd),
     shell:
         "entailbench job models.plan --suites {params.suites:q} --models {params.models:q} --seed {params.seed}"
-        " --budget-usd {params.budget} --store store --log {log}"
+        " --notes {params.notes:q} --budget-usd {params.budget} --store store --log {log}"

@@ -6,7 +6,7 @@ from pathlib import Path
 from entailbench.config.check import NAME, check_config
 from entailbench.config.yaml_files import load_yaml
 from entailbench.errors import UserError
-from entailbench.project import code_version, resource
+from entailbench.project import checksum, code_version, resource
 from entailbench.runs import begin_run
 
 DEFAULT_CONFIG = "config/config.yaml"
@@ -32,6 +32,8 @@ try:
 except UserError as error:
     print(error, file=sys.stderr, flush=True)
     sys.exit(1)
+
+BASELINES = [name for name, entry in CONFIG.models.items() if entry.provider == "baseline"]
 
 # With --immediate-submit, jobs are meant to outlive Snakemake.
 if workflow.is_main_process and not {"--immediate-submit", "--is"} & set(sys.argv):
@@ -80,6 +82,21 @@ def part_files(table, suites=None):
         for suite in suites or CONFIG.suites
         for part in CONFIG.suites[suite].parts()
     ]
+
+
+def kind_files(table):
+    kinds = {suite.kind for suite in CONFIG.suites.values() if suite.has_own_results and CONFIG.models}
+    return [f"results/kinds/{kind}/{table}.parquet" for kind in sorted(kinds)]
+
+
+def versions(files, *folders):
+    """Snakemake misses a file that is replaced by an older one, so users' files count by their content."""
+    return lambda wildcards: code_version(*folders) + "".join(map(checksum, files(wildcards)))
+
+
+def as_json(value):
+    """Through a function, or Snakemake would take the braces for wildcards."""
+    return lambda wildcards: json.dumps(value)
 
 
 def local_sources(wildcards):

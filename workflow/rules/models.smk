@@ -32,8 +32,15 @@ def download_settings(wildcards):
     return json.dumps(CONFIG.models[wildcards.model].identity())
 
 
-def plan_suites(wildcards):
-    return json.dumps({suite: part_files("items", [suite]) for suite in CONFIG.suites})
+def planned_files(table):
+    return {
+        name: [f"results/suites/{name}/{part}/{table}.parquet" for part in suite.planned_parts()]
+        for name, suite in CONFIG.suites.items()
+    }
+
+
+def unplanned():
+    return [f"Suite {name} {suite.unplanned()}." for name, suite in CONFIG.suites.items() if suite.unplanned()]
 
 
 def plan_models(wildcards):
@@ -78,12 +85,22 @@ def ask_resource(name):
     return lambda wildcards: own_resources(CONFIG.models[wildcards.model]).get(name)
 
 
+def queue_of(entry):
+    """Batches run side by side, unless another entry could make the same requests at the same time."""
+    if not isinstance(entry, OpenAI):
+        return None
+    twins = [
+        other for other in CONFIG.models.values() if isinstance(other, OpenAI) and other.identity() == entry.identity()
+    ]
+    return None if entry.batch and len(twins) == 1 else entry.base_url
+
+
 def ask_resources():
     """One shard at a time per endpoint, so that a job's limits are the endpoint's, on a cluster too."""
     names = {name for entry in CONFIG.models.values() for name in own_resources(entry)} | set(ASK_RESOURCES)
     found = {name: ask_resource(name) for name in sorted(names - {"threads"})}
-    live = {name: e.base_url for name, e in CONFIG.models.items() if isinstance(e, OpenAI) and not e.batch}
-    for number, url in enumerate(sorted(set(live.values()) - {None})):
+    turns = {name: queue_of(entry) for name, entry in CONFIG.models.items() if queue_of(entry)}
+    for number, queue in enumerate(sorted(set(turns.values()))):
         workflow.register_resource(f"api_{number}", 1)
-        found[f"api_{number}"] = lambda wildcards, url=url: int(live.get(wildcards.model) == url)
+        found[f"api_{number}"] = lambda wildcards, queue=queue: int(turns.get(wildcards.model) == queue)
     return found

@@ -156,7 +156,7 @@ rule verbalize:
         seed=CONFIG.general.seed,
         settings=suite_key("settings"),
         answers=suite_key("answers"),
-        code=code_version("suites/ontology/wording"),
+        code=code_version("suites/ontology/wording") + checksum(resource("resources/prompts/ontology.yaml")),
     shell:
         "entailbench job suites.ontology.verbalize --axioms {input.axioms} --entities {input.entities}"
         " --questions {input.questions} --wording {input.wording:q} --earlier {input.earlier}"

@@ -4,6 +4,7 @@ rule report:
         scores=rules.aggregate.output.scores,
         item_tables=part_files("items"),
         funnels=part_files("funnel"),
+        sections=kind_files("sections"),
     output:
         page="results/report.html",
         summary="results/summary.txt",
@@ -16,10 +17,10 @@ rule report:
         mem_mb=4000,
         runtime=30,
     params:
-        baselines=json.dumps([name for name, entry in CONFIG.models.items() if entry.provider == "baseline"]),
+        baselines=as_json(BASELINES),
         code=code_version("report"),
     shell:
-        "entailbench job report.report --metrics {input.metrics} --scores {input.scores}"
+        "entailbench job report.report --metrics {input.metrics} --scores {input.scores} --sections {input.sections}"
         " --items {input.item_tables} --funnels {input.funnels} --baselines {params.baselines:q}"
         " --code {params.code} --page {output.page} --summary {output.summary} --log {log}"
 

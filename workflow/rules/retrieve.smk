@@ -15,6 +15,7 @@ rule retrieve:
     params:
         source=suite_key("source"),
         source_dirs=untracked(json.dumps(CONFIG.general.source_dirs)),
+        code=versions(local_sources),
     shell:
         "entailbench job suites.retrieve --source {params.source:q} --source-dirs {params.source_dirs:q}"
-        " --downloads store/downloads --out {output.sources} --log {log}"
+        " --code {params.code} --downloads store/downloads --out {output.sources} --log {log}"

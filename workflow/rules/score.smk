@@ -22,6 +22,7 @@ rule score:
 rule aggregate:
     input:
         parts=expand(rules.score.output.scores, model=CONFIG.models, suite=CONFIG.suites),
+        own_metrics=kind_files("metrics"),
     output:
         scores="results/scores.parquet",
         metrics="results/metrics.parquet",
@@ -37,5 +38,6 @@ rule aggregate:
     params:
         code=code_version("scoring"),
     shell:
-        "entailbench job scoring.aggregate --parts {input.parts} --code {params.code}"
+        "entailbench job scoring.aggregate --parts {input.parts} --own-metrics {input.own_metrics}"
+        " --code {params.code}"
         " --scores {output.scores} --metrics {output.metrics} --csv {output.csv} --log {log}"

@@ -1,9 +1,10 @@
 """What every section of the config is built from."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag
 
 from entailbench.project import resource
 
@@ -66,11 +67,33 @@ def local_file(name: str) -> str:
     return path
 
 
+Source = Annotated[
+    Annotated[str, AfterValidator(local_file), Tag("<file>")] | Annotated[Download, Tag("<download>")],
+    Discriminator(lambda value: "<download>" if isinstance(value, dict | Download) else "<file>"),
+]
+
+
 class Suite(Section):
     """A suite kind is a folder in `suites/` whose `config` module has a subclass of this, called `Settings`."""
 
     kind: Any
+    enabled: bool = True
+    """False leaves the suite out of runs."""
+    has_own_results: ClassVar[bool] = False
+    """Whether the kind writes `metrics` and `sections` tables to results/kinds/KIND/."""
 
     def parts(self) -> dict[str, int]:
         """Each part's name, and the most items that it can have."""
         raise NotImplementedError
+
+    def faults_with(self, providers: Mapping[str, str]) -> Iterable[str]:
+        """What is wrong with the suite, given each of the run's models' providers."""
+        return ()
+
+    def planned_parts(self) -> list[str]:
+        """The parts that `plan` counts. Building them must make no call to a model."""
+        return list(self.parts())
+
+    def unplanned(self) -> str | None:
+        """Requests that `plan` cannot count."""
+        return None

@@ -63,14 +63,19 @@ def check_config(raw: Mapping[str, Any], origin: str) -> Config:
     general = _section(General, raw, "", faults)
     found_suites = _entries("suites", "kind", KINDS, raw.get("suites"), faults)
     models = _entries("models", "provider", PROVIDERS, raw.get("models"), faults)
-    if general and not general.suites:
-        faults.append("suites is empty; add one")
+    found_suites = {name: suite for name, suite in found_suites.items() if suite.enabled}
+    if not found_suites and not faults:
+        faults.append("suites is empty; add or enable one")
     for name in general.skip_models if general and not faults else ():
         if not models.pop(name, None):
             faults.append(f"skip_models names {name}, which is not in models{_suggestion(name, list(models))}")
+    models = {name: model for name, model in models.items() if model.enabled}
+    providers = {name: model.provider for name, model in models.items()}
+    if not faults:
+        faults += [f"suites.{name} {fault}" for name, s in found_suites.items() for fault in s.faults_with(providers)]
     if faults or not general:
         raise UserError("\n".join(f"{origin}: {fault}" for fault in faults))
-    return Config(general, found_suites, {name: model for name, model in models.items() if model.enabled})
+    return Config(general, found_suites, models)
 
 
 def _entries(where: str, key: str, sorts: Mapping[str, type[S]], raw: object, faults: list[str]) -> dict[str, S]:

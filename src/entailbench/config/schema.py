@@ -22,6 +22,8 @@ def config_schema() -> dict[str, Any]:
         schema["properties"][key] = {"type": "object", "additionalProperties": {"oneOf": choices}}
     for section in everything:
         for key, field in section["properties"].items():
+            field.update({"anyOf": field.pop("oneOf")} if "oneOf" in field else {})
+            field.get("anyOf", []).extend([one["items"] for one in field.get("anyOf", []) if "items" in one])
             if field.get("type") == "array":  # One value may stand for a list of one.
                 section["properties"][key] = {"anyOf": [field, field["items"]]}
     return {

@@ -21,6 +21,7 @@ from entailbench.progress import log
 
 MOST_REQUESTS, MOST_BYTES = 50_000, 190_000_000
 FIRST_POLL, LONGEST_POLL = 0.5, 60.0
+LOOKS = 6
 ENDED = ("completed", "failed", "expired", "cancelled")
 PATH = "/v1/chat/completions"
 
@@ -64,14 +65,23 @@ class Batches:
                 records.append(record)
                 del waiting[: len(record.known["claims"])]
             if not records:
-                raise LastingFault(self._ledger.exhausted())
+                needed = nano(costs.ceiling(self._model, waiting[0].prompt))
+                if self._ledger.room(claims_count=False) < needed or not self._ledger.others_will_settle():
+                    raise LastingFault(self._ledger.exhausted(needed))
+                await asyncio.sleep(FIRST_POLL * 10)
             await self.collect(records)
 
     async def collect(self, records: Sequence[Record]) -> None:
         for record in records:
             await self._create(record)
         for record in records:
-            await self._keep_results(record, await self._wait(record))
+            try:
+                await self._keep_results(record, await self._wait(record))
+            except LastingFault as fault:
+                raise LastingFault(
+                    f"batch {record.known['batch']} cannot be read: {fault} If it is lost for good, delete "
+                    f"{record.path}, and its requests will be asked again."
+                ) from None
 
     def _lines(self, requests: Sequence[Request]) -> Iterator[tuple[str, int, bytes]]:
         room, size = self._ledger.room(), 0
@@ -98,9 +108,11 @@ class Batches:
 
     async def _create(self, record: Record) -> None:
         async def attempt() -> str:
-            # An earlier attempt may have got through although its response did not.
-            if record.known.get("attempted") and (found := await self._find(record.known["file"])):
-                return found
+            # An earlier attempt may have got through although its response did not, and may take a while to show.
+            for look in range(LOOKS if record.known.get("attempted") else 0):
+                await asyncio.sleep(FIRST_POLL * (2**look - 1))
+                if found := await self._find(record.known["file"]):
+                    return found
             record.note(attempted=True)
             body = {"input_file_id": record.known["file"], "endpoint": PATH, "completion_window": "24h"}
             try:
@@ -127,16 +139,12 @@ class Batches:
     async def _wait(self, record: Record) -> dict[str, Any]:
         pause, shown, name = FIRST_POLL, None, record.known["batch"]
         while True:
-            try:
-                batch = await self._connection.persist(lambda: self._call(f"/batches/{quote(name, safe='')}", "status"))
-            except LastingFault as fault:
-                raise LastingFault(
-                    f"batch {name} cannot be read: {fault} If it is lost, delete {record.path}."
-                ) from None
+            self._ledger.account(record.path.stem).touch()
+            batch = await self._connection.persist(lambda: self._call(f"/batches/{quote(name, safe='')}", "status"))
             if batch["status"] in ENDED:
                 return batch
             if shown != (shown := (batch["status"], (batch.get("request_counts") or {}).get("completed", 0))):
-                log.info("Batch %s is %s, with %s done. It is safe to stop, and run again later.", name, *shown)
+                log.info("Batch %s is %s, with %s done. Ctrl-C is safe: the next run collects it.", name, *shown)
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, LONGEST_POLL)
 
@@ -144,6 +152,8 @@ class Batches:
         claims, spent, counts = dict(record.known["claims"]), 0, batch.get("request_counts") or {}
         for field, fewest in (("output_file_id", counts.get("completed") or 0), ("error_file_id", 0)):
             if not batch.get(field):
+                if fewest:
+                    raise PassingFault(f"batch {batch.get('id')} has no output file yet")
                 continue
             for entry in await self._connection.persist(partial(self._download, batch[field], fewest)):
                 key, response = entry.get("custom_id"), entry.get("response")
@@ -153,6 +163,7 @@ class Batches:
                     reply = read_response(Response(response["status_code"], json.dumps(response.get("body"))))
                 except (PassingFault, LastingFault) as fault:
                     self.fault = fault if isinstance(fault, LastingFault) else self.fault or fault
+                    spent += claim * (response["status_code"] == 200)
                     continue
                 self._keep(str(key), reply)
                 cost = costs.cost_of(self._model.price, reply)

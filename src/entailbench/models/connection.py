@@ -12,23 +12,13 @@ from typing import Any, Self, TypeVar
 import aiohttp
 import openai
 
-from entailbench.errors import UserError
 from entailbench.models.config import OpenAI
+from entailbench.models.keys import scrubbed
 from entailbench.models.responses import PassingFault, Response
 
 T = TypeVar("T")
 FIRST_WAIT, LONGEST_WAIT = 0.5, 30.0
 LONGEST_RETRY_AFTER = 900.0
-SHORTEST_SECRET = 8  # A shorter key is a dummy, and may be a word that replies use.
-
-
-def read_key(name: str, model: OpenAI) -> str | None:
-    key = os.environ.get(model.api_key_env, "").strip() if model.api_key_env else None
-    if key is not None and not (key and key.isascii() and key.isprintable()):
-        # A key pasted into `api_key_env` can pass for a variable's name, so only a conventional name is shown.
-        shown = model.api_key_env if str(model.api_key_env).isupper() else "the variable that `api_key_env` names"
-        raise UserError(f"models.{name}: {shown} holds no usable key. Export the key in it.")
-    return key
 
 
 def _retry_after(value: str | None) -> float | None:
@@ -67,10 +57,6 @@ class Connection:
     async def __aexit__(self, *_: object) -> None:
         await self._client.close()
 
-    def scrubbed(self, text: str) -> str:
-        """Servers repeat keys in their errors."""
-        return text.replace(self._key, "[key]") if self._key and len(self._key) >= SHORTEST_SECRET else text
-
     async def send(self, path: str, body: object = None, files: Any = None) -> Response:
         """A POST, or with no body a GET."""
         path = self.base_url + path  # The SDK is slow to join them.
@@ -89,14 +75,14 @@ class Connection:
         except openai.APIStatusError as error:
             failed = error.response
             return Response(
-                failed.status_code, self.scrubbed(failed.text), _retry_after(failed.headers.get("retry-after"))
+                failed.status_code, scrubbed(self._key, failed.text), _retry_after(failed.headers.get("retry-after"))
             )
         except TimeoutError:
             raise PassingFault(f"no reply within `timeout_seconds`, {self._model.timeout_seconds:g}") from None
         except openai.APIConnectionError as error:
-            cause = self.scrubbed(f"the connection failed: {error.__cause__ or error}")
+            cause = scrubbed(self._key, f"the connection failed: {error.__cause__ or error}")
             raise PassingFault(cause, reached=not _never_connected(error)) from None
-        return Response(200, self.scrubbed(text))
+        return Response(200, scrubbed(self._key, text))
 
     async def persist(self, attempt: Callable[[], Awaitable[T]], patience_unreached: int | None = None) -> T:
         """Try again after passing faults, with backoff, and never sooner than the server asked."""

@@ -17,6 +17,8 @@ _FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
 
 
 def grammar(answer_type: str, spellings: Sequence[str], mode: str) -> str:
+    if answer_type == "text":
+        return r"([^\n]{1,160}\n){1,10}"
     one = "(" + "|".join(re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", name) for name in spellings) + ")"
     answer = f"{one}(, {one}){{0,{max(len(spellings) - 1, 0)}}}" if answer_type == "set" else one
     reasoning = r"([^\n]{1,240}\n){1,6}" if mode == "cot" else ""

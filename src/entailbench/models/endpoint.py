@@ -17,6 +17,7 @@ from entailbench.models.reply import TOO_LONG, Keep, Reply, Request
 from entailbench.models.responses import LastingFault, PassingFault, read_response
 
 FAILURES_IN_A_ROW = 10  # This many requests that use up their retries mean an outage.
+MAY_BE_BILLED = (200, 408, 504, 524)  # After a gateway gives up, the model may still finish.
 FEWEST_FOR_AN_OUTAGE = 4  # A trial that fails on fewer different requests may be their own fault.
 RETRIES_IF_UNREACHED = 3
 SECONDS_FOR_OTHER_JOBS = 5.0
@@ -92,7 +93,7 @@ class _Session:
                 if room != (room := self._ledger.room()) or self._ledger.own.claimed:
                     since = time.monotonic()
                 if self._ledger.room(claims_count=False) < amount or time.monotonic() - since > SECONDS_FOR_OTHER_JOBS:
-                    raise LastingFault(self._ledger.exhausted())
+                    raise LastingFault(self._ledger.exhausted(amount))
                 await asyncio.sleep(random.uniform(0.005, 0.03))
         raise _Stopped
 
@@ -108,7 +109,7 @@ class _Session:
                 raise _Stopped
             started, spent = time.monotonic(), ceiling  # Until the response says otherwise, it may be billed.
             response = await self._connection.send("/chat/completions", model.body(request.prompt))
-            if response.code != 200:
+            if response.code not in MAY_BE_BILLED:
                 spent = 0
             reply = replace(read_response(response), seconds=time.monotonic() - started)
             if (cost := costs.cost_of(model.price, reply)) is not None:

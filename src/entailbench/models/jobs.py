@@ -98,7 +98,12 @@ def _complete(
 
 
 def plan(
-    suites: dict[str, list[str]], models: dict[str, Any], seed: int, budget_usd: float | None, store: Path
+    suites: dict[str, list[str]],
+    models: dict[str, Any],
+    notes: list[str],
+    seed: int,
+    budget_usd: float | None,
+    store: Path,
 ) -> None:
     """Print each model's requests, tokens and cost. `suites` gives each suite's item tables."""
     from entailbench.models.batch import open_records
@@ -115,5 +120,6 @@ def plan(
                 positions = chosen_positions(items, paths, model.limit, seed)
                 work = Shard(model, own, items, items.with_name("prompts.parquet"), positions)
                 records = open_records(own.folder, {request.key for request in work.missing()})
-                plans[name].add(work, {key for record in records for key in record.known["claims"]})
-    print("\n" + describe(plans, budget_usd, Ledger(store, budget_usd).totals()) + "\n")
+                coming = {key for record in records for key in record.known["claims"]}
+                plans[name].add(work, coming.union(*(other.to_ask for other in plans.values())))
+    print("", describe(plans, budget_usd, Ledger(store, budget_usd).totals()), *notes, "", sep="\n")

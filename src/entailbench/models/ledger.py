@@ -8,7 +8,9 @@ A claim that a crash left open stays counted, because that request may have been
 import json
 import math
 import os
+import time
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -17,6 +19,7 @@ from entailbench.errors import UserError
 
 NANO = 10**9  # Amounts are whole nanodollars, so that sums are exact.
 FORMAT_VERSION = 1
+SECONDS_TO_COUNT_AS_LIVE = 150
 _TAIL_BYTES = 512
 
 
@@ -87,10 +90,21 @@ class Ledger:
         """Replace this file's totals. Doing it twice does no harm."""
         self._write(Totals(spent), closed=True)
 
-    def exhausted(self) -> str:
+    def touch(self) -> None:
+        """Show that someone is waiting for this claim to end."""
+        with suppress(FileNotFoundError):
+            os.utime(self._path)
+
+    def others_will_settle(self) -> bool:
+        """Whether a live job holds a claim, which will leave room when it ends."""
+        paths = [path for path in self._folder.glob("*.jsonl") if self._read(path.name).claimed]
+        return any(time.time() - path.stat().st_mtime < SECONDS_TO_COUNT_AS_LIVE for path in paths)
+
+    def exhausted(self, needed: int) -> str:
         totals = self.totals()
         return (
-            f"`budget_usd: {self._budget_usd:g}` cannot cover another request: ${totals.spent / NANO:.4f} is spent, "
+            f"`budget_usd: {self._budget_usd:g}` cannot cover a request that may cost ${needed / NANO:.4f}: "
+            f"${totals.spent / NANO:.4f} is spent, "
             f"and ${totals.claimed / NANO:.4f} is held for requests that are in flight or were cut off. "
             "Raise `budget_usd` to go on."
         )

@@ -10,7 +10,7 @@ from entailbench.models.ledger import NANO, Totals
 from entailbench.models.shard import Shard
 
 GUESSED_REPLY_TOKENS = {"zero_shot": 30, "cot": 400}
-_HEADERS = ["model", "requests", "stored", "too long", "in batches", "to ask"]
+_HEADERS = ["model", "requests", "stored", "too long", "on the way", "to ask"]
 _HEADERS += ["prompt\ntokens", "reply\ntokens", "likely\ncost", "cost at\nmost"]
 
 
@@ -19,11 +19,12 @@ class Plan:
     model: OpenAI | Embedded
     requests: int = 0
     too_long: int = 0
-    in_batches: int = 0
+    on_the_way: int = 0
     ceiling: float = 0.0
     prompt_tokens: int = 0
     to_ask: dict[str, str] = field(default_factory=dict)  # Each missing request's mode, by key.
     reply_lengths: dict[str, list[int]] = field(default_factory=dict)
+    dearest: float = 0.0
     _seen: set[str] = field(default_factory=set)
 
     def add(self, shard: Shard, submitted: set[str]) -> None:
@@ -38,11 +39,12 @@ class Plan:
                 if reply.completion_tokens:
                     self.reply_lengths.setdefault(ask.mode, []).append(reply.completion_tokens)
             elif request.key in submitted:
-                self.in_batches += 1
+                self.on_the_way += 1
             else:
                 self.to_ask[request.key] = ask.mode
                 self.prompt_tokens += tokens.estimate(ask.prompt)
-                self.ceiling += costs.ceiling(self.model, ask.prompt) if isinstance(self.model, OpenAI) else 0
+                ceiling = costs.ceiling(self.model, ask.prompt) if isinstance(self.model, OpenAI) else 0
+                self.ceiling, self.dearest = self.ceiling + ceiling, max(self.dearest, ceiling)
 
     @property
     def reply_tokens(self) -> int:
@@ -71,8 +73,8 @@ def describe(plans: dict[str, Plan], budget_usd: float | None, totals: Totals) -
         return "No model in this config makes requests."
     rows = []
     for name, plan in plans.items():
-        stored = plan.requests - plan.too_long - plan.in_batches - len(plan.to_ask)
-        counts = [plan.requests, stored, plan.too_long, plan.in_batches, len(plan.to_ask)]
+        stored = plan.requests - plan.too_long - plan.on_the_way - len(plan.to_ask)
+        counts = [plan.requests, stored, plan.too_long, plan.on_the_way, len(plan.to_ask)]
         counts += [plan.prompt_tokens, plan.reply_tokens]
         rows.append([name, *(f"{count:,}" for count in counts), *map(_money, plan.dollars)])
     sums = [
@@ -84,11 +86,16 @@ def describe(plans: dict[str, Plan], budget_usd: float | None, totals: Totals) -
         "",
         "Prompt tokens are estimated. Reply tokens are the mean of the model's stored replies, or else a guess that",
         "leaves out thinking: run a reasoning model with a small `limit` first.",
+        "A request is on the way if it is in an open batch, or if an entry above makes the same one.",
         f"Spent so far: {_money(totals.spent / NANO)}, and {_money(totals.claimed / NANO)} is held for open requests.",
     ]
     if budget_usd is not None:
         room = max(budget_usd - (totals.spent + totals.claimed) / NANO, 0)
-        verdict = ", so the run is likely to stop early" if (sums[0] or 0) > room else ""
+        verdict = (
+            ", so the run is likely to stop early"
+            if (sums[0] or 0) + max(plan.dearest for plan in plans.values()) > room
+            else ""
+        )
         lines.append(f"Left of `budget_usd`: {_money(room)}{verdict}.")
         remote = {name: plan.model for name, plan in plans.items() if isinstance(plan.model, OpenAI) and plan.to_ask}
         lines += filter(None, (costs.budget_obstacle(name, model) for name, model in remote.items()))

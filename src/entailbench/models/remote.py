@@ -11,8 +11,9 @@ from entailbench.errors import UserError
 from entailbench.models import costs
 from entailbench.models.batch import Batches, open_records
 from entailbench.models.config import OpenAI
-from entailbench.models.connection import Connection, read_key
+from entailbench.models.connection import Connection
 from entailbench.models.endpoint import ask_live
+from entailbench.models.keys import read_key
 from entailbench.models.ledger import Ledger
 from entailbench.models.reply import Keep, Reply, Request
 from entailbench.models.responses import LastingFault, PassingFault
@@ -51,7 +52,7 @@ def ask_remote(
             costs.require_bounded(name, model)
         key = read_key(name, model)
         with ExitStack() as stack:
-            url = model.serve and stack.enter_context(served(name, model.serve, model.serve_seconds, server_log))
+            url = model.serve and stack.enter_context(served(name, model.serve, model.serve_seconds, server_log, key))
             asyncio.run(ask(url or str(model.base_url), key))
     except UserError:
         runs.stop_model(name)

@@ -12,7 +12,12 @@ _TOO_LONG = re.compile(
     re.I,
 )
 _OWN_LIMIT = re.compile(r"max_(completion_)?tokens'? is too large", re.I)
-_FILTERED = re.compile(r"content[_ ](filter|policy|management policy)|invalid_prompt|content exists risk|flagged", re.I)
+_WINDOW_AND_PROMPT = re.compile(r"context length is (\d+).*?(\d+) (?:in the messages|input tokens)", re.I)
+_FILTERED = re.compile(
+    r"content[_ ](filter|policy|management policy)|invalid_prompt|content exists risk|data_inspection_failed", re.I
+)
+_MODERATED = re.compile(r"input was flagged", re.I)  # OpenRouter's one 403 that is about a prompt, and not the key.
+_RATE = re.compile(r"rate[_ ]limit|per minute", re.I)
 _NO_CREDIT = re.compile(r"insufficient[_ ](quota|balance|credits)|credit balance|billing_hard_limit", re.I)
 _FIXES = {
     401: "Check the key in the variable that `api_key_env` names.",
@@ -21,7 +26,7 @@ _FIXES = {
     404: "Check `model`, and `base_url`, which usually ends with /v1.",
 }
 _FINISHES = {"length": TRUNCATED, "content_filter": FILTERED, "refusal": REFUSED}
-_BROKEN_FINISHES = ("error", "abort", "insufficient_system_resource")
+_BROKEN_FINISH = re.compile("error|abort|cancel|timeout|insufficient", re.I)
 
 
 @dataclass(frozen=True)
@@ -72,11 +77,13 @@ def _failure(code: int, detail: str, wait: float | None) -> Reply:
     cause = f"HTTP {code}: {' '.join(detail.split())[:400]}"
     if _NO_CREDIT.search(detail):
         raise LastingFault(f"{cause}. {_FIXES[402]}")
-    if code in (408, 409, 425, 429) or code >= 500:
+    if code in (408, 409, 425, 429) or code >= 500 or (code == 413 and _RATE.search(detail)):
         raise PassingFault(cause, wait)
-    if code == 413 or (code in (400, 422) and _TOO_LONG.search(detail) and not _OWN_LIMIT.search(detail)):
+    sizes = _WINDOW_AND_PROMPT.search(detail)
+    prompt_fits = _OWN_LIMIT.search(detail) or (sizes and int(sizes[2]) < int(sizes[1]))  # `max_tokens` is at fault.
+    if code == 413 or (code in (400, 422) and _TOO_LONG.search(detail) and not prompt_fits):
         return Reply(TOO_LONG, prompt_tokens=0, completion_tokens=0)
-    if code in (400, 403) and _FILTERED.search(detail):
+    if (code == 400 and _FILTERED.search(detail)) or (code == 403 and _MODERATED.search(detail)):
         return Reply(FILTERED, prompt_tokens=0, completion_tokens=0)
     fix = _FIXES.get(code, _FIXES[404] if code < 400 else "Check `model`, `params` and the key.")
     raise LastingFault(f"{cause}. {fix}")
@@ -92,7 +99,7 @@ def _text(value: object) -> str:
 def _reply(document: dict[str, Any]) -> Reply:
     choices = document.get("choices")
     choice = choices[0] if isinstance(choices, list) and choices else None
-    if not isinstance(choice, dict) or choice.get("error") or choice.get("finish_reason") in _BROKEN_FINISHES:
+    if not isinstance(choice, dict) or choice.get("error") or _BROKEN_FINISH.search(str(choice.get("finish_reason"))):
         raise PassingFault("the response has no finished choice")
     message, status = choice.get("message"), _FINISHES.get(str(choice.get("finish_reason")), OK)
     if not isinstance(message, dict):
@@ -100,7 +107,7 @@ def _reply(document: dict[str, Any]) -> Reply:
             raise PassingFault("the response has no message")
         message = {}
     text, refusal = _text(message.get("content")), _text(message.get("refusal"))
-    if not (text or refusal or choice.get("finish_reason")):
+    if not (text or refusal or choice.get("finish_reason") in ("stop", *_FINISHES)):
         raise PassingFault("the response is empty and unfinished")
     usage = document.get("usage")
     read, written, total = (_count(usage, f"{side}_tokens") for side in ("prompt", "completion", "total"))

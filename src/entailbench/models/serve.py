@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +12,7 @@ from pathlib import Path
 import requests
 
 from entailbench.errors import UserError
+from entailbench.models.keys import scrubbed
 from entailbench.progress import log
 
 SECONDS_TO_STOP = 20
@@ -34,7 +36,7 @@ def _is_ready(url: str) -> bool:
 
 
 @contextmanager
-def served(name: str, command: str, seconds: float, output: Path) -> Iterator[str]:
+def served(name: str, command: str, seconds: float, output: Path, key: str | None = None) -> Iterator[str]:
     """Yields the server's base URL once it answers."""
     port = _free_port()
     url = f"http://127.0.0.1:{port}/v1"
@@ -42,14 +44,22 @@ def served(name: str, command: str, seconds: float, output: Path) -> Iterator[st
         filter(None, ["127.0.0.1", os.environ.get("no_proxy", os.environ.get("NO_PROXY"))])
     )
     output.parent.mkdir(parents=True, exist_ok=True)
-    with output.open("wb") as file:
-        server = subprocess.Popen(
-            ["bash", "-c", command.replace("{port}", str(port))],
-            stdin=subprocess.DEVNULL,
-            stdout=file,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
+    server = subprocess.Popen(
+        ["bash", "-c", command.replace("{port}", str(port))],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    )
+
+    def copy_output() -> None:
+        assert server.stdout is not None
+        with server.stdout, output.open("w", encoding="utf-8", buffering=1) as file:
+            for line in server.stdout:
+                file.write(scrubbed(key, line.decode(errors="replace")))
+
+    copier = threading.Thread(target=copy_output, daemon=True)
+    copier.start()
     guard = subprocess.Popen(
         ["bash", "-c", _GUARD, "guard", str(server.pid)],
         stdin=subprocess.PIPE,
@@ -78,3 +88,4 @@ def served(name: str, command: str, seconds: float, output: Path) -> Iterator[st
         guard.stdin.close()
         server.wait()
         guard.wait()
+        copier.join(5)

@@ -31,7 +31,7 @@ class Grid:
 
 class SuiteMetrics:
     def __init__(self, metrics: pd.DataFrame, baselines: Collection[str]) -> None:
-        strict = metrics[metrics["scoring"] == "strict"]
+        strict = metrics[(metrics["scoring"] == "strict") & (metrics["model"] != ALL)]
         label = strict["model"].where(strict["mode"] == ZERO_SHOT, strict["model"] + " (" + strict["mode"] + ")")
         self._metrics = strict.assign(model=label)
         self.models = sorted(set(label), key=lambda model: (model in baselines, model))
@@ -44,24 +44,29 @@ class SuiteMetrics:
         found = {value for value in self._metrics[column] if value != ALL and value.startswith(prefix)}
         return sorted(found, key=lambda value: (len(value) if prefix == "depth=" or column == "part" else 0, value))
 
-    def _grid(self, title: str, note: str, columns: Mapping[str, Filter]) -> Grid:
+    def grid(self, title: str, note: str, columns: Mapping[str, Filter]) -> Grid:
         def cell(model: str, wanted: Filter) -> Cell | None:
             return self._cells.get((model, *(_DEFAULTS | dict(wanted)).values()))
 
         used = {name: wanted for name, wanted in columns.items() if any(cell(m, wanted) for m in self.models)}
         return Grid(title, note, list(used), {m: [cell(m, wanted) for wanted in used.values()] for m in self.models})
 
-    def headline(self) -> Grid:
+    def headline(self, own: Sequence[str] = (), note: str = "") -> Grid:
+        """`own` are metrics of the suite's kind, which take the place of the inferred questions' accuracy."""
         by_type = {
             f"inferred {TYPE_NAMES.get(kind, kind)}": {"answer_type": kind, "slice": "inferred"}
             for kind in self._values("answer_type")
         }
+        if own:
+            by_type = {name.replace("_", " "): {"metric": name} for name in own}
         others = {name: {"metric": name} for name in ("calibration", "hallucination", "coverage")}
         occurring = set(self._metrics["metric"][self._metrics["value"] > 0])
         others |= {name.replace("_", " "): {"metric": name} for name in FAILURES if name in occurring}
-        return self._grid(
+        return self.grid(
             "Overview",
-            "Accuracy is the overlap (Jaccard) of the answer with the proved one. Inferred questions need reasoning. "
+            note
+            or "Accuracy is the overlap (Jaccard) of the answer with the proved one. "
+            "Inferred questions need reasoning. "
             "Hallucination is the share of named members that are wrong, so lower is better. "
             "Coverage is the share of replies that could be read; the rest score 0.",
             {"accuracy": {}, **by_type, **others},
@@ -77,26 +82,26 @@ class SuiteMetrics:
                 for part in self._values("part") or [ALL]
                 for setting in self._values("setting")
             }
-            grids.append(self._grid(f"Inferred {name} questions, by part and setting", "", splits))
+            grids.append(self.grid(f"Inferred {name} questions, by part and setting", "", splits))
             note = "Depth counts the axioms that a proof joins to its first; 0 is a stated fact."
-            grids.append(self._grid(f"{name.capitalize()} questions, by depth", note, self._slices("depth=", only)))
+            grids.append(self.grid(f"{name.capitalize()} questions, by depth", note, self._slices("depth=", only)))
             if kind != "set":
                 note = "Entailed facts follow. Refuted ones are contradicted, and undetermined ones are left open."
                 grids.append(
-                    self._grid(f"{name.capitalize()} questions, by evidence", note, self._slices("evidence=", only))
+                    self.grid(f"{name.capitalize()} questions, by evidence", note, self._slices("evidence=", only))
                 )
         note = "The share of all items. Such a reply keeps its accuracy, and has calibration 0."
         if (self._metrics["value"][self._metrics["metric"] == "no_confidence"] > 0).any():
-            grids.append(self._grid("Answers with no confidence", note, {"share": {"metric": "no_confidence"}}))
+            grids.append(self.grid("Answers with no confidence", note, {"share": {"metric": "no_confidence"}}))
         return [grid for grid in grids if grid.columns]
 
     def usage(self) -> list[list[str]]:
         """A header, and a row for each model that reports any usage. Totals that lack some replies say so."""
         forms = {"prompt_tokens": "{:,.0f}", "completion_tokens": "{:,.0f}", "cost_usd": "${:,.4f}"}
         forms["latency_seconds"] = "{:.2f} s"
-        grid = self._grid("", "", {name: {"metric": name} for name in ("accuracy", *forms)})
+        grid = self.grid("", "", {name: {"metric": name} for name in ("accuracy", *forms)})
         rows = []
-        for model, (every, *cells) in grid.rows.items():
+        for model, (every, *cells) in grid.rows.items() if grid.columns else ():
             if every and any(cells):
                 texts = [
                     forms[name].format(cell.value) + f" (of {cell.n:,} replies)" * (cell.n < every.n) if cell else "-"

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import jinja2
 import pandas as pd
 from tabulate import tabulate
 
 from entailbench import seeds, tables
 from entailbench.report.grids import Grid, SuiteMetrics, first_count, percent
+from entailbench.report.pages import render
 from entailbench.tables import Row
 
 MISTAKES_SHOWN = 5
@@ -19,6 +19,7 @@ _SHOWN = ["item_id", "setting", "context", "question", "gold", "evidence", "expl
 class SuiteView:
     name: str
     grids: list[Grid]
+    section: str
     usage: list[list[str]]
     funnel: list[Row]
     mistakes: dict[str, list[Row]]
@@ -37,6 +38,7 @@ def report(
     scores: Path,
     items: list[Path],
     funnels: list[Path],
+    sections: list[Path],
     baselines: list[str],
     page: Path,
     summary: Path,
@@ -47,22 +49,22 @@ def report(
     mistakes = _mistakes(scored[~scored["model"].isin(baselines)], items)
     steps = [row for path in funnels for row in tables.read(path)]
     views = []
-    for name in dict.fromkeys(row["suite"] for row in steps):
-        suite = SuiteMetrics(measured[measured["suite"] == name], baselines)
-        grids = [suite.headline(), *suite.breakdowns()] if suite.models else []
+    own = {row["suite"]: row for path in sections for row in tables.read(path)}
+    for name in dict.fromkeys([*(row["suite"] for row in steps), *own]):
+        suite, section = SuiteMetrics(measured[measured["suite"] == name], baselines), own.get(name)
+        if section:
+            grids = [suite.headline(section["headline"], section["note"])]
+        else:
+            grids = [suite.headline(), *suite.breakdowns()] if suite.models else []
+        funnel = [row for row in steps if row["suite"] == name]
         views.append(
-            SuiteView(
-                name, grids, suite.usage(), [row for row in steps if row["suite"] == name], mistakes.get(name, {})
-            )
+            SuiteView(name, grids, section["html"] if section else "", suite.usage(), funnel, mistakes.get(name, {}))
         )
-    pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    html = pages.get_template("page.html").render(suites=views, baselines=baselines, percent=percent)
+    html = render(Path(__file__).with_name("page.html"), suites=views, baselines=baselines)
     page.write_text(html, encoding="utf-8")
-    summary.write_text("".join(map(_as_text, views)) + f"\nThe full report: {page}\n", encoding="utf-8")
+    summary.write_text(
+        "".join(_as_text(view) for view in views if view.funnel) + f"\nThe full report: {page}\n", encoding="utf-8"
+    )
 
 
 def _mistakes(scored: pd.DataFrame, items: list[Path]) -> dict[str, dict[str, list[Row]]]:

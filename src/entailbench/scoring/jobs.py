@@ -18,8 +18,8 @@ def score(items: list[Path], replies: list[Path], out: Path) -> None:
         stale.unlink()
 
 
-def aggregate(parts: list[Path], scores: Path, metrics: Path, csv: Path) -> None:
-    """Join all scores, and compute the metrics."""
+def aggregate(parts: list[Path], own_metrics: list[Path], scores: Path, metrics: Path, csv: Path) -> None:
+    """Join all scores, and compute the metrics. `own_metrics` are those that suite kinds add."""
     from entailbench.scoring.metrics import compute_metrics  # Scoring alone has no need of pandas and SciPy.
 
     joined = pa.concat_tables([tables.SCORES.empty_table(), *map(tables.read_table, parts)])
@@ -28,5 +28,6 @@ def aggregate(parts: list[Path], scores: Path, metrics: Path, csv: Path) -> None
     if joined.num_rows:
         found = compute_metrics(joined.drop_columns("answer").to_pandas())
         table = pa.Table.from_pandas(found, preserve_index=False).cast(tables.METRICS)
+    table = pa.concat_tables([table, *(tables.read_table(path).cast(tables.METRICS) for path in own_metrics)])
     tables.write_table(metrics, table)
     table.to_pandas().to_csv(csv, index=False, lineterminator="\n")

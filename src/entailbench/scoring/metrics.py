@@ -40,7 +40,7 @@ def compute_metrics(scores: pd.DataFrame) -> pd.DataFrame:
         splits = [name for name, keep in zip(_SPLITS, kept, strict=True) if keep]
         by = [*(scores[name] for name in _ALWAYS + splits), labels.rename("slice"), scores["group_id"]]
         groups = values.groupby(by)
-        means = _means(groups.sum(), groups.count())
+        means = cluster_means(groups.sum(), groups.count())
         found.append(means.assign(scoring="strict", **{name: ALL for name in _SPLITS if name not in splits}))
     found += [_usage(scores, splits) for splits in ([], ["part"])]
     # A suite whose only part is called "all" gives each row twice.
@@ -57,7 +57,7 @@ def _usage(scores: pd.DataFrame, splits: list[str]) -> pd.DataFrame:
     return table.assign(scoring="strict", slice=ALL, **{name: ALL for name in _SPLITS if name not in splits})
 
 
-def _means(sums: pd.DataFrame, counts: pd.DataFrame) -> pd.DataFrame:
+def cluster_means(sums: pd.DataFrame, counts: pd.DataFrame) -> pd.DataFrame:
     """From each group's sums and counts: the mean, and a 95% Wilson interval at the effective sample size."""
     cell = list(sums.index.names[:-1])
     expected = counts * (sums.groupby(cell).transform("sum") / counts.groupby(cell).transform("sum"))

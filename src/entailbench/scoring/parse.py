@@ -10,7 +10,9 @@ from entailbench.scoring.members import NO_MEMBERS, Options, normal_form
 _LABELS = {"true": "true", "yes": "true", "false": "false", "no": "false", "unknown": "unknown"}
 _LABEL = rf"({'|'.join(_LABELS)})\b"
 # The format's own placeholder, which models often repeat before or after their answer.
-_PLACEHOLDER = re.compile(r"\W*true\s*(?:,|/|\||or)\s*false\b|\s*<[^<>]*\b(?:names|separated)\b[^<>]*>", re.I)
+_PLACEHOLDER = re.compile(
+    r"\W*(?:true|yes)\s*(?:,|/|\||or)\s*(?:false|no(?![ \t]+\w))\b|\s*<[^<>]*\b(?:names|separated)\b[^<>]*>", re.I
+)
 _NUMBER = r"[\s\[(<\"'~≈]*(\d+(?:[.,]\d+)?|\.\d+)"
 _BULLET = re.compile(r"(?:[-•]|\d+[.)])\s")
 LONGEST_UNKNOWN_NAME = 8

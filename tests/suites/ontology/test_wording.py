@@ -5,11 +5,11 @@ from support.ontologies import EVERY_CONSTRUCT, NS, parse, whole
 from support.projects import ROOT
 
 from entailbench.errors import UserError
+from entailbench.phrases import phrase_for
 from entailbench.scoring.members import normal_form
 from entailbench.suites.ontology.owl.reader import read_ontology
 from entailbench.suites.ontology.wording.english import English
 from entailbench.suites.ontology.wording.names import abstract_names, natural_names
-from entailbench.suites.ontology.wording.phrases import phrase_for
 from entailbench.suites.ontology.wording.settings import make_setting
 from entailbench.templates import Templates
 

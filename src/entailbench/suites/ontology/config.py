@@ -2,14 +2,10 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
+from pydantic import Discriminator, Field, Tag, model_validator
 
-from entailbench.config.base import Amount, Count, Download, Several, Share, Suite, local_file
+from entailbench.config.base import Amount, Count, Several, Share, Source, Suite
 
-Source = Annotated[
-    Annotated[str, AfterValidator(local_file), Tag("<file>")] | Annotated[Download, Tag("<download>")],
-    Discriminator(lambda value: "<download>" if isinstance(value, dict | Download) else "<file>"),
-]
 Sample = Annotated[
     Annotated[Count, Tag("<one>")] | Annotated[dict[Count, Count], Tag("<each>")],
     Discriminator(lambda value: "<each>" if isinstance(value, dict) else "<one>"),

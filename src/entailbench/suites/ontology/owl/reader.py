@@ -15,20 +15,6 @@ from entailbench.suites.ontology.owl import owlapi
 from entailbench.suites.ontology.owl.datatypes import beyond_hermit
 from entailbench.suites.ontology.owl.ontology import Ontology
 from entailbench.suites.ontology.owl.owlapi import Unsupported, java
-from entailbench.suites.ontology.owl.rdf import Triple, as_xml, read_triples
-from entailbench.suites.ontology.owl.syntax import (
-    BASE,
-    FUNCTIONAL,
-    JSON_LD,
-    MANCHESTER,
-    OWL_XML,
-    PARSERS,
-    RDF_XML,
-    TURTLE,
-    decode,
-    sniff,
-    syntax_error,
-)
 from entailbench.suites.ontology.owl.terms import (
     INDIVIDUAL,
     RDFS,
@@ -40,6 +26,20 @@ from entailbench.suites.ontology.owl.terms import (
     make,
     signature,
     walk,
+)
+from entailbench.suites.rdf import Triple, as_xml, read_triples
+from entailbench.suites.syntax import (
+    BASE,
+    FUNCTIONAL,
+    JSON_LD,
+    MANCHESTER,
+    OWL_XML,
+    PARSERS,
+    RDF_XML,
+    TURTLE,
+    decode,
+    sniff,
+    syntax_error,
 )
 
 LABELS = (RDFS + "label", "http://www.w3.org/2004/02/skos/core#prefLabel")

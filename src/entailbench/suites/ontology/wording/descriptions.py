@@ -4,6 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
+from entailbench.phrases import (
+    Phrase,
+    indefinite,
+    linked_by,
+    listed,
+    phrase_for,
+    plural,
+)
 from entailbench.suites.ontology.owl.terms import (
     ANY_VALUE,
     CLASS,
@@ -20,14 +28,6 @@ from entailbench.suites.ontology.owl.terms import (
     make,
     quoted,
     split_iri,
-)
-from entailbench.suites.ontology.wording.phrases import (
-    Phrase,
-    indefinite,
-    linked_by,
-    listed,
-    phrase_for,
-    plural,
 )
 
 _BOUNDS = {"Min": "at least", "Max": "at most", "Exact": "exactly"}

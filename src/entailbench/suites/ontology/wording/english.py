@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from itertools import combinations, pairwise
 
+from entailbench.phrases import listed
 from entailbench.suites.ontology.owl.terms import CLASS, DATA_PROPERTY, NOTHING, THING, Term, make
 from entailbench.suites.ontology.wording.descriptions import Describer
-from entailbench.suites.ontology.wording.phrases import listed
 
 
 class English(Describer):

@@ -11,7 +11,7 @@ from rdflib.plugins.stores.memory import Memory
 from rdflib.term import Node
 
 from entailbench.errors import UserError
-from entailbench.suites.ontology.owl.syntax import BASE, JSON_LD, RDF_XML, TURTLE, syntax_error
+from entailbench.suites.syntax import BASE, JSON_LD, RDF_XML, TURTLE, syntax_error
 
 Triple = tuple[Node, Node, Node]
 _FORMATS = {RDF_XML: "xml", TURTLE: "turtle", JSON_LD: "json-ld"}

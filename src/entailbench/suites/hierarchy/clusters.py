@@ -1,0 +1,114 @@
+"""Clusters for the five concept axioms, drawn lazily so that the closure is never listed."""
+
+import random
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from entailbench import seeds
+from entailbench.suites.hierarchy.hierarchy import Hierarchy
+
+SUBCONCEPT = "subconcept_of"
+EDGE, NEGATIVE, INVERSE, TRANSITIVITY, INHERITANCE = "edge", "negative", "inverse", "transitivity", "inheritance"
+PATIENCE = 300  # This many unfit pairs in a row end the search for negatives.
+MOST_HELD_OUT = 12
+Pair = tuple[str, str]
+
+
+class Fact(NamedTuple):
+    subject: str
+    predicate: str
+    object: str
+
+
+class Cluster(NamedTuple):
+    """Premises come first, and the conclusion last. All the facts have one answer."""
+
+    family: str
+    facts: tuple[Fact, ...]
+
+    @property
+    def holds(self) -> bool:
+        return self.family not in (NEGATIVE, INVERSE)
+
+
+def _under(child: str, parent: str) -> Fact:
+    return Fact(child, SUBCONCEPT, parent)
+
+
+def _edges(hierarchy: Hierarchy, seed: int) -> list[Pair]:
+    edges = [(child, parent) for child, parents in hierarchy.parents.items() for parent in parents]
+    seeds.generator("edges", seed).shuffle(edges)
+    return edges
+
+
+def held_out_edges(hierarchy: Hierarchy, seed: int) -> list[Pair]:
+    """Real edges for judging templates. The test then asks about none of them."""
+    edges = _edges(hierarchy, seed)
+    return edges[: min(MOST_HELD_OUT, len(edges) // 4)]
+
+
+def _in_turn(hierarchy: Hierarchy, rng: random.Random, of: Callable[[str], list[Cluster]]) -> Iterator[Cluster]:
+    """One cluster of each concept, then a second of each, and so on."""
+
+    def own(concept: str) -> Iterator[Cluster]:
+        found = of(concept)
+        yield from rng.sample(found, len(found))
+
+    concepts = list(hierarchy.names)
+    queue = deque(map(own, rng.sample(concepts, len(concepts))))
+    while queue:
+        if cluster := next(stream := queue.popleft(), None):
+            yield cluster
+            queue.append(stream)
+
+
+def draw_clusters(hierarchy: Hierarchy, seed: int, held_out: Collection[Pair]) -> Iterator[Cluster]:
+    """The families take turns, with about as many clusters whose answer is no as yes."""
+    banned = {pair for a, b in held_out for pair in ((a, b), (b, a))}
+
+    def transitive(concept: str) -> list[Cluster]:
+        parents = hierarchy.parents[concept]
+        between = {far: near for near in parents for far in hierarchy.ancestors(near) if far not in parents}
+        return [
+            Cluster(TRANSITIVITY, (_under(concept, near), _under(near, far), _under(concept, far)))
+            for far, near in between.items()
+        ]
+
+    def inherited(concept: str) -> list[Cluster]:
+        link, own = str(hierarchy.property), hierarchy.values.get(concept, ())
+        owners = {v: above for above in hierarchy.ancestors(concept) for v in hierarchy.values.get(above, ())}
+        return [
+            Cluster(INHERITANCE, (_under(concept, above), Fact(above, link, value), Fact(concept, link, value)))
+            for value, above in owners.items()
+            if value not in own
+        ]
+
+    edges = _edges(hierarchy, seed)
+    streams = [
+        (Cluster(EDGE, (_under(a, b),)) for a, b in edges),
+        (Cluster(INVERSE, (_under(b, a),)) for a, b in edges),
+        _in_turn(hierarchy, seeds.generator(TRANSITIVITY, seed), transitive),
+        _in_turn(hierarchy, seeds.generator(INHERITANCE, seed), inherited) if hierarchy.values else iter(()),
+        _negatives(hierarchy, edges, seeds.generator(NEGATIVE, seed)),
+    ]
+    *others, negatives = [(c for c in s if banned.isdisjoint((f.subject, f.object) for f in c.facts)) for s in streams]
+    while turn := [cluster for stream in others if (cluster := next(stream, None))]:
+        yield from turn
+        for _ in range(max(1, sum(1 if cluster.holds else -1 for cluster in turn))):
+            if negative := next(negatives, None):
+                yield negative
+
+
+def _negatives(hierarchy: Hierarchy, edges: list[Pair], rng: random.Random) -> Iterator[Cluster]:
+    """A real edge's child with another edge's parent, so that they look like real edges, or else any two concepts."""
+    concepts, seen = list(hierarchy.names), set()
+    for objects in ([parent for _, parent in edges if parent != hierarchy.top], concepts):
+        failures = 0
+        while edges and objects and failures < PATIENCE:
+            a, b = rng.choice(edges)[0], rng.choice(objects)
+            failures += 1
+            if (a, b) not in seen and b != hierarchy.top and not hierarchy.overlap(a, b):
+                failures = 0
+                yield Cluster(NEGATIVE, (_under(a, b),))
+            seen.add((a, b))

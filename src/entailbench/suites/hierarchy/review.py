@@ -1,0 +1,118 @@
+"""The review queue: the facts on which models disagree with the graph, with root causes first."""
+
+import csv
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from entailbench.models.reply import ZERO_SHOT
+from entailbench.suites.hierarchy.clusters import SUBCONCEPT, Fact
+from entailbench.suites.hierarchy.source import ENTITY
+
+DISPUTED = 0.5
+ALL_MODELS, SOME_MODELS, ONE_MODEL, NOISE = (
+    "every model disputes the graph",
+    "some models disagree",
+    "the only model asked disagrees",
+    "scattered errors",
+)
+
+
+@dataclass
+class Entry:
+    fact: Fact
+    item: dict[Any, Any]
+    votes: dict[str, tuple[int, int]] = field(default_factory=dict)  # Each voter's yeses and noes.
+    blame: list[tuple[str, str]] = field(default_factory=list)
+    explained: bool = False
+
+    @property
+    def against(self) -> dict[str, int]:
+        return {voter: no if self.item["holds"] else yes for voter, (yes, no) in self.votes.items()}
+
+    @property
+    def disagreements(self) -> int:
+        return sum(self.against.values())
+
+    @property
+    def rate(self) -> float:
+        return self.disagreements / max(sum(map(sum, self.votes.values())), 1)
+
+    @property
+    def dissenters(self) -> list[str]:
+        return [voter for voter, count in self.against.items() if count > sum(self.votes[voter]) / 2]
+
+    @property
+    def verdict(self) -> str:
+        if not self.dissenters:
+            return NOISE
+        if len(self.dissenters) < len(self.votes):
+            return SOME_MODELS
+        return ALL_MODELS if len({voter.split(" (")[0] for voter in self.votes}) > 1 else ONE_MODEL
+
+
+def review_queue(votes: pd.DataFrame) -> list[Entry]:
+    """A wrong edge spoils all that is deduced through it, so such facts go after the disputed edge itself."""
+    entries: dict[Fact, Entry] = {}
+    # A fact recurs as a premise of many clusters. Each wording of it counts once.
+    for row in votes.drop_duplicates(["model", "mode", "repeat", *Fact._fields, "question"]).to_dict("records"):
+        fact = Fact(row["subject"], row["predicate"], row["object"])
+        entry = entries.setdefault(fact, Entry(fact, row))
+        if row["yes"] or row["no"]:
+            voter = row["model"] if row["mode"] == ZERO_SHOT else f"{row['model']} ({row['mode']})"
+            yes, no = entry.votes.get(voter, (0, 0))
+            entry.votes[voter] = (yes + row["yes"], no + row["no"])
+    disputed = {(fact.subject, fact.object) for fact, e in entries.items() if e.item["holds"] and e.rate >= DISPUTED}
+    harm: Counter[tuple[str, str]] = Counter()
+    for fact, entry in entries.items():
+        steps = list(pairwise(entry.item["path"]))
+        entry.blame = [step for step in steps if step in disputed] or steps
+        entry.explained = len(steps) > 1 and not disputed.isdisjoint(steps)
+        if entry.explained and (fact.subject, fact.object) in disputed:
+            harm.update(entry.blame)
+
+    def rank(entry: Entry) -> tuple[object, ...]:
+        is_cause = entry.rate >= DISPUTED and not entry.explained
+        return (not is_cause, -entry.rate, -harm[entry.fact.subject, entry.fact.object], entry.fact)
+
+    return sorted((entry for entry in entries.values() if entry.disagreements), key=rank)
+
+
+def top_share(queue: Sequence[Entry], top: int) -> float:
+    counts = sorted((entry.disagreements for entry in queue), reverse=True)
+    return sum(counts[:top]) / sum(counts)
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
+
+
+def write_queue(path: Path, queues: dict[str, list[Entry]]) -> None:
+    voters = sorted({voter for queue in queues.values() for entry in queue for voter in entry.votes})
+    header = ["suite", "rank", *Fact._fields, "subject_label", "object_label", "graph_says", "links", "verdict"]
+    header += ["dissenters", "disagreement_rate", "disagreement_share", "blame", "subject_url", "object_url"]
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        out = csv.writer(file, lineterminator="\n")
+        out.writerow(header + [f"{voter}: {vote}" for voter in voters for vote in ("yes", "no")])
+        for suite, queue in queues.items():
+            total = sum(entry.disagreements for entry in queue)
+            for rank, entry in enumerate(queue, 1):
+                item, ends = entry.item, (entry.fact.subject, entry.fact.object)
+                row = [suite, rank, *entry.fact, item["subject_label"], item["object_label"]]
+                row += ["yes" if item["holds"] else "no", " ".join(item["links"]), entry.verdict]
+                row += [", ".join(entry.dissenters), round(entry.rate, 4), round(entry.disagreements / total, 6)]
+                row += ["; ".join(f"{a} > {b}" for a, b in entry.blame)]
+                row += [end.replace(ENTITY, "https://www.wikidata.org/wiki/") * end.startswith("http") for end in ends]
+                out.writerow(
+                    map(_cell, row + [count for voter in voters for count in entry.votes.get(voter, ("", ""))])
+                )
+
+
+def problem_edges(queue: Sequence[Entry], most: int) -> list[Entry]:
+    return [entry for entry in queue if entry.rate >= DISPUTED and entry.fact.predicate == SUBCONCEPT][:most]

@@ -1,0 +1,46 @@
+"""What a source says, whichever form it came in."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from entailbench import tables
+
+ENTITY, DIRECT = "http://www.wikidata.org/entity/", "http://www.wikidata.org/prop/direct/"
+SUBCLASS, INSTANCE = "subclass", "instance"
+WIKIDATA_LINKS = {DIRECT + "P279": SUBCLASS, DIRECT + "P31": INSTANCE}
+STATEMENTS = tables.schema(kind=tables.TEXT, subject=tables.TEXT, object=tables.TEXT)
+
+
+@dataclass
+class Source:
+    """`edges` are (child, parent, link). `notes` has the property's id, and a snapshot's date."""
+
+    edges: set[tuple[str, str, str]] = field(default_factory=set)
+    labels: dict[str, str] = field(default_factory=dict)
+    values: set[tuple[str, str]] = field(default_factory=set)
+    notes: dict[str, str] = field(default_factory=dict)
+
+    def save(self, path: Path) -> None:
+        rows = [(link, child, parent) for child, parent, link in self.edges]
+        for kind, pairs in (("label", self.labels.items()), ("value", self.values), ("note", self.notes.items())):
+            rows += [(kind, *pair) for pair in pairs]
+        tables.write(path, STATEMENTS, (dict(zip(STATEMENTS.names, row, strict=True)) for row in sorted(rows)))
+
+    @classmethod
+    def load(cls, path: Path) -> "Source":
+        source = cls()
+        for kind, subject, target in zip(*tables.read_table(path).to_pydict().values(), strict=True):
+            if kind == "value":
+                source.values.add((subject, target))
+            elif kind in ("label", "note"):
+                (source.labels if kind == "label" else source.notes)[subject] = target
+            else:
+                source.edges.add((subject, target, kind))
+        return source
+
+
+def best_labels(found: list[tuple[str, str, str]], language: str) -> dict[str, str]:
+    """From (entity, text, language tag): the chosen language, then Wikidata's `mul`, then untagged text."""
+    ranks = {language: 0, "mul": 1, "": 2}
+    usable = sorted((ranks[tag.lower()], " ".join(text.split()), e) for e, text, tag in found if tag.lower() in ranks)
+    return {entity: text for _, text, entity in reversed(usable) if text}

@@ -1,0 +1,62 @@
+import json
+
+from entailbench.models.config import Asked
+
+HIERARCHIES = {name: suite for name, suite in CONFIG.suites.items() if suite.kind == "hierarchy"}
+HIERARCHY_WORDING = resource("resources/prompts/hierarchy.yaml")
+SOURCE_KEYS = {"kind", "source", "top", "property", "leaves", "links", "language", "columns", "refresh"}
+GRAPH_KEYS = SOURCE_KEYS | {"property_label"}
+ITEM_KEYS = GRAPH_KEYS | {"sample", "paraphrases", "proposers"}
+
+
+def hierarchy_keys(keys):
+    return lambda wildcards: json.dumps(HIERARCHIES[wildcards.suite].model_dump(include=keys, exclude_defaults=True))
+
+
+def statements(wildcards):
+    origin = "read" if isinstance(HIERARCHIES[wildcards.suite].source, list) else "pulled"
+    return f"results/suites/{wildcards.suite}/work/{origin}.parquet"
+
+
+def aside_replies(suite, step, models):
+    return [f"results/suites/{suite}/steps/{step}/{model}-0.replies.parquet" for model in models]
+
+
+def proposals(wildcards):
+    return aside_replies(wildcards.suite, "propose", HIERARCHIES[wildcards.suite].proposers)
+
+
+def judgements(wildcards):
+    suite = HIERARCHIES[wildcards.suite]
+    return aside_replies(wildcards.suite, "judge", suite.judges or suite.proposers)
+
+
+def judged_templates(wildcards):
+    """A draft has the built-in wording, so that `plan` can count it without a call."""
+    needed = HIERARCHIES[wildcards.suite].proposers and wildcards.part == "all"
+    return [f"results/suites/{wildcards.suite}/templates.parquet"] if needed else []
+
+
+def aside_prompts(wildcards):
+    name = wildcards.model if wildcards.part == "remind" else "all"
+    return f"results/suites/{wildcards.suite}/steps/{wildcards.part}/{name}.prompts.parquet"
+
+
+def first_mode(wildcards):
+    return CONFIG.models[wildcards.model].modes[0]
+
+
+def aside_settings(wildcards):
+    settings = json.loads(model_settings(wildcards))
+    mode = first_mode(wildcards) if wildcards.part == "remind" else "zero_shot"
+    return json.dumps(settings | {"limit": None, "repeats": 1, "modes": [mode]})
+
+
+def reminded_replies(wildcards):
+    models = [name for name, entry in CONFIG.models.items() if isinstance(entry, Asked)]
+    return [
+        path
+        for name, suite in HIERARCHIES.items()
+        if suite.with_facts
+        for path in aside_replies(name, "remind", models)
+    ]
