@@ -30,7 +30,7 @@ class SuiteView:
         for row in self.funnel:
             if row["warning"]:
                 parts.setdefault(f"{row['step']} ({row['count']})", []).append(row["part"])
-        return [f"{', '.join(names)}: {warning}" for warning, names in parts.items()]
+        return [f"{', '.join(names)}: {warning}".removeprefix("all: ") for warning, names in parts.items()]
 
 
 def report(

@@ -10,7 +10,7 @@ from entailbench.suites.hierarchy.source import Source
 ROWS = [["café", "shop", "coffee; cake"], ["shop", "business", ""], ["bar, pub", "shop", ""], ["business", "", ""]]
 PLAIN = 'child,parent,sells\ncafé,shop,coffee; cake\nshop,business,\n"bar, pub",shop,\nbusiness,,\n'
 TURTLE = """@prefix : <http://e.org/> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
-@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
 @prefix wd: <http://www.wikidata.org/entity/> . @prefix wdt: <http://www.wikidata.org/prop/direct/> .\n"""
 
 
@@ -41,10 +41,48 @@ def test_a_table_is_read_however_it_was_saved(tmp_path, content):
     assert source.values == {("café", "coffee"), ("café", "cake")}
 
 
-def test_a_table_of_ids_is_asked_by_name(tmp_path):
-    items, _ = build(read(tmp_path, "id,name,parent_id\n1,tool,0\n2,saw,1\n3,drill,1\n"), top="Tool")
-    assert "Is a saw a kind of tool?" in set(items.question)
-    assert set(items.subject) == {"1", "2", "3"}
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,name,parent_id,size\n1,tool,0,\n2,saw,1,3\n3,drill,1,n/a\n",
+        "id,name,parent,size\n1,tool,None,\n2,saw,1.0,3\n3,drill,1.0,\n",
+        'code,description,parent name,parent code,size,note\n1,tool,,\n2,saw,tool,1,3,"a, b\n\nc"\n3,drill,tool,1\n',
+    ],
+)
+def test_a_table_of_ids_is_asked_by_name(tmp_path, content):
+    statements = read(tmp_path, content, property="size")
+    items, _ = build(statements, top="Tool")
+    assert set(zip(items.subject, items.subject_label, strict=True)) == {("1", "tool"), ("2", "saw"), ("3", "drill")}
+    assert len(Source.load(statements).values) == 1
+
+
+def test_every_visible_sheet_is_read_with_its_merged_cells(tmp_path):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    for title, rows in {
+        "old": [["axe", "tool"]],
+        "a": [["saw", "tool"], ["awl"]],
+        "b": [["jigsaw", "saw; toy"]],
+    }.items():
+        sheet = book.create_sheet(title)
+        for row in [["child", "parent"], *rows]:
+            sheet.append(row)
+    book["old"].sheet_state = "hidden"
+    book["a"].merge_cells("B2:B3")
+    book.save(out)
+    edges = {edge[:2] for edge in Source.load(read(tmp_path, out.getvalue())).edges}
+    assert edges == {("saw", "tool"), ("awl", "tool"), ("jigsaw", "saw"), ("jigsaw", "toy")}
+
+
+def test_a_mistyped_parent_is_reported(tmp_path):
+    _, counts = build(read(tmp_path, "child,parent\nsaw,tool\ndrill,tol"), top="tool")
+    assert counts["concepts left out, as they are not under `top`"] == 2
+
+
+def test_equivalent_classes_are_one_and_values_are_in_the_chosen_language(tmp_path):
+    triples = ':Fridge rdfs:subClassOf :Tool ; owl:equivalentClass :Icebox ; :use "cooling"@en, "Kühlen"@de . '
+    statements = read(tmp_path, TURTLE + triples + ":Icebox rdfs:subClassOf :Tool .", "a.ttl", property="use")
+    assert set(build(statements)[0].subject_label) == {"fridge", "tool"}
+    assert [value for _, value in Source.load(statements).values] == ["cooling"]
 
 
 @pytest.mark.parametrize(
@@ -54,6 +92,9 @@ def test_a_table_of_ids_is_asked_by_name(tmp_path):
         ("child,parent\nbar, pub,shop", {}, "row 2 has more cells"),
         ("child,parent\n,shop", {}, "row 2 has a parent and no child"),
         ('child,parent\n"bar,shop\na,b\nc,d\n', {}, "row 2: a quotation mark"),
+        ("id,name,parent_id\n01,tool,\n02,saw,1", {}, "row 3 has the parent 1, and no row has that id"),
+        ("id,name,parent_id\n1,tool,\n2,saw,1\n2,awl,1", {}, "row 4 calls 2 awl, but it was saw"),
+        (b"\xd0\xcf\x11\xe0", {}, "old format"),
         (PLAIN, {"property": "buys"}, "no column buys"),
         (PLAIN, {"top": "busines"}, "not in the source; did you mean business"),
         (PLAIN, {"top": "café"}, "nothing under café"),
@@ -70,6 +111,8 @@ def test_a_fault_is_named(tmp_path, content, more, message):
     [
         ":HandSaw rdfs:subClassOf :Tool .",
         ':c1 skos:broader :c2 ; skos:prefLabel "hand saw"@en, "scie"@fr . :c2 skos:prefLabel "tool"@en .',
+        ":HandSaw rdfs:subClassOf [ owl:intersectionOf ( :Tool [ a owl:Restriction ] ) ] .",
+        ':c1 skos:broaderTransitive :Tool ; skos:prefLabel "hand saw"@en-GB .',
         ":Tool skos:narrower :hand_saw .",
         'wd:Q1 wdt:P279 wd:Q2 ; rdfs:label "hand saw"@en, "x"@mul . wd:Q2 rdfs:label "tool"@mul .',
     ],

@@ -16,8 +16,8 @@ from entailbench.suites.hierarchy.votes import SCORED, votes_of
 
 NOTE = (
     "A cluster's questions all have one answer. Consistent agreement: the model always gives it. Consistent "
-    "disagreement: it always gives the other, a false yes (fp) or a false no (fn). Accuracy is per question, and most "
-    "questions have the answer yes, so read it beside the baselines."
+    "disagreement: it always gives the other, a false yes (fp) or a false no (fn). Accuracy is per question. Yes and "
+    "no are not balanced, so read all of these beside the baselines."
 )
 
 

@@ -13,7 +13,7 @@ from entailbench.errors import UserError
 from entailbench.suites.funnel import Funnel
 from entailbench.suites.hierarchy.config import Settings
 from entailbench.suites.hierarchy.rdf_files import local_name
-from entailbench.suites.hierarchy.source import Source
+from entailbench.suites.hierarchy.source import ENTITY, Source
 
 
 def reach(steps: "dict[str, list[str]] | nx.DiGraph[str]", starts: Iterable[str]) -> set[str]:
@@ -39,7 +39,9 @@ def _find(name: str, key: str, graph: "nx.DiGraph[str]", labels: dict[str, str])
     if found:
         raise UserError(f"`{key}` names {name}, which could be {' or '.join(sorted(found)[:5])}. Give one of these.")
     if any(name in (entity, local_name(entity)) for entity in labels):
-        raise UserError(f"`{key}` names {name}, and nothing is linked to it. Check it, and `links`.")
+        raise UserError(
+            f"`{key}` names {name}, and nothing is linked to it within this suite. Check it, `top` and `links`."
+        )
     close = difflib.get_close_matches(name, [labels[node] for node in graph if node in labels], 1)
     raise UserError(
         f"`{key}` names {name}, which is not in the source" + (f"; did you mean {close[0]}?" if close else ".")
@@ -61,7 +63,11 @@ class Hierarchy:
                 graph.add_edge(child, parent, link=link)
         self.top = _find(settings.top, "top", graph, labels) if settings.top else None
         if self.top:
-            graph = _only(graph, reach(graph.reverse(copy=False), [self.top]))
+            inside = reach(graph.reverse(copy=False), [self.top])
+            # In a slice of Wikidata, other roots are the rule. Elsewhere, one is often a mistyped parent.
+            strays = set(graph) - inside - reach(graph, inside) if not self.top.startswith(ENTITY) else set()
+            counts.warn("concepts left out, as they are not under `top`", sorted(strays))
+            graph = _only(graph, inside)
         if not graph.number_of_edges():
             raise UserError(
                 f"There is nothing under {settings.top or 'any concept'}. Check `top`, `links` and `source`."

@@ -18,7 +18,7 @@ DISPUTED = 0.5
 ALL_MODELS, SOME_MODELS, ONE_MODEL, NOISE = (
     "every model disputes the graph",
     "some models disagree",
-    "the only model asked disagrees",
+    "the only model that answered disagrees",
     "scattered errors",
 )
 
@@ -115,4 +115,4 @@ def write_queue(path: Path, queues: dict[str, list[Entry]]) -> None:
 
 
 def problem_edges(queue: Sequence[Entry], most: int) -> list[Entry]:
-    return [entry for entry in queue if entry.rate >= DISPUTED and entry.fact.predicate == SUBCONCEPT][:most]
+    return [entry for entry in queue if entry.rate > DISPUTED and entry.fact.predicate == SUBCONCEPT][:most]

@@ -40,7 +40,14 @@ class Source:
 
 
 def best_labels(found: list[tuple[str, str, str]], language: str) -> dict[str, str]:
-    """From (entity, text, language tag): the chosen language, then Wikidata's `mul`, then untagged text."""
-    ranks = {language: 0, "mul": 1, "": 2}
-    usable = sorted((ranks[tag.lower()], " ".join(text.split()), e) for e, text, tag in found if tag.lower() in ranks)
+    """From (entity, text, language tag): the chosen language, then Wikidata's `mul`, then untagged text.
+
+    A regional tag such as en-GB serves too, except in Wikidata, whose pulls do not ask for those.
+    """
+
+    def rank(entity: str, tag: str) -> int | None:
+        is_regional = tag.startswith(f"{language}-") and not entity.startswith(ENTITY)
+        return 1 if is_regional else {language: 0, "mul": 2, "": 3}.get(tag)
+
+    usable = sorted((n, " ".join(text.split()), e) for e, text, tag in found if (n := rank(e, tag.lower())) is not None)
     return {entity: text for _, text, entity in reversed(usable) if text}

@@ -1,132 +1,143 @@
-"""Reads a child/parent table as people save one: CSV or xlsx, with a title above it and blank rows within."""
+"""Reads a child/parent table, whose concepts are given by name or by id."""
 
-import codecs
-import csv
-import io
 import re
-import unicodedata
-import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from entailbench.errors import UserError
+from entailbench.progress import log
 from entailbench.suites.hierarchy.config import Columns
+from entailbench.suites.hierarchy.sheets import Sheet, sheets_of
 from entailbench.suites.hierarchy.source import SUBCLASS, Source
 
-_NOUNS = ("child", "concept", "subcategory", "category", "class", "term", "product", "item", "name", "label")
-_IDS = ("id", "code", *(f"{noun}{end}" for noun in _NOUNS[:8] for end in ("id", "code")))
-_NAMES = (*_NOUNS, *(f"{noun}name" for noun in _NOUNS[:8]), "title")
-_PARENT = re.compile(r"(parent|broader|super)(category|concept|class|term)?(name|id|code)?")
-_NO_PARENT = ("", "-", "null", "n/a", "nan")
+_NOUNS = ("child", "concept", "subcategory", "category", "class", "term", "product", "item")
+_IDS = ("id", "code", *(f"{noun}{end}" for noun in _NOUNS for end in ("id", "code")))
+_NAMES = ("child", "name", "label", *(f"{noun}name" for noun in _NOUNS), *_NOUNS, "title", "nameen", "description")
+_PARENT = re.compile(r"(parent|broader|super)(category|concept|class|term)?(name|id|code)?s?\d?")
+_BLANK = ("", "-", "null", "none", "n/a", "#n/a", "nan")
 HEADER_WITHIN = 30
 
 
-def tidy(cell: object) -> str:
-    text = "" if cell is None else str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
-    return " ".join(re.sub("[\x00\u200b\ufeff]", "", unicodedata.normalize("NFC", text)).split())
+class _Layout(NamedTuple):
+    """Column numbers. The label is the child itself unless the child is an id."""
+
+    child: int
+    label: int
+    parents: list[int]
 
 
 def _key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
 
-def _readings(name: str, content: bytes) -> Iterator[list[list[str]]]:
-    """The rows of each sheet, or the rows under each separator."""
-    if content.startswith(b"PK"):
-        import openpyxl
-
-        try:
-            sheets = openpyxl.load_workbook(io.BytesIO(content), data_only=True).worksheets
-        except (zipfile.BadZipFile, KeyError, ValueError, OSError):
-            raise UserError(f"{name} is not a readable xlsx file. Save it again, or as CSV.") from None
-        yield from ([[tidy(cell) for cell in row] for row in sheet.values] for sheet in sheets)
-        return
-    try:
-        text = content.decode("utf-16" if content[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig")
-    except UnicodeError:
-        text = content.decode("cp1252", errors="replace")
-    for separator in ",;\t|":
-        rows: list[list[str]] = []
-        try:
-            for row in csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True):
-                if any(cell.count("\n") > 1 and separator in cell for cell in row):
-                    raise csv.Error("a quotation mark is not closed")
-                rows.append([tidy(cell) for cell in row])
-        except csv.Error as error:
-            rows.append([f"\0{error}"])  # Reported only if this reading turns out to have the header.
-        yield rows
+def _id(cell: str) -> str:
+    """Spreadsheets and pandas write the id 7 as 7.0."""
+    return re.sub(r"^(\d+)\.0$", r"\1", cell)
 
 
-def _positions(header: Sequence[str], columns: Columns) -> tuple[int, int, int] | None:
-    """The child's, the parent's and the label's column. A parent given by id calls for the child's id."""
+def _parts(cell: str) -> list[str]:
+    return [part.strip() for part in re.split("[;|]", cell) if part.strip().casefold() not in _BLANK]
+
+
+def _layout(header: Sequence[str], rows: Sequence[Sequence[str]], columns: Columns) -> _Layout | None:
     keys = [_key(cell) for cell in header]
 
     def first(chosen: str | None, usual: Sequence[str]) -> int | None:
         return next((keys.index(key) for key in ([_key(chosen)] if chosen else usual) if key in keys), None)
 
-    parent = first(columns.parent, [key for key in keys if _PARENT.fullmatch(key)])
-    if parent is None:
+    def cells(column: int) -> set[str]:
+        return {_id(row[column]).casefold() for row in rows if column < len(row)} - set(_BLANK)
+
+    parents = [
+        i for i, key in enumerate(keys) if (key == _key(columns.parent) if columns.parent else _PARENT.fullmatch(key))
+    ]
+    ids, names = first(columns.child, _IDS), first(columns.label, _NAMES)
+    if not parents or (columns.child and ids is None) or (columns.label and names is None):
         return None
-    child = first(columns.child, (*_IDS, *_NAMES) if keys[parent].endswith(("id", "code")) else (*_NAMES, *_IDS))
-    if child is None:
-        return None
-    label = first(columns.label, _NAMES if keys[child] in _IDS or columns.child else ())
-    return (
-        None if columns.label and label is None else (child, parent, child if label in (None, parent) else label or 0)
-    )
+    if ids is not None and columns.child and keys[ids] not in _IDS and not columns.label:
+        return _Layout(ids, ids, parents)
+    if ids is not None and names is not None:  # The values show whether a parent is given by id.
+        by_id = [
+            column
+            for column in parents
+            if keys[column].endswith(("id", "code"))
+            or len(cells(column) & cells(ids)) > len(cells(column) & cells(names))
+        ]
+        return _Layout(ids, names, by_id or parents) if by_id or columns.child else _Layout(names, names, parents)
+    only = names if ids is None else ids
+    return None if only is None else _Layout(only, only, parents)
 
 
 def read_table(name: str, content: bytes, columns: Columns, wanted: str | None, into: Source) -> None:
-    for rows in _readings(name, content):
-        for number, header in enumerate(rows[:HEADER_WITHIN]):
-            if positions := _positions(header, columns):
-                return _read_rows(name, header, rows[number + 1 :], number + 2, positions, wanted, into)
-    raise UserError(
-        f"{name} has no header row with a child and a parent column. Call them `child` and `parent`, or name "
-        "yours with `columns: {child: ..., parent: ...}`."
-    )
+    found = False
+    for sheet in sheets_of(name, content):
+        headers = enumerate(sheet.rows[:HEADER_WITHIN])
+        start, layout = next(
+            ((n, at) for n, row in headers if (at := _layout(row, sheet.rows[n + 1 :], columns))), (0, None)
+        )
+        if layout:
+            _read_sheet(sheet, start, layout, wanted, into)
+            found = True
+            if sheet.place == name:  # The other readings of a text file are the same rows.
+                break
+    if not found:
+        raise UserError(
+            f"{name} has no header row with a child and a parent column. Call them `child` and `parent`, or name "
+            "yours with `columns: {child: ..., parent: ...}`."
+        )
 
 
-def _read_rows(
-    name: str,
-    header: list[str],
-    rows: list[list[str]],
-    first_number: int,
-    positions: tuple[int, int, int],
-    wanted: str | None,
-    into: Source,
-) -> None:
-    keys = [_key(cell) for cell in header]
-    if wanted and _key(wanted) not in keys:
-        raise UserError(f"{name} has no column {wanted} for `property`. It has: {', '.join(header)}.")
-    spellings = {known.casefold(): known for edge in into.edges for known in edge[:2]}
-    found = []
-    for number, row in enumerate(rows, first_number):
-        if row and row[0].startswith("\0"):
-            raise UserError(f"{name}, row {number}: {row[0][1:]}. Mend the row.")
+def _filled_rows(sheet: Sheet, start: int, layout: _Layout) -> list[tuple[str, list[str]]]:
+    if sheet.fault:
+        raise UserError(f"{sheet.place}, {sheet.fault}. Mend the row.")
+    header, rows = sheet.rows[start], []
+    for number, cells in enumerate(sheet.rows[start + 1 :], start + 2):
+        place, row = f"{sheet.place}, row {number}", cells + [""] * len(header)
         if any(row[len(header) :]):
-            raise UserError(
-                f"{name}, row {number} has more cells than the header. Put quotes around names that need them."
-            )
-        if any(row) and row != header:
-            row = row + [""] * len(header)
-            if not row[positions[0]] and row[positions[1]]:
-                raise UserError(f"{name}, row {number} has a parent and no child. Fill it in, or remove the row.")
-            if child := row[positions[0]]:
-                found.append((spellings.setdefault(child.casefold(), child), row))
-    _, parent_at, label_at = positions
-    has_ids = label_at != positions[0]
-    for child, row in found:
-        if label := row[label_at] if has_ids else child:
-            into.labels.setdefault(child, label)
-        parent = row[parent_at]
-        if parent.casefold() in spellings or parent.casefold() not in (*_NO_PARENT, *["0"] * has_ids):
-            parent = spellings.setdefault(parent.casefold(), parent)
-            into.edges.add((child, parent, SUBCLASS))
-            if not has_ids:
-                into.labels.setdefault(parent, parent)
-        for value in filter(None, map(tidy, re.split("[;|]", row[keys.index(_key(wanted))]))) if wanted else ():
-            into.values.add((child, value := spellings.setdefault(value.casefold(), value)))
-            into.labels.setdefault(value, value)
-    if wanted:
+            raise UserError(f"{place} has more cells than the header. Put quotes around names that need them.")
+        if not row[layout.child] and any(row[column] for column in layout.parents):
+            raise UserError(f"{place} has a parent and no child. Fill it in, or remove the row.")
+        if row[layout.child] and cells != header:
+            rows.append((place, row))
+    return rows
+
+
+def _read_sheet(sheet: Sheet, start: int, layout: _Layout, wanted: str | None, into: Source) -> None:
+    header, has_ids = sheet.rows[start], layout.child != layout.label
+    log.info("%s: %s is under %s", sheet.place, header[layout.child], " and ".join(header[i] for i in layout.parents))
+    column = next((i for i, cell in enumerate(header) if wanted and _key(cell) == _key(wanted)), None)
+    if wanted and column is None:
+        raise UserError(f"{sheet.place} has no column {wanted} for `property`. It has: {', '.join(header)}.")
+    spellings = {known.casefold(): known for known in into.labels}
+
+    def concept(text: str) -> str:
+        return spellings.setdefault((text := _id(text) if has_ids else text).casefold(), text)
+
+    def label(entity: str, text: str, place: str) -> None:
+        text = text if re.search(r"[^\W\d]", text) else ""  # A number is a code, and not a name.
+        if into.labels.setdefault(entity, text).casefold() != text.casefold():
+            raise UserError(f"{place} calls {entity} {text}, but it was {into.labels[entity]}. Give each its own id.")
+
+    rows = _filled_rows(sheet, start, layout)
+    for place, row in rows:
+        label(concept(row[layout.child]), row[layout.label], place)
+    for place, row in rows:
+        child = concept(row[layout.child])
+        for cell in (row[i] for i in layout.parents):
+            for parent in map(concept, [cell] if cell.casefold() in spellings else _parts(cell)):
+                if not has_ids:
+                    label(parent, parent, place)
+                if parent in into.labels:
+                    into.edges.add((child, parent, SUBCLASS))
+                elif parent not in ("0", "-1"):
+                    raise UserError(
+                        f"{place} has the parent {parent}, and no row has that id. Mend it, or add the row."
+                    )
+        for text in _parts(row[column]) if column is not None else ():
+            # A value is not the concept that has the same id, or the same number for a name.
+            value = concept(f"{wanted}={text}" if has_ids or text.isdecimal() else text)
+            into.values.add((child, value))
+            into.labels.setdefault(value, text)
+    if wanted and column is not None:
         into.notes["property"] = wanted
-        into.labels.setdefault(wanted, header[keys.index(_key(wanted))])
+        into.labels.setdefault(wanted, header[column])
