@@ -1,4 +1,5 @@
 import pytest
+from support.shards import Part
 
 from entailbench.errors import UserError
 from entailbench.models.reply import Reply
@@ -44,3 +45,13 @@ def test_a_newer_format_is_refused(tmp_path):
     (store.folder / "later.jsonl").write_text('{"format": 99}\n')
     with pytest.raises(UserError, match="Upgrade"):
         store.find(replies)
+
+
+def test_a_store_in_format_1_still_answers(tmp_path):
+    """If this fails, users would pay again for their stored replies. Migrate; do not change the values here."""
+    folder = tmp_path / "store/replies/m-61926f12c551c6f9"
+    folder.mkdir(parents=True)
+    key = "01ae00b201549055551267bdf650f2a1a5a46ef4df9a51c2819b0869333ad44e"
+    (folder / "1.jsonl").write_text(f'{{"format": 1, "key": "{key}", "status": "ok", "text": "kept"}}\n')
+    entry = {"provider": "openai", "model": "m", "base_url": "http://127.0.0.1:9/v1", "params": {"max_tokens": 5}}
+    assert list(Part(tmp_path, 1).ask(entry, budget=0).text) == ["kept"]
