@@ -48,6 +48,7 @@ ITEMS = schema(
     size=INT,
     stratum=TEXT,
 )
+PROMPT_COLUMNS = {"zero_shot": "prompt", "cot": "cot_prompt"}  # By mode.
 PROMPTS = schema(item_id=TEXT, prompt=TEXT, cot_prompt=TEXT)
 # A suite kind's own part of the report: the metrics for its overview, a note on them, and escaped HTML.
 SECTIONS = schema(suite=TEXT, headline=TEXTS, note=TEXT, html=TEXT)

@@ -7,8 +7,6 @@ from pathlib import Path
 from entailbench import tables
 from entailbench.models.config import LanguageModel
 
-PROMPT_COLUMNS = {"zero_shot": "prompt", "cot": "cot_prompt"}
-
 
 @dataclass(frozen=True)
 class Ask:
@@ -19,9 +17,9 @@ class Ask:
 
 
 def asks_of(model: LanguageModel, prompts: Path, positions: Sequence[int]) -> list[Ask]:
-    columns = ["item_id", *(PROMPT_COLUMNS[mode] for mode in model.modes)]
+    columns = ["item_id", *(tables.PROMPT_COLUMNS[mode] for mode in model.modes)]
     return [
-        Ask(row["item_id"], mode, repeat, row[PROMPT_COLUMNS[mode]])
+        Ask(row["item_id"], mode, repeat, row[tables.PROMPT_COLUMNS[mode]])
         for row in tables.stream(prompts, columns, positions)
         for mode in model.modes
         for repeat in range(model.repeats)

@@ -29,3 +29,8 @@ class Reply:
 
 
 Keep = Callable[[str, Reply], None]  # Takes a request's key, and its reply.
+
+
+def model_label(model: str, mode: str) -> str:
+    """How reports name a model in a mode."""
+    return model if mode == ZERO_SHOT else f"{model} ({mode})"

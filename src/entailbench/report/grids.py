@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from entailbench.models.reply import ZERO_SHOT
+from entailbench.models.reply import model_label
 from entailbench.scoring.metrics import ALL, FAILURES
 
 Filter = Mapping[str, str]
@@ -32,7 +32,7 @@ class Grid:
 class SuiteMetrics:
     def __init__(self, metrics: pd.DataFrame, baselines: Collection[str]) -> None:
         strict = metrics[(metrics["scoring"] == "strict") & (metrics["model"] != ALL)]
-        label = strict["model"].where(strict["mode"] == ZERO_SHOT, strict["model"] + " (" + strict["mode"] + ")")
+        label = list(map(model_label, strict["model"], strict["mode"]))
         self._metrics = strict.assign(model=label)
         self.models = sorted(set(label), key=lambda model: (model in baselines, model))
         self._cells = {

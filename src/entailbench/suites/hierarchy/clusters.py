@@ -1,12 +1,12 @@
 """Clusters for the five concept axioms, drawn lazily so that the closure is never listed."""
 
 import random
-from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from entailbench import seeds
 from entailbench.suites.hierarchy.hierarchy import Hierarchy
+from entailbench.suites.turns import in_turn
 
 SUBCONCEPT = "subconcept_of"
 EDGE, NEGATIVE, INVERSE, TRANSITIVITY, INHERITANCE = "edge", "negative", "inverse", "transitivity", "inheritance"
@@ -48,7 +48,7 @@ def held_out_edges(hierarchy: Hierarchy, seed: int) -> list[Pair]:
     return edges[: min(MOST_HELD_OUT, len(edges) // 4)]
 
 
-def _in_turn(hierarchy: Hierarchy, rng: random.Random, of: Callable[[str], list[Cluster]]) -> Iterator[Cluster]:
+def _by_concept(hierarchy: Hierarchy, rng: random.Random, of: Callable[[str], list[Cluster]]) -> Iterator[Cluster]:
     """One cluster of each concept, then a second of each, and so on."""
 
     def own(concept: str) -> Iterator[Cluster]:
@@ -56,11 +56,7 @@ def _in_turn(hierarchy: Hierarchy, rng: random.Random, of: Callable[[str], list[
         yield from rng.sample(found, len(found))
 
     concepts = list(hierarchy.names)
-    queue = deque(map(own, rng.sample(concepts, len(concepts))))
-    while queue:
-        if cluster := next(stream := queue.popleft(), None):
-            yield cluster
-            queue.append(stream)
+    return in_turn(map(own, rng.sample(concepts, len(concepts))))
 
 
 def draw_clusters(hierarchy: Hierarchy, seed: int, held_out: Collection[Pair]) -> Iterator[Cluster]:
@@ -88,8 +84,8 @@ def draw_clusters(hierarchy: Hierarchy, seed: int, held_out: Collection[Pair]) -
     streams = [
         (Cluster(EDGE, (_under(a, b),)) for a, b in edges),
         (Cluster(INVERSE, (_under(b, a),)) for a, b in edges),
-        _in_turn(hierarchy, seeds.generator(TRANSITIVITY, seed), transitive),
-        _in_turn(hierarchy, seeds.generator(INHERITANCE, seed), inherited) if hierarchy.values else iter(()),
+        _by_concept(hierarchy, seeds.generator(TRANSITIVITY, seed), transitive),
+        _by_concept(hierarchy, seeds.generator(INHERITANCE, seed), inherited) if hierarchy.values else iter(()),
         _negatives(hierarchy, edges, seeds.generator(NEGATIVE, seed)),
     ]
     *others, negatives = [(c for c in s if banned.isdisjoint((f.subject, f.object) for f in c.facts)) for s in streams]

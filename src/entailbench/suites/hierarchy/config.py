@@ -87,5 +87,5 @@ class Settings(Suite):
         if self.proposers:
             notes.append("is counted in the built-in wording, without up to 24 requests per template and judge")
         if self.with_facts:
-            notes.append("will ask up to half as many again for `with_facts`")
+            notes.append("will ask about half as many again for `with_facts`")
         return ", and ".join(notes) or None

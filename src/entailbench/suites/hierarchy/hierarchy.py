@@ -75,9 +75,9 @@ class Hierarchy:
         if isinstance(settings.leaves, list):
             graph = _only(graph, reach(graph, [_find(name, "leaves", graph, labels) for name in settings.leaves]))
         self.graph = graph
-        leaves = [node for node in graph if node in labels and not graph.in_degree(node)]
         bounded = set(graph)
         if isinstance(settings.leaves, int):
+            leaves = [node for node in graph if node in labels and not graph.in_degree(node)]
             bounded = reach(
                 graph, sorted(leaves, key=lambda leaf: seeds.digest("leaves", seed, leaf))[: settings.leaves]
             )

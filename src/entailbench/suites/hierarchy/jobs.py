@@ -88,7 +88,7 @@ def propose(statements: Path, wording: Path, settings: dict[str, Any], seed: int
 def instantiate(
     statements: Path, wording: Path, proposals: list[Path], settings: dict[str, Any], seed: int, out: Path
 ) -> None:
-    """Put held-out edges, both ways round, into each proposed and each built-in template (step 4)."""
+    """Put held-out edges, both ways round, into each proposed template and three built-in ones (step 4)."""
     hierarchy, templates = _load(statements, settings, seed), Templates(wording)
     replies = (row["text"] for path in proposals for row in tables.read(path, ["text"]))
     proposed = dict.fromkeys(text for reply in replies for text in paraphrases.templates_in(without_thinking(reply)))

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from entailbench.models.reply import ZERO_SHOT
+from entailbench.models.reply import model_label
 from entailbench.suites.hierarchy.clusters import SUBCONCEPT, Fact
 from entailbench.suites.hierarchy.source import ENTITY
 
@@ -64,7 +64,7 @@ def review_queue(votes: pd.DataFrame) -> list[Entry]:
         fact = Fact(row["subject"], row["predicate"], row["object"])
         entry = entries.setdefault(fact, Entry(fact, row))
         if row["yes"] or row["no"]:
-            voter = row["model"] if row["mode"] == ZERO_SHOT else f"{row['model']} ({row['mode']})"
+            voter = model_label(row["model"], row["mode"])
             yes, no = entry.votes.get(voter, (0, 0))
             entry.votes[voter] = (yes + row["yes"], no + row["no"])
     disputed = {(fact.subject, fact.object) for fact, e in entries.items() if e.item["holds"] and e.rate >= DISPUTED}

@@ -9,7 +9,7 @@ from entailbench.phrases import indefinite, phrase_for
 from entailbench.suites.hierarchy.clusters import SUBCONCEPT, Fact
 from entailbench.suites.hierarchy.hierarchy import Hierarchy
 from entailbench.suites.hierarchy.source import INSTANCE
-from entailbench.tables import Row
+from entailbench.tables import PROMPT_COLUMNS, Row
 from entailbench.templates import Templates
 
 BUILT_IN = 6
@@ -77,5 +77,5 @@ class Wording:
             context += "\n\n" + fill("known", facts="\n".join(facts))
         return {"item_id": item_id} | {
             column: fill("prompt", context=context, question=question, manner=fill(f"manner.{mode}"))
-            for mode, column in (("zero_shot", "prompt"), ("cot", "cot_prompt"))
+            for mode, column in PROMPT_COLUMNS.items()
         }

@@ -13,6 +13,7 @@ from entailbench.suites.ontology.questions.catalogue import Catalogue, Pools, Sc
 from entailbench.suites.ontology.questions.near_misses import PLAIN, STRICT, Balance, changes_of, refutation
 from entailbench.suites.ontology.questions.question import ENTAILED, REFUTED, UNDETERMINED, Question
 from entailbench.suites.ontology.reasoning.engine import Engine
+from entailbench.suites.turns import in_turn
 
 FACTS_COMPARED = 2  # Of this many true facts, the one with the best near miss is asked.
 PATIENCE = 300  # A stratum ends after this many facts in a row have no acceptable near miss.
@@ -48,16 +49,6 @@ def _rotation(pool: dict[str, list[int]], rng: random.Random) -> Iterator[int]:
         yield rows.pop()
         if rows:
             queue.append(rows)
-
-
-def _in_turn(streams: Sequence[Iterator[list[Question]]]) -> Iterator[list[Question]]:
-    queue = deque(streams)
-    while queue:
-        if unit := next(queue[0], None):
-            yield unit
-            queue.rotate(-1)
-        else:
-            queue.popleft()
 
 
 class Sampler:
@@ -97,11 +88,11 @@ class Sampler:
         strata = sorted(pools)
         self._rng.shuffle(strata)
         if is_open:
-            yield from _in_turn([self._open(name, _rotation(pools[name], self._rng)) for name in strata])
+            yield from in_turn([self._open(name, _rotation(pools[name], self._rng)) for name in strata])
             return
         balance = Balance(self._catalogue)  # Its own, so that inferred questions are balanced by themselves.
         for capped in (STRICT, PLAIN):
-            yield from _in_turn(
+            yield from in_turn(
                 [self._closed(name, _rotation(pools[name], self._rng), balance, capped) for name in strata]
             )
 
