@@ -103,7 +103,7 @@ def phrase_for(name: str) -> Phrase:
     if is_verb:
         noun = max((i + 1 for i, word in enumerate(rest) if word in _PREPOSITIONS), default=0)
         return Phrase(first, " ".join([*rest[:noun], *["the"] * (rest[noun] not in ("a", "an", "the")), *rest[noun:]]))
-    if first in ("is", "was", "has") or first in _PREPOSITIONS:
+    if first in ("is", "was") or first in _PREPOSITIONS:
         return linked_by(f'"{name}"')
     if ends_in_preposition:
         return Phrase("is", _complement(words))

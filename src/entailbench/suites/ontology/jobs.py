@@ -187,11 +187,8 @@ def verbalize(
         prompts,
         tables.PROMPTS,
         (
-            {
-                "item_id": row["item_id"],
-                "prompt": prompt(row, templates, "zero_shot", ternary),
-                "cot_prompt": prompt(row, templates, "cot", ternary),
-            }
+            {"item_id": row["item_id"]}
+            | {column: prompt(row, templates, mode, ternary) for mode, column in tables.PROMPT_COLUMNS.items()}
             for row in rows
         ),
     )

@@ -159,8 +159,9 @@ class Sampler:
 
         if self._mix.ternary:
             # A refuted fact nearly always puts an individual in a role that is not its own, so roles go uncapped.
-            no = first(ranked(PLAIN), refuted=True)
-            unknown = no and first(ranked(PLAIN), refuted=False)
+            order = ranked(PLAIN)
+            no = first(order, refuted=True)
+            unknown = no and first(order, refuted=False)
             return _Offer(no.cost + unknown.cost, row, no.misses + unknown.misses) if no and unknown else None
         order = ranked(capped)
         if seek_refuted and (no := first(order, refuted=True)):

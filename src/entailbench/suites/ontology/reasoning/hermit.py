@@ -71,7 +71,6 @@ class HermiT:
         self._seconds = seconds
         self._worker: subprocess.Popen[str] | None = None
         self._numbers: dict[Term, int] = {}
-        self.tests = 0
 
     def __enter__(self) -> Self:
         return self
@@ -88,7 +87,6 @@ class HermiT:
                 number = self._numbers[axiom] = len(self._numbers)
                 new.append((number, to_json(axiom)))
             numbers.append(number)
-        self.tests += 1
         print(
             json.dumps({"new": new, "axioms": numbers, "seconds": self._seconds}),
             file=worker.stdin,

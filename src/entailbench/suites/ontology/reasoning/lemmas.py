@@ -85,8 +85,7 @@ def _assertion(atom: Atom) -> Term:
 class _Learner:
     def __init__(self, ontology: Ontology, hermit: HermiT) -> None:
         self._ontology, self._hermit = ontology, hermit
-        self._rules = compile_rules(ontology.axioms)
-        self._engine = Engine(ontology, self._rules)
+        self._engine = Engine(ontology, compile_rules(ontology.axioms))
         self._tbox = ontology.terms(ontology.tbox)
         self._properties = iris(ontology.labels, PROPERTY)
         self._empty = ontology.fragment("", [])

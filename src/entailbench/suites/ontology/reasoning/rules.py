@@ -191,9 +191,7 @@ class _Compiler:
         """Equal individuals share their facts. These rules cost nothing until an equality is derived."""
         self._add([(SAME, X, Y)], (SAME, Y, X))
         classes = {entity for entity in entities if entity.kind == CLASS} | self._given | self._sought
-        for expression in sorted(classes):
-            if expression.kind == PROPERTY or expression == THING:
-                continue
+        for expression in sorted(classes - {THING}):
             self._add([(SAME, X, Y), member(expression, X)], member(expression, Y))
         for entity in sorted(entities):
             if entity.kind == PROPERTY:

@@ -91,9 +91,6 @@ def natural_names(ontology: Ontology) -> dict[Term, str]:
     for kind in _NUMBERED:
         plain = {e: _readable(e, label) for e, label in ontology.labels.items() if e.kind == kind}
         names |= distinct(plain, _RESERVED)
-    for entity in (part for axiom in ontology.axioms for part in walk(axiom)):
-        if entity.kind == DATATYPE and entity not in names and not is_builtin(entity):
-            names[entity] = _readable(entity, None)
     return names
 
 
