@@ -13,6 +13,7 @@ suites:
     source: resources/appliances.csv
     top: home appliance
     property: used for
+  chaos: {kind: rules, source: resources/chaos}
 
 models:
   smol: {provider: embedded, model: HuggingFaceTB/SmolLM2-135M-Instruct, limit: 9}

@@ -47,9 +47,14 @@ ITEMS = schema(
     complexity=INT,
     size=INT,
     stratum=TEXT,
+    dialogue_id=TEXT,
+    reply_form=TEXT,
+    slices=TEXTS,
 )
+VERDICT = "verdict"  # The `reply_form` of an item that asks for a bare YES or NO, with no confidence.
 PROMPT_COLUMNS = {"zero_shot": "prompt", "cot": "cot_prompt"}  # By mode.
-PROMPTS = schema(item_id=TEXT, prompt=TEXT, cot_prompt=TEXT)
+# The turns of one dialogue are adjacent rows, in order.
+PROMPTS = schema(item_id=TEXT, prompt=TEXT, cot_prompt=TEXT, dialogue_id=TEXT)
 # A suite kind's own part of the report: the metrics for its overview, a note on them, and escaped HTML.
 SECTIONS = schema(suite=TEXT, headline=TEXTS, note=TEXT, html=TEXT)
 FUNNEL = schema(suite=TEXT, part=TEXT, step=TEXT, count=INT, warning=FLAG, detail=TEXTS)
@@ -82,7 +87,10 @@ SCORES = schema(
     answer_type=TEXT,
     evidence=TEXT,
     depth=INT,
+    dialogue_id=TEXT,
+    slices=TEXTS,
     status=TEXT,
+    gold=TEXTS,
     answer=TEXTS,
     confidence=FLOAT,
     steps=INT,
@@ -109,6 +117,10 @@ METRICS = schema(
     high=FLOAT,
     n=INT,
 )
+
+
+def extended(layout: pa.Schema, **columns: pa.DataType) -> pa.Schema:
+    return schema(**dict(zip(layout.names, layout.types, strict=True)), **columns)
 
 
 def writer(path: Path, layout: pa.Schema) -> pq.ParquetWriter:

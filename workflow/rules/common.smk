@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -57,12 +58,21 @@ def conda_env(wildcards):
     return "entailbench" if workflow.deployment_settings.deployment_method else None
 
 
+def suites_of(kind):
+    return {name: suite for name, suite in CONFIG.suites.items() if suite.kind == kind}
+
+
+def names_of(kind):
+    """A wildcard constraint, for kinds that write the same paths."""
+    return "|".join(map(re.escape, suites_of(kind))) or "(?!)"
+
+
 def suite_key(key):
     """One key of the job's suite, so that a change to any other key does not run the job again."""
 
     def value(wildcards):
         found = CONFIG.suites[wildcards.suite].model_dump()[key]
-        return json.dumps(found) if isinstance(found, list | dict) else found
+        return json.dumps(found) if isinstance(found, list | dict | None) else found
 
     return value
 

@@ -126,7 +126,7 @@ rule build_clusters:
     log:
         "results/logs/{suite}/{part}/build.log",
     wildcard_constraints:
-        part="all|draft",
+        suite=names_of("hierarchy"),
     conda:
         conda_env
     threads: 1

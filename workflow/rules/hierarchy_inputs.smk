@@ -2,7 +2,7 @@ import json
 
 from entailbench.models.config import Asked
 
-HIERARCHIES = {name: suite for name, suite in CONFIG.suites.items() if suite.kind == "hierarchy"}
+HIERARCHIES = suites_of("hierarchy")
 HIERARCHY_WORDING = resource("resources/prompts/hierarchy.yaml")
 SOURCE_KEYS = {"kind", "source", "top", "property", "leaves", "links", "language", "columns", "refresh"}
 GRAPH_KEYS = SOURCE_KEYS | {"property_label"}

@@ -55,11 +55,15 @@ class Download(Section):
     """The file's checksum, as `sha256sum` prints it."""
 
 
+def _local_path(name: str) -> str:
+    path = str(Path(name).expanduser())
+    return resource(path) if path.startswith("resources/") else path
+
+
 def local_file(name: str) -> str:
     if name.startswith(("http://", "https://")):
         raise ValueError("is a URL, which needs a checksum; write {url: ..., sha256: ...}")
-    path = str(Path(name).expanduser())
-    path = resource(path) if path.startswith("resources/") else path
+    path = _local_path(name)
     if "{" in path or "}" in path:
         raise ValueError(f"names {name}, and Snakemake cannot take braces in a path; rename the file")
     if not Path(path).is_file():
@@ -67,10 +71,27 @@ def local_file(name: str) -> str:
     return path
 
 
+LocalFile = Annotated[str, AfterValidator(local_file)]
 Source = Annotated[
-    Annotated[str, AfterValidator(local_file), Tag("<file>")] | Annotated[Download, Tag("<download>")],
+    Annotated[LocalFile, Tag("<file>")] | Annotated[Download, Tag("<download>")],
     Discriminator(lambda value: "<download>" if isinstance(value, dict | Download) else "<file>"),
 ]
+
+
+def with_folders(*suffixes: str) -> BeforeValidator:
+    """Lets a folder stand for those of its files, at any depth, that have one of the suffixes."""
+
+    def files_of(entry: object) -> list[object]:
+        if not isinstance(entry, str) or not (folder := Path(_local_path(entry))).is_dir():
+            return [entry]
+        paths = (path for path in sorted(folder.rglob("*")) if path.suffix.lower() in suffixes and path.is_file())
+        if found := [path for path in paths if not any(p.startswith(".") for p in path.relative_to(folder).parts)]:
+            return list(map(str, found))
+        raise ValueError(f"names the folder {entry}, which has no {' or '.join(suffixes)} file")
+
+    return BeforeValidator(
+        lambda value: [file for entry in (value if isinstance(value, list) else [value]) for file in files_of(entry)]
+    )
 
 
 class Suite(Section):

@@ -1,6 +1,5 @@
 """Checks a whole config before any job runs, and says what to mend."""
 
-import difflib
 import importlib
 import pkgutil
 import re
@@ -14,7 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, ValidationError
 
 from entailbench import suites
 from entailbench.config.base import Count, Download, Money, Section, Suite, Whole, as_list
-from entailbench.errors import UserError
+from entailbench.errors import UserError, suggestion
 from entailbench.models.config import PROVIDERS, Model
 
 S = TypeVar("S", bound=Section)
@@ -68,7 +67,7 @@ def check_config(raw: Mapping[str, Any], origin: str) -> Config:
         faults.append("suites is empty; add or enable one")
     for name in general.skip_models if general and not faults else ():
         if not models.pop(name, None):
-            faults.append(f"skip_models names {name}, which is not in models{_suggestion(name, list(models))}")
+            faults.append(f"skip_models names {name}, which is not in models{suggestion(name, list(models))}")
     models = {name: model for name, model in models.items() if model.enabled}
     providers = {name: model.provider for name, model in models.items()}
     if not faults:
@@ -76,6 +75,14 @@ def check_config(raw: Mapping[str, Any], origin: str) -> Config:
     if faults or not general:
         raise UserError("\n".join(f"{origin}: {fault}" for fault in faults))
     return Config(general, found_suites, models)
+
+
+def checked(sort: type[S], raw: Mapping[str, Any], origin: str) -> S:
+    """Any other file of settings gets the same messages as the config."""
+    faults: list[str] = []
+    if (section := _section(sort, raw, "", faults)) is None:
+        raise UserError("\n".join(f"{origin}: {fault}" for fault in faults))
+    return section
 
 
 def _entries(where: str, key: str, sorts: Mapping[str, type[S]], raw: object, faults: list[str]) -> dict[str, S]:
@@ -92,16 +99,11 @@ def _entries(where: str, key: str, sorts: Mapping[str, type[S]], raw: object, fa
         elif not isinstance(body, dict) or key not in body:
             faults.append(f"{place} needs `{key}`, one of {', '.join(sorts)}")
         elif str(body[key]) not in sorts:
-            faults.append(f"{place}.{key} cannot be {body[key]}{_suggestion(str(body[key]), list(sorts))}")
+            faults.append(f"{place}.{key} cannot be {body[key]}{suggestion(str(body[key]), list(sorts))}")
         elif entry := _section(sorts[body[key]], body, f"{place}.", faults):
             entries[name] = entry
         seen.add(str(name).lower())
     return entries
-
-
-def _suggestion(word: str, known: list[str]) -> str:
-    close = difflib.get_close_matches(word.lower(), known, 1)
-    return f"; did you mean {close[0]}?" if close else f"; choose from {', '.join(known)}"
 
 
 def _section(sort: type[S], raw: Mapping[str, Any], place: str, faults: list[str]) -> S | None:
@@ -117,15 +119,20 @@ def _section(sort: type[S], raw: Mapping[str, Any], place: str, faults: list[str
 def _complaint(sort: type[Section], path: list[str], error: Mapping[str, Any]) -> str:
     match error["type"]:
         case "extra_forbidden" | "invalid_key":
-            inner = (_section_in(sort.model_fields[path[0]].annotation) or Download) if path[1:] else sort
-            return f"is not a setting{_suggestion(path[-1] if path else '', list(inner.model_fields))}"
+            for step in path[:-1]:  # A step that is no field is an entry's name.
+                if step in sort.model_fields:
+                    sort = _section_in(sort.model_fields[step].annotation) or Download
+            known = [field.alias or name for name, field in sort.model_fields.items()]
+            return f"is not a setting{suggestion(path[-1] if path else '', known)}"
         case "missing":
             return "is missing; add it"
         case "value_error":
             return str(error["ctx"]["error"])
         case "literal_error":
             known = re.findall(r"'([^']*)'", error["ctx"]["expected"])
-            return f"cannot be {error['input']}{_suggestion(str(error['input']), known)}"
+            return f"cannot be {error['input']}{suggestion(str(error['input']), known)}"
+        case "model_type" | "dict_type":
+            return "must hold `key: value` lines"
         case "too_short":
             return "is empty; give at least one value"
     # The value is left out, since a key pasted in the wrong place must not reach a log.

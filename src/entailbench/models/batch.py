@@ -65,7 +65,7 @@ class Batches:
                 records.append(record)
                 del waiting[: len(record.known["claims"])]
             if not records:
-                needed = nano(costs.ceiling(self._model, waiting[0].prompt))
+                needed = nano(costs.ceiling(self._model, waiting[0].text))
                 if self._ledger.room(claims_count=False) < needed or not self._ledger.others_will_settle():
                     raise LastingFault(self._ledger.exhausted(needed))
                 await asyncio.sleep(FIRST_POLL * 10)
@@ -86,8 +86,8 @@ class Batches:
     def _lines(self, requests: Sequence[Request]) -> Iterator[tuple[str, int, bytes]]:
         room, size = self._ledger.room(), 0
         for request in requests[:MOST_REQUESTS]:
-            entry = {"custom_id": request.key, "method": "POST", "url": PATH, "body": self._model.body(request.prompt)}
-            line, claim = json.dumps(entry).encode() + b"\n", nano(costs.ceiling(self._model, request.prompt))
+            entry = {"custom_id": request.key, "method": "POST", "url": PATH, "body": self._model.body(request)}
+            line, claim = json.dumps(entry).encode() + b"\n", nano(costs.ceiling(self._model, request.text))
             room, size = room - claim, size + len(line)
             if (claim and room < 0) or size > MOST_BYTES:
                 return

@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from entailbench.config.base import Amount, Count, Money, Section, Several, Url, Whole, local_file
+from entailbench.config.base import Amount, Count, LocalFile, Money, Section, Several, Url, Whole
+from entailbench.models.reply import Request
 
 
 def _variable_name(name: str) -> str:
@@ -135,8 +136,8 @@ class OpenAI(Asked):
         caps = (self.params.get(name) for name in ("max_completion_tokens", "max_tokens"))
         return max((cap for cap in caps if isinstance(cap, int) and cap > 0), default=None)
 
-    def body(self, prompt: str) -> dict[str, Any]:
-        return {"model": self.model, "messages": [{"role": "user", "content": prompt}], **self.params}
+    def body(self, request: Request) -> dict[str, Any]:
+        return {"model": self.model, "messages": request.messages, **self.params}
 
 
 class Embedded(Asked):
@@ -151,7 +152,7 @@ class Embedded(Asked):
 
 class Imported(LanguageModel):
     provider: Literal["imported"]
-    source: Annotated[str, AfterValidator(local_file)]
+    source: LocalFile
     """A JSON Lines file, with `item_id` and `text` in each line."""
     missing: Literal["error", "wrong"] = "error"
     """What an item with no line is."""

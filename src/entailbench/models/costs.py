@@ -21,8 +21,10 @@ def cost_of(price: Price | None, reply: Reply) -> float | None:
     return cost(price, reply.prompt_tokens, reply.completion_tokens, reply.cached_tokens or 0)
 
 
-def ceiling(model: OpenAI, prompt: str) -> float:
-    return cost(model.price, tokens.most(prompt), model.output_cap or 0) if model.price else 0.0
+def ceiling(model: OpenAI, prompt: str, unknown_replies: int = 0) -> float:
+    """`unknown_replies` are earlier ones in a dialogue that the request will also hold."""
+    cap = model.output_cap or 0
+    return cost(model.price, tokens.most(prompt) + unknown_replies * cap, cap) if model.price else 0.0
 
 
 def budget_obstacle(name: str, model: OpenAI) -> str | None:

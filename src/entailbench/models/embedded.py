@@ -4,24 +4,28 @@ import json
 import os
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from entailbench.errors import UserError
 from entailbench.models.config import Embedded
 from entailbench.models.reply import OK, TOO_LONG, TRUNCATED, Keep, Reply, Request
 from entailbench.progress import log
+from entailbench.tables import VERDICT, Row
 
 MOST_TOKENS = 1024
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
 
 
-def grammar(answer_type: str, spellings: Sequence[str], mode: str) -> str:
+def grammar(item: Row, mode: str) -> str:
+    answer_type, spellings = item["answer_type"], item["spellings"]
     if answer_type == "text":
         return r"([^\n]{1,160}\n){1,10}"
     one = "(" + "|".join(re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", name) for name in spellings) + ")"
     answer = f"{one}(, {one}){{0,{max(len(spellings) - 1, 0)}}}" if answer_type == "set" else one
     reasoning = r"([^\n]{1,240}\n){1,6}" if mode == "cot" else ""
+    if item["reply_form"] == VERDICT:
+        return f"{reasoning}FINAL_ANSWER: {answer}" if reasoning else answer
     return rf"{reasoning}ANSWER: {answer}\nCONFIDENCE: (0\.[0-9]|1\.0)\nREASONING_STEPS: [0-9]{{1,2}}"
 
 
@@ -42,7 +46,7 @@ def model_folder(name: str, model: Embedded) -> Path:
         ) from None
 
 
-def ask_embedded(name: str, model: Embedded, folder: Path, requests: Sequence[Request], keep: Keep) -> None:
+def ask_embedded(name: str, model: Embedded, folder: Path, rounds: Iterable[Sequence[Request]], keep: Keep) -> None:
     os.environ.setdefault("RUST_LOG", "error")
     import mistralrs
 
@@ -56,11 +60,12 @@ def ask_embedded(name: str, model: Embedded, folder: Path, requests: Sequence[Re
             f"models.{name}: {model.model} could not be loaded ({error}). It must be a chat model in safetensors "
             f"files, at {folder}. To run without it:\n  ./run --config skip_models={name}"
         ) from None
-    for request in sorted(requests, key=lambda request: request.prompt):  # Neighbours share a cached prefix.
+    # Sorted, neighbours share a cached prefix.
+    for request in (request for requests in rounds for request in sorted(requests, key=lambda one: one.text)):
         started = time.monotonic()
         ask = mistralrs.ChatCompletionRequest(
             model="default",
-            messages=[{"role": "user", "content": request.prompt}],
+            messages=request.messages,
             max_tokens=MOST_TOKENS,
             temperature=0,
             grammar_type="regex",

@@ -99,8 +99,8 @@ class _Session:
 
     async def _attempt(self, request: Request) -> Request:
         model = self._model
-        ceiling = nano(costs.ceiling(model, request.prompt))
-        expected = tokens.estimate(request.prompt) + (model.output_cap or 0) if model.tokens_per_minute else 0
+        ceiling = nano(costs.ceiling(model, request.text))
+        expected = tokens.estimate(request.text) + (model.output_cap or 0) if model.tokens_per_minute else 0
         await self._claim(ceiling)
         spent = 0
         try:
@@ -108,7 +108,7 @@ class _Session:
             if self._stopped.is_set():
                 raise _Stopped
             started, spent = time.monotonic(), ceiling  # Until the response says otherwise, it may be billed.
-            response = await self._connection.send("/chat/completions", model.body(request.prompt))
+            response = await self._connection.send("/chat/completions", model.body(request))
             if response.code not in MAY_BE_BILLED:
                 spent = 0
             reply = replace(read_response(response), seconds=time.monotonic() - started)
@@ -129,9 +129,9 @@ class _Session:
             return reply
         if window and counted >= window - 4:  # The prompt filled the window, although the estimate let it through.
             return replace(reply, status=TOO_LONG)
-        if tokens.was_cut(request.prompt, counted):
+        if tokens.was_cut(request.text, counted):
             raise LastingFault(
-                f"the server read {counted} tokens of a prompt of about {tokens.estimate(request.prompt)}, so it cuts "
+                f"the server read {counted} tokens of a prompt of about {tokens.estimate(request.text)}, so it cuts "
                 "prompts. Give it a larger context (Ollama: OLLAMA_CONTEXT_LENGTH), or set `context_window` to the "
                 "size that it has. If it only counts wrongly, set `detect_cuts: false`."
             )

@@ -40,7 +40,7 @@ def ask(
 ) -> None:
     """Write the shard's replies, asking only for those that the store lacks."""
     model = PROVIDERS[settings["provider"]].model_validate(settings)
-    positions = shard_of(chosen_positions(items, suite_items, model.limit, seed), shard, shards)
+    positions = shard_of(prompts, chosen_positions(items, suite_items, model.limit, seed), shard, shards)
     if isinstance(model, Baseline):
         everything = tables.read(items, baselines.COLUMNS)
         asked = [everything[i] for i in positions]
@@ -56,7 +56,9 @@ def ask(
         with Store(store, model.identity()) as own, Ledger(store, budget_usd) as ledger:
             work = Shard(model, own, items, prompts, positions)
             _complete(name, model, work, own, ledger, model_files, server_log)
-        asks, replies = work.asks, [work.replies[request.key] for request in work.requests]
+        if work.held_back:
+            log.warning("%d prompts are over the context window; they are not sent, and score 0", len(work.held_back))
+        asks, replies = work.asks, [work.replies[work.requests[number].key] for number in range(len(work.asks))]
     price = model.price if isinstance(model, OpenAI) else None
     rows = (
         {"suite": suite, "part": part, "model": name, "item_id": one.item_id, "mode": one.mode, "repeat": one.repeat}
@@ -76,13 +78,11 @@ def _complete(
     files: Sequence[Path],
     server_log: Path,
 ) -> None:
-    missing = work.missing()
-    log.info("%d replies, of which %d need a request", len(work.asks), len(missing))
-    if work.held_back:
-        log.warning("%d prompts are over `context_window`; they are not sent, and score 0", len(work.held_back))
-    if not missing:
+    needed = len(work.missing()) + len(work.waiting)
+    log.info("%d replies, of which %d need a request", len(work.asks), needed)
+    if not needed:
         return
-    progress = Progress("Replies", len(missing))
+    progress = Progress("Replies", needed)
 
     def keep(key: str, reply: Reply) -> None:
         work.keep(key, reply)
@@ -90,11 +90,11 @@ def _complete(
 
     store.open()
     if isinstance(model, Embedded):
-        embedded.ask_embedded(name, model, Path(files[0].read_text(encoding="utf-8")), missing, keep)
+        embedded.ask_embedded(name, model, Path(files[0].read_text(encoding="utf-8")), work.rounds(), keep)
     else:
         from entailbench.models.remote import ask_remote  # The SDK takes a second to import.
 
-        ask_remote(name, model, missing, keep, ledger, store.folder, server_log)
+        ask_remote(name, model, work.rounds(), keep, ledger, store.folder, server_log)
 
 
 def plan(

@@ -1,9 +1,11 @@
 """What a run would ask and cost, less what is stored."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tabulate import tabulate
 
+from entailbench import seeds
 from entailbench.models import costs, tokens
 from entailbench.models.config import Embedded, OpenAI
 from entailbench.models.ledger import NANO, Totals
@@ -21,14 +23,16 @@ class Plan:
     too_long: int = 0
     on_the_way: int = 0
     ceiling: float = 0.0
-    prompt_tokens: int = 0
     to_ask: dict[str, str] = field(default_factory=dict)  # Each missing request's mode, by key.
     reply_lengths: dict[str, list[int]] = field(default_factory=dict)
     dearest: float = 0.0
+    _known_tokens: int = 0
+    _replies_to_read: list[str] = field(default_factory=list)  # Their modes.
     _seen: set[str] = field(default_factory=set)
 
     def add(self, shard: Shard, submitted: set[str]) -> None:
-        for ask, request in zip(shard.asks, shard.requests, strict=True):
+        for number, request in shard.requests.items():
+            ask = shard.asks[number]
             if request.key in self._seen:
                 continue
             self._seen.add(request.key)
@@ -41,16 +45,40 @@ class Plan:
             elif request.key in submitted:
                 self.on_the_way += 1
             else:
-                self.to_ask[request.key] = ask.mode
-                self.prompt_tokens += tokens.estimate(ask.prompt)
-                ceiling = costs.ceiling(self.model, ask.prompt) if isinstance(self.model, OpenAI) else 0
-                self.ceiling, self.dearest = self.ceiling + ceiling, max(self.dearest, ceiling)
+                self._count(request.key, ask.mode, request.text)
+        # A later turn of a dialogue reads replies that are yet to come, so only the rest of its text is known.
+        later: dict[int, tuple[str, str, int]] = {}
+        for number in shard.waiting:
+            ask, before = shard.asks[number], shard.previous[number]
+            key, text, unknown = later.get(before) or (shard.requests[before].key, shard.requests[before].text, 0)
+            later[number] = key, text, unknown = seeds.digest(key, ask.prompt), f"{text}\n{ask.prompt}", unknown + 1
+            if key not in self._seen:
+                self._seen.add(key)
+                self.requests += 1
+                if key in submitted:
+                    self.on_the_way += 1
+                else:
+                    self._count(key, ask.mode, text, unknown)
+
+    def _count(self, key: str, mode: str, text: str, unknown_replies: int = 0) -> None:
+        self.to_ask[key] = mode
+        self._known_tokens += tokens.estimate(text)
+        self._replies_to_read += [mode] * unknown_replies
+        ceiling = costs.ceiling(self.model, text, unknown_replies) if isinstance(self.model, OpenAI) else 0
+        self.ceiling, self.dearest = self.ceiling + ceiling, max(self.dearest, ceiling)
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self._known_tokens + self._tokens_of(self._replies_to_read)
 
     @property
     def reply_tokens(self) -> int:
+        return self._tokens_of(self.to_ask.values())
+
+    def _tokens_of(self, modes: Iterable[str]) -> int:
         means = GUESSED_REPLY_TOKENS | {mode: sum(found) / len(found) for mode, found in self.reply_lengths.items()}
         cap = self.model.output_cap if isinstance(self.model, OpenAI) else None
-        return round(sum(min(means[mode], cap or means[mode]) for mode in self.to_ask.values()))
+        return round(sum(min(means[mode], cap or means[mode]) for mode in modes))
 
     @property
     def dollars(self) -> tuple[float | None, float | None]:

@@ -2,7 +2,7 @@
 
 import asyncio
 import gc
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -21,12 +21,19 @@ from entailbench.models.serve import served
 
 
 def ask_remote(
-    name: str, model: OpenAI, requests: Sequence[Request], keep: Keep, ledger: Ledger, folder: Path, server_log: Path
+    name: str,
+    model: OpenAI,
+    rounds: Iterable[Sequence[Request]],
+    keep: Keep,
+    ledger: Ledger,
+    folder: Path,
+    server_log: Path,
 ) -> None:
     """`folder` is the model's own in the store."""
     if runs.is_stopped(name):
         raise UserError(f"models.{name} was stopped earlier in this run, so this shard asked nothing.")
-    missing = {request.key: request for request in requests}
+    missing: dict[str, Request] = {}
+    made: set[str] = set()
 
     def kept(key: str, reply: Reply) -> None:
         keep(key, reply)
@@ -35,14 +42,17 @@ def ask_remote(
     async def ask(base_url: str, key: str | None) -> None:
         async with Connection(model, base_url, key) as connection:
             batches = Batches(connection, model, ledger, folder, kept)
-            await batches.collect(open_records(folder, set(missing)))  # Paid for, even if `batch` is off by now.
-            if missing and not batches.fault:
-                if model.batch:
-                    await batches.ask(list(missing.values()))
-                else:
-                    await ask_live(connection, model, ledger, list(missing.values()), kept)
-            if missing:
-                raise batches.fault or PassingFault("the batch has gaps")
+            for requests in rounds:
+                made.update(request.key for request in requests)
+                missing.update((request.key, request) for request in requests)
+                await batches.collect(open_records(folder, set(missing)))  # Paid for, even if `batch` is off by now.
+                if missing and not batches.fault:
+                    if model.batch:
+                        await batches.ask(list(missing.values()))
+                    else:
+                        await ask_live(connection, model, ledger, list(missing.values()), kept)
+                if missing:
+                    raise batches.fault or PassingFault("the batch has gaps")
 
     # The SDK has many long-lived objects, and makes many short-lived ones. Scanning them slows the requests.
     gc.freeze()
@@ -63,6 +73,6 @@ def ask_remote(
             runs.stop_model(name)
         raise UserError(
             f"models.{name}: {fault if is_lasting else f'some requests kept failing ({fault}).'}\n"
-            f"{len(missing)} of {len(requests)} requests have no reply. The others are kept, and the next run asks "
-            "only these."
+            f"{len(missing)} of {len(made)} requests have no reply. The others are kept, and the next run asks "
+            "only what is missing."
         ) from None

@@ -10,11 +10,25 @@ ZERO_SHOT = "zero_shot"
 
 @dataclass(frozen=True)
 class Request:
-    """`key` is a hash of everything that is sent. `grammar` is a regular expression for the whole reply."""
+    """`key` is a hash of everything that is sent. `grammar` is a regular expression for the whole reply.
+
+    `history` holds a dialogue's earlier prompts, each followed by the model's reply to it.
+    """
 
     key: str
     prompt: str
     grammar: str | None = None
+    history: tuple[str, ...] = ()
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        texts = [*self.history, self.prompt]
+        return [{"role": "assistant" if i % 2 else "user", "content": text} for i, text in enumerate(texts)]
+
+    @property
+    def text(self) -> str:
+        """All that the model reads, for counting tokens."""
+        return "\n".join([*self.history, self.prompt])
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Arranges metrics as small tables, with a row for each model."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -57,8 +57,8 @@ class SuiteMetrics:
             f"inferred {TYPE_NAMES.get(kind, kind)}": {"answer_type": kind, "slice": "inferred"}
             for kind in self._values("answer_type")
         }
-        if own:
-            by_type = {name.replace("_", " "): {"metric": name} for name in own}
+        if own or "inferred" not in self._values("slice"):
+            by_type = {name.replace("_", " "): {"metric": name} for name in own or ("mcc", "dialogue_accuracy")}
         others = {name: {"metric": name} for name in ("calibration", "hallucination", "coverage")}
         occurring = set(self._metrics["metric"][self._metrics["value"] > 0])
         others |= {name.replace("_", " "): {"metric": name} for name in FAILURES if name in occurring}
@@ -95,6 +95,19 @@ class SuiteMetrics:
             grids.append(self.grid("Answers with no confidence", note, {"share": {"metric": "no_confidence"}}))
         return [grid for grid in grids if grid.columns]
 
+    def slices(self) -> list[Grid]:
+        """Accuracy by setting, family and any label that a kind gives its items, and what chain of thought changes."""
+        found = {name.partition("=")[0] for name in self._values("slice") if "=" in name} - {"depth", "evidence"}
+        settings = {name.replace("_", " "): {"setting": name} for name in self._values("setting")}
+        grids = [self.grid("Accuracy by setting", "", settings)]
+        for prefix in sorted(found, key=lambda prefix: (prefix != "family", prefix)):
+            grids.append(self.grid(f"Accuracy by {prefix}", "", self._slices(f"{prefix}=", {})))
+        grids = [grid for grid in grids if len(grid.columns) > 1]
+        changes = {name.replace("_", " "): {"metric": f"{name}_change"} for name in ("accuracy", "dialogue_accuracy")}
+        change = self.grid("The change under chain of thought", "Against zero-shot, on the same items.", changes)
+        rows = {model: cells for model, cells in change.rows.items() if any(cells)}
+        return [*grids, replace(change, rows=rows)] if rows else grids
+
     def usage(self) -> list[list[str]]:
         """A header, and a row for each model that reports any usage. Totals that lack some replies say so."""
         forms = {"prompt_tokens": "{:,.0f}", "completion_tokens": "{:,.0f}", "cost_usd": "${:,.4f}"}
@@ -112,7 +125,10 @@ class SuiteMetrics:
         return [["model", *(names.get(name, "prompt tokens") for name in grid.columns[1:])], *rows] if rows else []
 
     def _slices(self, prefix: str, only: Filter) -> dict[str, Filter]:
-        return {name.removeprefix(prefix): {**only, "slice": name} for name in self._values("slice", prefix)}
+        return {
+            name.removeprefix(prefix).replace("_", " "): {**only, "slice": name}
+            for name in self._values("slice", prefix)
+        }
 
 
 def percent(cell: Cell | None) -> str:

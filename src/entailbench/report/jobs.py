@@ -53,9 +53,9 @@ def report(
     for name in dict.fromkeys([*(row["suite"] for row in steps), *own]):
         suite, section = SuiteMetrics(measured[measured["suite"] == name], baselines), own.get(name)
         if section:
-            grids = [suite.headline(section["headline"], section["note"])]
+            grids = [suite.headline(section["headline"], section["note"]), *suite.slices()]
         else:
-            grids = [suite.headline(), *suite.breakdowns()] if suite.models else []
+            grids = [suite.headline(), *suite.breakdowns(), *suite.slices()] if suite.models else []
         funnel = [row for row in steps if row["suite"] == name]
         views.append(
             SuiteView(name, grids, section["html"] if section else "", suite.usage(), funnel, mistakes.get(name, {}))

@@ -1,12 +1,12 @@
-"""Means of the scores over every split, with intervals that allow for items sharing a group."""
+"""Every metric that all suite kinds share, over every split."""
 
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
-import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
-from entailbench.models.reply import FILTERED, MISSING, OK, REFUSED, TOO_LONG, TRUNCATED
+from entailbench.models.reply import FILTERED, MISSING, OK, REFUSED, TOO_LONG, TRUNCATED, ZERO_SHOT
+from entailbench.scoring.intervals import OUTCOMES, cluster_changes, cluster_mcc, cluster_means
 from entailbench.scoring.score import UNREADABLE, USAGE
 
 ALL = "all"
@@ -14,38 +14,82 @@ FAILURES = (UNREADABLE, TRUNCATED, REFUSED, FILTERED, TOO_LONG, MISSING)
 _ALWAYS = ["suite", "model", "mode"]
 _SPLITS = ["part", "setting", "answer_type"]
 KEYS = ["suite", "part", "model", "mode", "setting", "answer_type", "slice", "scoring", "metric"]
+Estimate = Callable[[pd.DataFrame, pd.DataFrame], pd.DataFrame]
 
 
 def compute_metrics(scores: pd.DataFrame) -> pd.DataFrame:
-    values = pd.DataFrame(
-        {
-            "accuracy": scores["score"],
-            "calibration": scores["calibration"],
-            "hallucination": scores["hallucination"],
-            "coverage": scores["status"] == OK,
-            **{status: scores["status"] == status for status in FAILURES},
-            "no_confidence": (scores["status"] == OK) & scores["confidence"].isna(),
-        }
-    ).astype(float)
+    scores = scores.reset_index(drop=True).assign(repeat=lambda table: table["repeat"].fillna(0))
+    replies, dialogues = _replies(scores), _dialogues(scores)
+    found = [
+        *over_splits(replies, _slices(scores), _means_and_mcc),
+        *over_splits(dialogues),
+        *over_splits(_changes(replies, "item_id", "accuracy"), _slices(scores), cluster_changes),
+        *over_splits(_changes(dialogues, "dialogue_id", "dialogue_accuracy"), (), cluster_changes),
+        *(_usage(scores, splits) for splits in ([], ["part"])),
+    ]
+    # A suite whose only part is called "all" gives each row twice.
+    metrics = pd.concat(found).drop_duplicates(KEYS)
+    return metrics.sort_values(KEYS)[[*KEYS, "value", "low", "high", "n"]].reset_index(drop=True)
+
+
+def over_splits(
+    rows: pd.DataFrame, slices: Sequence["pd.Series[str]"] = (), estimate: Estimate = cluster_means
+) -> Iterator[pd.DataFrame]:
+    """Each column of floats is a metric. A slice labels some of the rows, by their index, and may label one twice."""
+    metrics, present = list(rows.select_dtypes(float)), [name for name in _SPLITS if name in rows]
+    labelled = [rows.assign(slice=ALL), *(rows.join(labels.dropna().rename("slice"), how="inner") for labels in slices)]
+    groups = pd.concat(labelled).groupby([*_ALWAYS, *present, "slice", "group_id"])[metrics]
+    sums, counts = groups.sum(), groups.count()
+    for kept in product((True, False), repeat=len(present)) if len(rows) else ():
+        splits = [name for name, keep in zip(present, kept, strict=True) if keep]
+        by = [*_ALWAYS, *splits, "slice", "group_id"]
+        found = estimate(sums.groupby(by).sum(), counts.groupby(by).sum())
+        yield found.assign(scoring="strict", **{name: ALL for name in _SPLITS if name not in splits})
+
+
+def _replies(scores: pd.DataFrame) -> pd.DataFrame:
+    """A reply with no answer counts as the wrong label."""
+    is_ok, is_right, is_binary = scores["status"] == OK, scores["score"] == 1, scores["answer_type"] == "boolean"
+    is_yes = scores["gold"].str[0] == "true"
+    outcomes = [is_yes & is_right, ~is_yes & ~is_right, is_yes & ~is_right, ~is_yes & is_right]
+    values = {
+        "accuracy": scores["score"],
+        "calibration": scores["calibration"],
+        "hallucination": scores["hallucination"],
+        "coverage": is_ok,
+        **{status: scores["status"] == status for status in FAILURES},
+        "no_confidence": (is_ok & scores["confidence"].isna()).where(scores["calibration"].notna()),
+        **{name: flags & is_binary for name, flags in zip(OUTCOMES, outcomes, strict=True)},
+    }
+    return scores[[*_ALWAYS, *_SPLITS, "group_id", "item_id"]].join(pd.DataFrame(values).astype(float))
+
+
+def _slices(scores: pd.DataFrame) -> list["pd.Series[str]"]:
     depth = scores["depth"].astype("Int64")
-    slices = [
-        pd.Series(ALL, index=scores.index),
+    return [
         (depth > 0).map({True: "inferred", False: "asserted"}),
         "depth=" + depth.astype("string"),
         "evidence=" + scores["evidence"].astype("string"),
         "family=" + scores["family"].astype("string"),
+        scores["slices"].explode(),
     ]
-    found = []
-    for labels, kept in product(slices, product((True, False), repeat=len(_SPLITS))):
-        splits = [name for name, keep in zip(_SPLITS, kept, strict=True) if keep]
-        by = [*(scores[name] for name in _ALWAYS + splits), labels.rename("slice"), scores["group_id"]]
-        groups = values.groupby(by)
-        means = cluster_means(groups.sum(), groups.count())
-        found.append(means.assign(scoring="strict", **{name: ALL for name in _SPLITS if name not in splits}))
-    found += [_usage(scores, splits) for splits in ([], ["part"])]
-    # A suite whose only part is called "all" gives each row twice.
-    metrics = pd.concat(found).drop_duplicates(KEYS)
-    return metrics.sort_values(KEYS)[[*KEYS, "value", "low", "high", "n"]].reset_index(drop=True)
+
+
+def _means_and_mcc(sums: pd.DataFrame, counts: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([cluster_means(sums.drop(columns=OUTCOMES), counts.drop(columns=OUTCOMES)), cluster_mcc(sums)])
+
+
+def _dialogues(scores: pd.DataFrame) -> pd.DataFrame:
+    turns = scores.groupby([*_ALWAYS, "part", "setting", "group_id", "dialogue_id", "repeat"])["score"]
+    return (turns.min() == 1).astype(float).rename("dialogue_accuracy").reset_index().drop(columns="repeat")
+
+
+def _changes(rows: pd.DataFrame, unit: str, metric: str) -> pd.DataFrame:
+    """Each other mode's result, less the zero-shot mean of the same item or dialogue."""
+    keys, is_plain = ["suite", "model", unit], rows["mode"] == ZERO_SHOT
+    before = rows[is_plain].groupby(keys)[metric].mean().rename("before")
+    both = rows[~is_plain].join(before, on=keys).dropna(subset="before")
+    return both.select_dtypes(exclude=float).assign(**{f"{metric}_change": both[metric] - both["before"]})
 
 
 def _usage(scores: pd.DataFrame, splits: list[str]) -> pd.DataFrame:
@@ -55,25 +99,3 @@ def _usage(scores: pd.DataFrame, splits: list[str]) -> pd.DataFrame:
     table = pd.DataFrame({name: part.rename_axis(columns="metric").stack() for name, part in parts.items()})
     table = table[table["n"] > 0].reset_index().replace({"metric": {"seconds": "latency_seconds"}})
     return table.assign(scoring="strict", slice=ALL, **{name: ALL for name in _SPLITS if name not in splits})
-
-
-def cluster_means(sums: pd.DataFrame, counts: pd.DataFrame) -> pd.DataFrame:
-    """From each group's sums and counts: the mean, and a 95% Wilson interval at the effective sample size."""
-    cell = list(sums.index.names[:-1])
-    expected = counts * (sums.groupby(cell).transform("sum") / counts.groupby(cell).transform("sum"))
-    parts = {"total": sums, "n": counts, "groups": counts > 0, "spread": (sums - expected) ** 2}
-    table = pd.DataFrame(
-        {name: part.groupby(cell).sum().rename_axis(columns="metric").stack() for name, part in parts.items()}
-    )
-    table = table[table["n"] > 0]
-    n, groups = table["n"].to_numpy(float), table["groups"].to_numpy(float)
-    mean = table["total"].to_numpy(float) / n
-    with np.errstate(divide="ignore", invalid="ignore"):
-        variance = table["spread"].to_numpy(float) / n**2 * groups / (groups - 1)
-        # With no variation to go by, each group counts as one observation.
-        size = np.where(variance > 1e-18, np.minimum(mean * (1 - mean) / variance, n), groups)
-        t = stdtrit(np.where(groups > 1, groups - 1, np.nan), 0.975)
-        centre = (mean + t**2 / (2 * size)) / (1 + t**2 / size)
-        reach = t * np.sqrt(mean * (1 - mean) / size + t**2 / (4 * size**2)) / (1 + t**2 / size)
-    bounds = {"low": np.clip(centre - reach, 0, mean), "high": np.clip(centre + reach, mean, 1)}
-    return pd.DataFrame({"value": mean, **bounds, "n": n.astype(int)}, index=table.index).reset_index()

@@ -2,26 +2,28 @@
 
 from entailbench.models.reply import OK
 from entailbench.scoring.members import Options
-from entailbench.scoring.parse import parse_reply
-from entailbench.tables import Row
+from entailbench.scoring.parse import Parsed, parse_reply
+from entailbench.scoring.verdicts import read_verdict
+from entailbench.tables import VERDICT, Row
 
 UNREADABLE = "unreadable"
 USAGE = ["prompt_tokens", "completion_tokens", "cost_usd", "seconds"]
-COPIED = ["group_id", "family", "setting", "answer_type", "evidence", "depth"]
-ITEM_COLUMNS = ["item_id", *COPIED, "gold", "options", "spellings"]
+COPIED = ["group_id", "family", "setting", "answer_type", "evidence", "depth", "dialogue_id", "slices", "gold"]
+ITEM_COLUMNS = ["item_id", *COPIED, "options", "spellings", "reply_form"]
 
 
 def score_reply(item: Row, reply: Row) -> Row:
-    """A reply with no answer scores 0 and stays. So does the calibration of one with no confidence."""
+    """A reply with no answer scores 0 and stays. So does the calibration of one that withholds its confidence."""
+    is_verdict = item["reply_form"] == VERDICT
     row = {name: reply[name] for name in ("suite", "part", "model", "mode", "item_id", "status")}
     row |= {name: reply.get(name) for name in ("repeat", *USAGE)}
-    row |= {name: item[name] for name in COPIED} | {"score": 0.0, "calibration": 0.0}
+    row |= {name: item[name] for name in COPIED} | {"score": 0.0, "calibration": None if is_verdict else 0.0}
     if reply["status"] != OK:
         return row
     is_set = item["answer_type"] == "set"
-    parsed = parse_reply(
-        reply["text"], item["answer_type"], Options(item["options"], item["spellings"]) if is_set else None
-    )
+    options = Options(item["options"], item["spellings"]) if is_set else None
+    text = reply["text"]
+    parsed = Parsed(read_verdict(text), None, None) if is_verdict else parse_reply(text, item["answer_type"], options)
     row |= {"answer": parsed.answer, "confidence": parsed.confidence, "steps": parsed.steps}
     if parsed.answer is None:
         return row | {"status": UNREADABLE}

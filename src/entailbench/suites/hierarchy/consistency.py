@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from entailbench.scoring.metrics import ALL, KEYS, cluster_means
+from entailbench.scoring.intervals import cluster_changes, cluster_means
+from entailbench.scoring.metrics import ALL, KEYS, Estimate
 from entailbench.suites.hierarchy.clusters import INHERITANCE, TRANSITIVITY
 
 CLASSES = ["consistent_agreement", "consistent_disagreement_fp", "consistent_disagreement_fn", "inconsistent"]
@@ -38,13 +39,15 @@ def classify(votes: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def shares(clusters: pd.DataFrame, slices: "pd.Series[str] | str", pooled: bool = False) -> pd.DataFrame:
+def shares(
+    clusters: pd.DataFrame, slices: "pd.Series[str] | str", pooled: bool = False, estimate: Estimate = cluster_means
+) -> pd.DataFrame:
     where = clusters.index.to_frame().assign(slice=slices)
     if pooled:
         where["suite"] = ALL
     groups = clusters.groupby([where[name].to_numpy() for name in (*WHO, "slice", "group_id")])
     sums, counts = (table.rename_axis([*WHO, "slice", "group_id"]) for table in (groups.sum(), groups.count()))
-    return cluster_means(sums, counts).assign(part=ALL, setting=ALL, answer_type=ALL, scoring="strict")
+    return estimate(sums, counts).assign(part=ALL, setting=ALL, answer_type=ALL, scoring="strict")
 
 
 def consistency_metrics(clusters: pd.DataFrame) -> pd.DataFrame:
@@ -62,7 +65,5 @@ def gain_metrics(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
     """The held-out clusters' classes without and with the missed facts, and the change in agreement."""
     before = before.loc[after.index]
     better = after[[CLASSES[0]]] - before[[CLASSES[0]]]
-    # A change runs from -1 to 1. Moved to the scale of a share, it can take a share's interval.
-    gain = shares((better + 1) / 2, "held_out").assign(metric="gain")
-    gain[["value", "low", "high"]] = gain[["value", "low", "high"]] * 2 - 1
+    gain = shares(better, "held_out", estimate=cluster_changes).assign(metric="gain")
     return pd.concat([shares(before, "held_out"), shares(after, "held_out_with_facts"), gain])

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import networkx as nx
-import pyarrow as pa
 
 from entailbench import seeds, tables
 from entailbench.suites.hierarchy.clusters import INHERITANCE, SUBCONCEPT, Cluster, Fact
@@ -12,9 +11,7 @@ from entailbench.suites.hierarchy.hierarchy import Hierarchy
 from entailbench.suites.hierarchy.wording import Wording
 from entailbench.tables import TEXT, TEXTS, Row
 
-ITEMS = tables.ITEMS
-for _name, _type in {"role": TEXT, "subject_label": TEXT, "object_label": TEXT, "path": TEXTS, "links": TEXTS}.items():
-    ITEMS = ITEMS.append(pa.field(_name, _type))
+ITEMS = tables.extended(tables.ITEMS, role=TEXT, subject_label=TEXT, object_label=TEXT, path=TEXTS, links=TEXTS)
 ANSWERS = {"answer_type": "boolean", "options": ["true", "false"], "spellings": ["YES", "NO"]}
 
 

@@ -28,7 +28,7 @@ from entailbench.tables import FLAG, TEXT, TEXTS
 from entailbench.templates import Templates
 
 # Requests that a step makes for itself. The one table serves as both items and prompts.
-ASIDES = tables.schema(item_id=TEXT, prompt=TEXT, cot_prompt=TEXT, answer_type=TEXT, options=TEXTS, spellings=TEXTS)
+ASIDES = tables.extended(tables.PROMPTS, answer_type=TEXT, options=TEXTS, spellings=TEXTS, reply_form=TEXT)
 TEMPLATES = tables.schema(template=TEXT, accepted_by=TEXTS, kept=FLAG)
 MOST_MISSED_FACTS = 30
 EXAMPLES = 5

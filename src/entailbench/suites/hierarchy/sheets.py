@@ -1,6 +1,5 @@
 """Turns a CSV or xlsx file into rows of tidy text, however it was saved."""
 
-import codecs
 import csv
 import io
 import re
@@ -10,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from entailbench.errors import UserError
+from entailbench.text_files import decoded
 
 
 class Sheet(NamedTuple):
@@ -32,10 +32,7 @@ def sheets_of(name: str, content: bytes) -> Iterator[Sheet]:
     if content.startswith(b"PK\x03\x04"):
         yield from _workbook(name, content)
         return
-    try:
-        text = content.decode("utf-16" if content[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig")
-    except UnicodeError:
-        text = content.decode("cp1252", errors="replace")
+    text = decoded(content)
     for separator in ",;\t|":
         rows, fault = _split(text, separator, strict=False)
         # A stray quotation mark swallows the rows after it, and a lenient reader does not mind.

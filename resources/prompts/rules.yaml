@@ -1,0 +1,126 @@
+# The wording of rules suites, and of imported yes/no questions. $name is filled in; write $$ for a dollar sign.
+
+# The context goes before a dialogue's first turn only.
+prompt: |-
+  $context
+
+  Question: $question
+
+  $manner
+later_turn: |-
+  $question
+
+  $manner
+manner:
+  zero_shot: Answer with one word, YES or NO.
+  cot: "Reason step by step. Then end your reply with the line FINAL_ANSWER: YES or FINAL_ANSWER: NO."
+
+closed_book: Answer from your own knowledge of $domain.
+closed_book_without_domain: Answer from your own knowledge.
+open_book: |-
+  Answer from these rules, and from any facts that are given. Assume nothing else.
+
+  Rules:
+  $rules
+facts: |-
+  Facts:
+  $facts
+
+rule: if $a $p, then $it $q.
+clue_agree: "these two are both true or both false of $a: $it $p; $it $q."
+clue_differ: "exactly one of these two is true of $a: $it $p; $it $q."
+
+# $a, $b and $c are entities, each with its regime: "the logistic map at r = 4". $a_entity and $a_when are the halves.
+# $p, $q, $r and $s are what is said of them: "is chaotic", or "does not have a strange attractor". $q is asked.
+# $q_ask is "is the logistic map at r = 4 chaotic", $q_ask_it is "is it chaotic", and $q_inf is "be chaotic".
+# A wording with one of these three is not used for a denial. $A, $Q_ask and so on start with a capital.
+questions:
+  atomic:
+    - $Q_ask?
+    - Consider $a. $Q_ask_it?
+    - Is it true that $a $q?
+    - Would it be right to say that $a $q?
+  denial:
+    - Is it true that $a $q?
+    - A report says that $a $q. Is the report right?
+
+  chain1:
+    - Suppose that $a $p. Does it follow that $it $q?
+    - If $a $p, must $it $q_inf?
+    - All you know of $a is that $it $p. Can you conclude that $it $q?
+  chain2:
+    - Suppose that $a $p and $r. Does it follow that $it $q?
+    - If $a $p and $r, must $it $q_inf?
+    - All you know of $a is that $it $p and $r. Can you conclude that $it $q?
+  chain1_named:
+    - $A $p. Does it follow from this alone that $it $q?
+    - It is known that $a $p. Is that enough to conclude that $it $q?
+  chain2_named:
+    - $A $p and $r. Does it follow from this alone that $it $q?
+    - It is known that $a $p and $r. Is that enough to conclude that $it $q?
+
+  transfer:
+    - Like $a, $b $s. $A $q. Does it follow that the same is true of $b?
+    - $A $s and $q. $B, likewise, $s. Is that enough to conclude that the latter $q?
+  likewise:
+    - Like $a, $b $s. $A $q. Is the same true of $b?
+    - $A $s and $q. $B, likewise, $s. $Q_ask too?
+  alike:
+    - 'Does the question "$Q_ask_it?" have the same answer for $a as for $b?'
+    - Compare $a with $b. Are they alike as to whether each $q?
+
+  keep:
+    - $A $p. Would $it still $q_inf $b_when instead?
+    - $A $p. Imagine $it $b_when instead. Would $it still $q_inf?
+  gain:
+    - $A $p. Would $it $q_inf $b_when instead?
+    - $A $p. Imagine $it $b_when instead. Would $it $q_inf then?
+  switch:
+    - Take $a_entity first $a_when, and then $b_when. Does that change whether $it $q?
+    - Would it make a difference to whether $a_entity $q, if $it were $b_when rather than $a_when?
+
+  cue:
+    - $A $p. $Q_ask_it?
+    - Bear in mind that $a $p. Would you say that $it $q?
+    - Given that $a $p, $q_ask_it?
+  argument:
+    - A student argues that, because $a $p, $it $q. Is that reasoning valid?
+    - '"$A $p, so $it $q." Does the conclusion follow from the reason given?'
+
+  transfer_both:
+    - Like $a, $b $s. $A $q and $r. Does it follow that both of these are true of $b too?
+    - $A $s, $q and $r. $B, likewise, $s. Is that enough to conclude both that the latter $q and that $it $r?
+  contrast:
+    - Like $a, $b $s. Is it true, even so, that $a $q while $b $r?
+    - $A $s, and $b, likewise, $s. Would it be right to say that the first $q but the second $r?
+  change_chain:
+    - $A $q. Take $it $b_when instead, where $it $p. Does it follow from these facts alone that $it $q there too?
+    - $A $q. $B $p. Is that enough to conclude that, $b_when too, $it $q?
+  change_both:
+    - $A $p. Take $it $b_when instead. Is it then true both that $it $q and that $it $r?
+    - $A $p. If $it were $b_when instead, would it be right to say that $it $q and $r?
+  change_match:
+    - $A $p. Take $it $b_when instead. Would $it then agree with $c on whether $it $q?
+    - '$A $p. Now imagine $it $b_when. Would the question "$Q_ask_it?" have the same answer as for $c?'
+
+  # No turn may lean on an earlier answer, since the model's own may be wrong.
+  dialogue_next:
+    - And $q_ask_it?
+    - Would you say that $it $q?
+    - Next, $q_ask_it?
+  dialogue_law:
+    - In general, if $a $p, does it follow that $it $q?
+    - "A general question: if $a $p, must $it $q_inf?"
+    - Is it a general rule that any $noun that $p $q?
+  dialogue_back:
+    - Back to $a. $Q_ask_it?
+    - Then what about $a? $Q_ask_it?
+  dialogue_move:
+    - Now take $a_entity $a_when instead. $Q_ask_it?
+    - Suppose we look at $a_entity $a_when instead. Would $it $q_inf?
+  dialogue_again:
+    - "To sum up: $q_ask?"
+    - So would it be right to write that $a $q?
+  dialogue_denial:
+    - So would it be right to write that $a $q?
+    - A colleague tells me that $a $q. Is my colleague right?

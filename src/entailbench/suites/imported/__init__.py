@@ -1,0 +1,1 @@
+"""Benchmarks that others have published, run with their own questions and answers."""

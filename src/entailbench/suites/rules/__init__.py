@@ -1,0 +1,1 @@
+"""Questions and dialogues about a rule base, after ChaosBench-Logic. A SAT solver decides each answer."""

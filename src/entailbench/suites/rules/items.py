@@ -1,0 +1,131 @@
+"""Groups of questions as rows of `items.parquet`, in each setting."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from entailbench import seeds, tables
+from entailbench.suites.rules.answers import Answers
+from entailbench.suites.rules.book import open_facts
+from entailbench.suites.rules.certify import ENTAILED, UNDETERMINED, Certificate, certify
+from entailbench.suites.rules.formulas import ANY, Formula, about, atoms_of, cases_of, is_literal, literal, shown
+from entailbench.suites.rules.question import Form, Question
+from entailbench.suites.rules.sample import DIALOGUE, Group
+from entailbench.suites.rules.vocabulary import abstract_vocabulary, own_vocabulary
+from entailbench.suites.rules.wording import Wording
+from entailbench.suites.yes_no import answer_columns
+from entailbench.tables import TEXT, TEXTS, Row
+from entailbench.templates import Templates
+
+ITEMS = tables.extended(
+    tables.ITEMS, logical_form=TEXT, form=TEXT, countermodel=TEXTS, shape=TEXT, bias=TEXT, skills=TEXTS
+)
+CLOSED, ABSTRACT = "closed_book", "abstract"
+
+
+class ItemWriter:
+    def __init__(self, answers: Answers, templates: Templates, suite: str, seed: int) -> None:
+        self._answers, self._base, self._templates, self._suite, self._seed = (
+            answers,
+            answers.base,
+            templates,
+            suite,
+            seed,
+        )
+        own = Wording(self._base, own_vocabulary(self._base), templates)
+        abstract = Wording(self._base, abstract_vocabulary(self._base, seed), templates)
+        self._wordings = {CLOSED: own, "open_book": own, ABSTRACT: abstract}
+        self._rules = {"open_book": own.rules(None), ABSTRACT: abstract.rules(seeds.generator("rule order", seed))}
+
+    def rows(self, group: Group, settings: Sequence[str]) -> Iterator[Row]:
+        is_dialogue, rng = group.family == DIALOGUE, seeds.generator("wording", self._seed, group.key)
+        forms = [question.form for question, _ in group.questions]
+        contexts = [forms] if is_dialogue else [[form] for form in forms]
+        books = open_facts(self._base, contexts, rng)
+        # The two questions of a pair are worded alike.
+        styles = [(rng.getrandbits(30), rng.getrandbits(30)) for _ in forms]
+        group_id = f"{self._suite}/all/{group.key}"
+        for setting in settings:
+            for number, (question, answer) in enumerate(group.questions):
+                turn, own = (number, 0) if is_dialogue else (0, number)
+                facts = self._tables(question.form) if setting == CLOSED else books[own]
+                certificate = certify(self._answers, question.form, facts)
+                is_open = certificate.evidence == UNDETERMINED and not question.form.is_inference
+                if is_open or (certificate.evidence == ENTAILED) != answer:
+                    raise AssertionError(f"The {setting} context does not bear out the answer to {question.form}")
+                # An open book words a predicate one way throughout, since it must not need a knowledge of synonyms.
+                choice, variant = styles[turn][0], styles[turn][1] if setting == CLOSED else 0
+                yield {
+                    "item_id": f"{group_id}/{number}/{setting}",
+                    "question_id": f"{group_id}/{number}",
+                    "group_id": group_id,
+                    "dialogue_id": f"{group_id}/{setting}" if is_dialogue else None,
+                    "turn": turn,
+                    "family": group.family,
+                    "setting": setting,
+                    "context": self._context(setting, contexts[own], books[own]),
+                    "question": self._wordings[setting].question(question, choice, variant),
+                    **answer_columns(answer, setting != CLOSED and question.form.claim in facts),
+                    **_description(question),
+                    **self._evidence(setting, question.form, certificate),
+                }
+
+    def _tables(self, form: Form) -> list[Formula]:
+        cases = [self._base.cases[case] for case in form.cases]
+        return [literal(case.id, predicate, holds) for case in cases for predicate, holds in case.table.items()]
+
+    def _context(self, setting: str, forms: Sequence[Form], facts: Sequence[Formula]) -> str:
+        fill, wording, document = self._templates.fill, self._wordings[setting], self._base.document
+        if setting == CLOSED:
+            start = (
+                fill("closed_book", domain=document.domain) if document.domain else fill("closed_book_without_domain")
+            )
+            entities = dict.fromkeys(self._base.cases[case].entity for form in forms for case in form.cases)
+            parts = [
+                f"{start} {document.conventions}".strip(),
+                "\n".join(filter(None, map(wording.background, entities))),
+            ]
+        else:
+            runs = [list(run) for _, run in groupby(facts, lambda fact: cases_of(fact) if is_literal(fact) else fact)]
+            lines = [wording.facts(run) if run[1:] else wording.statement(run[0]) for run in runs]
+            parts = [fill("open_book", rules=_bullets(self._rules[setting]))]
+            parts += [fill("facts", facts=_bullets(lines))] if lines else []
+        return "\n\n".join(filter(None, parts))
+
+    def _evidence(self, setting: str, form: Form, certificate: Certificate) -> Row:
+        wording, rules = self._wordings[setting], set(self._base.rules)
+        explanation = list(dict.fromkeys(map(wording.statement, certificate.proof)))
+        if certificate.countermodel and (example := self._answers.counterexample(form)):
+            names = [atom[2] for atom in atoms_of(form.law)]
+            facts = [example.fact(name) for name in names if name in example.known or name in example.cues]
+            explanation.append(f"A counterexample: {wording.facts(facts)}")
+        steps = (about(ANY, step) if about(ANY, step) in rules else step for step in certificate.proof)
+        return {
+            "evidence": certificate.evidence,
+            "proof": list(dict.fromkeys(map(shown, steps))),
+            "countermodel": list(map(shown, certificate.countermodel)),
+            "explanation": explanation,
+            "depth": certificate.depth,
+        }
+
+
+def _bullets(lines: Sequence[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def _description(question: Question) -> Row:
+    form = question.form
+    subject, *others = dict.fromkeys([*cases_of(form.claim), *form.cases])
+    labels = {"bias": [question.bias] if question.bias else [], "skill": question.skills, "tag": question.tags}
+    return {
+        "subject": subject or None,
+        "predicate": " & ".join(dict.fromkeys(atom[2] for atom in atoms_of(form.claim))),
+        "object": others[0] if others else None,
+        "logical_form": str(form),
+        "form": form.to_json(),
+        "shape": question.shape,
+        "bias": question.bias,
+        "skills": list(question.skills),
+        "tags": " ".join(question.tags),
+        "slices": [f"{kind}={name}" for kind, names in labels.items() for name in names]
+        + [f"trap={question.bias}"] * ("trap" in question.tags),
+    }

@@ -1,0 +1,32 @@
+"""The fewest flips that make a model's answers agree with each other and the rules, by MaxSAT. It never reads gold."""
+
+from collections.abc import Sequence
+
+from pysat.examples.rc2 import RC2
+from pysat.formula import WCNF, IDPool
+
+from entailbench.suites.rules.commitments import Answer
+from entailbench.suites.rules.formulas import ANY, Formula, about, cases_of
+from entailbench.suites.rules.solver import clauses_of
+
+
+def fewest_flips(rules: Sequence[Formula], answers: Sequence[Answer]) -> list[int]:
+    """The positions of the answers to flip. Where several sets are as small, the solver's first is taken."""
+    given = {position: (form, yes) for position, (form, yes) in enumerate(answers) if yes is not None}
+    forms = list(dict.fromkeys(form for form, _ in given.values()))
+    cases = cases_of(*(form.commitment(False) for form in forms))
+    numbers, problem = IDPool(), WCNF()
+    for case in cases:
+        problem.extend([clause for rule in rules for clause in clauses_of(about(case, rule), numbers)])
+    yeses = {form: numbers.id(("yes", form.commitment(True))) for form in forms}
+    for yes, form in {number: form for form, number in yeses.items()}.items():
+        affirmed = form.commitment(True)
+        for claim in [about(case, affirmed) for case in cases] if cases_of(affirmed) == [ANY] else [affirmed]:
+            problem.extend([[-yes, *clause] for clause in clauses_of(claim, numbers)])
+        problem.extend([[yes, *clause] for clause in clauses_of(form.commitment(False), numbers)])
+    kept = {position: yeses[form] if yes else -yeses[form] for position, (form, yes) in given.items()}
+    for number in kept.values():
+        problem.append([number], weight=1)
+    with RC2(problem, adapt=True, minz=True, exhaust=True) as search:
+        model = set(search.compute())
+    return [position for position, number in kept.items() if number not in model]
