@@ -16,7 +16,7 @@ suites:
   chaos: {kind: rules, source: resources/chaos}
 
 models:
-  smol: {provider: embedded, model: HuggingFaceTB/SmolLM2-135M-Instruct, limit: 9}
+  smol: {provider: embedded, model: HuggingFaceTB/SmolLM2-135M-Instruct, limit: 6}
   always-true: {provider: baseline, strategy: always_true}
   random: {provider: baseline, strategy: random}
   prior: {provider: baseline, strategy: prior}

@@ -59,9 +59,9 @@ class Phrase:
 
     @property
     def base(self) -> str:
-        known = {"is": "are", "was": "were", "has": "have"}
+        known = {"is": "are", "was": "were", "has": "have", "focuses": "focus", "biases": "bias"}
         return known.get(self.verb) or re.sub(
-            r"(?<=ss|sh|ch)es$|(?<=[xzo])es$|s$", "", re.sub(r"(?<=..)ies$", "y", self.verb)
+            r"(?<=ss|sh|ch|zz)es$|(?<=[xo])es$|s$", "", re.sub(r"(?<=..)ies$", "y", self.verb)
         )
 
     def _rest(self, target: str) -> str:

@@ -1,4 +1,5 @@
 import pytest
+from support.shards import Part
 
 from entailbench.errors import UserError
 from entailbench.models.baselines import baseline_replies
@@ -49,8 +50,9 @@ def test_a_limit_takes_whole_groups_and_says_when_none_fits():
 
 
 @pytest.mark.parametrize("shards", [1, 3, 7, 20])
-def test_shards_hold_each_item_once(shards):
-    assert [i for shard in range(shards) for i in shard_of(range(11), shard, shards)] == list(range(11))
+def test_shards_hold_each_item_once(shards, tmp_path):
+    prompts = Part(tmp_path, 11).folder / "prompts.parquet"
+    assert [i for shard in range(shards) for i in shard_of(prompts, range(11), shard, shards)] == list(range(11))
 
 
 def test_prior_finds_birth_years_that_give_the_answer_away():

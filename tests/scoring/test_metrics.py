@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -19,6 +20,7 @@ def scored(text, gold, status="ok", group="g", depth=1):
         "spellings": list("abcde"),
     }
     item |= {"group_id": group, "family": "f", "setting": "natural", "evidence": "entailed", "depth": depth}
+    item |= {"reply_form": None, "dialogue_id": None, "slices": None}
     return score_reply(item, WHERE | {"status": status, "text": text})
 
 
@@ -51,7 +53,7 @@ def test_replies_without_an_answer_stay_in_the_denominator():
         "truncated": 0.25,
     }
     assert metrics.value[list(expected)].to_dict() == pytest.approx(expected)
-    assert set(metrics.n.drop("hallucination")) == {4}
+    assert set(metrics.n.drop(["hallucination", "mcc"])) == {4}
     assert tuple(metrics.loc["hallucination", ["value", "n"]]) == (0.5, 1)
     assert tuple(overall(rows, slice="inferred", answer_type="boolean").loc["accuracy", ["value", "n"]]) == (
         0,
@@ -74,3 +76,26 @@ def test_intervals_cover_the_truth_when_items_in_a_group_agree():
     metrics = compute_metrics(pd.DataFrame(rows, columns=tables.SCORES.names))
     accuracy = metrics[metrics.metric == "accuracy"].drop_duplicates("model")
     assert 0.93 <= ((accuracy.low <= 0.7) & (accuracy.high >= 0.7)).mean() < 1
+
+
+def test_mcc_is_the_correlation_of_answers_and_gold_and_its_interval_covers_the_truth():
+    rng, rows, correlations = random.Random(0), [], []
+    made = {
+        (said, due): scored(f"ANSWER: {said}", [str(due).lower()]) for said in (True, False) for due in (True, False)
+    }
+    for trial in range(300):
+        pairs = [(due == (rng.random() < 0.75), due) for due in (rng.random() < 0.5 for _ in range(60))]
+        correlations.append(np.corrcoef(np.array(pairs).T)[0, 1])
+        rows += [made[pair] | {"model": f"m{trial:03}", "group_id": str(n)} for n, pair in enumerate(pairs)] * 2
+    mcc = compute_metrics(pd.DataFrame(rows, columns=tables.SCORES.names)).query("metric == 'mcc' and slice == 'all'")
+    mcc = mcc.drop_duplicates("model")
+    assert list(mcc.value) == pytest.approx(correlations)
+    assert 0.93 <= ((mcc.low <= 0.5) & (mcc.high >= 0.5)).mean() <= 0.98
+
+
+def test_a_dialogue_is_accurate_only_if_every_turn_is():
+    replies = {"a": ["ANSWER: TRUE"] * 3, "b": ["ANSWER: TRUE", "Hmm."], None: ["ANSWER: TRUE"]}
+    rows = [
+        scored(text, ["true"], group=str(name)) | {"dialogue_id": name} for name in replies for text in replies[name]
+    ]
+    assert tuple(overall(rows).loc["dialogue_accuracy", ["value", "n"]]) == (0.5, 2)

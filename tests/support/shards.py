@@ -9,13 +9,15 @@ from entailbench.models import jobs
 
 
 class Part:
-    def __init__(self, folder, prompts):
+    def __init__(self, folder, prompts, turns=None):
+        """With `turns`, each run of that many prompts is a dialogue."""
         self.folder = Path(folder)
         prompts = [f"prompt {n}" for n in range(prompts)] if isinstance(prompts, int) else prompts
         ids = [f"s/all/{n}" for n in range(len(prompts))]
         tables.write(self.folder / "items.parquet", tables.ITEMS, ({"item_id": i, "group_id": i} for i in ids))
         rows = (
-            {"item_id": i, "prompt": text, "cot_prompt": f"{text} think"} for i, text in zip(ids, prompts, strict=True)
+            {"item_id": ids[n], "prompt": text, "cot_prompt": f"{text} think", "dialogue_id": turns and str(n // turns)}
+            for n, text in enumerate(prompts)
         )
         tables.write(self.folder / "prompts.parquet", tables.PROMPTS, rows)
 

@@ -19,6 +19,14 @@ class Cell:
     low: float | None
     high: float | None
     n: int
+    is_share: bool = True
+
+    @property
+    def interval(self) -> str:
+        if self.low is None or self.high is None:
+            return ""
+        low, high = (f"{100 * end:.0f}" if self.is_share else f"{end:.2f}" for end in (self.low, self.high))
+        return f"{low} to {high}" if self.low < 0 else f"{low}\u2013{high}"
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,9 @@ class SuiteMetrics:
         self._metrics = strict.assign(model=label)
         self.models = sorted(set(label), key=lambda model: (model in baselines, model))
         self._cells = {
-            tuple(row[name] for name in ("model", *_DEFAULTS)): Cell(row["value"], row["low"], row["high"], row["n"])
+            tuple(row[name] for name in ("model", *_DEFAULTS)): Cell(
+                row["value"], row["low"], row["high"], row["n"], row["metric"] != "mcc"
+            )
             for row in self._metrics.astype(object).where(self._metrics.notna(), None).to_dict("records")
         }
 
@@ -135,6 +145,8 @@ def percent(cell: Cell | None) -> str:
     """Rounding never turns "nearly all" into all, or "a few" into none."""
     if cell is None:
         return "-"
+    if not cell.is_share:
+        return f"{cell.value:.3f}"
     text = f"{cell.value:.1%}"
     return {"100.0%": ">99.9%", "0.0%": "<0.1%"}.get(text, text) if 0 < cell.value < 1 else text
 

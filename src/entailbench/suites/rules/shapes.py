@@ -1,13 +1,13 @@
 """The ways to ask one question, by family.
 
-A shape first draws what it asks about. It then yields questions that differ only in their cases and in what is given.
-Two of them with opposite answers make a pair, so the words of the question proper say nothing about the answer.
+A shape first draws what it asks about. It then yields questions that differ only in their cases, in what is given, or
+in their direction. Two of them with opposite answers make a pair, so its words say nothing about the answer.
 """
 
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import permutations
+from itertools import combinations, permutations
 
 from entailbench.suites.rules.answers import Answers
 from entailbench.suites.rules.formulas import ANY, Formula, about, all_of, implies, literal, negated, parts_of, same
@@ -26,12 +26,13 @@ class Shapes:
         for case in self._cases:
             regimes[case.entity].append(case)
         self._changes = [pair for own in regimes.values() for pair in permutations(own, 2)]
+        self._links = self._mirrored_chains()
 
     def of(self, family: str) -> list[Callable[[], Draws]]:
         changing = bool(self._changes)
         return {
             "atomic": [self.atomic, self.atomic, self.denial],
-            "multi_hop": [self.trap, self.chain, self.trap],
+            "multi_hop": [self.trap, self.chain],
             "analogy": [self.transfer, self.likewise, self.alike],
             "counterfactual": [self.change, self.change, self.switch] * changing,
             "compositional": [self.transfer_both, self.contrast]
@@ -80,8 +81,31 @@ class Shapes:
             yield Question("denial", Form(claim), {"a": case.id, "q": claim}, ("negation",))
 
     def trap(self) -> Draws:
-        """A chain, beside an inference that runs the rules backwards."""
-        return (question for question in self.chain() if question.tags)
+        """A chain of rules beside its converse. Only the order of their words tells the two apart."""
+        if not (link := next(self._links, None)):
+            return
+        first, last, is_named = link
+        for premise, goal in ((first, last), (last, first)):
+            for who in [case.id for case in self._some_cases() if self._is(case, premise)] if is_named else [ANY]:
+                form = Form(about(who, goal), (about(who, premise),), True)
+                slots: Slots = {"a": who, "p": form.given[0], "q": form.claim}
+                yield Question("chain1" + "_named" * is_named, form, slots, inference_tags(self._answers, form))
+
+    def _mirrored_chains(self) -> Iterator[tuple[Formula, Formula, bool]]:
+        """Each is followed by its contrapositive, so that a predicate leans neither as a premise nor as a goal."""
+        literals = [literal(ANY, name, holds) for name in self._base.predicates for holds in (True, False)]
+        chains = [
+            (first, last)
+            for first, last in combinations(literals, 2)
+            if self._answers.holds_always(law := implies([first], last)) and not self._answers.takes_one_rule(law)
+        ]
+        used = set()
+        while chains:
+            first, last = chain = self._rng.choice(chains)
+            is_named = chain in used
+            used.add(chain)
+            yield first, last, is_named
+            yield negated(last), negated(first), is_named
 
     def chain(self) -> Draws:
         """Valid by two rules or more, or else invalid."""
@@ -228,4 +252,5 @@ def inference_tags(answers: Answers, form: Form) -> tuple[str, ...]:
     if answers.holds_always(form.law):
         return ("one_rule",) if answers.takes_one_rule(form.law) else ("chain",)
     backwards = [fact for fact in form.premises if answers.holds_always(about(ANY, implies([form.claim], fact)))]
-    return tuple(sorted({"converse" if parts_of(fact)[2] else "inverse" for fact in backwards}))
+    is_denied = not parts_of(form.claim)[2]
+    return tuple(sorted({"inverse" if is_denied and not parts_of(fact)[2] else "converse" for fact in backwards}))

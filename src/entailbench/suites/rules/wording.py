@@ -57,7 +57,7 @@ class Wording:
         return capitalised(self._templates.fill(key, a=self.name(cases_of(formula)[0]), **values))
 
     def rules(self, rng: random.Random | None) -> list[str]:
-        """Rules with the same premises and sign share a sentence. With `rng`, their order says nothing of the file's."""
+        """Rules with the same premises and sign share a sentence. `rng` shuffles them."""
         merged: dict[tuple[Formula, bool], list[Formula]] = {}
         for _, premises, conclusion in self._base.rules:
             merged.setdefault((premises, parts_of(conclusion)[2]), []).append(conclusion)

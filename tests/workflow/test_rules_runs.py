@@ -1,0 +1,96 @@
+"""Rule bases and ChaosBench-Logic's releases, through the whole workflow."""
+
+import json
+import re
+
+import pytest
+from support.projects import ROOT, Project, baseline
+from support.rule_bases import build, manual_example
+from support.server import completion
+
+from entailbench.config.yaml_files import load_yaml
+
+CHAOS = {"kind": "rules", "source": str(ROOT / "resources/chaos")}
+
+
+def test_planted_contradictions_are_caught_and_the_oracle_has_none(tmp_path, server):
+    project = Project(tmp_path, suites={"chaos": CHAOS | {"settings": "closed_book"}})
+    project.run("items")
+    items, prompts = project.table("suites/chaos/all/items"), project.table("suites/chaos/all/prompts")
+    returns = items[items["shape"].isin(["dialogue_again", "dialogue_denial"])]
+    planted = set(returns.item_id[::3])
+    script = {}
+    for column in ("prompt", "cot_prompt"):
+        asked = ()
+        for item, text in zip(items.itertuples(), prompts[column], strict=True):
+            asked = (*asked, text) if item.turn else (text,)
+            says_yes = (item.gold[0] == "true") != (column == "prompt" and item.item_id in planted)
+            script[asked] = "Hmm, no. FINAL_ANSWER: " * (column != "prompt") + ("YES" if says_yes else "NO")
+    server.respond = lambda body: completion(script[tuple(turn["content"] for turn in body["messages"][::2])])
+    project.config["models"] = {"oracle": baseline("oracle"), "m": server.entry(modes=["zero_shot", "cot"])}
+    project.run()
+
+    for model, mode in (("oracle", "zero_shot"), ("m", "cot")):
+        for name in ("accuracy", "dialogue_accuracy", "mcc", "implication_consistency"):
+            assert project.metric(model, name, mode=mode).value == 1
+        for name in ("contradiction_rate", "axiom_violation_rate", "flip_rate"):
+            assert project.metric(model, name, mode=mode).value == 0
+
+    def measured(name, mode="zero_shot", **where):
+        return project.metric("m", name, mode=mode, **where).value
+
+    conflicts = project.table("kinds/rules/conflicts").query("kind == 'contradiction'")
+    assert len(planted) > 10 and sorted(ids[-1] for ids in conflicts.item_ids) == sorted(planted)
+    assert {len(ids) for ids in conflicts.item_ids} == {2}
+    share, wrong = len(planted) / items.dialogue_id.nunique(), len(planted) / len(items)
+    assert measured("contradiction_rate") == pytest.approx(share) == 1 - measured("dialogue_accuracy")
+    assert measured("dialogue_accuracy_change", "cot") == pytest.approx(share)
+    assert measured("accuracy_change", "cot") == pytest.approx(wrong) == measured("flip_rate")
+    assert measured("accuracy_after_repair") > measured("accuracy_before_repair") == pytest.approx(1 - wrong)
+    assert measured("accuracy", slice="bias=pde_chaos") == 1 > measured("accuracy", slice="family=dialogue")
+    assert "Where m is inconsistent" in (tmp_path / "results/report.html").read_text()
+
+
+def test_the_manuals_rule_base_runs_with_any_hash_seed(tmp_path):
+    (tmp_path / "shapes.yaml").write_text(manual_example())
+    suites = {"shapes": {"kind": "rules", "source": "shapes.yaml"}}
+    project = Project(tmp_path, suites=suites, models={"oracle": baseline("oracle")})
+    project.run(PYTHONHASHSEED="7")
+    assert project.table("suites/shapes/all/items").family.nunique() == 7
+    assert (project.metric("oracle").value, project.metric("oracle", "axiom_violation_rate").value) == (1, 0)
+    project.config["suites"] = {"s": suites["shapes"]}
+    project.run("items", PYTHONHASHSEED="8")
+    build(tmp_path / "again", [tmp_path / "shapes.yaml"])
+    assert (tmp_path / "again/items.parquet").read_bytes() == (
+        tmp_path / "results/suites/s/all/items.parquet"
+    ).read_bytes()
+
+
+def test_the_releases_run_from_a_folder_a_file_and_their_pinned_urls(data, tmp_path, server):
+    papers = load_yaml(ROOT / "config/papers.yaml")["suites"]
+    suites = {name: papers[name] for name in ("chaosbench", "chaosbench-v2")}
+    for entry in (entry for suite in suites.values() for entry in suite["source"]):
+        entry["url"] = re.sub(r"^https://[^/]+", server.url, entry["url"])
+    release, batch = data / "chaosbench/v1", data / "chaosbench/v1/batch1_atomic_implication.jsonl"
+    suites |= {
+        name: {"kind": "imported", "format": "chaosbench", "source": str(path)}
+        for name, path in (("folder", release), ("file", batch))
+    }
+    project = Project(tmp_path, suites=suites, source_dirs=str(data / "chaosbench"))
+    project.config["models"] = {"yes": baseline("always_true")}
+    output = project.run()
+    assert not server.requests
+    for suite in ("chaosbench", "folder"):
+        accuracy = project.metric("yes", suite=suite)
+        assert (accuracy.n, accuracy.value) == (620, pytest.approx(318 / 620))
+        assert project.metric("yes", "dialogue_accuracy", suite=suite).n == 49
+        summary = output.split(f"Suite {suite}\n")[1].split("Suite ")[0]
+        assert re.search("unscorable.*q0091", summary)
+        assert re.findall("table of (.*), against", summary) == ["standard_map is Chaotic and QuasiPeriodic"]
+    assert project.metric("yes", suite="file").n == len(batch.read_text().splitlines())
+    second = list(map(json.loads, (data / "chaosbench/v2-balanced-1k.jsonl").read_text().splitlines()))
+    accuracy = project.metric("yes", suite="chaosbench-v2")
+    assert (accuracy.n, accuracy.value) == (
+        1000,
+        pytest.approx(sum(q["ground_truth"] == "TRUE" for q in second) / 1000),
+    )
