@@ -26,9 +26,9 @@ EVENNESS = 4  # The dialogues' overall share of yeses counts this many times.
 
 
 class Dialogues:
-    def __init__(self, answers: Answers, rng: random.Random) -> None:
+    def __init__(self, answers: Answers, balance: Balance, rng: random.Random) -> None:
         self._answers, self._base, self._rng = answers, answers.base, rng
-        self._balance = Balance()
+        self._balance = balance
 
     def draw(self) -> list[tuple[Question, bool]]:
         """Empty if the drawn case cannot fill the drawn script."""

@@ -7,7 +7,7 @@ from itertools import islice
 
 from entailbench import seeds
 from entailbench.suites.rules.answers import Answers
-from entailbench.suites.rules.balance import Balance
+from entailbench.suites.rules.balance import Balance, Tally
 from entailbench.suites.rules.config import USUAL_ROUNDS
 from entailbench.suites.rules.dialogues import Dialogues
 from entailbench.suites.rules.question import Form, Question
@@ -31,7 +31,8 @@ class Group:
 def sample_groups(answers: Answers, families: Sequence[str], most: int | None, seed: int) -> list[Group]:
     """Families take turns, so a larger `most` keeps the groups of a smaller one."""
     asked: set[Form] = set()
-    streams = [_family(answers, family, seeds.generator("rules", seed, family), asked) for family in families]
+    tally = Tally()
+    streams = [_family(answers, name, Balance(tally), seeds.generator("rules", seed, name), asked) for name in families]
     if most is None:
         return list(in_turn(islice(stream, USUAL_ROUNDS) for stream in streams))
     groups = []
@@ -42,10 +43,10 @@ def sample_groups(answers: Answers, families: Sequence[str], most: int | None, s
     return groups
 
 
-def _family(answers: Answers, family: str, rng: random.Random, asked: set[Form]) -> Iterator[Group]:
+def _family(answers: Answers, family: str, balance: Balance, rng: random.Random, asked: set[Form]) -> Iterator[Group]:
     if family == DIALOGUE:
-        return _dialogues(Dialogues(answers, rng))
-    shapes, balance = Shapes(answers, rng), Balance()
+        return _dialogues(Dialogues(answers, balance, rng))
+    shapes = Shapes(answers, rng)
 
     def pairs(ways: Sequence[Callable[[], Draws]]) -> Iterator[Group]:
         return in_turn(_pairs(answers, family, way, balance, asked, rng) for way in ways)
@@ -63,7 +64,8 @@ def _pairs(
         failures += 1
         options: dict[bool | None, list[Question]] = {True: [], False: [], None: []}
         for question in shape():
-            options[None if question.form in asked else answers.to(question.form)].append(question)
+            if question.form not in asked and not balance.is_worn(question):
+                options[answers.to(question.form)].append(question)
         if options[True] and options[False]:
             pair = []
             for answer in rng.sample([True, False], 2):

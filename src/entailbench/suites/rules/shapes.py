@@ -7,7 +7,7 @@ in their direction. Two of them with opposite answers make a pair, so its words 
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 
 from entailbench.suites.rules.answers import Answers
 from entailbench.suites.rules.formulas import ANY, Formula, about, all_of, implies, literal, negated, parts_of, same
@@ -32,7 +32,7 @@ class Shapes:
         changing = bool(self._changes)
         return {
             "atomic": [self.atomic, self.atomic, self.denial],
-            "multi_hop": [self.trap, self.chain],
+            "multi_hop": [self.chain, self.joint, self.chain],
             "analogy": [self.transfer, self.likewise, self.alike],
             "counterfactual": [self.change, self.change, self.switch] * changing,
             "compositional": [self.transfer_both, self.contrast]
@@ -80,18 +80,28 @@ class Shapes:
             claim = literal(case.id, predicate, False)
             yield Question("denial", Form(claim), {"a": case.id, "q": claim}, ("negation",))
 
-    def trap(self) -> Draws:
-        """A chain of rules beside its converse. Only the order of their words tells the two apart."""
-        if not (link := next(self._links, None)):
-            return
-        first, last, is_named = link
-        for premise, goal in ((first, last), (last, first)):
-            for who in [case.id for case in self._some_cases() if self._is(case, premise)] if is_named else [ANY]:
-                form = Form(about(who, goal), (about(who, premise),), True)
-                slots: Slots = {"a": who, "p": form.given[0], "q": form.claim}
-                yield Question("chain1" + "_named" * is_named, form, slots, inference_tags(self._answers, form))
+    def _inferences(self, premises: Sequence[Formula], goal: Formula, is_named: bool) -> Draws:
+        """About no case, or about those of which the premises are true. One rule is too short a chain."""
+        cases = [case.id for case in self._some_cases() if all(self._is(case, premise) for premise in premises)]
+        for who in cases if is_named else [ANY]:
+            form = Form(about(who, goal), tuple(about(who, premise) for premise in premises), True)
+            if "one_rule" not in (tags := inference_tags(self._answers, form)):
+                slots: Slots = {"a": who, "q": form.claim}
+                slots |= zip("pr", form.given, strict=False)
+                yield Question(f"chain{len(premises)}" + "_named" * is_named, form, slots, tags)
 
-    def _mirrored_chains(self) -> Iterator[tuple[Formula, Formula, bool]]:
+    def chain(self) -> Draws:
+        """A chain of rules, beside its converse or the opposite conclusion. The two have nearly the same words."""
+        if link := next(self._links, None):
+            first, last, is_reversed, is_named, is_padded = link
+            cases = [case for case in self._cases if self._is(case, first)] if is_padded else []
+            spare = cases and self._shared([self._rng.choice(cases)], [parts_of(first)[1], parts_of(last)[1]])
+            at = self._rng.randrange(2)
+            for premise, goal in ((first, last), (last, first) if is_reversed else (first, negated(last))):
+                premises = [about(ANY, spare)] if spare else []
+                yield from self._inferences([*premises[:at], premise, *premises[at:]], goal, is_named)
+
+    def _mirrored_chains(self) -> Iterator[tuple[Formula, Formula, bool, bool, bool]]:
         """Each is followed by its contrapositive, so that a predicate leans neither as a premise nor as a goal."""
         literals = [literal(ANY, name, holds) for name in self._base.predicates for holds in (True, False)]
         chains = [
@@ -101,29 +111,22 @@ class Shapes:
         ]
         used = set()
         while chains:
-            first, last = chain = self._rng.choice(chains)
-            is_named = chain in used
-            used.add(chain)
-            yield first, last, is_named
-            yield negated(last), negated(first), is_named
+            first, last = self._rng.choice(chains)
+            is_reversed, is_padded = self._rng.random() < 0.75, self._rng.random() < 0.35
+            is_named = (first, last, is_padded) in used
+            used.add((first, last, is_padded))
+            yield first, last, is_reversed, is_named, is_padded
+            yield negated(last), negated(first), is_reversed, is_named, is_padded
 
-    def chain(self) -> Draws:
-        """Valid by two rules or more, or else invalid."""
-        goal, is_named, count = self._goal(), self._rng.random() < 0.5, self._rng.choice([1, 1, 2])
-        for case in self._some_cases() + self._some_cases():
-            who, used = case.id if is_named else ANY, [parts_of(goal)[1]]
-            facts: list[Formula] = []
-            while len(facts) < count and (fact := self._shared([case], used)):
-                facts.append(about(who, fact))
-                used.append(parts_of(fact)[1])
-            if len(facts) < count:
-                continue
-            form = Form(about(who, goal), tuple(facts), True)
-            tags = inference_tags(self._answers, form)
-            if "one_rule" not in tags:
-                slots: Slots = {"a": who, "q": form.claim}
-                slots |= zip("pr", facts, strict=False)
-                yield Question(f"chain{count}_named" if is_named else f"chain{count}", form, slots, tags)
+    def joint(self) -> Draws:
+        """Two premises, neither of which is enough alone."""
+        goal, is_named = self._goal(), self._rng.random() < 0.5
+        for case in self._some_cases():
+            first = self._shared([case], [parts_of(goal)[1]])
+            if first and (second := self._shared([case], [parts_of(goal)[1], parts_of(first)[1]])):
+                premises = [about(ANY, first), about(ANY, second)]
+                if not any(self._answers.holds_always(implies([premise], goal)) for premise in premises):
+                    yield from islice(self._inferences(premises, goal, is_named), 2)
 
     def _analogy(self, shape: str, goals: Sequence[Formula], is_inference: bool, skills: tuple[str, ...] = ()) -> Draws:
         models = [case for case in self._cases if all(self._is(case, goal) for goal in goals)]
