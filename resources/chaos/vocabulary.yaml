@@ -3,8 +3,9 @@ domain: dynamical systems
 noun: system
 conventions: >-
   Questions are about long-run behaviour, from the stated start or else a typical one. A state of rest does not count as
-  periodic, nor periodic motion as quasi-periodic. Sensitivity means exponential separation. Strange nonchaotic
-  attractors are left aside.
+  periodic, nor periodic motion as quasi-periodic. Sensitivity means exponential separation. Pointwise unpredictable
+  means that noise, or the least error in the start, ruins long-range forecasts. Strange nonchaotic attractors
+  are left aside.
 
 predicates:
   Chaotic: [is chaotic, exhibits chaos, behaves chaotically]

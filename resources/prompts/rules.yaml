@@ -34,6 +34,7 @@ clue_differ: "exactly one of these two is true of $a: $it $p; $it $q."
 # $p, $q, $r and $s are what is said of them: "is chaotic", or "does not have a strange attractor". $q is asked.
 # $q_ask is "is the logistic map at r = 4 chaotic", $q_ask_it is "is it chaotic", and $q_inf is "be chaotic".
 # A wording with one of these three is not used for a denial. $A, $Q_ask and so on start with a capital.
+# $it is the pronoun, and $it_object is it, him or her.
 questions:
   atomic:
     - $Q_ask?
@@ -71,10 +72,10 @@ questions:
 
   keep:
     - $A $p. Would $it still $q_inf $b_when instead?
-    - $A $p. Imagine $it $b_when instead. Would $it still $q_inf?
+    - $A $p. Imagine $it_object $b_when instead. Would $it still $q_inf?
   gain:
     - $A $p. Would $it $q_inf $b_when instead?
-    - $A $p. Imagine $it $b_when instead. Would $it $q_inf then?
+    - $A $p. Imagine $it_object $b_when instead. Would $it $q_inf then?
   switch:
     - Take $a_entity first $a_when, and then $b_when. Does that change whether $it $q?
     - Would it make a difference to whether $a_entity $q, if $it were $b_when rather than $a_when?
@@ -94,14 +95,14 @@ questions:
     - Like $a, $b $s. Is it true, even so, that $a $q while $b $r?
     - $A $s, and $b, likewise, $s. Would it be right to say that the first $q but the second $r?
   change_chain:
-    - $A $q. Take $it $b_when instead, where $it $p. Does it follow from these facts alone that $it $q there too?
+    - $A $q. Take $it_object $b_when instead, where $it $p. Does it follow from these facts alone that $it $q there too?
     - $A $q. $B $p. Is that enough to conclude that, $b_when too, $it $q?
   change_both:
-    - $A $p. Take $it $b_when instead. Is it then true both that $it $q and that $it $r?
+    - $A $p. Take $it_object $b_when instead. Is it then true both that $it $q and that $it $r?
     - $A $p. If $it were $b_when instead, would it be right to say that $it $q and $r?
   change_match:
-    - $A $p. Take $it $b_when instead. Would $it then agree with $c on whether $it $q?
-    - '$A $p. Now imagine $it $b_when. Would the question "$Q_ask_it?" have the same answer as for $c?'
+    - $A $p. Take $it_object $b_when instead. Would $it then agree with $c on whether $it $q?
+    - '$A $p. Now imagine $it_object $b_when. Would the question "$Q_ask_it?" have the same answer as for $c?'
 
   # No turn may lean on an earlier answer, since the model's own may be wrong.
   dialogue_next:

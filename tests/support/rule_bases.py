@@ -99,6 +99,7 @@ class BruteForce:
                 table = {}
                 for layer in (entity, regime):
                     table |= tree.get("tables", {}).get(layer.get("table"), {})
+                for layer in (entity, regime):
                     facts = layer.get("facts", {})
                     table |= facts if isinstance(facts, dict) else {f.split()[-1]: " " not in f for f in facts}
                 self.tables[f"{name}/{key}".rstrip("/")] = table

@@ -10,6 +10,7 @@ from entailbench.scoring.metrics import ALL, FAILURES
 
 Filter = Mapping[str, str]
 _DEFAULTS = {"part": ALL, "setting": ALL, "answer_type": ALL, "slice": ALL, "metric": "accuracy"}
+LOPSIDED = "A column here may be mostly one answer, so read it beside the baselines."
 TYPE_NAMES = {"boolean": "true/false", "ternary": "true/false/unknown", "set": "open"}
 
 
@@ -111,7 +112,9 @@ class SuiteMetrics:
         settings = {name.replace("_", " "): {"setting": name} for name in self._values("setting")}
         grids = [self.grid("Accuracy by setting", "", settings)]
         for prefix in sorted(found, key=lambda prefix: (prefix != "family", prefix)):
-            grids.append(self.grid(f"Accuracy by {prefix}", "", self._slices(f"{prefix}=", {})))
+            grids.append(
+                self.grid(f"Accuracy by {prefix}", LOPSIDED * (prefix != "family"), self._slices(f"{prefix}=", {}))
+            )
         grids = [grid for grid in grids if len(grid.columns) > 1]
         changes = {name.replace("_", " "): {"metric": f"{name}_change"} for name in ("accuracy", "dialogue_accuracy")}
         change = self.grid("The change under chain of thought", "Against zero-shot, on the same items.", changes)

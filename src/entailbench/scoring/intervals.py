@@ -44,10 +44,12 @@ def cluster_changes(sums: pd.DataFrame, counts: pd.DataFrame) -> pd.DataFrame:
 def cluster_mcc(sums: pd.DataFrame) -> pd.DataFrame:
     """Matthews' correlation from each group's `OUTCOMES`, by the delta method on Fisher's scale.
 
-    It is 0 where the answers or the gold are all alike. There, and at -1 and 1, it has no interval.
+    It is left out where the gold is all alike. It is 0 where the answers are, and has no interval there or at -1 or 1.
     """
     sums = sums[OUTCOMES][sums[OUTCOMES].sum(axis=1) > 0]
     cell = list(sums.index.names[:-1])
+    totals = sums.groupby(cell).transform("sum")
+    sums = sums[(totals["tp"] + totals["fn"] > 0) & (totals["tn"] + totals["fp"] > 0)]
     tp, fp, fn, tn = sums.groupby(cell).transform("sum").to_numpy(float).T
     said_yes, is_yes, said_no, is_no = tp + fp, tp + fn, tn + fn, tn + fp
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -51,8 +51,8 @@ def test_a_conflict_is_the_smallest_set_of_answers_and_rules(dialogue, expected)
 def test_implication_consistency_counts_the_answers_that_another_settles():
     answers = [(fact("A"), True), (fact("not B"), False), (fact("C"), False), (fact("D"), None)]
     kept = [is_kept for _, is_kept in Commitments(RULES).implications(answers)]
-    # A gives B (kept), C and not D (unanswered). B gives C. Not C gives not A and not B.
-    assert sorted(kept) == [False] * 5 + [True]
+    # A gives B (kept) and C. B gives C. Not C gives not A and not B. D has no answer.
+    assert sorted(kept) == [False] * 4 + [True]
 
 
 @pytest.mark.parametrize("seed", range(25))

@@ -67,8 +67,8 @@ def check(tree, folder, items):
             assert all(holds(fact, {case: world}) for fact in form["given"] if atoms(fact)[0][1] == case)
         else:
             assert item["proof"] and item["explanation"]
-        for _, case, predicate in () if form["is_inference"] else atoms(form["claim"]):
-            assert brute.tables[case].get(predicate) != "disputed"
+        for _, case, predicate in atoms(form["claim"]):
+            assert brute.tables.get(case, {}).get(predicate) != "disputed"
 
 
 def test_the_chaos_base(chaos):

@@ -100,6 +100,19 @@ def test_nor_is_a_guesser_that_learns_from_the_questions_words(chaos):
     assert_at_chance(chaos[1], [guesses[item["item_id"]] for item in chaos[1]])
 
 
+def test_nor_is_one_that_learns_from_the_shape_of_the_facts(chaos):
+    def shape(item):
+        facts = item["context"].partition("Facts:")[2]
+        return item["setting"], *re.findall(r"\b(?:not|neither|nor|and|both|one)\b|[,\n]", facts)
+
+    everyone = Counter((shape(item), item["gold"][0]) for item in chaos[1])
+    guesses = {}
+    for group in by(chaos[1], "group_id").values():
+        others = everyone - Counter((shape(item), item["gold"][0]) for item in group)
+        guesses |= {one["item_id"]: [max("true", "false", key=lambda g: others[shape(one), g])] for one in group}
+    assert_at_chance(chaos[1], [guesses[item["item_id"]] for item in chaos[1]])
+
+
 def test_the_test_of_chance_can_fail(chaos):
     with pytest.raises(AssertionError):
         assert_at_chance(chaos[1], [item["gold"] if item["family"] == "bias" else ["true"] for item in chaos[1]])

@@ -37,6 +37,8 @@ entities:
         (", then: Rhombus", "", "rule 1 needs either `if` and `then`"),
         ("then: Rhombus", "then: [Rhombus, not Kite]", "no thing can exist that is Square"),
         ("is red", "red", "start it with a verb"),
+        ("is red", "always floats", "start it with a verb"),
+        ("is red", "is never red", "word it in the positive"),
         ("is red", "is not red", "word it in the positive"),
         ("is red", "is a kite", "Red is worded like Kite"),
         ("{facts: [Square]}", "{regimes: {wet: {}}}", "needs `when`"),
@@ -48,6 +50,11 @@ entities:
 def test_a_fault_is_named(old, new, message):
     with pytest.raises(UserError, match=re.escape(message)):
         rule_base(BASE.replace(old, new))
+
+
+def test_an_entitys_facts_override_its_regimes_table():
+    entity = "{facts: not Red, regimes: {r: {when: now, table: t}}}\ntables: {t: [Red, Kite]}"
+    assert rule_base(BASE.replace("{facts: [Square]}", entity)).cases["tile/r"].table == {"Red": False, "Kite": True}
 
 
 def test_what_follows_is_known_unless_it_is_disputed():
@@ -67,6 +74,8 @@ def test_a_name_stays_as_it_is_written(name, encoding):
         ("is red", "is not red", "is it red"),
         ("has wings", "does not have wings", "does it have wings"),
         ("has been fed", "has not been fed", "has it been fed"),
+        ("has passed the exam", "has not passed the exam", "has it passed the exam"),
+        ("has curved sides", "does not have curved sides", "does it have curved sides"),
         ("can fly", "cannot fly", "can it fly"),
         ("defies forecasts", "does not defy forecasts", "does it defy forecasts"),
         ("freezes", "does not freeze", "does it freeze"),

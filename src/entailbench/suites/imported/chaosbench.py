@@ -117,6 +117,8 @@ def read_items(files: Sequence[Row], base: RuleBase, suite: str, steps: Funnel) 
         [text for text, n in Counter(q.question for q in singles).items() if n > 1],
     )
     steps.count("systems whose truth table is checked against the rules", len(systems))
+    unknown = {name for system in systems for name in system.truth_assignment} - set(base.predicates)
+    steps.warn("predicates that the rules lack, and that are not checked", sorted(unknown))
     for system in systems:
         if broken := base.broken_rules(
             {name: holds for name, holds in system.truth_assignment.items() if name in base.predicates}

@@ -26,6 +26,8 @@ class Answers:
         if not form.is_inference:
             is_known = all(atom in self._values for atom in atoms_of(form.claim))
             return value_of(form.claim, self._values) if is_known else None
+        if any(case != ANY and name in self.base.cases[case].disputed for _, case, name in atoms_of(form.claim)):
+            return None
         if self.holds_always(form.law):
             return True
         return False if self.counterexample(form) else None

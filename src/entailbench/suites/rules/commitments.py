@@ -67,12 +67,12 @@ class Commitments:
         """For each answer that by the rules settles another predicate: the case, and whether it was kept to."""
         by_case = defaultdict(list)
         for form, yes in answers:
-            if not form.is_inference and is_literal(form.claim):
+            if yes is not None and not form.is_inference and is_literal(form.claim):
                 case, predicate, holds = parts_of(form.claim)
-                by_case[case].append((predicate, None if yes is None else yes == holds))
+                by_case[case].append((predicate, yes == holds))
         for case, said in by_case.items():
             for (first, held), (second, given) in permutations(said, 2):
-                if held is not None and first != second and (due := self._settles(first, held, second)) is not None:
+                if first != second and (due := self._settles(first, held, second)) is not None:
                     yield case, given == due
 
     def _implied(self, predicate: str, holds: bool, other: str) -> bool | None:

@@ -1,7 +1,7 @@
 """The files of a rule base, as a domain expert writes them. docs/rules.md describes each key."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -77,7 +77,7 @@ class Misconception(Section):
 class Document(Section):
     domain: Text = ""
     noun: Name = "thing"
-    pronoun: Name = "it"
+    pronoun: Literal["it", "he", "she"] = "it"
     conventions: Text = ""
     predicates: dict[Name, Wordings] = {}
     cues: dict[Name, Wordings] = {}

@@ -25,6 +25,7 @@ class Case:
     table: Mapping[str, bool]
     known: Mapping[str, bool]
     cues: Sequence[str]
+    disputed: Sequence[str]
 
     def fact(self, predicate: str) -> Formula:
         return literal(self.id, predicate, predicate in self.cues or self.known[predicate])
@@ -122,12 +123,13 @@ class RuleBase:
                     )
 
     def _table(self, place: str, layers: Sequence[files.Entity | files.Regime]) -> dict[str, bool | None]:
-        """A regime's values replace its entity's, and `facts` replace those of the named `table`."""
+        """`facts` replace the values of any named `table`, and a regime's replace its entity's."""
         table = {}
         for layer in layers:
             if layer.table and layer.table not in self.document.tables:
                 raise UserError(f"{place} names the table {layer.table}{suggestion(layer.table, self.document.tables)}")
-            for predicate, word in (self.document.tables.get(layer.table, {}) | layer.facts).items():
+        for values in [self.document.tables.get(layer.table, {}) for layer in layers] + [one.facts for one in layers]:
+            for predicate, word in values.items():
                 if predicate not in self.predicates:
                     raise UserError(
                         f"{place} names {predicate}, which is no predicate{suggestion(predicate, self.predicates)}"
@@ -159,9 +161,8 @@ class RuleBase:
                 raise UserError(f"{place} needs `when`, such as `when: in winter`, or `parameters`.")
             if (case_id := f"{name}/{key}" if key else name) in self.cases:
                 raise UserError(f"{place} has the id {case_id}, as another has. Rename one.")
-            self.cases[case_id] = Case(
-                case_id, name, regime, regime.when or (values and f"at {values}"), table, known, cues
-            )
+            when, disputed = regime.when or (values and f"at {values}"), [one for one in given if one not in table]
+            self.cases[case_id] = Case(case_id, name, regime, when, table, known, cues, disputed)
 
     def _check_names(self) -> None:
         """Two cases that read alike could get opposite answers to one question."""

@@ -77,6 +77,7 @@ class Wording:
     def question(self, question: Question, choice: int, variant: int) -> str:
         """`choice` picks the template, and `variant` the predicates' wordings."""
         values = {"it": self._words.pronoun, "noun": self._words.noun}
+        values["it_object"] = {"he": "him", "she": "her"}.get(values["it"], "it")
         unfit: set[str] = set()
         for slot, filler in question.slots.items():
             if isinstance(filler, str):
