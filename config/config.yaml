@@ -8,6 +8,7 @@ suites:
     hops: [1, 2]
     sample: 120
     settings: [natural, formal, abstract]
+    shards: 1
   appliances:
     kind: hierarchy
     source: resources/appliances.csv

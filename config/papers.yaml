@@ -13,6 +13,17 @@ suites:
     sample: {1: 1424, 2: 2183}
     settings: [natural, formal, abstract]
 
+  owl2bench:
+    kind: ontology
+    source:
+      url: https://raw.githubusercontent.com/jloe2911/NoisyBench/2bf0722d30fc51633a7d315f19b6a35399505834/ontologies/OWL2DL-1_modified.owl
+      sha256: daec8a96bff205b6a90b17c5d58c6516b27dd555834abdf889c69099b6195bc3
+    # The paper's file adds 6,107 disjoint pairs to OWL2Bench's own two, and they make it inconsistent.
+    ignore_axioms: '^DisjointClasses\((?!\S+#Man> \S+#Woman>|\S+#ElectiveCourse> \S+#UGCourse>)\S+ \S+\)$'
+    hops: [1, 2]
+    sample: {1: 2461, 2: 4573}
+    shards: 4
+
   chaos: {kind: rules, source: resources/chaos}
 
   # ChaosBench-Logic as its author, Noel Thomas, released it (CC BY 4.0): a sample of version 2, and all of version 1.

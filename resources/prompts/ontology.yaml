@@ -58,13 +58,30 @@ english:
 
     Facts:
     $facts
+  context_without_facts: |-
+    Rules:
+    $rules
+
+    Classes: $classes
   class: $clause?
+  subclass: $clause?
   link: $clause?
   class_open: Which of the classes does $subject belong to?
+  subclass_open: Which of the other classes does $subject belong to?
   link_open: Which individuals $clause?
 
 sparql:
   class: ASK { $subject rdf:type $object }
+  subclass: ASK { $subject rdfs:subClassOf $object }
   link: ASK { $subject $predicate $object }
   class_open: SELECT ?x WHERE { $subject rdf:type ?x . FILTER(isIRI(?x) && ?x NOT IN (owl:Thing, owl:NamedIndividual)) }
+  subclass_open: SELECT ?x WHERE { $subject rdfs:subClassOf ?x . FILTER(isIRI(?x) && ?x NOT IN (owl:Thing, $subject)) }
   link_open: SELECT ?x WHERE { $subject $predicate ?x }
+
+# What a `verbalizer` is asked, once for each different sentence.
+reword: |-
+  Rewrite the sentence below in natural, fluent English. It must mean exactly the same, with nothing added and nothing
+  left out. Keep every name, and every word for a class or a relation. A question stays a question: do not answer it.
+  Reply with the new sentence alone.
+
+  $sentence

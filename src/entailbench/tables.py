@@ -1,6 +1,7 @@
 """The tables that every suite kind shares, and how any table is written and read."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from entailbench.errors import UserError
 FORMAT_VERSION = 1
 _VERSION_KEY = b"entailbench.format"
 ROWS_PER_GROUP = 500  # Small enough that a shard reads little more than its own prompts.
+SHORT_ROWS_PER_GROUP = 100_000
 
 Row = dict[str, Any]
 TEXT, TEXTS, INT, FLOAT, FLAG = pa.string(), pa.list_(pa.string()), pa.int64(), pa.float64(), pa.bool_()
@@ -50,11 +52,23 @@ ITEMS = schema(
     dialogue_id=TEXT,
     reply_form=TEXT,
     slices=TEXTS,
+    clean_id=TEXT,
 )
 VERDICT = "verdict"  # The `reply_form` of an item that asks for a bare YES or NO, with no confidence.
 PROMPT_COLUMNS = {"zero_shot": "prompt", "cot": "cot_prompt"}  # By mode.
 # The turns of one dialogue are adjacent rows, in order.
 PROMPTS = schema(item_id=TEXT, prompt=TEXT, cot_prompt=TEXT, dialogue_id=TEXT)
+# Prompts that help to build a suite, and are not scored.
+ASIDES = schema(
+    item_id=TEXT,
+    prompt=TEXT,
+    cot_prompt=TEXT,
+    dialogue_id=TEXT,
+    answer_type=TEXT,
+    options=TEXTS,
+    spellings=TEXTS,
+    reply_form=TEXT,
+)
 # A suite kind's own part of the report: the metrics for its overview, a note on them, and escaped HTML.
 SECTIONS = schema(suite=TEXT, headline=TEXTS, note=TEXT, html=TEXT)
 FUNNEL = schema(suite=TEXT, part=TEXT, step=TEXT, count=INT, warning=FLAG, detail=TEXTS)
@@ -89,6 +103,7 @@ SCORES = schema(
     depth=INT,
     dialogue_id=TEXT,
     slices=TEXTS,
+    clean_id=TEXT,
     status=TEXT,
     gold=TEXTS,
     answer=TEXTS,
@@ -147,6 +162,27 @@ def write(path: Path, layout: pa.Schema, rows: Iterable[Mapping[str, Any]]) -> N
                 batch = []
         if batch:
             out.write_table(pa.Table.from_pylist(batch, layout))
+
+
+def write_tuples(path: Path, layout: pa.Schema, rows: Iterable[Sequence[Any]]) -> None:
+    """For millions of short rows, whose values are in the order of the columns."""
+    with writer(path, layout) as out:
+        rest = iter(rows)
+        while batch := list(islice(rest, SHORT_ROWS_PER_GROUP)):
+            out.write_table(pa.table(list(zip(*batch, strict=True)), layout))
+
+
+def join(path: Path, layout: pa.Schema, parts: Iterable[Path]) -> None:
+    """The bytes that are written do not depend on where the parts were cut."""
+    with writer(path, layout) as out:
+        held = layout.empty_table()
+        for part in parts:
+            for batch in pq.ParquetFile(part).iter_batches():
+                held = pa.concat_tables([held, pa.Table.from_batches([batch]).cast(layout)])
+                while held.num_rows >= SHORT_ROWS_PER_GROUP:
+                    out.write_table(held[:SHORT_ROWS_PER_GROUP].combine_chunks())
+                    held = held[SHORT_ROWS_PER_GROUP:]
+        out.write_table(held.combine_chunks())
 
 
 def _check_version(path: Path) -> None:

@@ -46,7 +46,9 @@ class Templates:
         template = self._checked(key, self._node(key), values)
         used = set(template.get_identifiers())
         if missing := sorted(
-            name for name in ("context", "question", "rules", "facts", "manner") if name in set(values) - used
+            name
+            for name in ("context", "question", "rules", "facts", "manner", "sentence")
+            if name in set(values) - used
         ):
             raise UserError(f"{self._path}: {key} must use ${missing[0]}. Put it back.")
         return template.substitute(values)

@@ -19,7 +19,7 @@ def baseline(strategy):
 
 
 def kinship(**more):
-    return {"kind": "ontology", "source": str(KINSHIP), "hops": [1], "sample": 40, **more}
+    return {"kind": "ontology", "source": str(KINSHIP), "hops": [1], "sample": 40, "shards": 1, **more}
 
 
 class Project:

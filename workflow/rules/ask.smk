@@ -49,6 +49,22 @@ rule ask:
         " --store store --out {output.replies} --server-log {log.server} --log {log.job}"
 
 
+use rule ask as ask_aside with:
+    input:
+        item_table=aside_prompts,
+        prompts=aside_prompts,
+        suite_items=[],
+        model_files=model_files,
+    output:
+        replies="results/suites/{suite}/steps/{part}/{model}-{shard}.replies.parquet",
+    params:
+        settings=aside_settings,
+        shards=1,
+        seed=CONFIG.general.seed,
+        budget=untracked(json.dumps(CONFIG.general.budget_usd)),
+        code=code_version("models"),
+
+
 rule plan:
     input:
         item_tables=sum(planned_files("items").values(), []),

@@ -72,13 +72,13 @@ def suite_key(key):
 
     def value(wildcards):
         found = CONFIG.suites[wildcards.suite].model_dump()[key]
-        return json.dumps(found) if isinstance(found, list | dict | None) else found
+        return json.dumps(found) if isinstance(found, list | dict | bool | None) else found
 
     return value
 
 
-def question_count(wildcards):
-    return CONFIG.suites[wildcards.suite].questions(int(wildcards.hops))
+def suite_keys(keys):
+    return lambda wildcards: json.dumps(CONFIG.suites[wildcards.suite].model_dump(include=keys, exclude_defaults=True))
 
 
 def untracked(value):

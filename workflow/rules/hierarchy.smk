@@ -18,7 +18,7 @@ rule pull:
         runtime=240,
         sparql=1,
     params:
-        settings=hierarchy_keys(SOURCE_KEYS),
+        settings=suite_keys(SOURCE_KEYS),
     shell:
         "entailbench job suites.hierarchy.pull --snapshots store/snapshots --settings {params.settings:q}"
         " --out {output.table} --log {log}"
@@ -38,7 +38,7 @@ rule read_hierarchy:
         mem_mb=2000,
         runtime=60,
     params:
-        settings=hierarchy_keys(SOURCE_KEYS),
+        settings=suite_keys(SOURCE_KEYS),
         code=code_version("suites/hierarchy"),
     shell:
         "entailbench job suites.hierarchy.read --sources {input.sources} --settings {params.settings:q}"
@@ -60,7 +60,7 @@ rule propose:
         mem_mb=2000,
         runtime=60,
     params:
-        settings=hierarchy_keys(GRAPH_KEYS),
+        settings=suite_keys(GRAPH_KEYS),
         seed=CONFIG.general.seed,
         code=code_version("suites/hierarchy") + checksum(HIERARCHY_WORDING),
     shell:
@@ -84,7 +84,7 @@ rule instantiate:
         mem_mb=2000,
         runtime=60,
     params:
-        settings=hierarchy_keys(GRAPH_KEYS),
+        settings=suite_keys(GRAPH_KEYS),
         seed=CONFIG.general.seed,
         code=code_version("suites/hierarchy") + checksum(HIERARCHY_WORDING),
     shell:
@@ -134,7 +134,7 @@ rule build_clusters:
         mem_mb=2000,
         runtime=60,
     params:
-        settings=hierarchy_keys(ITEM_KEYS),
+        settings=suite_keys(ITEM_KEYS),
         seed=CONFIG.general.seed,
         code=code_version("suites/hierarchy") + checksum(HIERARCHY_WORDING),
     shell:
@@ -161,7 +161,7 @@ rule remind:
         mem_mb=2000,
         runtime=60,
     params:
-        settings=hierarchy_keys(GRAPH_KEYS),
+        settings=suite_keys(GRAPH_KEYS),
         seed=CONFIG.general.seed,
         code=code_version("suites/hierarchy") + checksum(HIERARCHY_WORDING),
         mode=first_mode,
@@ -169,22 +169,6 @@ rule remind:
         "entailbench job suites.hierarchy.remind --statements {input.statements} --wording {input.wording:q}"
         " --items {input.item_table} --scores {input.scores} --settings {params.settings:q} --seed {params.seed}"
         " --code {params.code} --mode {params.mode} --out {output.table} --log {log}"
-
-
-use rule ask as ask_aside with:
-    input:
-        item_table=aside_prompts,
-        prompts=aside_prompts,
-        suite_items=[],
-        model_files=model_files,
-    output:
-        replies="results/suites/{suite}/steps/{part}/{model}-{shard}.replies.parquet",
-    params:
-        settings=aside_settings,
-        shards=1,
-        seed=CONFIG.general.seed,
-        budget=untracked(json.dumps(CONFIG.general.budget_usd)),
-        code=code_version("models"),
 
 
 rule diagnose:

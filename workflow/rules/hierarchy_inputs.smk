@@ -1,5 +1,3 @@
-import json
-
 from entailbench.models.config import Asked
 
 HIERARCHIES = suites_of("hierarchy")
@@ -9,17 +7,9 @@ GRAPH_KEYS = SOURCE_KEYS | {"property_label"}
 ITEM_KEYS = GRAPH_KEYS | {"sample", "paraphrases", "proposers"}
 
 
-def hierarchy_keys(keys):
-    return lambda wildcards: json.dumps(HIERARCHIES[wildcards.suite].model_dump(include=keys, exclude_defaults=True))
-
-
 def statements(wildcards):
     origin = "read" if isinstance(HIERARCHIES[wildcards.suite].source, list) else "pulled"
     return f"results/suites/{wildcards.suite}/work/{origin}.parquet"
-
-
-def aside_replies(suite, step, models):
-    return [f"results/suites/{suite}/steps/{step}/{model}-0.replies.parquet" for model in models]
 
 
 def proposals(wildcards):
@@ -35,21 +25,6 @@ def judged_templates(wildcards):
     """A draft has the built-in wording, so that `plan` can count it without a call."""
     needed = HIERARCHIES[wildcards.suite].proposers and wildcards.part == "all"
     return [f"results/suites/{wildcards.suite}/templates.parquet"] if needed else []
-
-
-def aside_prompts(wildcards):
-    name = wildcards.model if wildcards.part == "remind" else "all"
-    return f"results/suites/{wildcards.suite}/steps/{wildcards.part}/{name}.prompts.parquet"
-
-
-def first_mode(wildcards):
-    return CONFIG.models[wildcards.model].modes[0]
-
-
-def aside_settings(wildcards):
-    settings = json.loads(model_settings(wildcards))
-    mode = first_mode(wildcards) if wildcards.part == "remind" else "zero_shot"
-    return json.dumps(settings | {"limit": None, "repeats": 1, "modes": [mode]})
 
 
 def reminded_replies(wildcards):

@@ -104,3 +104,25 @@ def ask_resources():
         workflow.register_resource(f"api_{number}", 1)
         found[f"api_{number}"] = lambda wildcards, queue=queue: int(turns.get(wildcards.model) == queue)
     return found
+
+
+def aside_replies(suite, step, models):
+    """To prompts that help to build a suite, and are not scored."""
+    return [f"results/suites/{suite}/steps/{step}/{model}-0.replies.parquet" for model in models]
+
+
+def aside_prompts(wildcards):
+    name = wildcards.model if wildcards.part == "remind" else "all"
+    return f"results/suites/{wildcards.suite}/steps/{wildcards.part}/{name}.prompts.parquet"
+
+
+def first_mode(wildcards):
+    return CONFIG.models[wildcards.model].modes[0]
+
+
+def aside_settings(wildcards):
+    settings = json.loads(model_settings(wildcards))
+    mode = first_mode(wildcards) if wildcards.part == "remind" else "zero_shot"
+    if wildcards.part.startswith("reword") and settings["provider"] == "openai":
+        settings["params"] = settings.get("params", {}) | {"temperature": 0}
+    return json.dumps(settings | {"limit": None, "repeats": 1, "modes": [mode]})

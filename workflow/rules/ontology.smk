@@ -1,3 +1,6 @@
+include: "ontology_inputs.smk"
+
+
 rule read:
     input:
         sources=rules.retrieve.output.sources,
@@ -12,12 +15,17 @@ rule read:
     threads: 1
     resources:
         mem_mb=4000,
-        runtime=30,
+        runtime=60,
     params:
-        code=code_version("suites/ontology/owl"),
+        language=suite_key("language"),
+        ignore_imports=suite_key("ignore_imports"),
+        ignore_axioms=suite_key("ignore_axioms"),
+        code=reader_version,
     shell:
-        "entailbench job suites.ontology.read --sources {input.sources} --code {params.code}"
-        " --axioms {output.axioms} --entities {output.entities} --funnel {output.funnel} --log {log}"
+        "entailbench job suites.ontology.read --sources {input.sources} --language {params.language}"
+        " --ignore-axioms {params.ignore_axioms:q}"
+        " --ignore-imports {params.ignore_imports:q} --axioms {output.axioms} --entities {output.entities}"
+        " --funnel {output.funnel} --code {params.code} --log {log}"
 
 
 rule learn:
@@ -35,14 +43,15 @@ rule learn:
     threads: 1
     resources:
         mem_mb=4000,
-        runtime=120,
+        runtime=240,
     params:
+        about=suite_key("about"),
         seconds=suite_key("reasoner_seconds"),
-        code=code_version("suites/ontology/reasoning"),
+        code=code_version("suites/ontology/owl", "suites/ontology/reasoning"),
     shell:
-        "entailbench job suites.ontology.learn --axioms {input.axioms} --entities {input.entities}"
-        " --earlier {input.earlier} --seconds {params.seconds} --code {params.code}"
-        " --lemmas {output.lemmas} --funnel {output.funnel} --log {log}"
+        "entailbench job suites.ontology.reasoning.learn --axioms {input.axioms} --entities {input.entities}"
+        " --earlier {input.earlier} --about {params.about:q} --seconds {params.seconds} --lemmas {output.lemmas}"
+        " --funnel {output.funnel} --code {params.code} --log {log}"
 
 
 rule reason:
@@ -51,10 +60,11 @@ rule reason:
         entities=rules.read.output.entities,
         lemmas=rules.learn.output.lemmas,
     output:
-        table="results/suites/{suite}/{hops}hop/entailments.parquet",
-        funnel="results/suites/{suite}/{hops}hop/work/reason.funnel.parquet",
+        table="results/suites/{suite}/{hops}hop/work/reason-{shard}.parquet",
+        disputes="results/suites/{suite}/{hops}hop/work/reason-{shard}.disagreements.parquet",
+        funnel="results/suites/{suite}/{hops}hop/work/reason-{shard}.funnel.parquet",
     log:
-        "results/logs/{suite}/{hops}hop/reason.log",
+        "results/logs/{suite}/{hops}hop/reason-{shard}.log",
     conda:
         conda_env
     threads: 1
@@ -62,14 +72,73 @@ rule reason:
         mem_mb=4000,
         runtime=240,
     params:
+        about=suite_key("about"),
+        is_first=is_first_part,
+        roots=root_count,
+        seed=CONFIG.general.seed,
+        shards=suite_key("shards"),
+        reasoner=suite_key("reasoner"),
         justifications=suite_key("justifications"),
         seconds=suite_key("reasoner_seconds"),
-        code=code_version("suites/ontology/reasoning"),
+        code=code_version("suites/ontology/owl", "suites/ontology/reasoning"),
     shell:
-        "entailbench job suites.ontology.reason --axioms {input.axioms} --entities {input.entities}"
-        " --lemmas {input.lemmas} --hops {wildcards.hops} --justifications {params.justifications}"
-        " --seconds {params.seconds}"
-        " --code {params.code} --out {output.table} --funnel {output.funnel} --log {log}"
+        "entailbench job suites.ontology.reasoning.reason --axioms {input.axioms} --entities {input.entities}"
+        " --lemmas {input.lemmas} --about {params.about:q} --hops {wildcards.hops} --is-first {params.is_first}"
+        " --roots {params.roots:q} --seed {params.seed} --shard {wildcards.shard} --shards {params.shards}"
+        " --reasoner {params.reasoner} --justifications {params.justifications} --seconds {params.seconds} --out"
+        " {output.table} --disagreements {output.disputes} --funnel {output.funnel} --code {params.code} --log"
+        " {log}"
+
+
+rule gather:
+    input:
+        parts=every_shard(rules.reason.output.table),
+        disputes=every_shard(rules.reason.output.disputes),
+        earlier=every_shard(rules.reason.output.funnel),
+    output:
+        table="results/suites/{suite}/{hops}hop/entailments.parquet",
+        disputes="results/suites/{suite}/{hops}hop/disagreements.parquet",
+        funnel="results/suites/{suite}/{hops}hop/work/reason.funnel.parquet",
+    log:
+        "results/logs/{suite}/{hops}hop/gather.log",
+    conda:
+        conda_env
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        code=code_version("suites/ontology/owl", "suites/ontology/reasoning"),
+    shell:
+        "entailbench job suites.ontology.reasoning.gather --parts {input.parts} --disputes {input.disputes}"
+        " --earlier {input.earlier} --out {output.table} --disagreements {output.disputes} --funnel"
+        " {output.funnel} --code {params.code} --log {log}"
+
+
+rule audit:
+    input:
+        axioms=rules.read.output.axioms,
+        entities=rules.read.output.entities,
+        lemmas=rules.learn.output.lemmas,
+    output:
+        funnel="results/suites/{suite}/{hops}hop/work/audit.funnel.parquet",
+    log:
+        "results/logs/{suite}/{hops}hop/audit.log",
+    conda:
+        conda_env
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=240,
+    params:
+        about=suite_key("about"),
+        is_first=is_first_part,
+        seconds=suite_key("reasoner_seconds"),
+        code=code_version("suites/ontology/owl", "suites/ontology/reasoning"),
+    shell:
+        "entailbench job suites.ontology.reasoning.audit --axioms {input.axioms} --entities {input.entities}"
+        " --lemmas {input.lemmas} --about {params.about:q} --hops {wildcards.hops} --is-first {params.is_first}"
+        " --seconds {params.seconds} --funnel {output.funnel} --code {params.code} --log {log}"
 
 
 rule sample:
@@ -77,9 +146,10 @@ rule sample:
         axioms=rules.read.output.axioms,
         entities=rules.read.output.entities,
         lemmas=rules.learn.output.lemmas,
-        entailments=rules.reason.output.table,
+        entailments=rules.gather.output.table,
     output:
         table="results/suites/{suite}/{hops}hop/work/candidates.parquet",
+        funnel="results/suites/{suite}/{hops}hop/work/sample.funnel.parquet",
     log:
         "results/logs/{suite}/{hops}hop/sample.log",
     conda:
@@ -87,32 +157,29 @@ rule sample:
     threads: 1
     resources:
         mem_mb=4000,
-        runtime=120,
+        runtime=240,
     params:
+        settings=suite_keys(SAMPLE_KEYS),
         seed=CONFIG.general.seed,
         sample=question_count,
-        answers=suite_key("answers"),
-        open_share=suite_key("open_share"),
-        asserted_share=suite_key("asserted_share"),
-        code=code_version("suites/ontology/questions"),
+        code=code_version("suites/ontology"),
     shell:
-        "entailbench job suites.ontology.sample --axioms {input.axioms} --entities {input.entities}"
-        " --lemmas {input.lemmas} --entailments {input.entailments} --hops {wildcards.hops}"
-        " --seed {params.seed} --size {params.sample} --answers {params.answers}"
-        " --open-share {params.open_share} --asserted-share {params.asserted_share} --code {params.code}"
-        " --out {output.table} --log {log}"
+        "entailbench job suites.ontology.questions.sample --axioms {input.axioms} --entities {input.entities}"
+        " --lemmas {input.lemmas} --entailments {input.entailments} --settings {params.settings:q} --hops"
+        " {wildcards.hops} --seed {params.seed} --size {params.sample} --out {output.table} --funnel"
+        " {output.funnel} --code {params.code} --log {log}"
 
 
 rule certify:
     input:
         axioms=rules.read.output.axioms,
         entities=rules.read.output.entities,
-        candidates=rules.sample.output.table,
+        lemmas=rules.learn.output.lemmas,
+        drawn=rules.sample.output.table,
     output:
-        table="results/suites/{suite}/{hops}hop/work/questions.parquet",
-        funnel="results/suites/{suite}/{hops}hop/work/certify.funnel.parquet",
+        table="results/suites/{suite}/{hops}hop/work/certify-{shard}.parquet",
     log:
-        "results/logs/{suite}/{hops}hop/certify.log",
+        "results/logs/{suite}/{hops}hop/certify-{shard}.log",
     conda:
         conda_env
     threads: 1
@@ -120,46 +187,107 @@ rule certify:
         mem_mb=4000,
         runtime=240,
     params:
+        settings=suite_keys(CERTIFY_KEYS),
+        shards=suite_key("shards"),
+        seed=CONFIG.general.seed,
         sample=question_count,
-        answers=suite_key("answers"),
-        open_share=suite_key("open_share"),
-        seconds=suite_key("reasoner_seconds"),
-        code=code_version("suites/ontology/questions"),
+        code=code_version("suites/ontology"),
     shell:
-        "entailbench job suites.ontology.certify --axioms {input.axioms} --entities {input.entities}"
-        " --candidates {input.candidates} --hops {wildcards.hops} --size {params.sample}"
-        " --answers {params.answers} --seconds {params.seconds}"
-        " --open-share {params.open_share} --code {params.code} --out {output.table}"
-        " --funnel {output.funnel} --log {log}"
+        "entailbench job suites.ontology.questions.certify --axioms {input.axioms} --entities {input.entities}"
+        " --lemmas {input.lemmas} --drawn {input.drawn} --settings {params.settings:q} --hops {wildcards.hops}"
+        " --seed {params.seed} --size {params.sample} --shard {wildcards.shard} --shards {params.shards} --out"
+        " {output.table} --code {params.code} --log {log}"
+
+
+rule select:
+    input:
+        axioms=rules.read.output.axioms,
+        entities=rules.read.output.entities,
+        lemmas=rules.learn.output.lemmas,
+        drawn=rules.sample.output.table,
+        judged=every_shard(rules.certify.output.table),
+    output:
+        table="results/suites/{suite}/{hops}hop/work/questions.parquet",
+        funnel="results/suites/{suite}/{hops}hop/work/select.funnel.parquet",
+    log:
+        "results/logs/{suite}/{hops}hop/select.log",
+    conda:
+        conda_env
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=240,
+    params:
+        settings=suite_keys(CERTIFY_KEYS | {"about", "open_share"}),
+        is_first=is_first_part,
+        seed=CONFIG.general.seed,
+        sample=question_count,
+        code=code_version("suites/ontology"),
+    shell:
+        "entailbench job suites.ontology.questions.select --axioms {input.axioms} --entities {input.entities}"
+        " --lemmas {input.lemmas} --drawn {input.drawn} --judged {input.judged} --is-first {params.is_first}"
+        " --settings {params.settings:q} --hops {wildcards.hops} --seed {params.seed} --size {params.sample} --out"
+        " {output.table} --funnel {output.funnel} --code {params.code} --log {log}"
+
+
+rule list_sentences:
+    input:
+        axioms=rules.read.output.axioms,
+        entities=rules.read.output.entities,
+        questions=rules.select.output.table,
+        wording=ONTOLOGY_WORDING,
+    output:
+        table="results/suites/{suite}/steps/reword{hops}/all.prompts.parquet",
+    log:
+        "results/logs/{suite}/{hops}hop/list_sentences.log",
+    conda:
+        conda_env
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=60,
+    params:
+        language=suite_key("language"),
+        code=code_version("suites/ontology") + checksum(ONTOLOGY_WORDING),
+    shell:
+        "entailbench job suites.ontology.wording.list_sentences --axioms {input.axioms} --entities"
+        " {input.entities} --questions {input.questions} --wording {input.wording:q} --language {params.language}"
+        " --hops {wildcards.hops} --out {output.table} --code {params.code} --log {log}"
 
 
 rule verbalize:
     input:
         axioms=rules.read.output.axioms,
         entities=rules.read.output.entities,
-        questions=rules.certify.output.table,
-        wording=resource("resources/prompts/ontology.yaml"),
-        earlier=[rules.learn.output.funnel, rules.reason.output.funnel, rules.certify.output.funnel],
+        questions=rules.select.output.table,
+        wording=ONTOLOGY_WORDING,
+        reworded=reworded_sentences,
+        earlier=[
+            rules.learn.output.funnel,
+            rules.gather.output.funnel,
+            rules.audit.output.funnel,
+            rules.sample.output.funnel,
+            rules.select.output.funnel,
+        ],
     output:
-        item_table="results/suites/{suite}/{hops}hop/items.parquet",
-        prompts="results/suites/{suite}/{hops}hop/prompts.parquet",
-        funnel="results/suites/{suite}/{hops}hop/funnel.parquet",
+        item_table="results/suites/{suite}/{hops}hop{draft}/items.parquet",
+        prompts="results/suites/{suite}/{hops}hop{draft}/prompts.parquet",
+        funnel="results/suites/{suite}/{hops}hop{draft}/funnel.parquet",
     log:
-        "results/logs/{suite}/{hops}hop/verbalize.log",
+        "results/logs/{suite}/{hops}hop{draft}/verbalize.log",
     conda:
         conda_env
     threads: 1
     resources:
-        mem_mb=2000,
+        mem_mb=4000,
         runtime=60,
     params:
+        settings=suite_keys({"settings", "answers", "language"}),
         seed=CONFIG.general.seed,
-        settings=suite_key("settings"),
-        answers=suite_key("answers"),
-        code=code_version("suites/ontology/wording") + checksum(resource("resources/prompts/ontology.yaml")),
+        code=code_version("suites/ontology") + checksum(ONTOLOGY_WORDING),
     shell:
-        "entailbench job suites.ontology.verbalize --axioms {input.axioms} --entities {input.entities}"
-        " --questions {input.questions} --wording {input.wording:q} --earlier {input.earlier}"
-        " --suite {wildcards.suite} --hops {wildcards.hops} --seed {params.seed}"
-        " --settings {params.settings:q} --answers {params.answers} --code {params.code}"
-        " --items {output.item_table} --prompts {output.prompts} --funnel {output.funnel} --log {log}"
+        "entailbench job suites.ontology.wording.verbalize --axioms {input.axioms} --entities {input.entities}"
+        " --questions {input.questions} --wording {input.wording:q} --reworded {input.reworded} --earlier"
+        " {input.earlier} --settings {params.settings:q} --suite {wildcards.suite} --hops {wildcards.hops} --seed"
+        " {params.seed} --items {output.item_table} --prompts {output.prompts} --funnel {output.funnel} --code"
+        " {params.code} --log {log}"

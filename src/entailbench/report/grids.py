@@ -116,6 +116,9 @@ class SuiteMetrics:
                 self.grid(f"Accuracy by {prefix}", LOPSIDED * (prefix != "family"), self._slices(f"{prefix}=", {}))
             )
         grids = [grid for grid in grids if len(grid.columns) > 1]
+        noise = {name: {"setting": name, "metric": "noise_change"} for name in (ALL, *self._values("setting"))}
+        paired = self.grid("The change under noise", "Each noisy item against its clean twin.", noise)
+        grids += [paired] if paired.columns else []
         changes = {name.replace("_", " "): {"metric": f"{name}_change"} for name in ("accuracy", "dialogue_accuracy")}
         change = self.grid("The change under chain of thought", "Against zero-shot, on the same items.", changes)
         rows = {model: cells for model, cells in change.rows.items() if any(cells)}

@@ -25,6 +25,7 @@ def compute_metrics(scores: pd.DataFrame) -> pd.DataFrame:
         *over_splits(dialogues),
         *over_splits(_changes(replies, "item_id", "accuracy"), _slices(scores), cluster_changes),
         *over_splits(_changes(dialogues, "dialogue_id", "dialogue_accuracy"), (), cluster_changes),
+        *over_splits(_noise_changes(replies, scores["clean_id"]), (), cluster_changes),
         *(_usage(scores, splits) for splits in ([], ["part"])),
     ]
     # A suite whose only part is called "all" gives each row twice.
@@ -90,6 +91,14 @@ def _changes(rows: pd.DataFrame, unit: str, metric: str) -> pd.DataFrame:
     before = rows[is_plain].groupby(keys)[metric].mean().rename("before")
     both = rows[~is_plain].join(before, on=keys).dropna(subset="before")
     return both.select_dtypes(exclude=float).assign(**{f"{metric}_change": both[metric] - both["before"]})
+
+
+def _noise_changes(rows: pd.DataFrame, clean_ids: "pd.Series[str]") -> pd.DataFrame:
+    """Each noisy item's result, less the mean of its clean twin."""
+    clean = rows[rows["item_id"].isin(clean_ids.dropna())].groupby([*_ALWAYS, "item_id"])["accuracy"].mean()
+    noisy = rows.assign(item_id=clean_ids.astype(rows["item_id"].dtype))[clean_ids.notna()]
+    both = noisy.join(clean.rename("before"), on=[*_ALWAYS, "item_id"]).dropna(subset="before")
+    return both.select_dtypes(exclude=float).assign(noise_change=both["accuracy"] - both["before"])
 
 
 def _usage(scores: pd.DataFrame, splits: list[str]) -> pd.DataFrame:

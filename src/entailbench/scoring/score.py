@@ -8,7 +8,18 @@ from entailbench.tables import VERDICT, Row
 
 UNREADABLE = "unreadable"
 USAGE = ["prompt_tokens", "completion_tokens", "cost_usd", "seconds"]
-COPIED = ["group_id", "family", "setting", "answer_type", "evidence", "depth", "dialogue_id", "slices", "gold"]
+COPIED = [
+    "group_id",
+    "family",
+    "setting",
+    "answer_type",
+    "evidence",
+    "depth",
+    "dialogue_id",
+    "slices",
+    "gold",
+    "clean_id",
+]
 ITEM_COLUMNS = ["item_id", *COPIED, "options", "spellings", "reply_form"]
 
 

@@ -11,9 +11,10 @@ from rdflib.plugins.stores.memory import Memory
 from rdflib.term import Node
 
 from entailbench.errors import UserError
-from entailbench.suites.syntax import BASE, JSON_LD, RDF_XML, TURTLE, syntax_error
+from entailbench.suites.syntax import BASE, JSON_LD, RDF_XML, TURTLE, syntax_error, too_deep
 
 Triple = tuple[Node, Node, Node]
+_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FORMATS = {RDF_XML: "xml", TURTLE: "turtle", JSON_LD: "json-ld"}
 
 
@@ -35,9 +36,13 @@ def read_triples(name: str, syntax: str, text: str) -> list[Triple]:
     try:
         if syntax == JSON_LD:
             _refuse_remote_contexts(name, json.loads(text))
+        if syntax == RDF_XML:  # An id may not start with a digit, but some editors write one.
+            text = re.sub(r"""(?<=\s)rdf:ID=(["'])(?=\d)""", r"rdf:about=\1#", text)
         rdflib.Graph(recorder).parse(data=text, format=_FORMATS[syntax], publicID=BASE)
     except UserError:
         raise
+    except RecursionError:
+        raise too_deep(name) from None
     except Exception as error:  # rdflib's parsers raise anything from AssertionError to SAXParseException.
         cause = "the file ends too early" if isinstance(error, IndexError) else str(error)
         raise syntax_error(name, syntax, cause) from None
@@ -61,9 +66,13 @@ def _refuse_remote_contexts(name: str, node: object, is_context: bool = False) -
             _refuse_remote_contexts(name, value, is_context)
 
 
+def writable(text: str) -> str:
+    """With spaces for the characters that XML cannot hold."""
+    return _UNWRITABLE.sub(" ", text)
+
+
 def _escaped(text: str) -> str:
-    text = re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)  # XML cannot hold these.
-    return re.sub('[&<>"\t\r\n]', lambda found: f"&#{ord(found[0])};", text)
+    return re.sub('[&<>"\t\r\n]', lambda found: f"&#{ord(found[0])};", writable(text))
 
 
 def as_xml(triples: Sequence[Triple]) -> str:

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import io
 import re
 import zlib
 
@@ -17,6 +18,8 @@ PARSERS = {
     FUNCTIONAL: "org.coode.owlapi.functionalparser.OWLFunctionalSyntaxOWLParser",
     MANCHESTER: "org.coode.owlapi.manchesterowlsyntax.ManchesterOWLSyntaxOntologyParser",
 }
+DEEPEST = 100
+MOST_BYTES = 300_000_000  # Once unzipped.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -29,9 +32,11 @@ _MARKS = (
 def decode(name: str, content: bytes) -> str:
     if content.startswith(b"\x1f\x8b"):
         try:
-            content = gzip.decompress(content)
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MOST_BYTES + 1)
         except (OSError, EOFError, zlib.error) as error:
             raise UserError(f"{name} is a damaged gzip file ({error}). Copy or download it again.") from None
+    if len(content) > MOST_BYTES:
+        raise UserError(f"{name} holds more than the limit of {MOST_BYTES // 10**6} MB. Take a part of it.")
     declared = re.match(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)", content)
     encoding = next((found for mark, found in _MARKS if content.startswith(mark)), None)
     encoding = encoding or (declared[1].decode() if declared else "utf-8")
@@ -67,6 +72,10 @@ def sniff(name: str, text: str) -> tuple[str, str]:
     if re.match(r"\{|\[\s*\{", body):
         return JSON_LD, text
     return TURTLE, text
+
+
+def too_deep(name: str) -> UserError:
+    return UserError(f"{name} has an expression that is nested over {DEEPEST} deep, or holds itself. Name its parts.")
 
 
 def syntax_error(name: str, syntax: str, detail: str) -> UserError:

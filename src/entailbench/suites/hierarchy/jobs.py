@@ -28,7 +28,6 @@ from entailbench.tables import FLAG, TEXT, TEXTS
 from entailbench.templates import Templates
 
 # Requests that a step makes for itself. The one table serves as both items and prompts.
-ASIDES = tables.extended(tables.PROMPTS, answer_type=TEXT, options=TEXTS, spellings=TEXTS, reply_form=TEXT)
 TEMPLATES = tables.schema(template=TEXT, accepted_by=TEXTS, kept=FLAG)
 MOST_MISSED_FACTS = 30
 EXAMPLES = 5
@@ -82,7 +81,7 @@ def propose(statements: Path, wording: Path, settings: dict[str, Any], seed: int
     text = Templates(wording).fill(
         "propose", domain=hierarchy.domain or "these", examples="\n".join(examples[:EXAMPLES])
     )
-    tables.write(out, ASIDES, [{"item_id": "templates", "prompt": text, "answer_type": "text", "spellings": []}])
+    tables.write(out, tables.ASIDES, [{"item_id": "templates", "prompt": text, "answer_type": "text", "spellings": []}])
 
 
 def instantiate(
@@ -98,7 +97,7 @@ def instantiate(
             questions = {str(n): question for n, question in enumerate(words.questions(fact, BUILT_IN)[:3])}
             questions |= {text: Template(text).substitute(words.slots(fact)) for text in proposed}
             rows += [words.prompts(json.dumps([key, number, reverse]), q) | ANSWERS for key, q in questions.items()]
-    tables.write(out, ASIDES, rows)
+    tables.write(out, tables.ASIDES, rows)
 
 
 def judge(replies: list[Path], agreement: float, out: Path) -> None:
@@ -194,7 +193,7 @@ def remind(
         rows += [
             words.prompts(i, q, facts) | ANSWERS for i, q in zip(cluster["item_id"], cluster["question"], strict=True)
         ]
-    tables.write(out, ASIDES, rows)
+    tables.write(out, tables.ASIDES, rows)
 
 
 def diagnose(

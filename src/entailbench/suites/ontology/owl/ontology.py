@@ -1,8 +1,10 @@
 """An ontology as the later stages see it, and its n-hop subgraphs."""
 
+import gc
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 
 from entailbench import tables
@@ -26,7 +28,7 @@ ENTITIES = tables.schema(kind=tables.TEXT, iri=tables.TEXT, label=tables.TEXT)
 
 @dataclass(frozen=True)
 class Subgraph:
-    """The assertions around a root. With the whole TBox, they are a question's context."""
+    """The assertions around a root, and the individuals and classes that they or the TBox mention."""
 
     root: str
     assertions: tuple[int, ...]
@@ -34,53 +36,72 @@ class Subgraph:
     classes: tuple[str, ...]
 
 
+@cache
+def entities_of(axiom: Term) -> tuple[Term, ...]:
+    return tuple(sorted(signature([axiom])))
+
+
+def mentioned(axioms: Iterable[Term]) -> set[Term]:
+    """`signature`, for axioms that are looked at again and again."""
+    return {entity for axiom in axioms for entity in entities_of(axiom)}
+
+
+def stated(axioms: Iterable[Term]) -> set[Fact]:
+    return {fact for axiom in axioms if (fact := fact_of(axiom))}
+
+
 class Ontology:
     """Axioms, whose positions are their ids, and each entity's label (None where it has none)."""
 
     def __init__(self, axioms: Sequence[Term], labels: Mapping[Term, str | None] | None = None) -> None:
         self.axioms = tuple(axioms)
-        self.labels: dict[Term, str | None] = dict.fromkeys(sorted(signature(axioms))) | dict(labels or {})
+        self.labels: dict[Term, str | None] = dict(labels or dict.fromkeys(sorted(signature(axioms))))
         self.individuals = iris(self.labels, INDIVIDUAL)
         self.tbox = tuple(i for i, axiom in enumerate(axioms) if axiom.kind not in ASSERTION_KINDS)
-        self._tbox_signature = signature(self.terms(self.tbox))
-        self._touching: dict[str, list[int]] = defaultdict(list)
-        for i, axiom in enumerate(axioms):
-            if axiom.kind in ASSERTION_KINDS:
-                for member in iris(axiom.args, INDIVIDUAL):
-                    self._touching[member].append(i)
+        self.tbox_signature = signature(self.terms(self.tbox))
+        self._always = {kind: iris(self.tbox_signature, kind) for kind in (INDIVIDUAL, CLASS)}
 
-    def terms(self, ids: Sequence[int]) -> list[Term]:
+    @cached_property
+    def touching(self) -> dict[str, list[int]]:
+        """The assertions about each individual that has any."""
+        found = defaultdict(list)
+        for i, axiom in enumerate(self.axioms):
+            if axiom.kind in ASSERTION_KINDS:
+                for member in {arg.value for arg in axiom.args if arg.kind == INDIVIDUAL}:
+                    found[member].append(i)
+        return dict(found)
+
+    def terms(self, ids: Iterable[int]) -> list[Term]:
         return [self.axioms[i] for i in ids]
 
     def context(self, subgraph: Subgraph) -> list[Term]:
         return self.terms(self.tbox + subgraph.assertions)
 
-    def stated(self, subgraph: Subgraph) -> set[Fact]:
-        return {fact for axiom in self.terms(subgraph.assertions) if (fact := fact_of(axiom))}
+    def rings_around(self, root: str, hops: int) -> list[list[int]]:
+        """One hop is the assertions that touch the root; each further hop adds every member's one hop."""
+        rings: list[list[int]] = []
+        found, seen = set[int](), set[str]()
+        for _ in range(hops):
+            args = (arg for i in rings[-1] for arg in self.axioms[i].args) if rings else None
+            frontier = [member for member in (iris(args, INDIVIDUAL) if args else [root]) if member not in seen]
+            rings.append(
+                list({i: None for member in frontier for i in self.touching.get(member, ()) if i not in found})
+            )
+            found.update(rings[-1])
+            seen.update(frontier)
+        return rings
 
     def assertions_around(self, root: str, hops: int) -> list[int]:
-        """One hop is the assertions that touch the root; each further hop adds every member's one hop.
-
-        They come nearest first, so that any prefix is connected.
-        """
-        found: dict[int, None] = {}
-        seen, frontier = {root}, [root]
-        for _ in range(hops):
-            new = {i: None for member in frontier for i in self._touching.get(member, ()) if i not in found}
-            found |= new
-            members = iris((arg for i in new for arg in self.axioms[i].args), INDIVIDUAL)
-            frontier = [member for member in members if member not in seen]
-            seen.update(frontier)
-        return list(found)
+        """They come nearest first, so that any prefix is connected."""
+        return [i for ring in self.rings_around(root, hops) for i in ring]
 
     def subgraph(self, root: str, hops: int) -> Subgraph:
         return self.fragment(root, self.assertions_around(root, hops))
 
     def fragment(self, root: str, assertions: Sequence[int]) -> Subgraph:
-        entities = self._tbox_signature | signature(self.terms(assertions))
-        return Subgraph(
-            root, tuple(sorted(assertions)), tuple(iris(entities, INDIVIDUAL)), tuple(iris(entities, CLASS))
-        )
+        new = mentioned(self.terms(assertions)) - self.tbox_signature
+        individuals, classes = (tuple(sorted(self._always[kind] + iris(new, kind))) for kind in (INDIVIDUAL, CLASS))
+        return Subgraph(root, tuple(sorted(assertions)), individuals, classes)
 
     def save(self, axioms: Path, entities: Path) -> None:
         rows = (
@@ -93,7 +114,9 @@ class Ontology:
 
     @classmethod
     def load(cls, axioms: Path, entities: Path) -> "Ontology":
+        # Reasoning makes millions of tuples and no cycles. Scanning them would take a third of its time.
+        gc.set_threshold(200_000, 50, 1000)
         return cls(
-            [from_json(row["term"]) for row in tables.read(axioms, ["term"])],
+            [from_json(text) for text in tables.read_table(axioms, ["term"])["term"].to_pylist()],
             {Term(row["kind"], (), row["iri"]): row["label"] for row in tables.read(entities)},
         )

@@ -18,7 +18,7 @@ from entailbench.suites.ontology.owl.terms import (
     make,
 )
 
-HEAP = "3g"
+HEAP = "2500m"
 
 # The getters of each constructor, in the order of the functional syntax. A star marks an unordered set.
 _GETTERS = {
@@ -103,7 +103,7 @@ def start() -> Any:
         "-Djdk.xml.entityExpansionLimit=20000000",
         "-Djdk.xml.entityReplacementLimit=0",
         "-Djdk.xml.maxGeneralEntitySizeLimit=0",
-        "-Djdk.xml.totalEntitySizeLimit=500000000",
+        "-Djdk.xml.totalEntitySizeLimit=200000000",
         "-Djdk.xml.maxElementDepth=5000",
         classpath=[str(Path(owlready.origin).parent / "hermit" / "HermiT.jar")],
         convertStrings=True,

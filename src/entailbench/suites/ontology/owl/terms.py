@@ -1,14 +1,16 @@
 """OWL 2 axioms as immutable trees, named after the constructors of the functional syntax."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 OWL = "http://www.w3.org/2002/07/owl#"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
-TYPE = RDF + "type"
+TYPE, SUBCLASS = RDF + "type", RDFS + "subClassOf"
 
 CLASS, INDIVIDUAL, PROPERTY = "Class", "NamedIndividual", "ObjectProperty"
 DATA_PROPERTY, DATATYPE, LITERAL = "DataProperty", "Datatype", "Literal"
@@ -47,15 +49,22 @@ TOP_PROPERTIES = (
 
 
 class Fact(NamedTuple):
-    """A class membership (the predicate is `rdf:type`) or an object-property link, as IRIs."""
+    """A class membership (by `TYPE`), a subsumption (by `SUBCLASS`) or an object-property link, as IRIs."""
 
     subject: str
     predicate: str
     object: str
 
+    @property
+    def relation(self) -> str:
+        """What the fact says of its subject: a property, or a class."""
+        return self.object if self.predicate in (TYPE, SUBCLASS) else self.predicate
+
     def axiom(self) -> Term:
         if self.predicate == TYPE:
             return make("ClassAssertion", Term(CLASS, (), self.object), individual(self.subject))
+        if self.predicate == SUBCLASS:
+            return make("SubClassOf", Term(CLASS, (), self.subject), Term(CLASS, (), self.object))
         link = Term(PROPERTY, (), self.predicate)
         return make("ObjectPropertyAssertion", link, individual(self.subject), individual(self.object))
 
@@ -75,6 +84,8 @@ def fact_of(axiom: Term) -> Fact | None:
     if axiom.kind == "ObjectPropertyAssertion":
         link, subject, target = axiom.args
         return Fact(subject.value, link.value, target.value)
+    if axiom.kind == "SubClassOf" and all(arg.kind == CLASS for arg in axiom.args):
+        return Fact(axiom.args[0].value, SUBCLASS, axiom.args[1].value)
     return None
 
 
@@ -139,7 +150,15 @@ def to_json(term: Term) -> str:
 
 
 def from_json(text: str) -> Term:
-    def build(node: list[Any]) -> Term:
-        return Term(node[0], tuple(build(arg) for arg in node[1]), node[2])
+    return from_tree(json.loads(text))
 
-    return build(json.loads(text))
+
+def from_tree(node: list[Any]) -> Term:
+    kind, args, value = node
+    return Term(sys.intern(kind), tuple(map(from_tree, args)), value) if args else _leaf(kind, value)
+
+
+@cache
+def _leaf(kind: str, value: str) -> Term:
+    """One object for each entity, which takes a third of the memory."""
+    return Term(kind, (), value)

@@ -3,20 +3,24 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count, takewhile
 from pathlib import Path
 
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
+import pyarrow.compute as pc
 
 from entailbench import tables
-from entailbench.suites.ontology.owl.ontology import Ontology, Subgraph
-from entailbench.suites.ontology.owl.terms import INDIVIDUAL, TYPE, Fact
+from entailbench.suites.ontology.owl.ontology import Ontology, Subgraph, stated
+from entailbench.suites.ontology.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact
 from entailbench.suites.ontology.wording.names import natural_names
 
 BINS = 3
 SMALLEST_ANSWER_SET = 2
-Pools = dict[str, dict[str, list[int]]]  # Row numbers by stratum and relation.
+Pools = dict[str, dict[str, npt.NDArray[np.int64]]]  # Row numbers by stratum and relation.
+_NAMES = ["root", "subject", "predicate", "object"]
+_CLASSES = ""  # The key of the one scene that all subsumptions share, as their context is the TBox.
 
 
 @dataclass(frozen=True)
@@ -26,71 +30,106 @@ class Scene:
     subgraph: Subgraph
     rows: dict[Fact, int]
     links: frozenset[tuple[str, str]]
+    predicates: frozenset[str]
 
 
-def relation(fact: Fact) -> str:
-    """What a fact says of its individuals: a property, or a class."""
-    return fact.object if fact.predicate == TYPE else fact.predicate
-
-
-def _bins(values: "pd.Series[int]") -> "pd.Series[int]":
+def _bins(values: "pd.Series[int]") -> npt.NDArray[np.int64]:
     edges: npt.ArrayLike = np.quantile(values, np.arange(1, BINS) / BINS, method="lower") if len(values) else []
-    return pd.Series(np.searchsorted(np.unique(edges), values) + 1, index=values.index)
+    return np.searchsorted(np.unique(edges), values) + 1
 
 
 class Catalogue:
-    def __init__(self, ontology: Ontology, entailments: Path, hops: int) -> None:
-        self._ontology, self._hops = ontology, hops
-        names = ["root", "subject", "predicate", "object"]
-        columns = [*names, "asserted", "depth", "complexity"]
-        self.frame: pd.DataFrame = tables.read_table(entailments, columns, read_dictionary=names).to_pandas()
+    def __init__(self, ontology: Ontology, entailments: Path, hops: int, min_depth: int = 0) -> None:
+        self._ontology, self._hops, self._min_depth = ontology, hops, min_depth
+        columns = [*_NAMES, "asserted", "universal", "depth", "complexity"]
+        self.frame: pd.DataFrame = tables.read_table(entailments, columns, read_dictionary=_NAMES).to_pandas()
         self._justifications = tables.read_table(entailments, ["justifications"])["justifications"]
-        self._text = {name: self.frame[name].to_numpy(dtype=object) for name in names}
-        self._rows = self.frame.groupby("root", observed=True).indices
-        sizes = {root: len(ontology.assertions_around(str(root), hops)) for root in self._rows}
-        self.frame["size"] = [sizes[root] for root in self._text["root"]]
-        memberships = self.frame[self.frame["predicate"] == TYPE].drop_duplicates(["subject", "object"])
-        classes: dict[str, set[str]] = defaultdict(set)
-        for subject, target in zip(memberships["subject"], memberships["object"], strict=True):
-            classes[subject].add(target)
-        # What an individual is in any subgraph. It stands in for what a reader can guess from its name.
-        self.sorts = {member: " ".join(sorted(classes[member])) for member in ontology.individuals}
-        self.names = {e.value: name for e, name in natural_names(ontology).items() if e.kind == INDIVIDUAL}
-        self.predicates = sorted(set(self._text["predicate"]) - {TYPE})
-        self.scene = lru_cache(maxsize=600)(self._scene)
+        self._text = {name: self._column(name) for name in _NAMES}
+        self._is_class = (self.frame["predicate"] == SUBCLASS).to_numpy()
+        self._rows = self.frame.groupby(np.where(self._is_class, _CLASSES, self._text["root"])).indices
+        sizes = np.zeros(len(self.frame), dtype=int)
+        for root, rows in self._rows.items():
+            sizes[rows] = len(ontology.assertions_around(str(root), hops))
+        self.frame["size"] = sizes
+        # What something is in any subgraph. It stands in for what a reader can guess from its name.
+        self.classes: dict[str, set[str]] = defaultdict(set)
+        memberships = self.frame[self.frame["predicate"].isin([TYPE, SUBCLASS])].drop_duplicates(["subject", "object"])
+        for row in memberships.index:
+            self.classes[self._text["subject"][row]].add(self._text["object"][row])
+        self.sorts = defaultdict(str, {member: " ".join(sorted(own)) for member, own in self.classes.items()})
+        self.names = {e.value: name for e, name in natural_names(ontology).items() if e.kind in (INDIVIDUAL, CLASS)}
+        self.predicates = sorted(set(self.frame["predicate"].unique()) - {TYPE, SUBCLASS})
+        self.subclasses = sorted(set(self._text["subject"][self._is_class]))
+        self._scenes = lru_cache(maxsize=600)(self._scene)
+
+    def _column(self, name: str) -> npt.NDArray[np.object_]:
+        """Each different text is one object."""
+        column = self.frame[name].astype("category").cat
+        return np.asarray(column.categories.to_numpy(dtype=object)[column.codes.to_numpy()])
 
     def root(self, row: int) -> str:
         return str(self._text["root"][row])
 
+    def scene(self, row: int) -> Scene:
+        return self._scenes(_CLASSES if self._is_class[row] else self.root(row))
+
     def fact(self, row: int) -> Fact:
         return Fact(self._text["subject"][row], self._text["predicate"][row], self._text["object"][row])
 
-    def proof(self, row: int) -> list[int]:
-        return list(self._justifications[row][0].as_py())
+    def rows_like(self, row: int) -> list[int]:
+        """Those with the same root, subject and predicate, which are adjacent."""
+
+        def is_alike(other: int) -> bool:
+            return 0 <= other < len(self.frame) and all(self._text[n][other] == self._text[n][row] for n in _NAMES[:3])
+
+        return sorted([*takewhile(is_alike, count(row - 1, -1)), *takewhile(is_alike, count(row))])
+
+    def proofs(self, row: int) -> list[list[int]]:
+        return list(self._justifications[row].as_py())
 
     def hardest(self, column: str, rows: list[int]) -> int:
         return int(self.frame[column].to_numpy()[rows].max())
 
     def pools(self, is_open: bool, asserted: bool) -> Pools:
-        """An open question is represented by its first row, and is as hard as its hardest member."""
-        frame = self.frame.assign(row=np.arange(len(self.frame)))
+        """An open question is represented by its first row, and is as hard as its hardest member.
+
+        A fact that holds of everything is not asked, and does not count towards an answer's size.
+        """
+        relations = np.where(
+            self.frame["predicate"].isin([TYPE, SUBCLASS]), self._text["object"], self._text["predicate"]
+        )
+        frame = self.frame.assign(row=np.arange(len(self.frame)), fit=self._is_deep_enough())
+        frame = frame.assign(asserted=frame["asserted"] & (not self._min_depth))[~frame["universal"]]
         if is_open:
             frame = frame.groupby(["root", "subject", "predicate"], observed=True).agg(
                 row=("row", "min"),
                 members=("row", "size"),
                 asserted=("asserted", "all"),
+                fit=("fit", "any"),
                 complexity=("complexity", "max"),
                 size=("size", "max"),
             )
             frame = frame[frame["members"] >= SMALLEST_ANSWER_SET].sort_values("row")
-        frame = frame[frame["asserted"] == asserted]
-        pools: Pools = defaultdict(lambda: defaultdict(list))
-        for row, complexity, size in zip(frame["row"], _bins(frame["complexity"]), _bins(frame["size"]), strict=True):
-            fact = self.fact(row)
-            pools[f"c{0 if asserted else complexity}s{size}"][fact.predicate if is_open else relation(fact)].append(row)
+        frame = frame[(frame["asserted"] == asserted) & frame["fit"]]
+        rows = frame["row"].to_numpy()
+        keys = {"complexity": _bins(frame["complexity"]) * (not asserted), "size": _bins(frame["size"])}
+        table = pd.DataFrame(keys | {"relation": (self._text["predicate"] if is_open else relations)[rows]})
+        pools: Pools = defaultdict(dict)
+        for (complexity, size, relation), part in table.groupby(list(table)):
+            pools[f"c{complexity}s{size}"][str(relation)] = rows[part.index]
         return pools
 
+    def _is_deep_enough(self) -> npt.NDArray[np.bool_] | bool:
+        if not self._min_depth or not len(self.frame):
+            return True
+        lengths = pc.list_value_length(pc.list_flatten(self._justifications)).to_numpy()
+        longest = lengths[np.cumsum(pc.list_value_length(self._justifications).to_numpy()) - 1]
+        return np.asarray(np.maximum(longest - 1, self.frame["depth"]) >= self._min_depth)
+
     def _scene(self, root: str) -> Scene:
-        subgraph = self._ontology.subgraph(root, self._hops)
-        links = frozenset((fact.subject, fact.object) for fact in self._ontology.stated(subgraph))
-        return Scene(subgraph, {self.fact(row): int(row) for row in self._rows[root]}, links)
+        subgraph, rows = self._ontology.subgraph(root, self._hops), self._rows[root]
+        links = frozenset(fact[::2] for fact in stated(self._ontology.terms(subgraph.assertions)))
+        facts = map(Fact, *(self._text[name][rows] for name in _NAMES[1:]))
+        return Scene(
+            subgraph, dict(zip(facts, rows.tolist(), strict=True)), links, frozenset(self._text["predicate"][rows])
+        )

@@ -1,86 +1,142 @@
-"""HermiT's check of every answer, on the question's own context. What it does not confirm is dropped."""
+"""HermiT's check of every answer, on the question's own context. What it does not confirm is dropped.
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+Logic is monotonic. What a part of a context entails, the context does; and what several contexts together leave open,
+each of them does. So a true fact is tested on its proof, and the rest on all of a root's contexts at once if possible.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from entailbench.progress import Progress
-from entailbench.suites.ontology.owl.ontology import Ontology
-from entailbench.suites.ontology.owl.terms import TYPE, Fact, Term
-from entailbench.suites.ontology.questions.question import REFUTED, UNDETERMINED, Question
+from entailbench.suites.ontology.owl.ontology import mentioned, stated
+from entailbench.suites.ontology.owl.terms import ASSERTION_KINDS, CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact, Term, iris
+from entailbench.suites.ontology.questions.contexts import Contexts
+from entailbench.suites.ontology.questions.near_misses import near, refutation
+from entailbench.suites.ontology.questions.question import REFUTED, UNDETERMINED, Question, Rejected, Unit
 from entailbench.suites.ontology.reasoning import tags
-from entailbench.suites.ontology.reasoning.hermit import HermiT, Undecided, denials
+from entailbench.suites.ontology.reasoning.engine import Engine
+from entailbench.suites.ontology.reasoning.entailments import listing
+from entailbench.suites.ontology.reasoning.hermit import HermiT, Undecided, minimise
 from entailbench.suites.ontology.reasoning.proofs import ProofChecker
+from entailbench.suites.ontology.reasoning.sieve import Inconsistent, Sieve
+
+TIMED_OUT = "HermiT ran out of time or memory"
+_DISAGREE = "HermiT and the rules disagree on a refutation"
 
 
-class Rejected(Exception):
-    """The message is the reason, as it appears in the funnel."""
+def attempt(step: Callable[[Unit], Unit], unit: Unit) -> Unit:
+    """A unit that fails gets its fault, and is passed over from then on."""
+    try:
+        return unit if unit.fault else step(unit)
+    except (Rejected, Undecided) as reason:
+        return replace(unit, fault=str(reason) or TIMED_OUT, axioms=None)
 
 
 class Certifier:
-    def __init__(self, ontology: Ontology, hermit: HermiT, hops: int, ternary: bool) -> None:
-        self._ontology, self._hermit, self._hops, self._ternary = ontology, hermit, hops, ternary
-        self._checker = ProofChecker(ontology, hermit)
-        self.dropped: dict[str, list[str]] = defaultdict(list)
+    def __init__(self, contexts: Contexts, engine: Engine, hermit: HermiT, ternary: bool, min_depth: int = 0) -> None:
+        self._contexts, self._ontology, self._engine, self._hermit = contexts, contexts.ontology, engine, hermit
+        self._ternary, self._min_depth = ternary, min_depth
+        self._checker, self._sieve = ProofChecker(contexts.ontology, hermit), Sieve(hermit)
 
-    def take(self, units: Iterable[Sequence[Question]], wanted: int) -> list[Question]:
-        """Certify units in order until there are enough questions."""
-        kept: list[Question] = []
-        progress = Progress("Certified", wanted)
-        for unit in units:
-            if len(kept) + len(unit) > wanted:
-                continue
-            try:
-                kept += self.certify(unit)
-                progress.advance(len(unit))
-            except (Rejected, Undecided) as reason:
-                names = (f"{q.root}: {q.subject} {q.predicate} {q.object or '?'}" for q in unit)
-                self.dropped[str(reason) or "HermiT ran out of time or memory"] += names
-        return kept
+    def certify(self, units: Sequence[Unit]) -> list[Unit]:
+        units = [attempt(self._with_proofs, unit) for unit in units]
+        units = self._together(units, self._entail_nothing_more, self._entails_nothing_more)
+        return self._together(units, self._refute_nothing_more, self._with_evidence)
 
-    def certify(self, unit: Sequence[Question]) -> list[Question]:
-        """An inconsistent context entails everything, so it fails a near miss's or a non-member's test."""
-        true, *misses = unit
-        subgraph = self._ontology.subgraph(true.root, self._hops)
-        ids = self._ontology.tbox + subgraph.assertions
-        context = self._ontology.terms(ids)
-        outside = [miss.facts[0] for miss in misses]
-        if true.object is None:
-            everything = subgraph.classes if true.predicate == TYPE else subgraph.individuals
-            outside = [Fact(true.subject, true.predicate, one) for one in everything if one not in true.members]
-        # Each fact is unprovable if all can be denied at once. If not, a case split may be the only cause.
-        if not self._hermit.consistent([*context, *denials(outside)]):
-            if not self._hermit.consistent(context):
-                raise Rejected("the context is inconsistent")
-            if next(self._hermit.entailed_among(context, outside), None):
-                raise Rejected("HermiT proves a fact that the rules missed")
-        if not all(self._hermit.entails(context, fact) for fact in true.facts):
-            raise Rejected("HermiT does not confirm the fact")
-        true = self._with_proofs(true, ids, self._ontology.stated(subgraph))
-        return [true, *(self._near_miss(miss, true, ids, context) for miss in misses)]
+    def _together(
+        self, units: list[Unit], hold: Callable[[list[Unit]], bool], alone: Callable[[Unit], Unit]
+    ) -> list[Unit]:
+        sound = [unit for unit in units if not unit.fault]
+        if len(sound) > 1:
+            with suppress(Undecided, Inconsistent):
+                if hold(sound):
+                    return units
+                half = len(units) // 2
+                return self._together(units[:half], hold, alone) + self._together(units[half:], hold, alone)
+        return [attempt(alone, unit) for unit in units]
 
-    def _with_proofs(self, true: Question, ids: Sequence[int], stated: set[Fact]) -> Question:
-        proofs = [
-            self._minimal(proof, denials([fact]), ids) for fact, proof in zip(true.facts, true.proofs, strict=True)
-        ]
+    def _joint(self, units: Sequence[Unit]) -> list[Term]:
+        ids = sorted({i for unit in units for i in self._contexts.ids(unit)})
+        return self._ontology.terms(ids) + [axiom for unit in units for axiom in unit.noise]
+
+    def _with_proofs(self, unit: Unit) -> Unit:
+        (true, *misses), ids = unit.questions, set(self._contexts.ids(unit))
+
+        def checked(fact: Fact, proof: list[int], holds: bool) -> list[int]:
+            if not ids.issuperset(proof) or (minimal := self._checker.proof_of(fact, proof, holds)) is None:
+                raise Rejected("HermiT does not confirm the proof")
+            return minimal
+
+        def refuted(miss: Question) -> Question:
+            (fact,) = miss.facts
+            if miss.evidence == REFUTED:
+                return replace(miss, proofs=[checked(fact, miss.proofs[0], False)])
+            hint = (
+                None
+                if self._ternary
+                else refutation(self._ontology, self._engine, near(self._ontology, ids, fact), fact)
+            )
+            proof = self._checker.proof_of(fact, hint, False) if hint and ids.issuperset(hint) else None
+            return miss if proof is None else replace(miss, evidence=REFUTED, proofs=[proof])
+
+        proofs = [checked(fact, proof, True) for fact, proof in zip(true.facts, true.proofs, strict=True)]
+        asserted = stated(self._contexts.terms(unit))
         depth, proof = max(
-            (tags.depth(len(proof), fact in stated), proof) for fact, proof in zip(true.facts, proofs, strict=True)
+            (tags.depth(len(p), fact in asserted), p) for fact, p in zip(true.facts, proofs, strict=True)
         )
-        letters = [tags.tag(axiom) for axiom in self._ontology.terms(proof)]
-        return replace(true, proofs=proofs, depth=depth, tags=tags.tag_string(letters))
+        if depth < self._min_depth:
+            raise Rejected("HermiT finds a proof of less than `min_depth`")
+        letters = tags.tag_string([tags.tag(axiom) for axiom in self._ontology.terms(proof)])
+        return replace(unit, questions=[replace(true, proofs=proofs), *map(refuted, misses)], depth=depth, tags=letters)
 
-    def _near_miss(self, miss: Question, true: Question, ids: Sequence[int], context: list[Term]) -> Question:
-        (fact,) = miss.facts
-        evidence = REFUTED if self._hermit.refutes(context, fact) else UNDETERMINED
-        if evidence != miss.evidence and (self._ternary or miss.evidence == REFUTED):
-            raise Rejected("HermiT and the rules disagree on a refutation")
-        proofs = []
-        if evidence == REFUTED:
-            proofs = [self._minimal(miss.proofs[0] if miss.proofs else ids, [fact.axiom()], ids)]
-        return replace(miss, evidence=evidence, proofs=proofs, depth=true.depth, tags=true.tags)
+    def _outside(self, unit: Unit) -> list[Fact]:
+        """The facts that must not follow. In a consistent context, a refuted one cannot."""
+        true, *misses = unit.questions
+        if true.object is not None:
+            return [miss.facts[0] for miss in misses if miss.evidence != REFUTED]
+        kind = CLASS if true.predicate in (TYPE, SUBCLASS) else INDIVIDUAL
+        others = set(iris(mentioned(self._contexts.terms(unit)), kind)) - {
+            *true.members,
+            *[true.subject] * unit.is_of_class,
+        }
+        return [Fact(true.subject, true.predicate, other) for other in sorted(others)]
 
-    def _minimal(self, proof: Sequence[int], extra: list[Term], ids: Sequence[int]) -> list[int]:
-        minimal = self._checker.minimal(proof, extra) if set(proof) <= set(ids) else None
-        if minimal is None:
-            raise Rejected("HermiT does not confirm the proof")
-        return minimal
+    def _entail_nothing_more(self, units: Sequence[Unit]) -> bool:
+        facts = [fact for unit in units for fact in self._outside(unit)]
+        # A class that can have no member is under every other, and is not fit to ask about.
+        members = [Fact(f"urn:entailbench:one-of:{u.root}", TYPE, u.root).axiom() for u in units if u.is_of_class]
+        return not next(self._sieve.entailed(self._joint(units) + members, facts), None)
+
+    def _entails_nothing_more(self, unit: Unit) -> Unit:
+        try:
+            if self._entail_nothing_more([unit]):
+                return unit
+        except Inconsistent:
+            if unit.is_of_class or unit.noise:
+                raise Rejected(
+                    "the class can have no member" if unit.is_of_class else "the noise is inconsistent"
+                ) from None
+            ids = minimise(
+                self._contexts.ids(unit), lambda some: not self._hermit.consistent(self._ontology.terms(some))
+            )
+            raise Rejected(f"the context is inconsistent{listing(self._ontology, ids)}") from None
+        raise Rejected("HermiT proves a fact that the rules missed")
+
+    def _refute_nothing_more(self, units: Sequence[Unit]) -> bool:
+        facts = [q.facts[0].axiom() for unit in units for q in unit.questions if q.evidence == UNDETERMINED]
+        return not facts or self._hermit.consistent(self._joint(units) + facts)
+
+    def _with_evidence(self, unit: Unit) -> Unit:
+        return replace(
+            unit, questions=[self._settled(unit, q) if q.evidence == UNDETERMINED else q for q in unit.questions]
+        )
+
+    def _settled(self, unit: Unit, miss: Question) -> Question:
+        (fact,), ids = miss.facts, self._contexts.ids(unit)
+        if not self._hermit.refutes(self._contexts.terms(unit), fact):
+            return miss
+        if self._ternary or unit.noise:
+            raise Rejected(_DISAGREE)
+        tbox = [i for i in ids if self._ontology.axioms[i].kind not in ASSERTION_KINDS]
+        proof = self._checker.proof_of(fact, near(self._ontology, set(ids), fact) + tbox, False)
+        return replace(miss, evidence=REFUTED, proofs=[proof or self._checker.proof_of(fact, ids, False) or []])

@@ -6,18 +6,21 @@ taken that best evens out, between the true and the false questions so far, ever
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 from entailbench.name_cues import number_gap, share_a_word
 from entailbench.suites.ontology.owl.ontology import Ontology
-from entailbench.suites.ontology.owl.terms import TYPE, Fact
-from entailbench.suites.ontology.questions.catalogue import Catalogue, Scene, relation
-from entailbench.suites.ontology.reasoning.engine import Engine
+from entailbench.suites.ontology.owl.terms import SUBCLASS, TYPE, Fact
+from entailbench.suites.ontology.questions.catalogue import Catalogue, Scene
+from entailbench.suites.ontology.reasoning.engine import Engine, TooLarge
 from entailbench.suites.ontology.reasoning.justify import justify
 from entailbench.suites.ontology.reasoning.rules import atom_of
 
 Cue = tuple[str, object]  # What is looked at, and what is seen there.
 CHANGES_PER_POSITION = 25
+RELATIVES_COMPARED = 200
+NEAR_ASSERTIONS, CLASHES_COMPARED = 40, 10
 WEIGHTS = {"relation": 3.0, "predicate": 3.0, "shape": 0.5, "distance": 0.5}
 PLAIN = ("relation", "predicate")
 STRICT = (*PLAIN, "subject's sort", "object's sort", "itself", "numbers", "words")
@@ -37,8 +40,11 @@ class Balance:
 
     def _cues(self, scene: Scene, fact: Fact) -> dict[str, object]:
         subject, predicate, target = fact
-        what, root = relation(fact), scene.subgraph.root
+        what, root = fact.relation, scene.subgraph.root
         cues = {"relation": what, "predicate": predicate, "subject": subject}
+        if predicate == SUBCLASS:
+            words = share_a_word(self._names[subject], self._names[target])
+            return {**cues, "words": words, "subject's sort": self._sorts[subject].count(" ").bit_length()}
         if predicate == TYPE:
             return {**cues, "subject's sort": (what, self._sorts[subject]), "shape": subject == root}
         is_near = (subject, target) in scene.links or (target, subject) in scene.links
@@ -81,23 +87,50 @@ class Balance:
 
 def changes_of(fact: Fact, scene: Scene, predicates: Sequence[str], rng: random.Random) -> list[Fact]:
     """Facts that differ in one position, and that the rules do not derive."""
-    members = scene.subgraph.individuals
-    positions = {"subject": members, "object": scene.subgraph.classes if fact.predicate == TYPE else members}
-    found: list[Fact] = []
-    for position, values in {**positions, "predicate": () if fact.predicate == TYPE else predicates}.items():
-        changed = [other for value in values if (other := fact._replace(**{position: value})) not in scene.rows]
-        found += rng.sample(changed, min(len(changed), CHANGES_PER_POSITION))
-    return found
+    (subject, link, target), members = fact, scene.subgraph.individuals
+
+    def some(values: Sequence[str]) -> list[str]:
+        return rng.sample(values, min(len(values), 4 * CHANGES_PER_POSITION))
+
+    positions = [
+        (Fact(other, link, target) for other in some(members)),
+        (Fact(subject, link, other) for other in some(scene.subgraph.classes if link == TYPE else members)),
+        (Fact(subject, other, target) for other in some(() if link == TYPE else predicates)),
+    ]
+    return _underived(positions, scene)
 
 
-def refutation(ontology: Ontology, engine: Engine, scene: Scene, fact: Fact, nearby: bool) -> list[int] | None:
-    """Axioms that contradict the fact, if the rules find any. `nearby` looks only around the fact, for speed."""
-    subgraph = scene.subgraph
-    if nearby:
-        near = {i for member in (fact.subject, fact.object) for i in ontology.assertions_around(member, 1)}
-        subgraph = ontology.fragment(subgraph.root, [i for i in subgraph.assertions if i in near])
-    closure = engine.saturate(subgraph, [atom_of(fact.axiom())])
-    if not closure.clashes:
+def class_changes_of(fact: Fact, scene: Scene, catalogue: Catalogue, rng: random.Random) -> list[Fact]:
+    """A subsumption's converse, and those of its subject's nearest relatives, which are the hardest to rule out."""
+    (subject, _, target), above = fact, catalogue.classes
+    others = rng.sample(catalogue.subclasses, min(len(catalogue.subclasses), RELATIVES_COMPARED))
+    others.sort(key=lambda other: -len(above[other] & above[subject]))
+    positions = [
+        (Fact(other, SUBCLASS, target) for other in others if other != target),
+        (Fact(subject, SUBCLASS, name) for other in others for name in sorted({other, *above[other]} - {subject})),
+        iter([Fact(target, SUBCLASS, subject)] * (target in catalogue.subclasses)),
+    ]
+    return _underived(positions, scene)
+
+
+def _underived(positions: Iterable[Iterator[Fact]], scene: Scene) -> list[Fact]:
+    found = (islice((fact for fact in facts if fact not in scene.rows), CHANGES_PER_POSITION) for facts in positions)
+    return list(dict.fromkeys(chain.from_iterable(found)))
+
+
+def near(ontology: Ontology, assertions: Collection[int], fact: Fact) -> list[int]:
+    """Some of the assertions that touch the fact's individuals."""
+    touching = ((i for i in ontology.touching.get(member, ()) if i in assertions) for member in fact[::2])
+    return sorted({i for ids in touching for i in islice(ids, NEAR_ASSERTIONS)})
+
+
+def refutation(ontology: Ontology, engine: Engine, assertions: Sequence[int], fact: Fact) -> list[int] | None:
+    """Axioms that contradict the fact, if the rules find any."""
+    if fact.predicate == SUBCLASS:
         return None
-    justifications = justify(closure, 1)
-    return min((list(justifications[clash][0]) for clash in closure.clashes), key=len)
+    try:
+        closure = engine.saturate(ontology.fragment("", assertions), [atom_of(fact.axiom())])
+    except TooLarge:
+        return None
+    found = justify(closure, 1, closure.clashes[:CLASHES_COMPARED]) if closure.clashes else {}
+    return min((list(ids[0]) for ids in found.values()), key=len, default=None)

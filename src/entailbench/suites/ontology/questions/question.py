@@ -1,50 +1,55 @@
-"""A question before it is worded: the same in every setting."""
+"""Questions before they are worded: the same in every setting."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pyarrow as pa
 
 from entailbench import tables
-from entailbench.suites.ontology.owl.terms import Fact
+from entailbench.suites.ontology.owl.terms import SUBCLASS, Fact, Term, from_json, to_json
 from entailbench.tables import INT, TEXT, TEXTS
 
 ENTAILED, REFUTED, UNDETERMINED = "entailed", "refuted", "undetermined"
-QUESTIONS = tables.schema(
-    unit=INT,
+_IDS = pa.list_(INT)
+_QUESTION = {
+    "subject": TEXT,
+    "predicate": TEXT,
+    "object": TEXT,
+    "evidence": TEXT,
+    "members": TEXTS,
+    "proofs": pa.list_(_IDS),
+}
+UNITS = tables.schema(
+    number=INT,
     root=TEXT,
-    subject=TEXT,
-    predicate=TEXT,
-    object=TEXT,
-    members=TEXTS,
-    evidence=TEXT,
-    proofs=pa.list_(pa.list_(INT)),
+    questions=pa.list_(pa.struct(_QUESTION)),
     depth=INT,
-    tags=TEXT,
     complexity=INT,
     stratum=TEXT,
+    tags=TEXT,
+    removed=_IDS,
+    axioms=_IDS,
+    noise=TEXTS,
+    fault=TEXT,
 )
+
+
+class Rejected(Exception):
+    """The message is the reason, as it appears in the funnel."""
 
 
 @dataclass(frozen=True)
 class Question:
     """An open question has no `object`, and its answer is `members`.
 
-    A `unit` is kept or dropped whole: one open question, or a true question with its near misses. `proofs`
-    has one list of axiom ids per entailed fact, or the one conflict that refutes the fact.
+    `proofs` has one list of axiom ids per entailed fact, or the one conflict that refutes the fact.
     """
 
-    unit: int
-    root: str
     subject: str
     predicate: str
     object: str | None
     evidence: str
-    depth: int
-    complexity: int
-    stratum: str
-    tags: str = ""
     members: list[str] = field(default_factory=list)
     proofs: list[list[int]] = field(default_factory=list)
 
@@ -54,9 +59,46 @@ class Question:
         return [Fact(self.subject, self.predicate, target) for target in targets]
 
 
-def save_questions(path: Path, questions: Iterable[Question]) -> None:
-    tables.write(path, QUESTIONS, map(asdict, questions))
+@dataclass(frozen=True)
+class Unit:
+    """One open question, or a true question and then its near misses. They share a context, and stand or fall together.
+
+    The context is the root's subgraph less the `removed` assertions, or just `axioms` if it had to be reduced. A unit
+    with `noise` is the twin of the one with the same number and none. One with a `fault` has been dropped.
+    """
+
+    number: int
+    root: str
+    questions: list[Question]
+    depth: int = 0
+    complexity: int = 0
+    stratum: str = ""
+    tags: str = ""
+    removed: list[int] = field(default_factory=list)
+    axioms: list[int] | None = None
+    noise: list[Term] = field(default_factory=list)
+    fault: str | None = None
+
+    @property
+    def is_of_class(self) -> bool:
+        return self.questions[0].predicate == SUBCLASS
+
+    @property
+    def proof_axioms(self) -> list[int]:
+        return sorted({i for question in self.questions for proof in question.proofs for i in proof})
+
+    def __str__(self) -> str:
+        first = self.questions[0]
+        return f"{self.root}: {first.subject} {first.predicate} {first.object or '?'}"
 
 
-def load_questions(path: Path) -> list[Question]:
-    return [Question(**row) for row in tables.read(path)]
+def save_units(path: Path, units: Iterable[Unit]) -> None:
+    rows = (vars(u) | {"questions": list(map(vars, u.questions)), "noise": list(map(to_json, u.noise))} for u in units)
+    tables.write(path, UNITS, rows)
+
+
+def load_units(path: Path) -> list[Unit]:
+    rows = list(tables.stream(path, UNITS.names))
+    for row in rows:
+        row.update(questions=[Question(**one) for one in row["questions"]], noise=list(map(from_json, row["noise"])))
+    return [Unit(**row) for row in rows]

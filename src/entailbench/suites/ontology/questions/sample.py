@@ -2,16 +2,28 @@
 
 import random
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+import numpy as np
+import numpy.typing as npt
+
 from entailbench import seeds
 from entailbench.suites.ontology.owl.ontology import Ontology
-from entailbench.suites.ontology.owl.terms import PROPERTY, Fact, iris, signature
+from entailbench.suites.ontology.owl.terms import PROPERTY, SUBCLASS, Fact, iris
 from entailbench.suites.ontology.questions.catalogue import Catalogue, Pools, Scene
-from entailbench.suites.ontology.questions.near_misses import PLAIN, STRICT, Balance, changes_of, refutation
-from entailbench.suites.ontology.questions.question import ENTAILED, REFUTED, UNDETERMINED, Question
+from entailbench.suites.ontology.questions.near_misses import (
+    PLAIN,
+    STRICT,
+    Balance,
+    changes_of,
+    class_changes_of,
+    near,
+    refutation,
+)
+from entailbench.suites.ontology.questions.question import ENTAILED, REFUTED, UNDETERMINED, Question, Unit
+from entailbench.suites.ontology.questions.shortcuts import without_shortcuts
 from entailbench.suites.ontology.reasoning.engine import Engine
 from entailbench.suites.turns import in_turn
 
@@ -27,6 +39,7 @@ class Mix:
     ternary: bool
     open_share: float
     asserted_share: float
+    min_depth: int = 0
 
 
 @dataclass(frozen=True)
@@ -38,38 +51,37 @@ class _Offer:
     misses: list[tuple[Fact, list[int] | None]]
 
 
-def _rotation(pool: dict[str, list[int]], rng: random.Random) -> Iterator[int]:
+def _rotation(pool: Mapping[str, npt.NDArray[np.int64]], rng: random.Random) -> Iterator[int]:
     """The pool's rows in random order, taking its relations in turn."""
-    queue = deque(list(rows) for _, rows in sorted(pool.items()))
+    queue = deque(pool[relation].copy() for relation in sorted(pool))
     rng.shuffle(queue)
     while queue:
         rows = queue.popleft()
         chosen = rng.randrange(len(rows))
         rows[chosen], rows[-1] = rows[-1], rows[chosen]
-        yield rows.pop()
-        if rows:
-            queue.append(rows)
+        yield int(rows[-1])
+        if len(rows) > 1:
+            queue.append(rows[:-1])
 
 
 class Sampler:
     def __init__(self, ontology: Ontology, engine: Engine, catalogue: Catalogue, mix: Mix, seed: object) -> None:
         self._ontology, self._engine, self._catalogue, self._mix = ontology, engine, catalogue, mix
         self._rng = seeds.generator("sample", seed)
-        self._tbox_properties = set(iris(signature(ontology.terms(ontology.tbox)), PROPERTY))
+        self._tbox_properties = set(iris(ontology.tbox_signature, PROPERTY))
         self._asked: set[tuple[str, ...]] = set()
         self._pairs = 0
+        self.shallow = 0  # Facts whose shortcuts could not be taken out.
 
-    def units(self) -> Iterator[list[Question]]:
+    def units(self) -> Iterator[Unit]:
         """Always the sort of question that is furthest behind its share."""
         mix = self._mix
+        controls = 0 if mix.min_depth else mix.asserted_share
         shares = {
             (is_open, asserted): share
             for asserted in (False, True)
             for is_open in (False, True)
-            if (
-                share := (mix.open_share if is_open else 1 - mix.open_share)
-                * (mix.asserted_share if asserted else 1 - mix.asserted_share)
-            )
+            if (share := (mix.open_share if is_open else 1 - mix.open_share) * (controls if asserted else 1 - controls))
         }
         streams = {sort: self._stream(self._catalogue.pools(*sort), sort[0]) for sort in shares}
         drawn: Counter[tuple[bool, bool]] = Counter()
@@ -78,13 +90,13 @@ class Sampler:
         while any(not asserted for _, asserted in streams):
             sort = min(streams, key=lambda sort: (drawn[sort] + 1) / shares[sort])
             if unit := next(streams[sort], None):
-                drawn[sort] += len(unit)
+                drawn[sort] += len(unit.questions)
                 number += 1
-                yield [replace(question, unit=number) for question in unit]
+                yield replace(unit, number=number)
             else:
                 del streams[sort]
 
-    def _stream(self, pools: Pools, is_open: bool) -> Iterator[list[Question]]:
+    def _stream(self, pools: Pools, is_open: bool) -> Iterator[Unit]:
         strata = sorted(pools)
         self._rng.shuffle(strata)
         if is_open:
@@ -96,53 +108,61 @@ class Sampler:
                 [self._closed(name, _rotation(pools[name], self._rng), balance, capped) for name in strata]
             )
 
-    def _question(self, stratum: str, rows: list[int], is_open: bool) -> Question:
-        catalogue, fact = self._catalogue, self._catalogue.fact(rows[0])
-        return Question(
-            unit=0,
-            root=catalogue.root(rows[0]),
-            subject=fact.subject,
-            predicate=fact.predicate,
-            object=None if is_open else fact.object,
-            members=[catalogue.fact(row).object for row in rows] if is_open else [],
-            evidence=ENTAILED,
-            proofs=[catalogue.proof(row) for row in rows],
-            depth=catalogue.hardest("depth", rows),
-            complexity=catalogue.hardest("complexity", rows),
-            stratum=stratum,
-        )
+    def _unit(self, stratum: str, rows: list[int], misses: list[Question] | None) -> Unit | None:
+        """With no `misses`, it is an open question."""
+        catalogue, least, facts = self._catalogue, self._mix.min_depth, list(map(self._catalogue.fact, rows))
+        known = list(map(catalogue.proofs, rows))
+        proofs = [own[0] for own in known]
+        if catalogue.hardest("depth", rows) < least:
+            deep = ((at, one) for at, own in enumerate(known) for one in own if len(one) > least)
+            at, proofs[at] = next(deep)
+        target, members = (None, [fact.object for fact in facts]) if misses is None else (facts[0].object, [])
+        questions = [Question(*facts[0][:2], target, ENTAILED, members, proofs), *(misses or ())]
+        unit = Unit(0, catalogue.root(rows[0]), questions, 0, catalogue.hardest("complexity", rows), stratum)
+        if not least:
+            return unit
+        hard = without_shortcuts(self._ontology, self._engine, catalogue.scene(rows[0]).subgraph, unit, least)
+        self.shallow += not hard
+        return hard
 
-    def _open(self, stratum: str, rows: Iterator[int]) -> Iterator[list[Question]]:
+    def _open(self, stratum: str, rows: Iterator[int]) -> Iterator[Unit]:
+        failures = 0
         for row in rows:
             if (key := self._catalogue.fact(row)[:2]) not in self._asked:
                 self._asked.add(key)
-                scene = self._catalogue.scene(self._catalogue.root(row))
-                yield [self._question(stratum, [at for fact, at in scene.rows.items() if fact[:2] == key], True)]
+                if unit := self._unit(stratum, self._catalogue.rows_like(row), None):
+                    yield unit
+                if (failures := 0 if unit else failures + 1) >= PATIENCE:
+                    return
 
-    def _closed(
-        self, stratum: str, rows: Iterator[int], balance: Balance, capped: Sequence[str]
-    ) -> Iterator[list[Question]]:
-        catalogue = self._catalogue
+    def _closed(self, stratum: str, rows: Iterator[int], balance: Balance, capped: Sequence[str]) -> Iterator[Unit]:
+        catalogue, failures = self._catalogue, 0
         fresh = (row for row in rows if catalogue.fact(row) not in self._asked)
-        while True:
+        while failures < PATIENCE:
             self._pairs += 1
             seek = self._pairs % SEEK_REFUTED_EVERY == 0
             offers = filter(None, (self._offer(row, balance, capped, seek) for row in islice(fresh, PATIENCE)))
             best = min(islice(offers, FACTS_COMPARED), key=lambda offer: offer.cost, default=None)
             if best is None:
                 return
-            true = self._question(stratum, [best.row], False)
-            unit = [true]
-            for miss, proof in best.misses:
-                balance.add(catalogue.scene(true.root), true.facts[0], miss)
-                evidence, proofs = (UNDETERMINED, []) if proof is None else (REFUTED, [proof])
-                unit.append(replace(true, **miss._asdict(), evidence=evidence, proofs=proofs))
-            self._asked.update(question.facts[0] for question in unit)
-            yield unit
+            misses = [
+                Question(*miss, UNDETERMINED) if proof is None else Question(*miss, REFUTED, proofs=[proof])
+                for miss, proof in best.misses
+            ]
+            failures += 1
+            if unit := self._unit(stratum, [best.row], misses):
+                for miss, _ in best.misses:
+                    balance.add(catalogue.scene(best.row), catalogue.fact(best.row), miss)
+                self._asked.update(question.facts[0] for question in unit.questions)
+                failures = 0
+                yield unit
 
     def _offer(self, row: int, balance: Balance, capped: Sequence[str], seek_refuted: bool) -> _Offer | None:
-        true, scene = self._catalogue.fact(row), self._catalogue.scene(self._catalogue.root(row))
-        changes = changes_of(true, scene, self._properties(scene), self._rng)
+        true, scene = self._catalogue.fact(row), self._catalogue.scene(row)
+        if true.predicate == SUBCLASS:
+            changes = class_changes_of(true, scene, self._catalogue, self._rng)
+        else:
+            changes = changes_of(true, scene, self._properties(scene), self._rng)
         changes = [fact for fact in changes if fact not in self._asked]
         self._rng.shuffle(changes)
 
@@ -151,8 +171,10 @@ class Sampler:
             return sorted(((cost, fact) for cost, fact in costs if cost is not None), key=lambda pair: pair[0])
 
         def first(order: list[tuple[float, Fact]], refuted: bool) -> _Offer | None:
+            everything = set(scene.subgraph.assertions)
             for cost, fact in order[:REFUTATIONS_TRIED]:
-                proof = refutation(self._ontology, self._engine, scene, fact, nearby=refuted)
+                ids = near(self._ontology, everything, fact) if refuted else scene.subgraph.assertions
+                proof = refutation(self._ontology, self._engine, ids, fact)
                 if (proof is not None) == refuted:
                     return _Offer(cost, row, [(fact, proof)])
             return None
@@ -170,5 +192,5 @@ class Sampler:
 
     def _properties(self, scene: Scene) -> list[str]:
         """Those that the context mentions and that hold somewhere, as any other would give the answer away."""
-        used = self._tbox_properties | {fact.predicate for fact in scene.rows}
+        used = self._tbox_properties | scene.predicates
         return [predicate for predicate in self._catalogue.predicates if predicate in used]

@@ -2,26 +2,29 @@
 
 import json
 import select
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, Self, TypeVar
 
 from entailbench.errors import UserError
 from entailbench.suites.ontology.owl.terms import (
     CLASS,
     PROPERTY,
+    SUBCLASS,
     TYPE,
     Fact,
     Term,
     individual,
     make,
-    to_json,
 )
 
 T = TypeVar("T")
 GRACE_SECONDS = 10.0  # HermiT's own time limit does not cover its preprocessing.
 START_SECONDS = 300.0
+MOST_KEPT = 300_000  # A worker that has been sent more different axioms is replaced, to free its memory.
 
 
 class Undecided(Exception):
@@ -36,16 +39,21 @@ def denials(facts: Iterable[Fact]) -> list[Term]:
     """
     axioms: dict[Term, None] = {}
     targets: dict[tuple[str, str], list[str]] = {}
-    for fact in facts:
-        if fact.predicate == TYPE:
-            outside = make("ObjectComplementOf", Term(CLASS, (), fact.object))
-            axioms[make("ClassAssertion", outside, individual(fact.subject))] = None
+    for subject, predicate, target in facts:
+        if predicate == SUBCLASS:
+            exception = f"urn:entailbench:member-of:{subject}"
+            axioms[Fact(exception, TYPE, subject).axiom()] = None
+            subject, predicate = exception, TYPE
+        if predicate == TYPE:
+            outside = make("ObjectComplementOf", Term(CLASS, (), target))
+            axioms[make("ClassAssertion", outside, individual(subject))] = None
         else:
-            targets.setdefault((fact.subject, fact.predicate), []).append(fact.object)
+            targets.setdefault((subject, predicate), []).append(target)
     markers: dict[tuple[str, ...], Term] = {}
     for (subject, predicate), members in targets.items():
-        marker = markers.setdefault(tuple(sorted(members)), Term(CLASS, (), f"urn:entailbench:not{len(markers)}"))
-        axioms |= {make("ClassAssertion", marker, individual(member)): None for member in members}
+        if not (marker := markers.get(key := tuple(sorted(members)))):
+            marker = markers[key] = Term(CLASS, (), f"urn:entailbench:not{len(markers)}")
+            axioms |= {make("ClassAssertion", marker, individual(member)): None for member in members}
         never = make("ObjectAllValuesFrom", Term(PROPERTY, (), predicate), make("ObjectComplementOf", marker))
         axioms[make("ClassAssertion", never, individual(subject))] = None
     return list(axioms)
@@ -71,6 +79,7 @@ class HermiT:
         self._seconds = seconds
         self._worker: subprocess.Popen[str] | None = None
         self._numbers: dict[Term, int] = {}
+        self.work = 0  # The axioms of all tests so far. Unlike time, it is the same on every machine.
 
     def __enter__(self) -> Self:
         return self
@@ -79,19 +88,19 @@ class HermiT:
         self._stop()
 
     def consistent(self, axioms: Iterable[Term]) -> bool:
+        if len(self._numbers) > MOST_KEPT:
+            self._stop()
         worker = self._worker or self._start()
         assert worker.stdin is not None
         new, numbers = [], []
         for axiom in axioms:
             if (number := self._numbers.get(axiom)) is None:
                 number = self._numbers[axiom] = len(self._numbers)
-                new.append((number, to_json(axiom)))
+                new.append((number, axiom))
             numbers.append(number)
-        print(
-            json.dumps({"new": new, "axioms": numbers, "seconds": self._seconds}),
-            file=worker.stdin,
-            flush=True,
-        )
+        self.work += len(numbers)
+        with suppress(BrokenPipeError):  # The reply will say how the worker ended.
+            print(json.dumps({"new": new, "axioms": numbers, "seconds": self._seconds}), file=worker.stdin, flush=True)
         reply = self._reply(self._seconds + GRACE_SECONDS) or {}
         if "consistent" in reply:
             return bool(reply["consistent"])
@@ -124,7 +133,7 @@ class HermiT:
         return minimise(axioms, lambda some: not self.consistent([*some, *extra]))
 
     def _start(self) -> "subprocess.Popen[str]":
-        command = [sys.executable, "-m", "entailbench.suites.ontology.reasoning.hermit_worker"]
+        command = [sys.executable, "-P", "-m", "entailbench.suites.ontology.reasoning.hermit_worker"]
         worker = self._worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         if self._reply(START_SECONDS) is None:
             self._stop()
@@ -136,8 +145,9 @@ class HermiT:
         if not select.select([self._worker.stdout], [], [], seconds)[0]:
             return None
         line = self._worker.stdout.readline()
-        if not line:  # Counting a crash as a timeout would make the items depend on it.
-            code = self._worker.wait()
+        if not line.endswith("\n"):
+            if (code := self._worker.wait()) == -signal.SIGKILL:  # As the kernel does when memory runs out.
+                return None
             self._stop()
             raise UserError(f"HermiT's process ended with code {code}. Give the job more memory, and run again.")
         reply: dict[str, Any] = json.loads(line)

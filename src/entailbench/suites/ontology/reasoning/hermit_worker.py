@@ -11,7 +11,7 @@ import jpype
 
 from entailbench.suites.ontology.owl import owlapi
 from entailbench.suites.ontology.owl.owlapi import java
-from entailbench.suites.ontology.owl.terms import from_json
+from entailbench.suites.ontology.owl.terms import from_tree
 
 
 def _is_consistent(axioms: list[Any], seconds: float) -> bool:
@@ -45,7 +45,7 @@ def serve() -> None:
         request = json.loads(line)
         reply: dict[str, object]
         try:
-            known |= {number: owlapi.to_java(from_json(text)) for number, text in request["new"]}
+            known |= {number: owlapi.to_java(from_tree(tree)) for number, tree in request["new"]}
             reply = {"consistent": _is_consistent([known[n] for n in request["axioms"]], request["seconds"])}
         except (
             java("org.semanticweb.owlapi.reasoner.TimeOutException"),

@@ -5,19 +5,17 @@ turned into variables, imply it anywhere that the same TBox axioms hold, so they
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from entailbench import seeds
 from entailbench.progress import log
-from entailbench.suites.ontology.owl.ontology import Ontology, Subgraph
+from entailbench.suites.ontology.owl.ontology import Ontology
 from entailbench.suites.ontology.owl.terms import (
     CLASS,
     INDIVIDUAL,
     PROPERTY,
     THING,
-    TYPE,
     Fact,
     Term,
     individual,
@@ -26,24 +24,19 @@ from entailbench.suites.ontology.owl.terms import (
     signature,
 )
 from entailbench.suites.ontology.reasoning.engine import Closure, Engine
+from entailbench.suites.ontology.reasoning.gaps import Gaps, Probe
 from entailbench.suites.ontology.reasoning.hermit import HermiT, Undecided, denials, minimise
-from entailbench.suites.ontology.reasoning.rules import (
-    SAME,
-    Argument,
-    Atom,
-    Rule,
-    atom_of,
-    compile_rules,
-    member,
-)
+from entailbench.suites.ontology.reasoning.probes import probes_of
+from entailbench.suites.ontology.reasoning.rules import SAME, Argument, Atom, Rule, atom_of, compile_rules, member
+from entailbench.suites.ontology.reasoning.sieve import Inconsistent
 
-FRAGMENT_ASSERTIONS = 30
 CLEAN_PROBES = 12  # Learning ends after this many random probes in a row show no miss.
-MOST_PROBES = 150
-MOST_LEMMAS = 200
+MOST_LEMMAS = 300
 MOST_TIMEOUTS = 3
-MISSES_COMPARED = 12
-SUPPORTS = 3
+MOST_WORK = 2_000_000
+MISSES_COMPARED = 6
+MOST_TRIES = 3
+SUPPORTS, LARGEST_MODULE_SEARCHED = 3, 300  # In a larger module, a lemma gets one support.
 
 
 @dataclass
@@ -54,24 +47,28 @@ class Learned:
     settled: bool = False
 
 
-def learn_lemmas(ontology: Ontology, hermit: HermiT, hops: int) -> Learned:
+def learn_lemmas(
+    ontology: Ontology, hermit: HermiT, individuals: Sequence[str], classes: Sequence[str] = ()
+) -> Learned:
     learner, learned = _Learner(ontology, hermit), Learned()
-    clean = 0
-    for fragment, is_random in learner.probes(hops):
-        if learned.probes >= MOST_PROBES or len(learned.lemmas) >= MOST_LEMMAS or learned.timeouts >= MOST_TIMEOUTS:
-            return learned
+    clean, last_work = 0, hermit.work + MOST_WORK
+
+    def is_spent() -> bool:
+        return len(learned.lemmas) >= MOST_LEMMAS or learned.timeouts >= MOST_TIMEOUTS or hermit.work > last_work
+
+    for probe, is_random in probes_of(ontology, individuals, classes):
         learned.probes += 1
         clean += is_random
         try:
-            while len(learned.lemmas) < MOST_LEMMAS and (lemmas := learner.learn(fragment)):
+            while not is_spent() and (lemmas := learner.learn(probe)):
                 learned.lemmas += lemmas
                 clean = 0
                 log.info("Learned %d rules from %d probes", len(learned.lemmas), learned.probes)
         except Undecided:
             learned.timeouts += 1
-        if clean >= CLEAN_PROBES:
+        if is_spent() or clean >= CLEAN_PROBES:
             break
-    learned.settled = len(learned.lemmas) < MOST_LEMMAS
+    learned.settled = not is_spent()
     return learned
 
 
@@ -86,106 +83,77 @@ class _Learner:
     def __init__(self, ontology: Ontology, hermit: HermiT) -> None:
         self._ontology, self._hermit = ontology, hermit
         self._engine = Engine(ontology, compile_rules(ontology.axioms))
-        self._tbox = ontology.terms(ontology.tbox)
-        self._properties = iris(ontology.labels, PROPERTY)
-        self._empty = ontology.fragment("", [])
+        self._gaps = Gaps(ontology, self._engine, hermit)
+        self._tries: Counter[object] = Counter()
 
-    def probes(self, hops: int) -> Iterator[tuple[Subgraph, bool]]:
-        """First the smallest fragments that show something new, then random ones."""
-        ontology = self._ontology
-        roots = list(ontology.individuals)
-        seeds.generator("probes").shuffle(roots)  # Not the user's seed: entailments must not depend on it.
-        seen: set[object] = set()
-        for reach in range(1, hops + 1):
-            fragments = [self._fragment(root, reach) for root in roots]
-            for fragment in sorted(fragments, key=lambda fragment: len(fragment.assertions)):
-                if not (shapes := self._shapes(fragment)) <= seen:
-                    seen |= shapes
-                    yield fragment, False
-        for root in roots:
-            yield self._fragment(root, hops), True
-
-    def _fragment(self, root: str, hops: int) -> Subgraph:
-        around = self._ontology.assertions_around(root, hops)
-        return self._ontology.fragment(root, around[:FRAGMENT_ASSERTIONS])
-
-    def _shapes(self, fragment: Subgraph) -> set[object]:
-        """Which pairs of roles one individual plays, and whether it plays one more than once."""
-        roles: dict[Argument, Counter[tuple[Term, int]]] = {}
-        for predicate, *ends in map(atom_of, self._ontology.terms(fragment.assertions)):
-            shape = make(predicate.kind, predicate.args[0]) if predicate.kind == "DataHasValue" else predicate
-            for side, end in enumerate(ends):
-                roles.setdefault(end, Counter())[shape, side] += 1
-        return {None} | {
-            (a, b, min(n, 3) if a == b else 0) for held in roles.values() for a, n in held.items() for b in held
-        }
-
-    def learn(self, fragment: Subgraph) -> list[Rule]:
+    def learn(self, probe: Probe) -> list[Rule]:
         """Rules for the one missed fact that brings most with it. None if nothing is missed."""
-        closure = self._engine.saturate(fragment)
-        context = self._ontology.context(fragment)
-        if closure.clashes or not self._hermit.consistent(context):
+        closure = self._gaps.closure(probe)
+        try:
+            if closure.clashes or not (first := next(self._gaps.missed(probe, closure), None)):
+                return []
+        except Inconsistent:
             return []
-        members = fragment.individuals
-        candidates = [Fact(s, TYPE, c) for s in members for c in fragment.classes]
-        candidates += [Fact(s, p, o) for s in members for p in self._properties for o in members]
-        open_facts = [fact for fact in candidates if fact not in closure.facts]
-        misses = list(islice(self._hermit.entailed_among(context, open_facts), MISSES_COMPARED))
-        if not misses:
+        self._tries[first, *probe.assertions] += 1
+        if self._tries[first, *probe.assertions] > MOST_TRIES:  # Its lemmas do not fire here.
             return []
-        miss = max(misses, key=lambda fact: self._reach(fragment, fact))
-        miss, premises = self._plainest(self._premises(fragment, miss), miss)
+        probe = Probe(minimise(probe.assertions, lambda some: self._entail(some, first)), [first.subject])
+        others = islice(self._gaps.missed(probe, closure), MISSES_COMPARED)
+        given = list(map(atom_of, probe.assertions))
+        miss = max([first, *others], key=lambda fact: len(self._closure([*given, atom_of(fact.axiom())]).atoms))
+        miss, premises = self._plainest(self._premises(probe, miss), miss)
         lemmas = [self._generalise(premises, miss, support) for support in self._supports(premises, miss)]
         for lemma in lemmas:
             self._engine.add(lemma)
         return lemmas
 
-    def _reach(self, fragment: Subgraph, fact: Fact) -> int:
-        return len(self._engine.saturate(fragment, [atom_of(fact.axiom())]).atoms)
+    def _closure(self, atoms: Sequence[Atom]) -> Closure:
+        return self._engine.saturate(self._engine.empty, atoms)
 
-    def _atoms(self, closure: Closure, given: Collection[Atom]) -> list[Atom]:
-        """A closure's atoms that can be said in OWL, those that imply least first."""
+    def _tbox(self, assertions: Sequence[Term]) -> list[Term]:
+        return self._ontology.terms(self._gaps.module(assertions))
+
+    def _entail(self, assertions: Sequence[Term], fact: Fact) -> bool:
+        return self._hermit.entails([*self._tbox(assertions), *assertions], fact)
+
+    def _atoms(self, given: Collection[Atom]) -> list[Atom]:
+        """The given atoms and those consequences that can be said in OWL, those that imply least first."""
+        closure = self._closure(list(given))
         atoms = [
             atom
             for atom in map(closure.atom, range(len(closure.atoms)))
             if atom in given or (atom[0].kind in (CLASS, PROPERTY) and atom[0] != THING)
         ]
-        return sorted(atoms, key=lambda atom: (len(self._engine.saturate(self._empty, [atom]).atoms), atom))
+        return sorted(atoms, key=lambda atom: (len(self._closure([atom]).atoms), atom))
 
     def _plainest(self, premises: list[Atom], miss: Fact) -> tuple[Fact, list[Atom]]:
         """The equivalent lemma that needs fewest axioms. Steps that plain rules can take are left to them."""
-        atoms = self._atoms(self._engine.saturate(self._empty, premises), premises)
-        implied = self._engine.saturate(self._empty, [atom_of(miss.axiom())]).facts
-        alike = [f for f in implied if miss in self._engine.saturate(self._empty, [atom_of(f.axiom())]).facts]
-        assertions = {_assertion(atom): atom for atom in atoms}
+        assertions = {_assertion(atom): atom for atom in self._atoms(premises)}
+        tbox, implied = self._tbox(list(assertions)), self._closure([atom_of(miss.axiom())]).facts
+        alike = [fact for fact in implied if miss in self._closure([atom_of(fact.axiom())]).facts]
         choices = []
         for head in sorted(alike)[:MISSES_COMPARED]:
-            needed = self._hermit.conflict([*assertions, *self._tbox], denials([head]))
+            needed = self._hermit.conflict([*assertions, *tbox], denials([head]))
             body = [assertions[axiom] for axiom in needed if axiom in assertions]
             choices.append((len(needed) - len(body), head, body))
         return min(choices)[1:]
 
-    def _premises(self, fragment: Subgraph, miss: Fact) -> list[Atom]:
+    def _premises(self, probe: Probe, miss: Fact) -> list[Atom]:
         """The weakest atoms of the closure that give the miss, so that the rule applies as widely as it can."""
-        denial = denials([miss])
-        stated = minimise(
-            fragment.assertions,
-            lambda some: not self._hermit.consistent([*self._tbox, *self._ontology.terms(some), *denial]),
-        )
-        small = self._engine.saturate(self._ontology.fragment(fragment.root, stated))
-        atoms = self._atoms(small, {atom_of(axiom) for axiom in self._ontology.terms(stated)})
-        return minimise(atoms, lambda some: not self._hermit.consistent([*self._tbox, *map(_assertion, some), *denial]))
+        atoms = self._atoms(list(map(atom_of, probe.assertions)))
+        return minimise(atoms, lambda some: self._entail(list(map(_assertion, some)), miss))
 
     def _supports(self, premises: Sequence[Atom], miss: Fact) -> list[tuple[int, ...]]:
         """A few minimal sets of TBox axioms by which the premises give the miss (a hitting-set search)."""
-        extra = [*map(_assertion, premises), *denials([miss])]
+        assertions = list(map(_assertion, premises))
+        module, extra = self._gaps.module(assertions), [*assertions, *denials([miss])]
 
         def suffices(ids: list[int]) -> bool:
             return not self._hermit.consistent([*self._ontology.terms(ids), *extra])
 
-        found = [tuple(sorted(minimise(self._ontology.tbox, suffices)))]
-        for banned in found[0]:
-            rest = [i for i in self._ontology.tbox if i != banned]
+        found = [tuple(sorted(minimise(module, suffices)))]
+        for banned in found[0] if len(module) <= LARGEST_MODULE_SEARCHED else ():
+            rest = [i for i in module if i != banned]
             if len(found) < SUPPORTS and all(banned in support for support in found) and suffices(rest):
                 found.append(tuple(sorted(minimise(rest, suffices))))
         return found

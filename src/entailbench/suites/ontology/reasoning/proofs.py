@@ -3,39 +3,64 @@
 from collections.abc import Sequence
 
 from entailbench.suites.ontology.owl.ontology import Ontology
-from entailbench.suites.ontology.owl.terms import INDIVIDUAL, Term, individual, iris, signature, substitute
-from entailbench.suites.ontology.reasoning.hermit import HermiT, minimise
+from entailbench.suites.ontology.owl.terms import (
+    ANY_VALUE,
+    DATATYPE,
+    INDIVIDUAL,
+    LITERAL,
+    STRING,
+    SUBCLASS,
+    TYPE,
+    Fact,
+    Term,
+    iris,
+    walk,
+)
+from entailbench.suites.ontology.reasoning.hermit import HermiT, denials, minimise
 
 SHORT = 24  # Up to this length, leaving out each axiom in turn takes fewer tests than bisecting.
 
 
 class ProofChecker:
-    """Proofs that differ only in their individuals have one shape, and are checked once."""
+    """Proofs that differ only in the names of their individuals have one shape, and are checked once."""
 
     def __init__(self, ontology: Ontology, hermit: HermiT) -> None:
         self._ontology, self._hermit = ontology, hermit
-        self._tbox = frozenset(ontology.tbox)
-        self._nominals = set(iris(signature(ontology.terms(ontology.tbox)), INDIVIDUAL))
         self._shapes: dict[tuple[object, ...], list[int] | None] = {}
+        self._skeletons: dict[object, int] = {}
+        self._parts: dict[int, tuple[int, tuple[object, ...], tuple[str, ...], bool]] = {}
 
-    def minimal(self, proof: Sequence[int], extra: Sequence[Term]) -> list[int] | None:
-        """A minimal part of the proof that contradicts `extra`, or None if the proof itself does not."""
-        names: dict[str, Term] = {}
+    def proof_of(self, fact: Fact, proof: Sequence[int], holds: bool = True) -> list[int] | None:
+        """A minimal part of the proof that entails the fact, or else refutes it. None if the whole does not."""
+        parts = [self._parts.get(i) or self._split(i) for i in proof]
+        # A name inside a class expression, or a text where some axiom looks at values, means what it says.
+        names: dict[object, object] = {name: name for part in parts for name in part[2]}
+        texts_matter = any(part[3] for part in parts)
+        ends = {SUBCLASS: (), TYPE: fact[:1]}.get(fact.predicate, fact[::2])
+        shape: list[object] = [holds, fact if fact.predicate == SUBCLASS else (fact.predicate, fact.relation)]
+        for skeleton, members, _, _ in [(-1, ends, (), False), *parts]:
+            shape.append(skeleton)
+            shape += [m if texts_matter and type(m) is Term else names.setdefault(m, len(names)) for m in members]
+        if (key := tuple(shape)) not in self._shapes:
+            self._shapes[key] = self._needed(self._ontology.terms(proof), denials([fact]) if holds else [fact.axiom()])
+        positions = self._shapes[key]
+        return None if positions is None else sorted([proof[position] for position in positions])
 
-        def renamed(term: Term) -> Term | None:
-            if term.kind != INDIVIDUAL or term.value in self._nominals:
-                return None
-            return names.setdefault(term.value, individual(f"urn:entailbench:{len(names)}"))
-
-        axioms = self._ontology.axioms
-        shape = (
-            tuple(substitute(axiom, renamed) for axiom in extra),
-            *(i if i in self._tbox else substitute(axioms[i], renamed) for i in proof),
+    def _split(self, i: int) -> tuple[int, tuple[object, ...], tuple[str, ...], bool]:
+        """An axiom's skeleton, the individuals and texts that fill it, those that it holds, and if it reads values."""
+        axiom = self._ontology.axioms[i]
+        is_filler = [arg.kind == INDIVIDUAL or arg.args == (STRING,) for arg in axiom.args]
+        is_filler = [one and arg.kind in (INDIVIDUAL, LITERAL) for one, arg in zip(is_filler, axiom.args, strict=True)]
+        skeleton = tuple(arg.kind if one else arg for one, arg in zip(is_filler, axiom.args, strict=True))
+        fillers = [arg for one, arg in zip(is_filler, axiom.args, strict=True) if one]
+        inner = [part for arg in skeleton if isinstance(arg, Term) for part in walk(arg)]
+        self._parts[i] = (
+            self._skeletons.setdefault((axiom.kind, skeleton), len(self._skeletons)),
+            tuple(arg.value if arg.kind == INDIVIDUAL else arg for arg in fillers),
+            tuple(iris(inner, INDIVIDUAL)),
+            any(part.kind in (LITERAL, DATATYPE) and part != ANY_VALUE for part in inner),
         )
-        if shape not in self._shapes:
-            self._shapes[shape] = self._needed(self._ontology.terms(proof), extra)
-        positions = self._shapes[shape]
-        return None if positions is None else sorted(proof[position] for position in positions)
+        return self._parts[i]
 
     def _needed(self, axioms: list[Term], extra: Sequence[Term]) -> list[int] | None:
         def suffices(positions: list[int]) -> bool:

@@ -12,6 +12,7 @@ from entailbench.suites.ontology.owl.terms import (
     PROPERTY,
     THING,
     Term,
+    is_builtin,
     make,
     signature,
     walk,
@@ -22,6 +23,7 @@ Argument = int | str
 Atom = tuple[Term, Argument, Argument]
 SAME = Term("SameIndividual")
 X, Y, Z = 0, 1, 2
+WITNESS = -1  # In a head: the unnamed individual that the body's existential restriction promises.
 
 
 @dataclass(frozen=True)
@@ -185,6 +187,10 @@ class _Compiler:
                 self._add([has, *two], (SAME, Y, Z))
             case "DataHasValue" | "DataSomeValuesFrom", _:
                 self._add([has], member(make("HasData", args[0]), X))
+        is_promise = expression.kind in ("ObjectSomeValuesFrom", "ObjectMinCardinality", "ObjectExactCardinality")
+        if is_promise and expression.value != "0":
+            for head in (member(THING, WITNESS), link(args[0], X, WITNESS), member(self.given(args[1]), WITNESS)):
+                self._add([has], head)
         return expression
 
     def equality(self, entities: set[Term]) -> None:
@@ -202,12 +208,18 @@ class _Compiler:
 def is_compiled_whole(axiom: Term) -> bool:
     """Whether the rules draw every conclusion that the axiom allows, as they do within OWL 2 RL."""
     kind, args = axiom.kind, axiom.args
+    if kind in ("DataPropertyAssertion", "SubDataPropertyOf", "EquivalentDataProperties"):
+        return not any(map(is_builtin, args))
+    if kind == "DataPropertyDomain":
+        return not is_builtin(args[0]) and _is_used_whole(args[1])
     if any("Data" in part.kind or part.value.startswith((OWL + "top", OWL + "bottom")) for part in walk(axiom)):
         return False
     if kind == "SubClassOf":
         return _is_found_whole(args[0]) and _is_used_whole(args[1])
     if kind == "EquivalentClasses":
         return all(_is_found_whole(arg) and _is_used_whole(arg) for arg in args)
+    if kind == "DisjointClasses":
+        return len(args) > 1 and all(map(_is_found_whole, args))
     if kind in ("ClassAssertion", "ObjectPropertyDomain", "ObjectPropertyRange"):
         return _is_used_whole(args[0 if kind == "ClassAssertion" else 1])
     return "ObjectPropert" in kind and not kind.startswith("Reflexive")

@@ -52,10 +52,14 @@ _COMPOUND = ("IntersectionOf", "UnionOf")
 
 
 class Describer:
-    def __init__(self, names: Mapping[Term, str], abstract: bool) -> None:
+    def __init__(self, names: Mapping[Term, str], abstract: bool, language: str = "en") -> None:
         self.names, self._abstract = names, abstract
         links = {entity: name for entity, name in names.items() if entity.kind == PROPERTY}
-        phrases = {entity: (linked_by if abstract else phrase_for)(name) for entity, name in links.items()}
+        is_english = language.lower().split("-")[0] == "en"
+        phrases = {
+            entity: linked_by(name) if abstract else phrase_for(name) if is_english else linked_by(f'"{name}"')
+            for entity, name in links.items()
+        }
         uses = Counter(phrase.of("X").lower() for phrase in phrases.values())
         people = {name.lower() for entity, name in names.items() if entity.kind == INDIVIDUAL}
         memberships = [f"is {indefinite(name)}".lower() for entity, name in names.items() if entity.kind == CLASS]

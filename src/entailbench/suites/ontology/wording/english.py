@@ -9,14 +9,20 @@ from entailbench.suites.ontology.wording.descriptions import Describer
 
 
 class English(Describer):
-    def __init__(self, names: Mapping[Term, str], abstract: bool) -> None:
-        super().__init__(names, abstract)
+    def __init__(self, names: Mapping[Term, str], abstract: bool, language: str = "en") -> None:
+        super().__init__(names, abstract, language)
         self._sentences: dict[Term, str] = {}
 
     def sentence(self, axiom: Term) -> str:
         if axiom not in self._sentences:
             self._sentences[axiom] = self._assertion(axiom) or self._class_axiom(axiom) or self._property_axiom(axiom)
         return self._sentences[axiom]
+
+    def can_word(self, axiom: Term) -> bool:
+        try:
+            return bool(self.sentence(axiom))
+        except (LookupError, ValueError):
+            return False
 
     def _assertion(self, axiom: Term) -> str | None:
         kind, args = axiom.kind, axiom.args

@@ -1,67 +1,64 @@
 """Certified questions as rows of `items.parquet`, and items as prompts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
-from entailbench import seeds
-from entailbench.suites.ontology.owl.ontology import Ontology, Subgraph
-from entailbench.suites.ontology.owl.terms import CLASS, INDIVIDUAL, TYPE, Term, functional
-from entailbench.suites.ontology.questions.question import ENTAILED, REFUTED, Question
+from entailbench import seeds, tables
+from entailbench.suites.ontology.owl.ontology import mentioned, stated
+from entailbench.suites.ontology.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact, Term, functional
+from entailbench.suites.ontology.questions.contexts import Contexts
+from entailbench.suites.ontology.questions.question import ENTAILED, REFUTED, Question, Unit
 from entailbench.suites.ontology.wording.settings import Setting, in_reading_order
-from entailbench.tables import Row
+from entailbench.tables import FLAG, TEXTS, Row
 from entailbench.templates import Templates
+
+ITEMS = tables.extended(tables.ITEMS, reduced=FLAG, removed=TEXTS, noise=TEXTS)
+_FAMILIES = {TYPE: "class_membership", SUBCLASS: "subsumption"}
 
 
 def item_rows(
-    ontology: Ontology,
-    questions: Sequence[Question],
-    settings: dict[str, Setting],
-    *,
-    suite: str,
-    hops: int,
-    ternary: bool,
+    contexts: Contexts, units: Sequence[Unit], settings: Mapping[str, Setting], part: str, ternary: bool
 ) -> Iterator[Row]:
     """Ordered by root and then by id, so that position says nothing about the answer."""
+    ontology, has_noise = contexts.ontology, any(unit.noise for unit in units)
 
-    def identity(question: Question) -> str:
-        key = (
-            question.root,
-            question.subject,
-            question.predicate,
-            question.object,
-            ternary and question.object,
-        )
-        return f"{suite}/{hops}hop/{seeds.digest(*key)[:16]}"
+    def identity(unit: Unit, question: Question) -> str:
+        key = (unit.root, question.subject, question.predicate, question.object, ternary and question.object)
+        return f"{part}/{seeds.digest(*key)[:16]}"
 
-    for question in sorted(questions, key=lambda question: (question.root, identity(question))):
-        subgraph = ontology.subgraph(question.root, hops)
-        proof = ontology.terms(sorted({i for axioms in question.proofs for i in axioms}))
-        for name, setting in settings.items():
-            yield {
-                "item_id": f"{identity(question)}/{name}",
-                "question_id": identity(question),
-                "group_id": question.root,
-                "turn": 0,
-                "family": "class_membership" if question.predicate == TYPE else "object_property",
-                "setting": name,
-                "context": setting.context(subgraph),
-                "question": setting.question(question),
-                **_answers(ontology, subgraph, question, setting, ternary),
-                "subject": question.subject,
-                "predicate": question.predicate,
-                "object": question.object,
-                "evidence": question.evidence,
-                "proof": [functional(axiom) for axiom in proof],
-                "explanation": in_reading_order([setting.statement(axiom) for axiom in proof]),
-                "depth": question.depth,
-                "tags": question.tags,
-                "complexity": question.complexity,
-                "size": len(ontology.tbox) + len(subgraph.assertions),
-                "stratum": question.stratum,
-            }
+    for unit in sorted(units, key=lambda unit: (unit.root, unit.number, bool(unit.noise))):
+        axioms, suffix = contexts.terms(unit), "-noisy" * bool(unit.noise)
+        texts = {name: setting.context(axioms) for name, setting in settings.items()}
+        asserted, entities = stated(axioms), mentioned(axioms)
+        slices = ["context=whole" if unit.axioms is None else "context=reduced"]
+        slices += ["noise=added" if unit.noise else "noise=none"] * has_noise
+        for question in sorted(unit.questions, key=lambda question: identity(unit, question)):
+            proof = ontology.terms(sorted({i for ids in question.proofs for i in ids}))
+            question_id = identity(unit, question)
+            for name, setting in settings.items():
+                yield {
+                    "item_id": f"{question_id}{suffix}/{name}",
+                    "question_id": question_id + suffix,
+                    "clean_id": f"{question_id}/{name}" if unit.noise else None,
+                    "group_id": unit.root,
+                    "turn": 0,
+                    "family": _FAMILIES.get(question.predicate, "object_property"),
+                    "setting": name,
+                    "context": texts[name],
+                    "question": setting.question(question),
+                    **_answers(question, asserted, entities, setting, ternary),
+                    **{column: getattr(question, column) for column in ("subject", "predicate", "object", "evidence")},
+                    "proof": [functional(axiom) for axiom in proof],
+                    "explanation": in_reading_order(map(setting.statement, proof)),
+                    **{column: getattr(unit, column) for column in ("depth", "tags", "complexity", "stratum")},
+                    "size": len(axioms),
+                    "slices": slices,
+                    "reduced": unit.axioms is not None,
+                    "removed": list(map(setting.statement, ontology.terms(unit.removed))),
+                    "noise": list(map(setting.statement, unit.noise)),
+                }
 
 
-def _answers(ontology: Ontology, subgraph: Subgraph, question: Question, setting: Setting, ternary: bool) -> Row:
-    stated = ontology.stated(subgraph)
+def _answers(question: Question, asserted: Set[Fact], entities: Set[Term], setting: Setting, ternary: bool) -> Row:
     if question.object is not None:
         unproved = "unknown" if ternary else "false"
         labels = ["true", "false", "unknown"] if ternary else ["true", "false"]
@@ -70,17 +67,17 @@ def _answers(ontology: Ontology, subgraph: Subgraph, question: Question, setting
             "gold": [{ENTAILED: "true", REFUTED: "false"}.get(question.evidence, unproved)],
             "options": labels,
             "spellings": [label.upper() for label in labels],
-            "stated": ["true" if question.facts[0] in stated else unproved],
+            "stated": ["true" if question.facts[0] in asserted else unproved],
         }
-    kind, everything = (CLASS, subgraph.classes) if question.predicate == TYPE else (INDIVIDUAL, subgraph.individuals)
-    members = {iri: setting.member(Term(kind, (), iri)) for iri in everything}
-    options = sorted(members.values())
+    kind = CLASS if question.predicate in _FAMILIES else INDIVIDUAL
+    members = {entity.value: setting.member(entity) for entity in entities if entity.kind == kind}
+    options = sorted(one for iri, one in members.items() if (iri, question.predicate) != (question.subject, SUBCLASS))
     return {
         "answer_type": "set",
         "gold": sorted(members[iri][0] for iri in question.members),
         "options": [value for value, _ in options],
         "spellings": [spelling for _, spelling in options],
-        "stated": sorted(members[fact.object][0] for fact in question.facts if fact in stated),
+        "stated": sorted(members[fact.object][0] for fact in question.facts if fact in asserted),
     }
 
 

@@ -1,12 +1,12 @@
 """The three settings: one context and question, in English, in Turtle and SPARQL, or with no names."""
 
 import re
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 from typing import Protocol
 
-from entailbench.suites.ontology.owl.ontology import Ontology, Subgraph
-from entailbench.suites.ontology.owl.terms import CLASS, PROPERTY, TYPE, Term, individual, signature
+from entailbench.suites.ontology.owl.ontology import Ontology, mentioned
+from entailbench.suites.ontology.owl.terms import ASSERTION_KINDS, CLASS, PROPERTY, SUBCLASS, TYPE, Term, individual
 from entailbench.suites.ontology.questions.question import Question
 from entailbench.suites.ontology.wording.english import English
 from entailbench.suites.ontology.wording.names import abstract_names, natural_names
@@ -17,7 +17,7 @@ from entailbench.templates import Templates
 class Setting(Protocol):
     def statement(self, axiom: Term) -> str: ...
 
-    def context(self, subgraph: Subgraph) -> str:
+    def context(self, axioms: Sequence[Term]) -> str:
         """The TBox comes first, so that all prompts start alike and a provider can cache the start."""
 
     def question(self, question: Question) -> str: ...
@@ -26,20 +26,23 @@ class Setting(Protocol):
         """A class or individual as `gold` holds it, and as the context spells it."""
 
 
-def make_setting(name: str, ontology: Ontology, templates: Templates, seed: int) -> Setting:
+def make_setting(name: str, ontology: Ontology, templates: Templates, seed: int, language: str = "en") -> Setting:
     if name == "formal":
         return _Formal(ontology, templates)
-    abstract = name == "abstract"
-    return _Prose(
-        ontology, templates, abstract_names(ontology, seed) if abstract else natural_names(ontology), abstract
-    )
+    if name == "abstract":
+        return Prose(English(abstract_names(ontology, seed), True), templates)
+    return Prose(English(natural_names(ontology), False, language), templates)
 
 
 def _form(question: Question) -> str:
-    return ("class" if question.predicate == TYPE else "link") + ("_open" if question.object is None else "")
+    return {TYPE: "class", SUBCLASS: "subclass"}.get(question.predicate, "link") + "_open" * (question.object is None)
 
 
-def in_reading_order(texts: Sequence[str]) -> list[str]:
+def _parted(axioms: Sequence[Term]) -> tuple[tuple[Term, ...], list[Term]]:
+    return tuple(a for a in axioms if a.kind not in ASSERTION_KINDS), [a for a in axioms if a.kind in ASSERTION_KINDS]
+
+
+def in_reading_order(texts: Iterable[str]) -> list[str]:
     """Sorted by the text alone, with Class2 before Class10. The source's order would tell on the names."""
     return sorted(texts, key=_reading_key)
 
@@ -49,53 +52,62 @@ def _reading_key(text: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda found: found[0].zfill(12), text), text
 
 
-class _Prose:
-    def __init__(self, ontology: Ontology, templates: Templates, names: Mapping[Term, str], abstract: bool) -> None:
-        self._ontology, self._templates, self._names = ontology, templates, names
-        self._english = English(names, abstract)
-        self._rules = self._lines(ontology.tbox)
+class Prose:
+    """`reworded` gives other words for some of the sentences."""
+
+    def __init__(self, english: English, templates: Templates) -> None:
+        self._english, self._templates, self.names = english, templates, english.names
+        self.reworded: Mapping[str, str] = {}
+        self._rules = lru_cache(maxsize=1)(lambda rules: (self._lines(rules), mentioned(rules)))
 
     def statement(self, axiom: Term) -> str:
-        return self._english.sentence(axiom)
+        return self.reworded.get(sentence := self._english.sentence(axiom), sentence)
 
-    def _lines(self, ids: Sequence[int]) -> str:
-        return "\n".join(in_reading_order([self.statement(axiom) for axiom in self._ontology.terms(ids)]))
+    def _lines(self, axioms: Iterable[Term]) -> str:
+        return "\n".join(in_reading_order(map(self.statement, axioms)))
 
-    def context(self, subgraph: Subgraph) -> str:
-        classes = in_reading_order([self._names[Term(CLASS, (), iri)] for iri in subgraph.classes])
-        facts = self._lines(subgraph.assertions)
-        return self._templates.fill("english.context", rules=self._rules, classes=", ".join(classes), facts=facts)
+    def context(self, axioms: Sequence[Term]) -> str:
+        tbox, facts = _parted(axioms)
+        rules, entities = self._rules(tbox)
+        classes = ", ".join(in_reading_order(self.names[e] for e in entities | mentioned(facts) if e.kind == CLASS))
+        if not facts:
+            return self._templates.fill("english.context_without_facts", rules=rules, classes=classes)
+        return self._templates.fill("english.context", rules=rules, classes=classes, facts=self._lines(facts))
 
     def question(self, question: Question) -> str:
-        subject = self._names[individual(question.subject)]
-        if question.predicate != TYPE:
-            target = self._names[individual(question.object)] if question.object else ""
-            clause = self._english.phrase(Term(PROPERTY, (), question.predicate)).asked(subject, target)
-        elif question.object:
-            clause = self._english.describe(Term(CLASS, (), question.object)).replace("is", f"is {subject}", 1)
+        english, clause = self._english, ""
+        if question.predicate == SUBCLASS:
+            subject = f"every {english.noun(Term(CLASS, (), question.subject))}"
         else:
-            clause = ""
+            subject = self.names[individual(question.subject)]
+        if question.predicate not in (TYPE, SUBCLASS):
+            target = self.names[individual(question.object)] if question.object else ""
+            clause = english.phrase(Term(PROPERTY, (), question.predicate)).asked(subject, target)
+        elif question.object:
+            clause = english.describe(Term(CLASS, (), question.object)).replace("is", f"is {subject}", 1)
         text = self._templates.fill(f"english.{_form(question)}", clause=clause, subject=subject)
-        return text[0].upper() + text[1:]
+        return self.reworded.get(text := text[0].upper() + text[1:], text)
 
     def member(self, entity: Term) -> tuple[str, str]:
-        return self._names[entity], self._names[entity]
+        return self.names[entity], self.names[entity]
 
 
 class _Formal:
     def __init__(self, ontology: Ontology, templates: Templates) -> None:
-        self._ontology, self._templates, self._turtle = ontology, templates, Turtle(ontology.labels)
-        tbox = ontology.terms(ontology.tbox)
-        self._declared = signature(tbox)
-        lines = [*self._turtle.header(), "", *self._turtle.declarations(self._declared), ""]
-        self._start = "\n".join([*lines, *sorted(map(self.statement, tbox)), ""])
+        self._templates, self._turtle = templates, Turtle(ontology.labels)
+        self._start = lru_cache(maxsize=1)(self._tbox)
 
     def statement(self, axiom: Term) -> str:
         return self._turtle.statement(axiom)
 
-    def context(self, subgraph: Subgraph) -> str:
-        assertions = self._ontology.terms(subgraph.assertions)
-        return "\n".join([self._start, *self._turtle.facts(assertions, signature(assertions) - self._declared)])
+    def _tbox(self, axioms: tuple[Term, ...]) -> tuple[str, set[Term]]:
+        lines = [*self._turtle.header(), "", *self._turtle.declarations(declared := mentioned(axioms)), ""]
+        return "\n".join([*lines, *sorted(map(self.statement, axioms)), ""]), declared
+
+    def context(self, axioms: Sequence[Term]) -> str:
+        tbox, facts = _parted(axioms)
+        start, declared = self._start(tbox)
+        return "\n".join([start, *self._turtle.facts(sorted(facts), mentioned(facts) - declared)])
 
     def question(self, question: Question) -> str:
         turtle = self._turtle

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import pairwise
 
 from entailbench.suites.ontology.owl.terms import (
@@ -48,7 +49,7 @@ _TRIPLES = {
 
 
 def _plain_kind(term: Term) -> str:
-    return re.sub("Object|Data(?!type)", "", term.kind)
+    return term.kind if term.kind.startswith("Datatype") else term.kind.replace("Object", "").replace("Data", "")
 
 
 def _lower_first(word: str) -> str:
@@ -62,8 +63,9 @@ class Turtle:
         shared = [space for space in sorted(uses, key=lambda s: (-uses[s], s)) if space not in self.prefixes]
         for number, space in enumerate(shared[:20]):
             self.prefixes[space] = f"ns{number}" if number else ""
+        self.name, self.statement, self._node = cache(self._name), cache(self._statement), cache(self._written)
 
-    def name(self, iri: str) -> str:
+    def _name(self, iri: str) -> str:
         space, local = split_iri(iri)
         if space in self.prefixes and re.fullmatch(r"[A-Za-z0-9_][A-Za-z0-9_-]*", local):
             return f"{self.prefixes[space]}:{local}"
@@ -99,7 +101,7 @@ class Turtle:
             for subject, links in sorted(said.items())
         ] + others
 
-    def statement(self, axiom: Term) -> str:
+    def _statement(self, axiom: Term) -> str:
         kind, args = _plain_kind(axiom), axiom.args
         if args[0].kind == "ObjectPropertyChain":
             return f"{self._node(args[1])} owl:propertyChainAxiom {self._list(args[0].args)} ."
@@ -125,7 +127,7 @@ class Turtle:
     def _list(self, terms: Sequence[Term]) -> str:
         return f"( {' '.join(map(self._node, terms))} )"
 
-    def _node(self, term: Term) -> str:
+    def _written(self, term: Term) -> str:
         kind, args = _plain_kind(term), term.args
         if term.kind in ENTITY_KINDS:
             return self.name(term.value)
