@@ -5,10 +5,19 @@ that the whole TBox has for assertions over those names.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
-from entailbench.suites.ontology.owl.ontology import Ontology, entities_of
-from entailbench.suites.ontology.owl.terms import CLASS, DATA_PROPERTY, NOTHING, PROPERTY, THING, TOP_PROPERTIES, Term
+from entailbench.suites.ontology.owl.ontology import Ontology, entities_of, mentioned
+from entailbench.suites.ontology.owl.terms import (
+    ASSERTION_KINDS,
+    CLASS,
+    DATA_PROPERTY,
+    NOTHING,
+    PROPERTY,
+    THING,
+    TOP_PROPERTIES,
+    Term,
+)
 
 
 class Modules:
@@ -31,6 +40,15 @@ class Modules:
                     waiting += [entity for entity in entities_of(self._axioms[i]) if entity not in names]
                     names.update(entities_of(self._axioms[i]))
         return list(module)
+
+
+def can_give(axioms: Sequence[Term], seeds: Iterable[Term], goal: Term) -> bool:
+    """False if a few axioms can all be true while the goal, a class or property, is empty and the seeds are not."""
+    names, waiting = set(seeds), list(axioms)
+    while used := [axiom for axiom in waiting if axiom.kind in ASSERTION_KINDS or not _is_local(axiom, names)]:
+        names |= mentioned(used)
+        waiting = [axiom for axiom in waiting if axiom not in used]
+    return goal in names
 
 
 def _is_empty(term: Term, names: Collection[Term]) -> bool:

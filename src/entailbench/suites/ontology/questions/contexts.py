@@ -16,6 +16,7 @@ from entailbench.suites.turns import in_turn
 MENTIONS = (
     3  # Each name in a question gets this many axioms, so that a false one's names are as present as a true one's.
 )
+RELATED = 100  # With many more axioms that bear on one class, HermiT can take minutes.
 WHOLE_TBOX_SHARE = 0.75  # A TBox that takes more of the budget is reduced too.
 
 
@@ -92,8 +93,8 @@ class Budget:
     def _related(self, unit: Unit, needed: list[int]) -> Iterator[int]:
         """What bears on each question in turn, then on the proofs, and then the rest of the TBox."""
         facts: list[Fact] = [question.facts[0] for question in unit.questions]
-        yield from in_turn(iter(self._modules.around(entities_of(fact.axiom()))) for fact in facts)
-        yield from self._modules.around(mentioned(self._ontology.terms(needed)))
+        yield from in_turn(iter(self._modules.around(entities_of(fact.axiom()))[:RELATED]) for fact in facts)
+        yield from self._modules.around(mentioned(self._ontology.terms(needed)))[:RELATED]
         tbox = self._ontology.tbox
         yield from seeds.generator("distractors", self._seed).sample(tbox, len(tbox))
 

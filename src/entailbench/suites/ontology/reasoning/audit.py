@@ -20,6 +20,7 @@ class Audit:
     roots: int = 0
     found: int = 0
     timeouts: int = 0
+    too_hard: int = 0
     missed: list[Fact] = field(default_factory=list)
 
 
@@ -40,6 +41,9 @@ def audit_rules(
             ]
             members = [one for one in iris(mentioned(ontology.terms(ids)), INDIVIDUAL) if one != iri]
             probe = Probe(ontology.terms(ids), [iri, *rng.sample(members, min(len(members), SUBJECTS - 1))])
+        if gaps.is_too_hard(probe):
+            audit.too_hard += 1
+            continue
         try:
             if (closure := gaps.closure(probe)).clashes:
                 continue

@@ -23,6 +23,7 @@ Ground = tuple[int, str, str]  # A predicate's number and two individuals.
 Derivation = tuple[int, tuple[int, ...], tuple[int, ...]]  # The head's and the premises' positions, and axioms.
 PROTOTYPE = "urn:entailbench:member"  # What follows for it from one membership holds for all of that class.
 CLASS_REACH = 2  # Unnamed individuals are made up to this many links away from a class's prototype.
+MOST_UNNAMED = 80
 MOST_DERIVATIONS = 3_000_000  # About 2 GB, once they are justified.
 _UNNAMED = "\0"
 
@@ -124,7 +125,7 @@ class Engine:
             derive(self._ground(extra), (), (-n,) * counted)
         by_subject, by_object = defaultdict(list), defaultdict(list)
         by_predicate: dict[int, list[tuple[str, str, int]]] = defaultdict(list)
-        has_equality = False
+        has_equality, unnamed = False, 0
         for at, (number, a, b) in enumerate(closure.atoms):  # The list grows as it is read: it is the worklist.
             by_predicate[number].append((a, b, at))
             if number in links:
@@ -133,8 +134,8 @@ class Engine:
                 has_equality = has_equality or number == self._same
             fire = self._fire[has_equality].get(number) or self._compile(number, has_equality)
             fire(a, b, at, positions, by_subject, by_object, by_predicate, derive)
-            if reach and number in self._promises and a.count(_UNNAMED) < reach:
-                ends = {WITNESS: f"{a}{_UNNAMED}{number}"}
+            if reach and number in self._promises and a.count(_UNNAMED) < reach and unnamed < MOST_UNNAMED:
+                ends, unnamed = {WITNESS: f"{a}{_UNNAMED}{number}"}, unnamed + 1
                 for head, x, y in self._promises[number]:
                     derive((head, ends.get(int(x), a), ends.get(int(y), a)), (at,), ())
             if len(derivations) > MOST_DERIVATIONS:

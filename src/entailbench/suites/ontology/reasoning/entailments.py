@@ -68,7 +68,7 @@ class Deriver:
 
     def __init__(self, ontology: Ontology, engine: Engine, hermit: HermiT, hops: int, most: int) -> None:
         self._ontology, self._engine, self._hermit, self._hops, self._most = ontology, engine, hermit, hops, most
-        self._checker = ProofChecker(ontology, hermit)
+        self._checker = ProofChecker(ontology, hermit, is_trusting=True)
         self._partial = {i for i, axiom in enumerate(ontology.axioms) if not is_compiled_whole(axiom)}
         self._letters = lru_cache(None)(lambda i: tags.tag(ontology.axioms[i]))
         self._tag_string = lru_cache(None)(tags.tag_string)

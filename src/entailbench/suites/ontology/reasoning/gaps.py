@@ -11,6 +11,8 @@ from entailbench.suites.ontology.reasoning.hermit import HermiT
 from entailbench.suites.ontology.reasoning.rules import atom_of
 from entailbench.suites.ontology.reasoning.sieve import Sieve
 
+LARGEST_MODULE = 1000
+
 
 @dataclass(frozen=True)
 class Probe:
@@ -34,6 +36,10 @@ class Gaps:
 
     def module(self, assertions: Sequence[Term]) -> list[int]:
         return self._modules.around(mentioned(assertions))
+
+    def is_too_hard(self, probe: Probe) -> bool:
+        """A class with a large module can keep HermiT busy for minutes."""
+        return probe.is_of_class and len(self.module(probe.assertions)) > LARGEST_MODULE
 
     def closure(self, probe: Probe) -> Closure:
         atoms = list(map(atom_of, probe.assertions))

@@ -79,7 +79,7 @@ class HermiT:
         self._seconds = seconds
         self._worker: subprocess.Popen[str] | None = None
         self._numbers: dict[Term, int] = {}
-        self.work = 0  # The axioms of all tests so far. Unlike time, it is the same on every machine.
+        self.work = 0  # The axioms and tableau nodes of all tests so far. Unlike time, it is the same everywhere.
 
     def __enter__(self) -> Self:
         return self
@@ -103,6 +103,7 @@ class HermiT:
             print(json.dumps({"new": new, "axioms": numbers, "seconds": self._seconds}), file=worker.stdin, flush=True)
         reply = self._reply(self._seconds + GRACE_SECONDS) or {}
         if "consistent" in reply:
+            self.work += reply["nodes"]
             return bool(reply["consistent"])
         self._stop()
         if "error" in reply:

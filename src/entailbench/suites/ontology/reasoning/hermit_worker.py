@@ -14,7 +14,7 @@ from entailbench.suites.ontology.owl.owlapi import java
 from entailbench.suites.ontology.owl.terms import from_tree
 
 
-def _is_consistent(axioms: list[Any], seconds: float) -> bool:
+def _test(axioms: list[Any], seconds: float) -> dict[str, object]:
     ontology = owlapi.new_manager().createOntology(owlapi.java_set(axioms))
     options = java("org.semanticweb.HermiT.Configuration")()
     options.ignoreUnsupportedDatatypes = True
@@ -22,7 +22,10 @@ def _is_consistent(axioms: list[Any], seconds: float) -> bool:
     options.individualTaskTimeout = max(1, int(seconds * 1000))
     reasoner = java("org.semanticweb.HermiT.Reasoner")(options, ontology)
     try:
-        return bool(reasoner.isConsistent())
+        return {
+            "consistent": bool(reasoner.isConsistent()),
+            "nodes": int(reasoner.getTableau().getNumberOfNodeCreations()),
+        }
     finally:
         reasoner.dispose()
 
@@ -46,7 +49,7 @@ def serve() -> None:
         reply: dict[str, object]
         try:
             known |= {number: owlapi.to_java(from_tree(tree)) for number, tree in request["new"]}
-            reply = {"consistent": _is_consistent([known[n] for n in request["axioms"]], request["seconds"])}
+            reply = _test([known[n] for n in request["axioms"]], request["seconds"])
         except (
             java("org.semanticweb.owlapi.reasoner.TimeOutException"),
             java("java.lang.VirtualMachineError"),

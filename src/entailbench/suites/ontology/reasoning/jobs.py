@@ -129,7 +129,7 @@ def audit(
         found = audit_rules(ontology, load_engine(ontology, lemmas), hermit, individuals, classes * is_first, hops)
     total, missed = found.found + len(found.missed), [" ".join(fact) for fact in found.missed]
     counts.count("audit: subgraphs sampled afresh", found.roots)
-    counts.warn("audit: subgraphs on which HermiT ran out of time or memory", [], found.timeouts)
+    counts.warn("audit: others that are too hard for HermiT", [], found.timeouts + found.too_hard)
     if total:
         counts.count("audit: entailments by HermiT", total)
         report = counts.warn if len(missed) > TOLERABLE_MISSES * total else counts.note

@@ -23,7 +23,7 @@ from entailbench.suites.ontology.owl.terms import (
     make,
     signature,
 )
-from entailbench.suites.ontology.reasoning.engine import Closure, Engine
+from entailbench.suites.ontology.reasoning.engine import Closure, Engine, TooLarge
 from entailbench.suites.ontology.reasoning.gaps import Gaps, Probe
 from entailbench.suites.ontology.reasoning.hermit import HermiT, Undecided, denials, minimise
 from entailbench.suites.ontology.reasoning.probes import probes_of
@@ -36,7 +36,7 @@ MOST_TIMEOUTS = 3
 MOST_WORK = 2_000_000
 MISSES_COMPARED = 6
 MOST_TRIES = 3
-SUPPORTS, LARGEST_MODULE_SEARCHED = 3, 300  # In a larger module, a lemma gets one support.
+SUPPORTS = 3
 
 
 @dataclass
@@ -57,6 +57,8 @@ def learn_lemmas(
         return len(learned.lemmas) >= MOST_LEMMAS or learned.timeouts >= MOST_TIMEOUTS or hermit.work > last_work
 
     for probe, is_random in probes_of(ontology, individuals, classes):
+        if learner.gaps.is_too_hard(probe):
+            continue
         learned.probes += 1
         clean += is_random
         try:
@@ -64,7 +66,7 @@ def learn_lemmas(
                 learned.lemmas += lemmas
                 clean = 0
                 log.info("Learned %d rules from %d probes", len(learned.lemmas), learned.probes)
-        except Undecided:
+        except (Undecided, TooLarge):
             learned.timeouts += 1
         if is_spent() or clean >= CLEAN_PROBES:
             break
@@ -83,14 +85,14 @@ class _Learner:
     def __init__(self, ontology: Ontology, hermit: HermiT) -> None:
         self._ontology, self._hermit = ontology, hermit
         self._engine = Engine(ontology, compile_rules(ontology.axioms))
-        self._gaps = Gaps(ontology, self._engine, hermit)
+        self.gaps = Gaps(ontology, self._engine, hermit)
         self._tries: Counter[object] = Counter()
 
     def learn(self, probe: Probe) -> list[Rule]:
         """Rules for the one missed fact that brings most with it. None if nothing is missed."""
-        closure = self._gaps.closure(probe)
+        closure = self.gaps.closure(probe)
         try:
-            if closure.clashes or not (first := next(self._gaps.missed(probe, closure), None)):
+            if closure.clashes or not (first := next(self.gaps.missed(probe, closure), None)):
                 return []
         except Inconsistent:
             return []
@@ -98,11 +100,12 @@ class _Learner:
         if self._tries[first, *probe.assertions] > MOST_TRIES:  # Its lemmas do not fire here.
             return []
         probe = Probe(minimise(probe.assertions, lambda some: self._entail(some, first)), [first.subject])
-        others = islice(self._gaps.missed(probe, closure), MISSES_COMPARED)
+        others = islice(self.gaps.missed(probe, closure), MISSES_COMPARED)
         given = list(map(atom_of, probe.assertions))
         miss = max([first, *others], key=lambda fact: len(self._closure([*given, atom_of(fact.axiom())]).atoms))
         miss, premises = self._plainest(self._premises(probe, miss), miss)
-        lemmas = [self._generalise(premises, miss, support) for support in self._supports(premises, miss)]
+        supports = self._supports(premises, miss, 1 if probe.is_of_class else SUPPORTS)
+        lemmas = [self._generalise(premises, miss, support) for support in supports]
         for lemma in lemmas:
             self._engine.add(lemma)
         return lemmas
@@ -111,7 +114,7 @@ class _Learner:
         return self._engine.saturate(self._engine.empty, atoms)
 
     def _tbox(self, assertions: Sequence[Term]) -> list[Term]:
-        return self._ontology.terms(self._gaps.module(assertions))
+        return self._ontology.terms(self.gaps.module(assertions))
 
     def _entail(self, assertions: Sequence[Term], fact: Fact) -> bool:
         return self._hermit.entails([*self._tbox(assertions), *assertions], fact)
@@ -143,18 +146,18 @@ class _Learner:
         atoms = self._atoms(list(map(atom_of, probe.assertions)))
         return minimise(atoms, lambda some: self._entail(list(map(_assertion, some)), miss))
 
-    def _supports(self, premises: Sequence[Atom], miss: Fact) -> list[tuple[int, ...]]:
+    def _supports(self, premises: Sequence[Atom], miss: Fact, most: int) -> list[tuple[int, ...]]:
         """A few minimal sets of TBox axioms by which the premises give the miss (a hitting-set search)."""
         assertions = list(map(_assertion, premises))
-        module, extra = self._gaps.module(assertions), [*assertions, *denials([miss])]
+        module, extra = self.gaps.module(assertions), [*assertions, *denials([miss])]
 
         def suffices(ids: list[int]) -> bool:
             return not self._hermit.consistent([*self._ontology.terms(ids), *extra])
 
         found = [tuple(sorted(minimise(module, suffices)))]
-        for banned in found[0] if len(module) <= LARGEST_MODULE_SEARCHED else ():
+        for banned in found[0]:
             rest = [i for i in module if i != banned]
-            if len(found) < SUPPORTS and all(banned in support for support in found) and suffices(rest):
+            if len(found) < most and all(banned in support for support in found) and suffices(rest):
                 found.append(tuple(sorted(minimise(rest, suffices))))
         return found
 

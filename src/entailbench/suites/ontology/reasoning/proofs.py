@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
+from entailbench.suites.ontology.owl.modules import can_give
 from entailbench.suites.ontology.owl.ontology import Ontology
 from entailbench.suites.ontology.owl.terms import (
     ANY_VALUE,
+    CLASS,
     DATATYPE,
     INDIVIDUAL,
     LITERAL,
+    PROPERTY,
     STRING,
     SUBCLASS,
     TYPE,
@@ -24,8 +27,9 @@ SHORT = 24  # Up to this length, leaving out each axiom in turn takes fewer test
 class ProofChecker:
     """Proofs that differ only in the names of their individuals have one shape, and are checked once."""
 
-    def __init__(self, ontology: Ontology, hermit: HermiT) -> None:
-        self._ontology, self._hermit = ontology, hermit
+    def __init__(self, ontology: Ontology, hermit: HermiT, is_trusting: bool = False) -> None:
+        """One that `is_trusting` takes each proof to be sound, and only looks for spare axioms."""
+        self._ontology, self._hermit, self._is_trusting = ontology, hermit, is_trusting
         self._shapes: dict[tuple[object, ...], list[int] | None] = {}
         self._skeletons: dict[object, int] = {}
         self._parts: dict[int, tuple[int, tuple[object, ...], tuple[str, ...], bool]] = {}
@@ -42,7 +46,7 @@ class ProofChecker:
             shape.append(skeleton)
             shape += [m if texts_matter and type(m) is Term else names.setdefault(m, len(names)) for m in members]
         if (key := tuple(shape)) not in self._shapes:
-            self._shapes[key] = self._needed(self._ontology.terms(proof), denials([fact]) if holds else [fact.axiom()])
+            self._shapes[key] = self._needed(self._ontology.terms(proof), fact, holds)
         positions = self._shapes[key]
         return None if positions is None else sorted([proof[position] for position in positions])
 
@@ -62,12 +66,19 @@ class ProofChecker:
         )
         return self._parts[i]
 
-    def _needed(self, axioms: list[Term], extra: Sequence[Term]) -> list[int] | None:
+    def _needed(self, axioms: list[Term], fact: Fact, holds: bool) -> list[int] | None:
+        extra = denials([fact]) if holds else [fact.axiom()]
+        seeds = [Term(CLASS, (), fact.subject)] * (fact.predicate == SUBCLASS)
+        goal = Term(CLASS if fact.predicate in (TYPE, SUBCLASS) else PROPERTY, (), fact.relation)
+
         def suffices(positions: list[int]) -> bool:
-            return not self._hermit.consistent([*(axioms[position] for position in positions), *extra])
+            some = [axioms[position] for position in positions]
+            if holds and len(some) <= SHORT and not can_give(some, seeds, goal):
+                return False
+            return not self._hermit.consistent([*some, *extra])
 
         kept = list(range(len(axioms)))
-        if not suffices(kept):
+        if not (self._is_trusting or suffices(kept)):
             return None
         if len(kept) > SHORT:
             return minimise(kept, suffices)
