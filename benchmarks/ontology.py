@@ -126,9 +126,7 @@ def family(folder: Path, data: Path) -> None:
 
 def cores(folder: Path, data: Path) -> None:
     one, two = (build(folder / f"cores{n}", data, paper_suite("family"), cores=n)[0] for n in (1, 2))
-    print(
-        f"Family, file to items: {one:.0f} s on one core, {two:.0f} s on two, {one / two:.2f} times as fast (target 1.6)"
-    )
+    print(f"Family: {one:.0f} s on one core, {two:.0f} s on two, {one / two:.2f} times as fast (target 1.6)")
 
 
 def owl2bench(folder: Path, data: Path) -> None:

@@ -1,3 +1,3 @@
 from entailbench.cli import main
 
-main()
+raise SystemExit(main())

@@ -11,6 +11,7 @@ _PREPOSITIONS = {
 _NO_ARTICLE = re.compile(r"(..ed|able|ible|ous|ful)$|^(made|part|born|aware|north|south|east|west|inside|outside)$")
 _PARTICIPLE = re.compile(r"(..ed|ught)$|^(born|made|written|taken|given|known|eaten|held|built|found|led|sold)$")
 _PLURAL_NOUN = re.compile(r"(.{3,}(ee|ship|ist|itie|ation)|member|author|parent|student|friend|owner|manager|part)s")
+_NOT_PLURAL = re.compile(r"([suiao]s|ics|[^s]ses|oes|ves|etes|erpes|abies|aries|eps|news|lens|means|goods|clothes)$")
 _AGENT = re.compile(r"(er|or|ist|ant)$")
 _IRREGULAR = {
     **{"child": "children", "person": "people", "wife": "wives", "life": "lives", "foot": "feet"},
@@ -26,9 +27,24 @@ def indefinite(noun: str) -> str:
     return ("an " if vowel else "a ") + noun
 
 
+def _head(words: Sequence[str]) -> int:
+    return next((i - 1 for i, word in enumerate(words) if i and (word in _PREPOSITIONS or word[0] == "(")), -1)
+
+
+def singular(noun: str) -> str:
+    """A noun that is not plainly a plural stays as it is."""
+    words = noun.split()
+    head = words[at := _head(words)]
+    if known := next((one for one, many in _IRREGULAR.items() if many == head), None):
+        words[at] = known
+    elif re.fullmatch(r"[a-z]{3,}s", head) and not _NOT_PLURAL.search(head):
+        words[at] = re.sub(r"(?<=ss|sh|ch)es$|(?<=x)es$|s$", "", re.sub(r"(?<=..[^vk])ies$", "y", head))
+    return " ".join(words)
+
+
 def plural(noun: str) -> str:
     words = noun.split()
-    at = next((i - 1 for i, word in enumerate(words) if i and (word in _PREPOSITIONS or word[0] == "(")), -1)
+    at = _head(words)
     head = words[at]
     stem = next((stem for stem in _IRREGULAR if head.endswith(stem)), None)
     if stem:
@@ -91,11 +107,13 @@ def phrase_for(name: str) -> Phrase:
     if (is_verb or first == "has") and rest[:1] == ["as"] and rest[1:]:
         return Phrase(first, role=re.sub("^an? ", "", " ".join(rest[1:])))
     if first == "has" and rest and not ends_in_preposition and rest[0] != "been":
-        return Phrase("has", role=" ".join(rest[rest[0] in ("a", "an") and len(rest) > 1 :]))
+        return Phrase("has", role=singular(" ".join(rest[rest[0] in ("a", "an") and len(rest) > 1 :])))
     if first == "has" and ends_in_preposition:
         return Phrase("has", " ".join(rest))
     if first in ("has", "does") or (not rest and _PLURAL_NOUN.fullmatch(first)):
         return linked_by(f'"{name}"')
+    if first in ("is", "was") and len(rest) == 1 and rest[0].endswith("ing") and not rest[0].endswith("sibling"):
+        return Phrase(first, rest[0])
     if first in ("is", "was") and ends_in_preposition:
         return Phrase(first, _complement(rest))
     if is_verb and (ends_in_preposition or not rest):

@@ -29,6 +29,7 @@ from entailbench.suites.ontology.owl.terms import (
     quoted,
     split_iri,
 )
+from entailbench.suites.ontology.wording.names import is_english
 
 _BOUNDS = {"Min": "at least", "Max": "at most", "Exact": "exactly"}
 _FACETS = {
@@ -48,6 +49,7 @@ _BUILTIN = {
     OWL + "topDataProperty": "the attribute that has every value",
     OWL + "bottomDataProperty": "the attribute that has no value",
 }
+_EQUALITY = re.compile(r"(is|was) (an? |the )?(same as|identical to|equal to) |equals +")
 _COMPOUND = ("IntersectionOf", "UnionOf")
 
 
@@ -55,23 +57,29 @@ class Describer:
     def __init__(self, names: Mapping[Term, str], abstract: bool, language: str = "en") -> None:
         self.names, self._abstract = names, abstract
         links = {entity: name for entity, name in names.items() if entity.kind == PROPERTY}
-        is_english = language.lower().split("-")[0] == "en"
         phrases = {
-            entity: linked_by(name) if abstract else phrase_for(name) if is_english else linked_by(f'"{name}"')
+            entity: linked_by(name)
+            if abstract
+            else phrase_for(name)
+            if is_english(language)
+            else linked_by(f'"{name}"')
             for entity, name in links.items()
         }
+        # Of "father" and "has father", which give one phrase, the second keeps it.
+        spelled = Counter(phrase.of("X").lower() for e, phrase in phrases.items() if links[e].startswith(phrase.verb))
         uses = Counter(phrase.of("X").lower() for phrase in phrases.values())
         people = {name.lower() for entity, name in names.items() if entity.kind == INDIVIDUAL}
         memberships = [f"is {indefinite(name)}".lower() for entity, name in names.items() if entity.kind == CLASS]
 
-        def is_distinct(phrase: Phrase) -> bool:
-            """ "father" and "has father" give one phrase, and "head of" Sales reads as the class "head of sales"."""
+        def is_distinct(name: str, phrase: Phrase) -> bool:
+            """A link must not read as another, as an equality, or as a class such as "head of sales"."""
             start = f"{phrase.verb} {phrase.before} ".lower()
             as_class = any(text.startswith(start) and text[len(start) :] in people for text in memberships)
-            return uses[phrase.of("X").lower()] == 1 and not as_class
+            rivals = (spelled if name.startswith(phrase.verb) else uses)[phrase.of("X").lower()]
+            return rivals == 1 and not as_class and not _EQUALITY.fullmatch(start)
 
         self._phrases = {
-            e: phrase if is_distinct(phrase) else linked_by(f'"{links[e]}"') for e, phrase in phrases.items()
+            e: phrase if is_distinct(links[e], phrase) else linked_by(f'"{links[e]}"') for e, phrase in phrases.items()
         }
         attributes = {entity: name for entity, name in names.items() if entity.kind == DATA_PROPERTY}
         short = {entity: name.removeprefix("has ") for entity, name in attributes.items()}

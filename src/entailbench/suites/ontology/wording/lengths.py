@@ -16,7 +16,7 @@ HEADINGS = 30
 
 class Lengths:
     def __init__(self, ontology: Ontology, seed: int, language: str = "en") -> None:
-        self._natural = English(natural_names(ontology), False, language)
+        self._natural = English(natural_names(ontology, language), False, language)
         self._abstract, self._turtle = English(abstract_names(ontology, seed), True), Turtle(ontology.labels)
         self.empty: Tokens = (HEADINGS, HEADINGS, estimate("\n".join(self._turtle.header())) + HEADINGS)
         self.of_axiom, self.of_entity = cache(self._of_axiom), cache(self._of_entity)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from urllib.parse import unquote
 
 from entailbench import seeds
+from entailbench.phrases import singular
 from entailbench.scoring.members import NO_MEMBERS, normal_form
 from entailbench.suites.ontology.owl.ontology import Ontology
 from entailbench.suites.ontology.owl.terms import (
@@ -26,6 +27,8 @@ from entailbench.suites.ontology.owl.terms import (
 # The wording, or the format of a reply, gives these words another meaning.
 _RESERVED = {*NO_MEMBERS, "thing", "individual", "class", "value", "true", "false", "answer", "confidence"}
 _TEXT_TYPES = {XSD + name for name in ("normalizedString", "token", "language", "Name", "NCName", "NMTOKEN")}
+# In a name's shape, where A is any capital, a any small letter and 0 any digit. PhD and U0C2 stay whole.
+_WORD_START = re.compile(r"(?<=[aA0])(?=Aa)|(?<=aa)(?=A|0)|(?<=^a)(?=A)")
 _TEXT_FACETS = ("#length", "#minLength", "#maxLength", "#pattern")
 _NUMBERED = {
     CLASS: "Class",
@@ -40,21 +43,18 @@ def _words(text: str, split_case: bool) -> list[str]:
     """The words of a name, without the characters that separate or mark up answers."""
     text = re.sub(r"""[\s_,;:"`*#|<>\[\]{}\\]+""", " ", "".join(c if c.isprintable() else " " for c in text))
     if split_case:
-        marked = (
-            " " + c
-            if c.isupper()
-            and (text[i - 1 : i].islower() or (text[i - 1 : i].isalnum() and text[i + 1 : i + 3].islower()))
-            else c
-            for i, c in enumerate(text)
-        )
-        text = "".join(marked)
+        shape = "".join("A" if c.isupper() else "a" if c.islower() else "0" if c.isdigit() else c for c in text)
+        for start in reversed([found.start() for found in _WORD_START.finditer(shape)]):
+            text = f"{text[:start]} {text[start:]}"
     return text.strip(" .'-").split()
 
 
-def _readable(entity: Term, label: str | None) -> str:
+def _readable(entity: Term, label: str | None, in_english: bool) -> str:
     local = unquote(split_iri(entity.value)[1])
     if entity.kind == INDIVIDUAL:
         words = _words(label or "", split_case=False)
+        if not words and re.search(r"\w\.[a-z]", local):  # A host or a file.
+            words = _words(local, split_case=False)
         words = words or [word[0].upper() + word[1:] for word in _words(local, split_case=True)]
         if re.fullmatch(r"[A-Z]|[XYZT]\d+", " ".join(words)):  # It would be taken for a variable.
             words.insert(0, "Individual")
@@ -64,7 +64,13 @@ def _readable(entity: Term, label: str | None) -> str:
         if entity.kind != CLASS and not is_phrase:
             words = [part for word in words for part in word.split("-") if part]
         words = [word.lower() if word[1:].islower() else word for word in words]
+        if entity.kind == CLASS and words and in_english:
+            return singular(" ".join(words))
     return " ".join(words) or "unnamed"
+
+
+def is_english(language: str) -> bool:
+    return language.lower().split("-")[0] == "en"
 
 
 def distinct(names: Mapping[Term, str], reserved: Iterable[str] = ()) -> dict[Term, str]:
@@ -86,10 +92,10 @@ def distinct(names: Mapping[Term, str], reserved: Iterable[str] = ()) -> dict[Te
     return result
 
 
-def natural_names(ontology: Ontology) -> dict[Term, str]:
+def natural_names(ontology: Ontology, language: str = "en") -> dict[Term, str]:
     names: dict[Term, str] = {}
     for kind in _NUMBERED:
-        plain = {e: _readable(e, label) for e, label in ontology.labels.items() if e.kind == kind}
+        plain = {e: _readable(e, label, is_english(language)) for e, label in ontology.labels.items() if e.kind == kind}
         names |= distinct(plain, _RESERVED)
     return names
 

@@ -31,7 +31,7 @@ def make_setting(name: str, ontology: Ontology, templates: Templates, seed: int,
         return _Formal(ontology, templates)
     if name == "abstract":
         return Prose(English(abstract_names(ontology, seed), True), templates)
-    return Prose(English(natural_names(ontology), False, language), templates)
+    return Prose(English(natural_names(ontology, language), False, language), templates)
 
 
 def _form(question: Question) -> str:
