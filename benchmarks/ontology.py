@@ -2,7 +2,7 @@
 
 python benchmarks/ontology.py DATA [family] [cores] [owl2bench] [scale]
 
-DATA is the folder of docs/development.md. With no part named, all are run, which takes about 45 minutes.
+DATA is the folder of docs/development.md. With no part named, all are run, which takes about half an hour.
 """
 
 import argparse
@@ -18,6 +18,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -91,9 +92,14 @@ def compare(work: str, ours: float, theirs: float, target: int) -> None:
     print(f"{work}: {ours:.1f} s of CPU against {theirs:,.0f} s, {theirs / ours:,.0f} times less (target {target:,})")
 
 
+@cache
+def family_build(folder: Path, data: Path, cores: int) -> tuple[float, float, float]:
+    return build(folder / f"family{cores}", data, paper_suite("family"), cores=cores)
+
+
 def family(folder: Path, data: Path) -> None:
-    wall, whole, _ = build(folder / "family", data, paper_suite("family"))
-    results, rng = folder / "family/results/suites/s", random.Random(0)
+    wall, whole, _ = family_build(folder, data, 2)
+    results, rng = folder / "family2/results/suites/s", random.Random(0)
     ontology = Ontology.load(results / "axioms.parquet", results / "entities.parquet")
     started = time.process_time()
     engine = load_engine(ontology, results / "work/lemmas.parquet")
@@ -125,7 +131,7 @@ def family(folder: Path, data: Path) -> None:
 
 
 def cores(folder: Path, data: Path) -> None:
-    one, two = (build(folder / f"cores{n}", data, paper_suite("family"), cores=n)[0] for n in (1, 2))
+    one, two = (family_build(folder, data, count)[0] for count in (1, 2))
     print(f"Family: {one:.0f} s on one core, {two:.0f} s on two, {one / two:.2f} times as fast (target 1.6)")
 
 

@@ -73,7 +73,7 @@ def test_a_larger_sample_keeps_the_items_and_another_seed_does_not(project):
 
     small = prompts()
     project.config["suites"] = {"kin": kinship(sample=60)}
-    assert set(jobs_in(project.run("items"))) == {"sample", "certify", "verbalize", "items"}
+    assert set(jobs_in(project.run("items"))) == {"sample", "certify", "select", "verbalize", "items"}
     assert small < prompts()
     project.run("items", "--config", "seed=1")
     assert len(small & prompts()) < len(small) / 2
@@ -118,7 +118,7 @@ def test_a_bad_config_stops_before_any_job(tmp_path):
 @pytest.mark.parametrize(
     ("axioms", "message"),
     [
-        ("SubClassOf(:A :B)", "states no facts about individuals"),
+        ("SymmetricObjectProperty(:p)", "has nothing to ask about"),
         (
             "ClassAssertion(:A :a) ClassAssertion(:B :a) DisjointClasses(:A :B)",
             "Every subgraph is inconsistent",
@@ -139,6 +139,13 @@ def test_init_writes_a_project_that_plans_the_default_run(tmp_path):
     assert call("entailbench", "init", "new").returncode == 0
     assert jobs_in(call("snakemake", "--dry-run", cwd=tmp_path / "new").stdout)["report"] == 1
     assert "already has Snakefile" in call("entailbench", "init", "new").stderr
+
+
+def test_a_job_that_fails_says_so_in_its_status(tmp_path):
+    (tmp_path / "replies.parquet").write_text("not a table")
+    options = ["--items", "--replies", "replies.parquet", "--out", "scores.parquet"]
+    job = [sys.executable, "-m", "entailbench", "job", "scoring.score", *options]
+    assert subprocess.run(job, cwd=tmp_path, capture_output=True).returncode == 1
 
 
 def test_a_ternary_suite_with_nothing_to_refute_says_so(tmp_path):

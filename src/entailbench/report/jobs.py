@@ -13,6 +13,7 @@ from entailbench.tables import Row
 
 MISTAKES_SHOWN = 5
 _SHOWN = ["item_id", "setting", "context", "question", "gold", "evidence", "explanation", "depth"]
+_SCORED = ["suite", "model", "mode", "item_id", "clean_id", "status", "answer", "score"]
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def report(
 ) -> None:
     """Write one self-contained page, and the short table that ends a run."""
     measured = tables.read_table(metrics).to_pandas()
-    scored = tables.read_table(scores, ["suite", "model", "mode", "item_id", "status", "answer", "score"]).to_pandas()
+    scored = tables.read_table(scores, _SCORED).to_pandas()
     mistakes = _mistakes(scored[~scored["model"].isin(baselines)], items)
     steps = [row for path in funnels for row in tables.read(path)]
     views = []
@@ -68,9 +69,14 @@ def report(
 
 
 def _mistakes(scored: pd.DataFrame, items: list[Path]) -> dict[str, dict[str, list[Row]]]:
-    """A few wrong answers per suite and model, chosen by hash so that they are not all of one root."""
+    """A few wrong answers per suite and model, chosen by hash so that they are not all of one root.
+
+    Those whose clean twin was answered rightly get their own few.
+    """
     chosen: list[Row] = []
-    for _, wrong in scored[scored["score"] < 1].groupby(["suite", "model"]):
+    right = scored[scored["score"] == 1].set_index(["model", "mode", "item_id"]).index
+    scored = scored.assign(is_noise=scored.set_index(["model", "mode", "clean_id"]).index.isin(right))
+    for _, wrong in scored[scored["score"] < 1].groupby(["suite", "model", "is_noise"]):
         rows = [{str(key): value for key, value in row.items()} for row in wrong.to_dict("records")]
         chosen += sorted(rows, key=lambda row: seeds.digest(row["item_id"]))[:MISTAKES_SHOWN]
     wanted = {row["item_id"] for row in chosen}

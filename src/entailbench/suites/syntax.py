@@ -19,6 +19,7 @@ PARSERS = {
     MANCHESTER: "org.coode.owlapi.manchesterowlsyntax.ManchesterOWLSyntaxOntologyParser",
 }
 DEEPEST = 100
+LONGEST_ENTITY = 10_000
 MOST_BYTES = 300_000_000  # Once unzipped.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -62,6 +63,7 @@ def sniff(name: str, text: str) -> tuple[str, str]:
     if re.match(r"<!DOCTYPE|<[A-Za-z_][\w.:-]*\s", body):
         if re.search(r"<!ENTITY\s[^>\"']*\b(?:SYSTEM|PUBLIC)\b", body):
             raise UserError(f"{name} uses an external XML entity, which is never read. Paste its text in.")
+        _check_entities(name, body)
         root = re.search(r"<([A-Za-z_][\w.:-]*)([^>]*)", re.sub(r"<!--.*?-->", "", body[:200_000], flags=re.S))
         is_owl = root and root[1].split(":")[-1] == "Ontology" and "rdf:about" not in root[2]
         return (OWL_XML if is_owl else RDF_XML), text
@@ -72,6 +74,21 @@ def sniff(name: str, text: str) -> tuple[str, str]:
     if re.match(r"\{|\[\s*\{", body):
         return JSON_LD, text
     return TURTLE, text
+
+
+def _check_entities(name: str, body: str) -> None:
+    """Entities that repeat one another can make a few lines stand for gigabytes."""
+    values = {found[1]: found[3] for found in re.finditer(r"<!ENTITY\s+(\S+)\s+([\"'])(.*?)\2", body, re.S)}
+    sizes = {entity: len(value) for entity, value in values.items()}
+    for _ in range(DEEPEST):
+        before, sizes = (
+            sizes,
+            {e: len(v) + sum(sizes.get(used, 0) for used in re.findall(r"&([^&;]+);", v)) for e, v in values.items()},
+        )
+        if max(sizes.values(), default=0) > LONGEST_ENTITY:
+            raise UserError(f"{name} has an XML entity of over {LONGEST_ENTITY:,} characters. Paste its text in.")
+        if sizes == before:
+            return
 
 
 def too_deep(name: str) -> UserError:

@@ -3,72 +3,72 @@ from dataclasses import replace
 import pytest
 from support.ontologies import NS, fact, parse
 
-from entailbench.suites.ontology.questions.certify import Certifier
-from entailbench.suites.ontology.questions.question import ENTAILED, REFUTED, UNDETERMINED, Question
+from entailbench.suites.ontology.questions.certify import TIMED_OUT, Certifier
+from entailbench.suites.ontology.questions.contexts import Contexts
+from entailbench.suites.ontology.questions.question import ENTAILED, REFUTED, UNDETERMINED, Question, Unit
+from entailbench.suites.ontology.reasoning.engine import Engine
+from entailbench.suites.ontology.reasoning.hermit import HermiT
 
 AXIOMS = """SubClassOf(:A :B) DisjointClasses(:B :C) SubClassOf(:D :E) ClassAssertion(:A :a)
 SubClassOf(:A ObjectUnionOf(:F :G))"""
+EVERYTHING = list(range(5))
 
 
-def question(ontology, target, evidence=ENTAILED, members=""):
-    everything = list(range(len(ontology.axioms)))
+def true(target="", members=""):
     subject, predicate, name = fact("a", "a", target)
-    return Question(
-        *(1, subject, subject, predicate, name if target else None, evidence, 9, 1, "c1s1"),
-        members=[NS + member for member in members],
-        proofs=[everything] * max(len(members), 1) if evidence == ENTAILED else [],
-    )
+    proofs = [EVERYTHING] * max(len(members), 1)
+    return Question(subject, predicate, name if target else None, ENTAILED, [NS + one for one in members], proofs)
 
 
-@pytest.fixture
-def ontology():
-    return parse(AXIOMS)
+def false(target, evidence=UNDETERMINED):
+    return Question(*fact("a", "a", target), evidence, proofs=[EVERYTHING] * (evidence == REFUTED))
 
 
-def test_proofs_are_cut_to_the_minimum_and_evidence_is_hermits(hermit, ontology):
-    unit = [
-        question(ontology, "B"),
-        question(ontology, "C", UNDETERMINED),
-        question(ontology, "D", UNDETERMINED),
-    ]
-    kept = Certifier(ontology, hermit, 1, ternary=False).take([unit], 3)
-    assert [q.evidence for q in kept] == [ENTAILED, REFUTED, UNDETERMINED]
-    assert [[len(proof) for proof in q.proofs] for q in kept] == [[2], [3], []]
-    assert {(q.depth, q.tags) for q in kept} == {(1, "DH")}
+def certified(hermit, units, axioms=AXIOMS, ternary=False):
+    ontology = parse(axioms)
+    certifier = Certifier(Contexts(ontology, 1), Engine(ontology, []), hermit, ternary)
+    return certifier.certify([Unit(number, NS + "a", questions) for number, questions in enumerate(units)])
 
 
-def test_an_open_answer_stands_although_one_of_two_non_members_must_hold(hermit, ontology):
-    assert len(Certifier(ontology, hermit, 1, ternary=False).take([[question(ontology, "", members="AB")]], 1)) == 1
+def test_proofs_are_cut_to_the_minimum_and_evidence_is_hermits(hermit):
+    (unit,) = certified(hermit, [[true("B"), false("C"), false("D")]])
+    assert [q.evidence for q in unit.questions] == [ENTAILED, REFUTED, UNDETERMINED]
+    assert [[len(proof) for proof in q.proofs] for q in unit.questions] == [[2], [3], []]
+    assert (unit.depth, unit.tags, unit.fault) == (1, "DH", None)
+
+
+def test_questions_stand_although_one_of_two_false_facts_must_hold(hermit):
+    units = [[true(members="AB")], [true("B"), false("F")], [true("A"), false("G")]]
+    assert [unit.fault for unit in certified(hermit, units)] == [None] * 3
 
 
 @pytest.mark.parametrize(
-    ("make", "reason"),
+    ("questions", "reason"),
     [
-        (lambda o: [question(o, "D"), question(o, "C", UNDETERMINED)], "HermiT does not confirm the fact"),
-        (
-            lambda o: [question(o, "A"), question(o, "B", UNDETERMINED)],
-            "HermiT proves a fact that the rules missed",
-        ),
-        (lambda o: [question(o, "", members="A")], "HermiT proves a fact that the rules missed"),
-        (lambda o: [question(o, "", members="ABD")], "HermiT does not confirm the fact"),
-        (
-            lambda o: [question(o, "B"), question(o, "D", REFUTED)],
-            "HermiT and the rules disagree on a refutation",
-        ),
-        (
-            lambda o: [replace(question(o, "B"), proofs=[[0]]), question(o, "D", UNDETERMINED)],
-            "HermiT does not confirm the proof",
-        ),
+        ([true("D"), false("E")], "HermiT does not confirm the proof"),
+        ([true("A"), false("B")], "HermiT proves a fact that the rules missed"),
+        ([true(members="A")], "HermiT proves a fact that the rules missed"),
+        ([true(members="ABD")], "HermiT does not confirm the proof"),
+        ([true("B"), false("D", REFUTED)], "HermiT does not confirm the proof"),
+        ([replace(true("B"), proofs=[[0]]), false("D")], "HermiT does not confirm the proof"),
+        ([true("B"), false("C")], "HermiT and the rules disagree on a refutation"),
     ],
 )
-def test_a_wrong_proposal_is_dropped_and_counted(hermit, ontology, make, reason):
-    certifier, unit = Certifier(ontology, hermit, 1, ternary=False), make(ontology)
-    assert certifier.take([unit], 10) == []
-    assert {why: len(dropped) for why, dropped in certifier.dropped.items()} == {reason: len(unit)}
+def test_a_wrong_proposal_is_dropped_and_its_neighbours_stay(hermit, questions, reason):
+    sound = [true("B"), false("E")]
+    assert [unit.fault for unit in certified(hermit, [sound, questions, sound], ternary=True)] == [None, reason, None]
 
 
-def test_an_inconsistent_context_gives_no_question(hermit):
-    ontology = parse(AXIOMS + " DisjointClasses(:A :F) DisjointClasses(:A :G)")
-    certifier = Certifier(ontology, hermit, 1, ternary=False)
-    assert certifier.take([[question(ontology, "", members="ABCDEFG")]], 10) == []
-    assert list(certifier.dropped) == ["the context is inconsistent"]
+def test_an_inconsistent_context_gives_no_question_and_names_its_conflict(hermit):
+    axioms = AXIOMS.replace("DisjointClasses(:B :C)", "DisjointClasses(:A :F :G)")
+    for unit in certified(hermit, [[true(members="AB")], [true("B"), false("D")]], axioms):
+        reason, *conflict = unit.fault.split("\n")
+        assert reason == "the context is inconsistent" and len(conflict) == 3
+
+
+def test_a_time_out_drops_the_question():
+    holes = " ".join(f":h{i}" for i in range(14))
+    axioms = AXIOMS.replace("SubClassOf(:D :E)", f"SubClassOf(:D ObjectMinCardinality(15 :p ObjectOneOf({holes})))")
+    with HermiT(seconds=1) as impatient:
+        units = certified(impatient, [[true("B"), false("D")], [true("B"), false("F")]], axioms)
+    assert [unit.fault for unit in units] == [TIMED_OUT, None]

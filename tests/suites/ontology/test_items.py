@@ -1,17 +1,15 @@
 """The items of a real build, checked from the outside: from each formal context, as a model sees it."""
 
 import pytest
+from support.builds import check_items
 from support.projects import Project, kinship
-
-from entailbench.suites.ontology.owl.reader import read_ontology
-from entailbench.suites.ontology.owl.terms import Fact, functional
 
 SAMPLE = 90
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    suites = {"two": kinship(hops=2, sample=SAMPLE), "three": kinship(sample=SAMPLE, answers="ternary")}
+    suites = {"two": kinship(hops=2, sample=SAMPLE, shards=2), "three": kinship(sample=SAMPLE, answers="ternary")}
     project = Project(tmp_path_factory.mktemp("items"), suites=suites)
     project.run("items")
     return project
@@ -23,27 +21,7 @@ def items(project, request):
 
 
 def test_gold_and_proofs_hold_on_the_context_that_the_model_sees(hermit, items):
-    for item in items[items.setting == "formal"].itertuples():
-        axioms = read_ontology([("context", item.context.encode())])[0].axioms
-        proof = [axiom for axiom in axioms if functional(axiom) in item.proof]
-        assert len(proof) == len(item.proof)
-        if item.answer_type == "set":
-            facts = [Fact(item.subject, item.predicate, option) for option in item.options]
-            assert {fact.object for fact in facts if hermit.entails(axioms, fact)} == set(item.gold)
-            assert all(hermit.entails(proof, fact) for fact in facts if fact.object in item.gold)
-            continue
-        fact = Fact(item.subject, item.predicate, item.object)
-        verdict = (hermit.entails(axioms, fact), hermit.refutes(axioms, fact))
-        unproved = "unknown" if item.answer_type == "ternary" else "false"
-        assert (item.evidence, *item.gold) == {
-            (True, False): ("entailed", "true"),
-            (False, True): ("refuted", "false"),
-            (False, False): ("undetermined", unproved),
-        }[verdict]
-        if any(verdict):
-            shows = hermit.entails if verdict[0] else hermit.refutes
-            assert shows(proof, fact)
-            assert not any(shows([a for a in proof if a != spare], fact) for spare in proof)
+    check_items(hermit, items)
 
 
 def test_labels_are_balanced_among_controls_and_among_inferred_questions(items):

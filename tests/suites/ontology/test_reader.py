@@ -5,8 +5,10 @@ from support.ontologies import NS, document, parse
 from support.projects import KINSHIP
 
 from entailbench.errors import UserError
-from entailbench.suites.ontology.owl.reader import read_ontology
+from entailbench.suites.ontology.owl.imports import surroundings
+from entailbench.suites.ontology.owl.reader import read_axioms, read_ontology
 from entailbench.suites.ontology.owl.terms import functional
+from entailbench.suites.ontology.wording.names import natural_names
 
 HEAD = f"@prefix : <{NS}> . @prefix owl: <http://www.w3.org/2002/07/owl#> .\n"
 
@@ -115,3 +117,106 @@ def test_nothing_stays_that_depends_on_a_datatype_which_hermit_cannot_read():
     ontology, left_out = read_ontology([("f", document(harmless + unclear).encode())])
     assert ontology.axioms == parse(harmless).axioms and len(ontology.axioms) == 6
     assert [len(axioms) for axioms in left_out.values()] == [2]
+
+
+IMPORTER = HEAD + "<http://example.org/t> a owl:Ontology ; owl:imports <http://example.org/core> . :a :p :b ."
+CORE = HEAD + "<ID> a owl:Ontology . :p a owl:SymmetricProperty, owl:ObjectProperty ."
+CATALOG = """<catalog xmlns="urn:oasis:names:tc:entity:xmlns:xml:catalog"><group xml:base="lib/">
+<uri name="http://example.org/core" uri="the%20core.txt"/></group></catalog>"""
+
+
+def read_file(path, **options):
+    return read_axioms([(str(path), path.read_bytes())], **options)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "schema.ttl": CORE.replace("ID", "http://example.org/core"),
+            "core.ttl": HEAD + ":x a :Y .",
+            "bad.owl": "core <",
+        },
+        {"core.owl": CORE.replace("ID", "urn:other")},
+        {
+            "catalog-v001.xml": CATALOG,
+            "lib/the core.txt": CORE.replace("ID", "urn:other"),
+            "core.ttl": HEAD + ":x a :Y .",
+        },
+    ],
+)
+def test_an_import_is_found_by_its_iri_its_name_or_the_catalog(tmp_path, files):
+    (tmp_path / "lib").mkdir()
+    for name, text in (files | {"main.ttl": IMPORTER}).items():
+        (tmp_path / name).write_text(text)
+    reading, before = read_file(tmp_path / "main.ttl"), surroundings([tmp_path / "main.ttl"])
+    assert {axiom.kind for axiom in reading.axioms} == {"SymmetricObjectProperty", "ObjectPropertyAssertion"}
+    (used,) = (name for name, text in files.items() if "Symmetric" in text)
+    assert reading.imports == [f"<http://example.org/core> is {tmp_path / used}"]
+    (tmp_path / used).write_text(CORE)
+    assert surroundings([tmp_path / "main.ttl"]) != before
+
+
+def test_a_missing_import_names_itself_and_the_key_that_waives_it(tmp_path):
+    (path := tmp_path / "core.ttl").write_text(IMPORTER)
+    for others in (False, ["http://example.org/other"]):
+        with pytest.raises(UserError, match=r'ignore_imports: \["http://example.org/core"\]'):
+            read_file(path, ignored_imports=others)
+    for waived in (True, ["http://example.org/core#"]):
+        assert ["http://example.org/core"] in read_file(path, ignored_imports=waived).left_out.values()
+
+
+@pytest.mark.parametrize(
+    ("language", "names"),
+    [("en", ["dog", "plain", "cat"]), ("pt", ["cão", "plain", "gato"]), ("de", ["dog", "plain", "cat"])],
+)
+def test_names_come_from_labels_in_the_language_or_else_from_the_iri(language, names):
+    label = "<http://www.w3.org/2000/01/rdf-schema#label>"
+    text = f':x a :A_1, :B, :Cat . :A_1 {label} "dog"@en-GB, "cão"@pt, "dog" . :B {label} "plain" . '
+    text += f':Cat {label} "gato"@pt-BR .'
+    found = natural_names(read_axioms([("f", (HEAD + text).encode())], language).ontology(), language)
+    assert [name for entity, name in found.items() if entity.kind == "Class"] == names
+
+
+def test_rdfs_properties_get_their_sort_from_their_use():
+    text = "@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> . :p rdfs:subPropertyOf :q ; rdfs:domain :A . "
+    ontology, left_out = read_ontology([("f", (HEAD + text + ":age rdfs:domain :B . :a :p :b ; :age 4 .").encode())])
+    kinds = ["DataPropertyAssertion", "DataPropertyDomain", "ObjectPropertyAssertion", "ObjectPropertyDomain"]
+    assert ([axiom.kind for axiom in ontology.axioms], left_out) == ([*kinds, "SubObjectPropertyOf"], {})
+
+
+def nested(depth):
+    return document(f"SubClassOf(:A {'ObjectSomeValuesFrom(:p ' * depth}:B{')' * depth})")
+
+
+def chained(depth, step):
+    return HEAD + ":A owl:equivalentClass _:b0 . " + " ".join(step.format(n, n + 1) for n in range(depth))
+
+
+ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (nested(110), "nested over 100 deep"),
+        (nested(5000), "nested over 100 deep"),
+        (HEAD + ":A owl:complementOf " + "[ owl:complementOf " * 5000 + ":B" + " ]" * 5000 + " .", "nested over 100"),
+        (chained(200, "_:b{} owl:complementOf _:b{} ."), "nested over 100 deep"),
+        (chained(1, "_:b{0} owl:complementOf _:b{0} ."), "holds itself"),
+        (chained(40, "_:b{0} owl:unionOf (_:b{1} _:b{1}) ."), "over 1,000,000 parts"),
+        (f'<!DOCTYPE r [<!ENTITY e0 "ha">{ENTITIES}]><rdf:RDF xmlns:rdf="x" a="&e12;"/>', "entity of over 10,000"),
+        (f'<!DOCTYPE r [<!ENTITY e0 "ha">{ENTITIES}]><Ontology a="&e12;"/>', "entity of over 10,000"),
+    ],
+    ids=range(8),
+)
+def test_what_is_over_a_limit_is_refused(text, message):
+    with pytest.raises(UserError, match=message):
+        axioms_of(text.encode())
+
+
+def test_what_is_within_the_limits_is_read(monkeypatch):
+    assert len(axioms_of(nested(95).encode())) == 1
+    monkeypatch.setattr("entailbench.suites.syntax.MOST_BYTES", 10**6)
+    with pytest.raises(UserError, match="more than the limit of 1 MB"):
+        axioms_of(gzip.compress(b" " * 2 * 10**6))

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from support.ontologies import EVERY_CONSTRUCT, NS, parse, whole
+from support.ontologies import EVERY_CONSTRUCT, NS, parse
 from support.projects import ROOT
 
 from entailbench.errors import UserError
@@ -18,7 +18,7 @@ LABEL = "AnnotationAssertion(<http://www.w3.org/2000/01/rdf-schema#label>"
 
 
 def context(ontology, setting, seed=0):
-    return make_setting(setting, ontology, TEMPLATES, seed).context(whole(ontology))
+    return make_setting(setting, ontology, TEMPLATES, seed).context(ontology.axioms)
 
 
 @pytest.mark.parametrize(
@@ -37,6 +37,11 @@ def context(ontology, setting, seed=0):
             "SubClassOf(ObjectSomeValuesFrom(:owns :Cat) :Adult)",
             "If X owns at least one cat, then X is an adult.",
         ),
+        ("SubClassOf(:Museums ObjectMinCardinality(2 :hasChildren))", "Every museum has at least 2 children."),
+        ("SubClassOf(:Physics :Studies)", "Every physics is a study."),
+        ("ClassAssertion(:KoalaWithPhD :Student54)", "Student 54 is a koala with PhD."),
+        ("ObjectPropertyAssertion(:isTaking :U0C2 :www.example.org)", "U0C2 is taking www.example.org."),
+        ("ObjectPropertyAssertion(:sameAs :ann :bo)", 'Ann is linked by "same as" to Bo.'),
         ("DisjointClasses(:Man :Woman)", "Nothing is both a man and a woman."),
         (
             "InverseObjectProperties(:hasFather :isFatherOf)",

@@ -15,10 +15,12 @@ from entailbench.suites.ontology.owl.terms import (
     RDF,
     STRING,
     Term,
+    individual,
     make,
 )
 
 HEAP = "2500m"
+ANONYMOUS = "urn:entailbench:anonymous:"  # Naming such an individual leaves consistency as it is.
 
 # The getters of each constructor, in the order of the functional syntax. A star marks an unordered set.
 _GETTERS = {
@@ -151,9 +153,10 @@ def from_java(thing: Any) -> Term:
     if kind == "Chain":
         chain = make("ObjectPropertyChain", *map(from_java, thing.getPropertyChain()))
         return make("SubObjectPropertyOf", chain, from_java(thing.getSuperProperty()))
+    if kind == "AnonymousIndividual":
+        return individual(ANONYMOUS + str(thing.getID().toString()).rpartition("#")[2])
     if kind not in _GETTERS:
-        known = {"SWRLRule": "a SWRL rule", "AnonymousIndividual": "an anonymous individual"}
-        raise Unsupported(known.get(kind, kind))
+        raise Unsupported("a SWRL rule" if kind == "SWRLRule" else kind)
     args: list[Term] = []
     for getter in _GETTERS[kind].split():
         found = getattr(thing, "get" + getter.lstrip("*"))()

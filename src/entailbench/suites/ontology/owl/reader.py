@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -12,7 +12,7 @@ from entailbench.suites.ontology.owl import owlapi
 from entailbench.suites.ontology.owl.datatypes import beyond_hermit
 from entailbench.suites.ontology.owl.documents import Document, Library, parse_owl
 from entailbench.suites.ontology.owl.ontology import Ontology
-from entailbench.suites.ontology.owl.owlapi import Unsupported, java
+from entailbench.suites.ontology.owl.owlapi import ANONYMOUS, Unsupported, java
 from entailbench.suites.ontology.owl.terms import (
     ASSERTION_KINDS,
     INDIVIDUAL,
@@ -53,9 +53,13 @@ class Reading:
         return Ontology(sorted(self.axioms), labels)
 
     def for_contexts(self) -> "Reading":
-        """Saying that individuals differ would make each a neighbour of every other."""
-        different = [axiom for axiom in self.axioms if axiom.kind == "DifferentIndividuals"]
-        return self.without("axioms with DifferentIndividuals", different)
+        """Saying that individuals differ would make each a neighbour of every other. An answer needs names."""
+        unnamed = {entity for entity in self.labels if entity.value.startswith(ANONYMOUS)}
+        different = {axiom for axiom in self.axioms if axiom.kind == "DifferentIndividuals"}
+        anonymous = [axiom for axiom in self.axioms - different if unnamed and not unnamed.isdisjoint(walk(axiom))]
+        named = replace(self, labels={entity: label for entity, label in self.labels.items() if entity not in unnamed})
+        named = named.without("axioms with an anonymous individual", anonymous)
+        return named.without("axioms with DifferentIndividuals", different)
 
 
 def read_ontology(sources: Sequence[tuple[str, bytes]]) -> tuple[Ontology, dict[str, list[str]]]:

@@ -62,17 +62,19 @@ def _types(triples: Sequence[Triple]) -> dict[Node, set[Node]]:
 def implied_schema(triples: Sequence[Triple]) -> list[Triple]:
     """What SKOS and RDFS files leave unsaid, and without which OWL would take their properties for annotations."""
     types = _types(triples)
-    sorts = {link: sort for sort in _SORTS for link in types[sort]}
+    sorts: dict[Node, Node] = {link: sort for sort in _SORTS for link in types[sort]}
     relations, concepts = {SKOS.broader, SKOS.narrower, SKOS.related}, types[SKOS.Concept]
     added: list[Triple] = []
     if concepts and relations.isdisjoint(sorts) and any(p in relations and s in concepts for s, p, _ in triples):
         added = read_triples("SKOS", TURTLE, _SKOS)
-    return added + list(_declarations(triples, types, sorts))
+    added += _declarations(triples, types, sorts)
+    sorts |= {link: sort for link, _, sort in added if sort in _SORTS}
+    ends = {(RDFS.domain, OWL.DatatypeProperty), *((end, OWL.ObjectProperty) for end in (RDFS.domain, RDFS.range))}
+    classes = (o for s, p, o in triples if s in sorts and (p, sorts[s]) in ends and isinstance(o, URIRef))
+    return added + [(name, RDF.type, OWL.Class) for name in classes if not str(name).startswith((str(XSD), str(RDFS)))]
 
 
-def _declarations(
-    triples: Sequence[Triple], types: dict[Node, set[Node]], sorts: dict[Node, URIRef]
-) -> Iterator[Triple]:
+def _declarations(triples: Sequence[Triple], types: dict[Node, set[Node]], sorts: dict[Node, Node]) -> Iterator[Triple]:
     """Properties that share axioms get one sort, if their ranges and uses agree on it."""
     joins, ends = {RDFS.subPropertyOf, OWL.equivalentProperty, OWL.inverseOf}, {RDFS.domain, RDFS.range}
     graph: networkx.Graph[Node] = networkx.Graph()
@@ -83,7 +85,7 @@ def _declarations(
     graph.remove_nodes_from([one for one in graph if one not in sorts and str(one).startswith(METADATA)])
     open_ones = {link for link in graph if link not in sorts and isinstance(link, URIRef)}
     schema = {*graph, *sorts, *types[OWL.Class], *types[RDFS.Class], *types[OWL.Ontology]}
-    signs: dict[Node, set[URIRef]] = defaultdict(set, {link: {sort} for link, sort in sorts.items()})
+    signs: dict[Node, set[Node]] = defaultdict(set, {link: {sort} for link, sort in sorts.items()})
     for subject, link, value in triples if open_ones else ():
         if link in open_ones:
             signs[link].add(_SORTS[2 if subject in schema else isinstance(value, Literal)])

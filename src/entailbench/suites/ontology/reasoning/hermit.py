@@ -20,6 +20,7 @@ from entailbench.suites.ontology.owl.terms import (
     individual,
     make,
 )
+from entailbench.suites.ontology.reasoning.chains import without_chains
 
 T = TypeVar("T")
 GRACE_SECONDS = 10.0  # HermiT's own time limit does not cover its preprocessing.
@@ -87,20 +88,22 @@ class HermiT:
     def __exit__(self, *_: object) -> None:
         self._stop()
 
-    def consistent(self, axioms: Iterable[Term]) -> bool:
+    def consistent(self, axioms: Sequence[Term]) -> bool:
         if len(self._numbers) > MOST_KEPT:
             self._stop()
         worker = self._worker or self._start()
         assert worker.stdin is not None
-        new, numbers = [], []
-        for axiom in axioms:
+        new, numbers = [], dict[int, None]()
+        for axiom in without_chains(axioms):
             if (number := self._numbers.get(axiom)) is None:
                 number = self._numbers[axiom] = len(self._numbers)
                 new.append((number, axiom))
-            numbers.append(number)
+            numbers[number] = None
         self.work += len(numbers)
         with suppress(BrokenPipeError):  # The reply will say how the worker ended.
-            print(json.dumps({"new": new, "axioms": numbers, "seconds": self._seconds}), file=worker.stdin, flush=True)
+            print(
+                json.dumps({"new": new, "axioms": [*numbers], "seconds": self._seconds}), file=worker.stdin, flush=True
+            )
         reply = self._reply(self._seconds + GRACE_SECONDS) or {}
         if "consistent" in reply:
             self.work += reply["nodes"]

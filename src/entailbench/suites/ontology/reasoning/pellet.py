@@ -69,6 +69,7 @@ def _facts_in(graph: rdflib.Graph, entities: set[Term]) -> Iterator[Fact]:
     alike = [(str(a), str(b)) for a, b in graph.subject_objects(OWL.equivalentClass)]
     wider.add_edges_from([*alike, *(pair[::-1] for pair in alike)])
     inverses = [(str(a), str(b)) for a, b in graph.subject_objects(OWL.inverseOf)]
+    inverses += [(str(link), str(link)) for link in graph.subjects(RDF.type, OWL.SymmetricProperty)]
     for subject, link, target in (map(str, triple) for triple in graph):
         if subject in members and link == str(RDF.type):
             above = networkx.descendants(wider, target) if target in wider else set()

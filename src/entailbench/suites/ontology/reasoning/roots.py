@@ -9,7 +9,7 @@ from entailbench.suites.ontology.owl.ontology import Ontology
 from entailbench.suites.ontology.owl.terms import CLASS, iris
 
 CLASSES_PER_INDIVIDUAL = 3  # With this many, an ontology is mostly about its classes.
-AUTO_ASSERTIONS, AUTO_CLASSES, FEWEST = 300_000, 500, 20  # About two minutes of reasoning.
+AUTO_ASSERTIONS, AUTO_CLASSES, FEWEST = 300_000, 400, 20  # A few minutes of reasoning.
 
 
 @dataclass(frozen=True, order=True)
