@@ -21,6 +21,7 @@ def main() -> None:
     jars = [str(folder), *map(str, folder.glob("*.jar"))]
     jpype.startJVM(library, "-Xmx2g", "--enable-native-access=ALL-UNNAMED", classpath=jars)
     java = jpype.JClass
+    java("java.util.logging.LogManager").getLogManager().reset()
     explainers = java("com.clarkparsia.owlapi.explanation.PelletExplanation")
     explainers.setup()
     manager = java("com.clarkparsia.owlapiv3.OWL").manager

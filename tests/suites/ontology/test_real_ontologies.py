@@ -102,7 +102,7 @@ def test_the_certifier_gives_no_wrong_verdict_on_the_w3cs_tests(data):
                 if all((case, *pair) in graph for pair in wanted):
                     outcomes[str(graph.value(case, TEST.identifier))] = outcome(graph, case, hermit, expected)
     counts = Counter(outcomes.values())
-    print(counts, {name: found for name, found in outcomes.items() if found != "right"})
+    print(counts)
     assert [name for name, found in outcomes.items() if found == "wrong"] == []
     assert counts["right"] >= 250
 
@@ -115,8 +115,8 @@ def outcome(graph, case, hermit, expected):
         verdict = hermit.consistent(sorted(reading.axioms))
     except Undecided:
         return "time-out"
-    except UserError as error:
-        return f"refused {str(error)[:150]}"
+    except UserError:
+        return "unsupported"
     if verdict and reading.left_out:  # What was left out might have made it inconsistent.
-        return f"unsupported {list(reading.left_out)}"
+        return "unsupported"
     return "right" if verdict == expected else "wrong"

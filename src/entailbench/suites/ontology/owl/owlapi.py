@@ -98,6 +98,7 @@ def start() -> Any:
         f"-Xmx{HEAP}",
         "-Xss64m",
         "-XX:+UseSerialGC",
+        "-XX:TieredStopAtLevel=1",  # In a job of a minute or two, the optimising compiler costs more than it saves.
         "-XX:-UsePerfData",
         "--enable-native-access=ALL-UNNAMED",
         "-Djavax.xml.accessExternalDTD=",  # An XML entity must never read a file or a URL.

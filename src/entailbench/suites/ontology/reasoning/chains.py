@@ -60,6 +60,10 @@ def _not(expression: Term) -> Term:
     return expression.args[0] if expression.kind == "ObjectComplementOf" else make("ObjectComplementOf", expression)
 
 
+def _named(purpose: str, *parts: Term) -> Term:
+    return Term(CLASS, (), f"urn:entailbench:{purpose}:{seeds.digest(*parts)[:20]}")
+
+
 def _inclusions(axiom: Term) -> Iterator[tuple[Term, Term]]:
     first, last = axiom.args[0], axiom.args[-1]
     if axiom.kind == "EquivalentObjectProperties":
@@ -152,7 +156,11 @@ class _Encoder:
             if kind == "ObjectAllValuesFrom" and is_claimed:
                 return self._all(args[0], self._class(args[1], True, added), added)
             if kind == "ObjectSomeValuesFrom" and not is_claimed:
-                return _not(self._all(args[0], _not(self._class(args[1], False, added)), added))
+                # The mark is passed backwards from the filler, which takes no case split.
+                mark = _named("some", *args)
+                backwards = self._all(_inverse(args[0]), mark, added)
+                added.append(make("SubClassOf", self._class(args[1], False, added), backwards))
+                return mark
             if not kind.endswith("ValuesFrom") and (kind, number) != ("ObjectMinCardinality", "0"):
                 raise _Unfit
         flips = kind in ("ObjectComplementOf", "ObjectMaxCardinality")
@@ -167,7 +175,7 @@ class _Encoder:
         return self._starts[key][0]
 
     def _marks(self, link: Term, filler: Term) -> tuple[Term, list[Term]]:
-        start, end = (Term(CLASS, (), f"urn:entailbench:{side}:{seeds.digest(link, filler)[:20]}") for side in "ab")
+        start, end = _named("start", link, filler), _named("end", link, filler)
         axioms = [make("SubClassOf", start, make("ObjectAllValuesFrom", link, end)), make("SubClassOf", end, filler)]
         for path in sorted(self._paths[link]):
             source, steps, goal = start, path, end
