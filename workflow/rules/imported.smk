@@ -1,15 +1,7 @@
-def release_rules(wildcards):
-    return CONFIG.suites[wildcards.suite].rules
-
-
-def release_inputs(wildcards):
-    return [*release_rules(wildcards), RULES_WORDING]
-
-
 rule read_chaosbench:
     input:
         sources=rules.retrieve.output.sources,
-        rule_files=release_rules,
+        rule_files=lambda wildcards: CONFIG.suites[wildcards.suite].rules,
         wording=RULES_WORDING,
     output:
         item_table="results/suites/{suite}/all/items.parquet",
@@ -28,7 +20,7 @@ rule read_chaosbench:
     params:
         sample=suite_key("sample"),
         seed=CONFIG.general.seed,
-        code=versions(release_inputs, "suites/imported", "suites/rules"),
+        code=versions(lambda w: [*CONFIG.suites[w.suite].rules, RULES_WORDING], "suites/imported", "suites/rules"),
     shell:
         "entailbench job suites.imported.read_chaosbench --sources {input.sources} --rules {input.rule_files:q}"
         " --wording {input.wording:q} --suite {wildcards.suite} --sample {params.sample} --seed {params.seed}"

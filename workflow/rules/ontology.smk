@@ -47,7 +47,7 @@ rule learn:
     params:
         about=suite_key("about"),
         seconds=suite_key("reasoner_seconds"),
-        code=code_version("suites/ontology/owl", "suites/ontology/reasoning"),
+        code=code_version("suites/ontology"),
     shell:
         "entailbench job suites.ontology.reasoning.learn --axioms {input.axioms} --entities {input.entities}"
         " --earlier {input.earlier} --about {params.about:q} --seconds {params.seconds} --lemmas {output.lemmas}"
@@ -80,7 +80,7 @@ rule reason:
         reasoner=suite_key("reasoner"),
         justifications=suite_key("justifications"),
         seconds=suite_key("reasoner_seconds"),
-        code=code_version("suites/ontology/owl", "suites/ontology/reasoning"),
+        code=code_version("suites/ontology"),
     shell:
         "entailbench job suites.ontology.reasoning.reason --axioms {input.axioms} --entities {input.entities}"
         " --lemmas {input.lemmas} --about {params.about:q} --hops {wildcards.hops} --is-first {params.is_first}"
@@ -108,7 +108,7 @@ rule gather:
         mem_mb=2000,
         runtime=30,
     params:
-        code=code_version("suites/ontology/owl", "suites/ontology/reasoning"),
+        code=code_version("suites/ontology"),
     shell:
         "entailbench job suites.ontology.reasoning.gather --parts {input.parts} --disputes {input.disputes}"
         " --earlier {input.earlier} --out {output.table} --disagreements {output.disputes} --funnel"
@@ -134,7 +134,7 @@ rule audit:
         about=suite_key("about"),
         is_first=is_first_part,
         seconds=suite_key("reasoner_seconds"),
-        code=code_version("suites/ontology/owl", "suites/ontology/reasoning"),
+        code=code_version("suites/ontology"),
     shell:
         "entailbench job suites.ontology.reasoning.audit --axioms {input.axioms} --entities {input.entities}"
         " --lemmas {input.lemmas} --about {params.about:q} --hops {wildcards.hops} --is-first {params.is_first}"

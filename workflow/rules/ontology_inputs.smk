@@ -13,7 +13,7 @@ wildcard_constraints:
 
 def reader_version(wildcards):
     """Which files a source imports is known only once it is read, so any that it might import counts."""
-    return code_version("suites/ontology/owl") + surroundings(local_sources(wildcards))
+    return code_version("suites/ontology") + surroundings(local_sources(wildcards))
 
 
 def question_count(wildcards):

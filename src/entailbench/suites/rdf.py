@@ -29,7 +29,7 @@ class _Recorder(Memory):
         self.seen.append(triple)
 
 
-def read_triples(name: str, syntax: str, text: str) -> list[Triple]:
+def read_triples(name: str, syntax: str, text: str, base: str = BASE) -> list[Triple]:
     logging.getLogger("rdflib").setLevel(logging.CRITICAL)
     rdflib.NORMALIZE_LITERALS = False
     recorder = _Recorder()
@@ -38,7 +38,7 @@ def read_triples(name: str, syntax: str, text: str) -> list[Triple]:
             _refuse_remote_contexts(name, json.loads(text))
         if syntax == RDF_XML:  # An id may not start with a digit, but some editors write one.
             text = re.sub(r"""(?<=\s)rdf:ID=(["'])(?=\d)""", r"rdf:about=\1#", text)
-        rdflib.Graph(recorder).parse(data=text, format=_FORMATS[syntax], publicID=BASE)
+        rdflib.Graph(recorder).parse(data=text, format=_FORMATS[syntax], publicID=base)
     except UserError:
         raise
     except RecursionError:

@@ -99,6 +99,13 @@ def test_noise_gives_each_item_a_twin_with_the_same_gold(build, hermit, source, 
             assert not any(":" + item.subject.split("#")[1] in statement for statement in item.noise)
 
 
+def test_a_twin_of_a_reduced_context_keeps_its_axioms_and_the_limit(build):
+    items = build(KINSHIP, hops=2, noise=0.3, max_context_tokens=1000, sample=12).items.set_index("item_id")
+    assert items.reduced.all() and items.context.map(tokens.estimate).max() <= 1000
+    for item in items.dropna(subset="clean_id").query("setting == 'formal'").itertuples():
+        assert set(axioms_of(items.loc[item.clean_id])) < set(axioms_of(item))
+
+
 def test_what_holds_of_everything_is_not_asked(build):
     people = " ".join(
         f"ClassAssertion(:C{n + 30} :n{n}) ObjectPropertyAssertion(:p :n{n} :n{n + 1})" for n in range(25)

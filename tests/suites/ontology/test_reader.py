@@ -120,6 +120,7 @@ def test_nothing_stays_that_depends_on_a_datatype_which_hermit_cannot_read():
 
 
 IMPORTER = HEAD + "<http://example.org/t> a owl:Ontology ; owl:imports <http://example.org/core> . :a :p :b ."
+IMPORTER += " <http://example.org/core> a owl:Ontology ."
 CORE = HEAD + "<ID> a owl:Ontology . :p a owl:SymmetricProperty, owl:ObjectProperty ."
 CATALOG = """<catalog xmlns="urn:oasis:names:tc:entity:xmlns:xml:catalog"><group xml:base="lib/">
 <uri name="http://example.org/core" uri="the%20core.txt"/></group></catalog>"""
@@ -137,7 +138,7 @@ def read_file(path, **options):
             "core.ttl": HEAD + ":x a :Y .",
             "bad.owl": "core <",
         },
-        {"core.owl": CORE.replace("ID", "urn:other")},
+        {"core.owl": CORE.replace("ID", "file:///old/core"), "core.nt": HEAD + "<urn:other> a owl:Ontology ."},
         {
             "catalog-v001.xml": CATALOG,
             "lib/the core.txt": CORE.replace("ID", "urn:other"),
@@ -220,3 +221,9 @@ def test_what_is_within_the_limits_is_read(monkeypatch):
     monkeypatch.setattr("entailbench.suites.syntax.MOST_BYTES", 10**6)
     with pytest.raises(UserError, match="more than the limit of 1 MB"):
         axioms_of(gzip.compress(b" " * 2 * 10**6))
+
+
+def test_relative_iris_belong_to_their_own_file():
+    files = [("a.ttl", b"<#x> a <#Bank>, <b.ttl#Firm> ."), ("b.ttl", b"<#y> a <#Bank>, <#Firm> .")]
+    classes = [entity.value.rsplit("/", 1)[1] for entity in read_ontology(files)[0].labels if entity.kind == "Class"]
+    assert classes == ["a.ttl#Bank", "b.ttl#Bank", "b.ttl#Firm"]

@@ -8,7 +8,7 @@ from support.ontologies import every_fact, fact, parse, random_ontologies, whole
 from entailbench.errors import UserError
 from entailbench.suites.ontology.owl.modules import Modules
 from entailbench.suites.ontology.owl.ontology import Ontology
-from entailbench.suites.ontology.owl.terms import CLASS, TYPE, Fact, Term, iris, signature, substitute
+from entailbench.suites.ontology.owl.terms import CLASS, SUBCLASS, TYPE, Fact, Term, iris, signature, substitute
 from entailbench.suites.ontology.reasoning import tags
 from entailbench.suites.ontology.reasoning.engine import Engine
 from entailbench.suites.ontology.reasoning.entailments import Deriver
@@ -195,3 +195,9 @@ def test_a_subsumption_may_go_through_an_unnamed_individual():
     assert [
         one.object[-1] for one in Engine(ontology, compile_rules(ontology.axioms)).about_class(fact(*"AaA")[0]).facts
     ] == ["C"]
+
+
+def test_a_key_does_not_apply_to_every_member_of_a_class(hermit):
+    axioms = "HasKey(:A (:p) ()) SubClassOf(:A ObjectHasValue(:p :x)) SubClassOf(ObjectOneOf(:a) ObjectIntersectionOf(:A :B))"
+    assert not hermit.entails(parse(axioms).axioms, fact(*"AaB")._replace(predicate=SUBCLASS))
+    assert hermit.entails(parse(axioms + " ClassAssertion(:A :b)").axioms, fact(*"baB"))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote, urljoin
 
 import jpype
 from rdflib import OWL, RDF
@@ -54,12 +55,16 @@ def parse_document(name: str, content: bytes) -> Document:
     syntax, text = sniff(name, decode(name, content))
     if syntax not in (RDF_XML, TURTLE, JSON_LD):
         return parse_owl(name, syntax, text)
-    triples = read_triples(name, syntax, text)
+    triples = read_triples(name, syntax, text, urljoin(BASE, quote(file_name(name).removesuffix(".gz"))))
     check_nesting(name, triples)
     is_a, ontology, version, imports = RDF.type, OWL.Ontology, OWL.versionIRI, OWL.imports
-    headers = {s for s, p, o in triples if o == ontology and p == is_a} | {o for _, p, o in triples if p == version}
-    targets = {str(o) for _, p, o in triples if p == imports}
-    return Document(name, set(map(str, headers)), targets, triples=[one for one in triples if one[1] != imports])
+    headers = {s for s, p, o in triples if o == ontology and p == is_a}
+    targets = {o for _, p, o in triples if p == imports}
+    # An import may be given its type, and is not in the file for that.
+    headers -= (headers & targets) - {s for s, p, _ in triples if s in targets and p != is_a}
+    headers |= {o for _, p, o in triples if p == version}
+    rest = [triple for triple in triples if triple[1] != imports]
+    return Document(name, set(map(str, headers)), set(map(str, targets)), triples=rest)
 
 
 def parse_owl(name: str, syntax: str, text: str) -> Document:
@@ -142,4 +147,7 @@ class Library:
                 is_likely = file_name(target) in decode(path.name, path.read_bytes())
                 if is_likely and bare(target) in map(bare, (document := opened(path)).iris):
                     yield document
-        yield from (opened(path) for path in others if is_named_after(path, target))
+        for path in (path for path in others if is_named_after(path, target)):
+            own = (document := opened(path)).iris
+            if not own or file_name(target) in (path.name, *map(file_name, own)):
+                yield document

@@ -86,6 +86,8 @@ class Certifier:
         )
         if depth < self._min_depth:
             raise Rejected("HermiT finds a proof of less than `min_depth`")
+        if unit.noise and depth != unit.depth:
+            raise Rejected("the noise changes the depth")
         letters = tags.tag_string([tags.tag(axiom) for axiom in self._ontology.terms(proof)])
         return replace(unit, questions=[replace(true, proofs=proofs), *map(refuted, misses)], depth=depth, tags=letters)
 

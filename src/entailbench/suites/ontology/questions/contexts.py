@@ -1,14 +1,16 @@
 """A unit's context, and how one that is over `max_context_tokens` is reduced."""
 
+import random
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from entailbench import seeds
 from entailbench.suites.ontology.owl.modules import Modules
 from entailbench.suites.ontology.owl.ontology import Ontology, entities_of, mentioned
-from entailbench.suites.ontology.owl.terms import Fact, Term
+from entailbench.suites.ontology.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact, Term, iris
 from entailbench.suites.ontology.questions.question import Rejected, Unit
 from entailbench.suites.ontology.wording.lengths import Length, Lengths
 from entailbench.suites.turns import in_turn
@@ -17,11 +19,22 @@ MENTIONS = (
     3  # Each name in a question gets this many axioms, so that a false one's names are as present as a true one's.
 )
 RELATED = 100  # With many more axioms that bear on one class, HermiT can take minutes.
+MOST_SKIPPED = 20  # A context is full when this many more distractors have not fitted.
 WHOLE_TBOX_SHARE = 0.75  # A TBox that takes more of the budget is reduced too.
 
 
 def entities_asked(unit: Unit) -> set[Term]:
     return mentioned(fact.axiom() for question in unit.questions for fact in question.facts)
+
+
+def decoys(unit: Unit, names: Callable[[], set[Term]], rng: random.Random) -> list[Fact]:
+    """As many wrong answers to an open question as it has right ones. What favours the right must favour these too."""
+    if (question := unit.questions[0]).object is not None:
+        return []
+    kind = CLASS if question.predicate in (TYPE, SUBCLASS) else INDIVIDUAL
+    wrong = sorted(set(iris(names(), kind)) - {question.subject, *question.members})
+    chosen = rng.sample(wrong, min(len(wrong), len(question.members)))
+    return [Fact(question.subject, question.predicate, name) for name in chosen]
 
 
 class Contexts:
@@ -42,47 +55,61 @@ class Contexts:
 
 
 class Budget:
-    def __init__(self, contexts: Contexts, lengths: Lengths, limit: int, seed: int) -> None:
-        self._contexts, self._ontology, self._limit, self._seed = contexts, contexts.ontology, limit, seed
+    def __init__(self, contexts: Contexts, lengths: Lengths, limit: int, seed: int, noise: float = 0) -> None:
+        """A clean context leaves room for its twin's `noise`."""
+        self._contexts, self._ontology, self._seed = contexts, contexts.ontology, seed
+        self._limit, self._noisy_limit = limit / (1 + noise), limit
         self._lengths, self._tbox = lengths, Length(lengths)
         for axiom in self._ontology.terms(self._ontology.tbox):
             self._tbox.add(axiom)
         self._shuffled = lru_cache(maxsize=8)(self._nearest_first)
 
     def fitted(self, unit: Unit) -> Unit:
-        """The unit as it is if it fits. Otherwise its noise and proofs, and then distractors up to the limit."""
+        """The unit as it is if it fits. Otherwise its proofs, and then distractors up to the limit."""
         assertions, whole = self._contexts.assertions(unit), self._tbox.copy()
-        added = [*self._ontology.terms(assertions), *unit.noise]
-        if whole.tokens <= self._limit and all(whole.add(axiom, self._limit) for axiom in added):
-            return replace(unit, axioms=None)
+        if whole.tokens <= self._limit and all(whole.add(one, self._limit) for one in self._ontology.terms(assertions)):
+            return unit
         keeps_tbox = self._tbox.tokens <= WHOLE_TBOX_SHARE * self._limit
         if reduced := (keeps_tbox and self._reduced(unit, assertions, True)) or self._reduced(unit, assertions, False):
             return reduced
         raise Rejected("their proofs alone are over `max_context_tokens`")
 
-    def _reduced(self, unit: Unit, assertions: list[int], keeps_tbox: bool) -> Unit | None:
-        axioms, allowed = self._ontology.axioms, {*assertions, *self._ontology.tbox}
-        length = self._tbox.copy() if keeps_tbox else Length(self._lengths)
-        kept = set(self._ontology.tbox if keeps_tbox else ())
+    def trimmed(self, twin: Unit) -> Unit:
+        length = Length(self._lengths)
+        for axiom in self._ontology.terms(self._contexts.ids(twin)):
+            length.add(axiom)
+        if noise := [axiom for axiom in twin.noise if length.add(axiom, self._noisy_limit)]:
+            return replace(twin, noise=noise)
+        raise Rejected("`max_context_tokens` leaves no room for noise")
 
-        def fit(ids: Iterable[int]) -> bool:
-            for i in (i for i in ids if i not in kept and i in allowed):
-                if not length.add(axioms[i], self._limit):
-                    return False
+    def _reduced(self, unit: Unit, assertions: list[int], keeps_tbox: bool) -> Unit | None:
+        ontology, allowed = self._ontology, {*assertions, *self._ontology.tbox}
+        length = self._tbox.copy() if keeps_tbox else Length(self._lengths)
+        kept = set(ontology.tbox if keeps_tbox else ())
+
+        def fit(i: int) -> bool:
+            if i not in kept and length.add(ontology.axioms[i], self._limit):
                 kept.add(i)
-            return True
+            return i in kept
+
+        def users(entities: set[Term]) -> list[list[int]]:
+            absent = sorted(entities - ontology.tbox_signature if keeps_tbox else entities)
+            found = ([i for i in self._users[entity] if i in allowed] for entity in absent)
+            return [rng.sample(ids, len(ids)) for ids in found]
 
         rng = seeds.generator("mentions", self._seed, unit.root, [q.facts[0] for q in unit.questions])
-        asked = sorted(e for e in entities_asked(unit) if not (keeps_tbox and e in self._ontology.tbox_signature))
-        users = [[i for i in self._users[entity] if i in allowed] for entity in asked]
-        mentions = [rng.sample(ids, min(len(ids), MENTIONS)) for ids in users]
-        needed = [*unit.proof_axioms, *(ids[0] for ids in mentions if ids)]
-        if not (all(length.add(axiom, self._limit) for axiom in unit.noise) and fit(needed)):
+        asked = users(entities_asked(unit))
+        if not (all(map(fit, unit.proof_axioms)) and all(any(map(fit, ids)) for ids in asked)):
             return None
+        others = decoys(unit, lambda: mentioned(ontology.terms(allowed)), rng)
+        mentions = asked + users(mentioned(fact.axiom() for fact in others) - entities_asked(unit))
         distractors = [iter(() if unit.is_of_class else self._shuffled(unit.root))]
-        distractors += [] if keeps_tbox else [self._related(unit, needed)]
-        if fit(in_turn(map(iter, mentions))):
-            fit(in_turn(distractors))
+        distractors += [] if keeps_tbox else [self._related(unit, others)]
+        candidates = chain(in_turn(iter(ids[:MENTIONS]) for ids in mentions), in_turn(distractors))
+        skipped = 0
+        for i in candidates:
+            if (skipped := skipped + (i in allowed and not fit(i))) > MOST_SKIPPED:
+                break
         return replace(unit, axioms=sorted(kept))
 
     def _nearest_first(self, root: str) -> list[int]:
@@ -90,11 +117,11 @@ class Budget:
         rng = seeds.generator("distractors", self._seed, root)
         return [i for ring in self._contexts.rings(root) for i in rng.sample(ring, len(ring))]
 
-    def _related(self, unit: Unit, needed: list[int]) -> Iterator[int]:
+    def _related(self, unit: Unit, others: list[Fact]) -> Iterator[int]:
         """What bears on each question in turn, then on the proofs, and then the rest of the TBox."""
-        facts: list[Fact] = [question.facts[0] for question in unit.questions]
+        facts = [*(question.facts[0] for question in unit.questions), *others]
         yield from in_turn(iter(self._modules.around(entities_of(fact.axiom()))[:RELATED]) for fact in facts)
-        yield from self._modules.around(mentioned(self._ontology.terms(needed)))[:RELATED]
+        yield from self._modules.around(mentioned(self._ontology.terms(unit.proof_axioms)))[:RELATED]
         tbox = self._ontology.tbox
         yield from seeds.generator("distractors", self._seed).sample(tbox, len(tbox))
 

@@ -82,7 +82,13 @@ class _Examiner:
         contexts, suite, ontology = self._contexts, self._suite, self._contexts.ontology
         engine = load_engine(ontology, self._lemmas)
         return (
-            Budget(contexts, Lengths(ontology, self._seed, suite.language), suite.max_context_tokens, self._seed),
+            Budget(
+                contexts,
+                Lengths(ontology, self._seed, suite.language),
+                suite.max_context_tokens,
+                self._seed,
+                suite.noise,
+            ),
             Certifier(contexts, engine, self._hermit, suite.answers == "ternary", suite.min_depth),
             Noise(contexts, engine, suite.noise, suite.noise_kinds, self._seed),
         )
@@ -100,7 +106,7 @@ class _Examiner:
                     for unit in certifier.certify(batch):
                         yield self._noted(unit)
                         if self._suite.noise and not unit.fault:
-                            (twin,) = certifier.certify([attempt(budget.fitted, attempt(noise.twin, unit))])
+                            (twin,) = certifier.certify([attempt(budget.trimmed, attempt(noise.twin, unit))])
                             yield twin
                     progress.advance(len(batch))
 
@@ -179,7 +185,7 @@ def select(
     if suite.noise:
         counts.count("noisy twins certified", sum(len(twin.questions) for twin in noisy))
         short = sum(len(twin.questions) for twin in noisy if examiner.lacks_noise(clean[twin.number], twin))
-        counts.warn("noisy twins with less than the full `noise`, for want of harmless statements", [], short)
+        counts.warn("noisy twins with less than the full `noise`, for want of harmless statements or room", [], short)
     save_units(out, [*kept, *noisy])
     counts.save(funnel)
 

@@ -19,7 +19,7 @@ from entailbench.suites.ontology.owl.terms import (
     iris,
     walk,
 )
-from entailbench.suites.ontology.questions.contexts import Contexts, entities_asked
+from entailbench.suites.ontology.questions.contexts import Contexts, decoys, entities_asked
 from entailbench.suites.ontology.questions.question import UNDETERMINED, Rejected, Unit
 from entailbench.suites.ontology.reasoning.engine import Engine, TooLarge
 from entailbench.suites.ontology.reasoning.justify import justify
@@ -59,7 +59,7 @@ class Noise:
             axiom = rng.choice(axioms)
             is_apart = not any(part.kind == INDIVIDUAL and part in names for part in walk(axiom))
             yield axiom if axiom.kind in ASSERTION_KINDS and is_apart else None
-        asked = [fact for question in unit.questions for fact in question.facts]
+        asked = [fact for question in unit.questions for fact in question.facts] + decoys(unit, lambda: names, rng)
         models = [
             *sorted(fact for fact in stated(self._ontology.terms(unit.proof_axioms)) if fact[1] != SUBCLASS),
             *asked,
@@ -71,7 +71,7 @@ class Noise:
             other = rng.choice(rng.choice([people, people, everyone]))
             changes = [Fact(other, link, target), Fact(subject, link, rng.choice(classes) if link == TYPE else other)]
             changes += [] if link == TYPE else [Fact(subject, rng.choice(links), target), Fact(target, link, subject)]
-            yield fact.axiom() if (fact := rng.choice(changes)).subject != fact.object else None
+            yield fact.axiom() if (fact := rng.choice(changes)).subject != fact.object and fact not in asked else None
 
     def _subsumptions(
         self, unit: Unit, context: Sequence[Term], misleads: bool, rng: random.Random
@@ -79,7 +79,9 @@ class Noise:
         """About classes that no asked class leads to, so they never apply. A misleading one ends in an asked class."""
         closures = [self._engine.about_class(question.subject) for question in unit.questions]
         reached = {closure.predicates[atom[0]].value for closure in closures for atom in closure.atoms}
-        classes, asked = iris(mentioned(context), CLASS), iris(entities_asked(unit), CLASS)
+        names = mentioned(context)
+        classes = iris(names, CLASS)
+        asked = iris(entities_asked(unit), CLASS) + [fact.object for fact in decoys(unit, lambda: names, rng)]
         idle = [name for name in classes if name not in reached]
         ends = asked if misleads else [name for name in idle if name not in asked]
         while idle and ends:

@@ -40,16 +40,19 @@ def denials(facts: Iterable[Fact]) -> list[Term]:
     """
     axioms: dict[Term, None] = {}
     targets: dict[tuple[str, str], list[str]] = {}
+    wider: dict[str, list[Term]] = {}
     for subject, predicate, target in facts:
         if predicate == SUBCLASS:
-            exception = f"urn:entailbench:member-of:{subject}"
-            axioms[Fact(exception, TYPE, subject).axiom()] = None
-            subject, predicate = exception, TYPE
-        if predicate == TYPE:
+            wider.setdefault(subject, []).append(make("ObjectComplementOf", Term(CLASS, (), target)))
+        elif predicate == TYPE:
             outside = make("ObjectComplementOf", Term(CLASS, (), target))
             axioms[make("ClassAssertion", outside, individual(subject))] = None
         else:
             targets.setdefault((subject, predicate), []).append(target)
+    for subject, outside in wider.items():  # The exception must be unnamed, or a key would apply to it.
+        exception = make("ObjectIntersectionOf", Term(CLASS, (), subject), *outside)
+        exists = make("ObjectSomeValuesFrom", Term(PROPERTY, (), "urn:entailbench:knows-of"), exception)
+        axioms[make("ClassAssertion", exists, individual("urn:entailbench:observer"))] = None
     markers: dict[tuple[str, ...], Term] = {}
     for (subject, predicate), members in targets.items():
         if not (marker := markers.get(key := tuple(sorted(members)))):

@@ -9,7 +9,9 @@ from entailbench.scoring.fields import looks_like_format, without_thinking
 from entailbench.suites.ontology.owl.terms import CLASS, INDIVIDUAL, Term
 
 _SMALL_WORDS = {"has", "have", "is", "was", "a", "an", "the", "of", "in", "to", "by", "with", "for", "as", "on", "from"}
-_DENIAL = re.compile(r"\b(?:not|no|never|nothing|neither|none|nobody|cannot|only|at most)\b|n['\u2019]t\b", re.I)
+_DENIAL = re.compile(r"\b(?:not|no|never|nothing|neither|none|nobody|cannot)\b|n['\u2019]t\b", re.I)
+_BOTH_WAYS = re.compile(r"\b(?:if and only if|(?:exactly|precisely) (?:when|if)|just in case|vice versa)\b", re.I)
+_AT_MOST, _SOME = re.compile(r"\b(?:at most|up to)\b", re.I), re.compile(r"\b(?:some|at least)\b", re.I)
 _VARIABLE = re.compile(r"[XYZT]\d*")
 _VALUE = re.compile(r'\b\d+(?:\.\d+)?\b|(?<=the value )"(?:[^"\\]|\\.)*"')
 LONGEST = 4  # A wording may be this many times as long as the built-in one.
@@ -60,7 +62,18 @@ class Checker:
         names = re.findall(r"(?<![.?!] )(?<!^)\b[A-Z]\w*|\b\d+", wording)
         if after - before or any(name.casefold() not in known and not _VARIABLE.fullmatch(name) for name in names):
             return "adds an entity"
-        return "adds or loses a denial" if bool(_DENIAL.search(sentence)) != bool(_DENIAL.search(wording)) else None
+        is_reordered = _words(sentence) != _words(wording) and sorted(_words(sentence)) == sorted(_words(wording))
+        return "changes the logic" if is_reordered or _changes_logic(sentence, wording) else None
+
+
+def _changes_logic(sentence: str, wording: str) -> bool:
+    """The word "only" stands for two denials, as in "nothing that is not"."""
+
+    def signs(text: str) -> tuple[int, bool, bool]:
+        rest = _BOTH_WAYS.sub("", text)
+        return len(_DENIAL.findall(rest)) + 2 * _words(rest).count("only"), rest != text, bool(_AT_MOST.search(rest))
+
+    return signs(sentence) != signs(wording) or bool(_SOME.search(wording) and not _SOME.search(sentence))
 
 
 def _is_open(text: str) -> bool:
