@@ -198,6 +198,7 @@ def test_a_subsumption_may_go_through_an_unnamed_individual():
 
 
 def test_a_key_does_not_apply_to_every_member_of_a_class(hermit):
-    axioms = "HasKey(:A (:p) ()) SubClassOf(:A ObjectHasValue(:p :x)) SubClassOf(ObjectOneOf(:a) ObjectIntersectionOf(:A :B))"
+    axioms = "HasKey(:A (:p) ()) SubClassOf(:A ObjectHasValue(:p :x)) "
+    axioms += "SubClassOf(ObjectOneOf(:a) ObjectIntersectionOf(:A :B))"
     assert not hermit.entails(parse(axioms).axioms, fact(*"AaB")._replace(predicate=SUBCLASS))
     assert hermit.entails(parse(axioms + " ClassAssertion(:A :b)").axioms, fact(*"baB"))

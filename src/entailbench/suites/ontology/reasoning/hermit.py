@@ -49,8 +49,8 @@ def denials(facts: Iterable[Fact]) -> list[Term]:
             axioms[make("ClassAssertion", outside, individual(subject))] = None
         else:
             targets.setdefault((subject, predicate), []).append(target)
-    for subject, outside in wider.items():  # The exception must be unnamed, or a key would apply to it.
-        exception = make("ObjectIntersectionOf", Term(CLASS, (), subject), *outside)
+    for subject, denied in wider.items():  # The exception must be unnamed, or a key would apply to it.
+        exception = make("ObjectIntersectionOf", Term(CLASS, (), subject), *denied)
         exists = make("ObjectSomeValuesFrom", Term(PROPERTY, (), "urn:entailbench:knows-of"), exception)
         axioms[make("ClassAssertion", exists, individual("urn:entailbench:observer"))] = None
     markers: dict[tuple[str, ...], Term] = {}
