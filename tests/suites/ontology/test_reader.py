@@ -7,7 +7,7 @@ from support.projects import KINSHIP
 from entailbench.errors import UserError
 from entailbench.suites.ontology.owl.imports import surroundings
 from entailbench.suites.ontology.owl.reader import read_axioms, read_ontology
-from entailbench.suites.ontology.owl.terms import functional
+from entailbench.suites.ontology.owl.terms import RDF, RDFS, functional
 from entailbench.suites.ontology.wording.names import natural_names
 
 HEAD = f"@prefix : <{NS}> . @prefix owl: <http://www.w3.org/2002/07/owl#> .\n"
@@ -227,3 +227,10 @@ def test_relative_iris_belong_to_their_own_file():
     files = [("a.ttl", b"<#x> a <#Bank>, <b.ttl#Firm> ."), ("b.ttl", b"<#y> a <#Bank>, <#Firm> .")]
     classes = [entity.value.rsplit("/", 1)[1] for entity in read_ontology(files)[0].labels if entity.kind == "Class"]
     assert classes == ["a.ttl#Bank", "b.ttl#Bank", "b.ttl#Firm"]
+
+
+def test_rdfs_own_words_are_not_taken_for_properties():
+    text = ":p a owl:ObjectProperty ; rdfs:subPropertyOf rdf:type . :a a :A ; :p :b ."
+    prefixes = f"@prefix rdfs: <{RDFS}> . @prefix rdf: <{RDF}> . "
+    ontology, left_out = read_ontology([("f", (HEAD + prefixes + text).encode())])
+    assert [axiom.kind for axiom in ontology.axioms] == ["ClassAssertion", "ObjectPropertyAssertion"] and left_out

@@ -21,6 +21,7 @@ from entailbench.suites.ontology.owl.terms import (
     Term,
     functional,
     iris,
+    is_reserved,
     make,
     signature,
     walk,
@@ -171,6 +172,8 @@ def _depth(term: Term) -> int:
 def _usable(axiom: Term) -> Iterator[Term]:
     if any(part.value.startswith(_INVENTED) for part in walk(axiom)):
         raise Unsupported("an expression that is not valid OWL")
+    if any(is_reserved(entity.value) for entity in signature([axiom])):
+        raise Unsupported("a word of RDF or OWL itself, such as rdf:type, as a name")
     if axiom.kind.endswith("ObjectPropertyAssertion") and axiom.args[0].kind == "ObjectInverseOf":
         inverse, subject, target = axiom.args
         axiom = make(axiom.kind, inverse.args[0], target, subject)

@@ -95,6 +95,10 @@ def is_builtin(entity: Term) -> bool:
     )
 
 
+def is_reserved(iri: str) -> bool:
+    return iri.startswith((OWL, RDF, RDFS))
+
+
 def walk(term: Term) -> Iterator[Term]:
     yield term
     for arg in term.args:

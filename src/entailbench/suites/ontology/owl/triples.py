@@ -101,7 +101,7 @@ def _declarations(triples: Sequence[Triple], types: dict[Node, set[Node]], sorts
 def plain_assertions(triples: Sequence[Triple]) -> tuple[list[Term], list[Triple]]:
     """The assertions and individuals that need no OWLAPI, which is slow on many, and the other triples."""
     types, is_a, named = _types(triples), RDF.type, OWL.NamedIndividual
-    links, attributes, notes = (types[sort] for sort in _SORTS)
+    links, attributes, notes = ({one for one in types[sort] if not terms.is_reserved(str(one))} for sort in _SORTS)
     links, attributes = links - attributes - notes, attributes - links - notes
     classes = {one for one in types[OWL.Class] if not str(one).startswith(METADATA)}
     headers, texts, entities = types[OWL.Ontology], (None, XSD.string), dict[tuple[str, Node], Term]()
