@@ -117,9 +117,8 @@ def test_what_holds_of_everything_is_not_asked(build):
     closed = built.formal[built.formal.answer_type == "boolean"]
     assert built.funnel["entailments that hold of everything, and are not asked"] > 100
     assert NS + "All" not in set(closed.object) and not (closed.subject == closed.object).any()
-    assert all(
-        NS + "All" in gold for gold in built.formal[built.formal.answer_type == "set"].query("predicate == @TYPE").gold
-    )
+    answers = built.formal.query("answer_type == 'set' and family != 'object_property'").gold
+    assert len(answers) and all(NS + "All" in gold for gold in answers)
 
 
 def test_roots_are_a_seeded_sample_and_shards_change_nothing(build):
