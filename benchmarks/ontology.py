@@ -2,7 +2,7 @@
 
 python benchmarks/ontology.py DATA [family] [cores] [owl2bench] [scale]
 
-DATA is the folder of docs/development.md. With no part named, all are run, which takes about half an hour.
+DATA is the folder of docs/development.md. With no part named, all are run, which takes about 20 minutes.
 """
 
 import argparse
