@@ -1,4 +1,4 @@
-"""Small ontologies for tests: written by hand in functional syntax, or drawn at random."""
+"""Small ontologies for tests: written out in functional syntax, or drawn at random."""
 
 from hypothesis import strategies as st
 

@@ -165,3 +165,12 @@ def test_a_file_that_is_replaced_by_an_older_one_is_read_again(project):
         os.utime(source, (0, 0))
         project.run()
         assert project.metric("mine", "coverage", answer_type="boolean").value == coverage
+
+
+def test_an_ontology_with_no_individuals_runs_with_the_default_keys(tmp_path, server):
+    (tmp_path / "s.ofn").write_text(document(" ".join(f"SubClassOf(:C{n} :C{n // 2})" for n in range(2, 30))))
+    models = {"prior": baseline("prior"), "m": server.entry(limit=30)}
+    project = Project(tmp_path, suites={"s": {"kind": "ontology", "source": "s.ofn"}}, models=models)
+    assert "classes are asked about in the part with fewest hops" in project.run()
+    assert project.table("suites/s/2hop/items").empty and 0 < project.metric("m").n <= 30
+    assert project.metric("prior", slice="family=subsumption").n == len(project.table("suites/s/1hop/items")) > 100

@@ -1,4 +1,4 @@
-"""Conflicts and repairs, against answers worked out by hand and by brute force."""
+"""Conflicts and repairs, against answers worked out on paper and by brute force."""
 
 import random
 
