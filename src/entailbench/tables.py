@@ -23,6 +23,10 @@ def schema(**columns: pa.DataType) -> pa.Schema:
     return pa.schema(list(columns.items()), metadata={_VERSION_KEY: str(FORMAT_VERSION).encode()})
 
 
+def extended(layout: pa.Schema, **columns: pa.DataType) -> pa.Schema:
+    return schema(**dict(zip(layout.names, layout.types, strict=True)), **columns)
+
+
 SOURCES = schema(name=TEXT, sha256=TEXT, content=pa.large_binary())
 ITEMS = schema(
     item_id=TEXT,
@@ -58,17 +62,8 @@ VERDICT = "verdict"  # The `reply_form` of an item that asks for a bare YES or N
 PROMPT_COLUMNS = {"zero_shot": "prompt", "cot": "cot_prompt"}  # By mode.
 # The turns of one dialogue are adjacent rows, in order.
 PROMPTS = schema(item_id=TEXT, prompt=TEXT, cot_prompt=TEXT, dialogue_id=TEXT)
-# Prompts that help to build a suite, and are not scored.
-ASIDES = schema(
-    item_id=TEXT,
-    prompt=TEXT,
-    cot_prompt=TEXT,
-    dialogue_id=TEXT,
-    answer_type=TEXT,
-    options=TEXTS,
-    spellings=TEXTS,
-    reply_form=TEXT,
-)
+# Prompts that help to build a suite, and are not scored. The one table serves as both items and prompts.
+ASIDES = extended(PROMPTS, answer_type=TEXT, options=TEXTS, spellings=TEXTS, reply_form=TEXT)
 # A suite kind's own part of the report: the metrics for its overview, a note on them, and escaped HTML.
 SECTIONS = schema(suite=TEXT, headline=TEXTS, note=TEXT, html=TEXT)
 FUNNEL = schema(suite=TEXT, part=TEXT, step=TEXT, count=INT, warning=FLAG, detail=TEXTS)
@@ -132,10 +127,6 @@ METRICS = schema(
     high=FLOAT,
     n=INT,
 )
-
-
-def extended(layout: pa.Schema, **columns: pa.DataType) -> pa.Schema:
-    return schema(**dict(zip(layout.names, layout.types, strict=True)), **columns)
 
 
 def writer(path: Path, layout: pa.Schema) -> pq.ParquetWriter:

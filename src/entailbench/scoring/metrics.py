@@ -85,20 +85,23 @@ def _dialogues(scores: pd.DataFrame) -> pd.DataFrame:
     return (turns.min() == 1).astype(float).rename("dialogue_accuracy").reset_index().drop(columns="repeat")
 
 
+def _less(rows: pd.DataFrame, base: pd.DataFrame, keys: list[str], metric: str, name: str) -> pd.DataFrame:
+    """Each row's result, less the mean of the rows of `base` with the same keys. A row that has none is left out."""
+    both = rows.join(base.groupby(keys)[metric].mean().rename("before"), on=keys).dropna(subset="before")
+    return both.select_dtypes(exclude=float).assign(**{name: both[metric] - both["before"]})
+
+
 def _changes(rows: pd.DataFrame, unit: str, metric: str) -> pd.DataFrame:
     """Each other mode's result, less the zero-shot mean of the same item or dialogue."""
-    keys, is_plain = ["suite", "model", unit], rows["mode"] == ZERO_SHOT
-    before = rows[is_plain].groupby(keys)[metric].mean().rename("before")
-    both = rows[~is_plain].join(before, on=keys).dropna(subset="before")
-    return both.select_dtypes(exclude=float).assign(**{f"{metric}_change": both[metric] - both["before"]})
+    is_plain = rows["mode"] == ZERO_SHOT
+    return _less(rows[~is_plain], rows[is_plain], ["suite", "model", unit], metric, f"{metric}_change")
 
 
 def _noise_changes(rows: pd.DataFrame, clean_ids: "pd.Series[str]") -> pd.DataFrame:
     """Each noisy item's result, less the mean of its clean twin."""
-    clean = rows[rows["item_id"].isin(clean_ids.dropna())].groupby([*_ALWAYS, "item_id"])["accuracy"].mean()
+    clean = rows[rows["item_id"].isin(clean_ids.dropna())]
     noisy = rows.assign(item_id=clean_ids.astype(rows["item_id"].dtype))[clean_ids.notna()]
-    both = noisy.join(clean.rename("before"), on=[*_ALWAYS, "item_id"]).dropna(subset="before")
-    return both.select_dtypes(exclude=float).assign(noise_change=both["accuracy"] - both["before"])
+    return _less(noisy, clean, [*_ALWAYS, "item_id"], "accuracy", "noise_change")
 
 
 def _usage(scores: pd.DataFrame, splits: list[str]) -> pd.DataFrame:

@@ -27,7 +27,6 @@ from entailbench.suites.hierarchy.wording import BUILT_IN, Wording
 from entailbench.tables import FLAG, TEXT, TEXTS
 from entailbench.templates import Templates
 
-# Requests that a step makes for itself. The one table serves as both items and prompts.
 TEMPLATES = tables.schema(template=TEXT, accepted_by=TEXTS, kept=FLAG)
 MOST_MISSED_FACTS = 30
 EXAMPLES = 5

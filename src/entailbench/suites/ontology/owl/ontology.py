@@ -114,7 +114,7 @@ class Ontology:
 
     @classmethod
     def load(cls, axioms: Path, entities: Path) -> "Ontology":
-        # Reasoning makes millions of tuples and no cycles. Scanning them would take a third of its time.
+        # Reasoning makes millions of tuples and no cycles, so scanning them often is wasted time.
         gc.set_threshold(200_000, 50, 1000)
         return cls(
             [from_json(text) for text in tables.read_table(axioms, ["term"])["term"].to_pylist()],

@@ -164,5 +164,5 @@ def from_tree(node: list[Any]) -> Term:
 
 @cache
 def _leaf(kind: str, value: str) -> Term:
-    """One object for each entity, which takes a third of the memory."""
+    """One object for each entity, however many axioms mention it."""
     return Term(kind, (), value)

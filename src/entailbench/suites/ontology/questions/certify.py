@@ -9,14 +9,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from entailbench.suites.ontology.owl.ontology import mentioned, stated
-from entailbench.suites.ontology.owl.terms import ASSERTION_KINDS, CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact, Term, iris
+from entailbench.suites.ontology.owl.terms import ASSERTION_KINDS, TYPE, Fact, Term, iris
 from entailbench.suites.ontology.questions.contexts import Contexts
 from entailbench.suites.ontology.questions.near_misses import near, refutation
 from entailbench.suites.ontology.questions.question import REFUTED, UNDETERMINED, Question, Rejected, Unit
 from entailbench.suites.ontology.reasoning import tags
 from entailbench.suites.ontology.reasoning.engine import Engine
 from entailbench.suites.ontology.reasoning.entailments import listing
-from entailbench.suites.ontology.reasoning.hermit import HermiT, Undecided, minimise
+from entailbench.suites.ontology.reasoning.hermit import HermiT, Undecided
 from entailbench.suites.ontology.reasoning.proofs import ProofChecker
 from entailbench.suites.ontology.reasoning.sieve import Inconsistent, Sieve
 
@@ -96,8 +96,7 @@ class Certifier:
         true, *misses = unit.questions
         if true.object is not None:
             return [miss.facts[0] for miss in misses if miss.evidence != REFUTED]
-        kind = CLASS if true.predicate in (TYPE, SUBCLASS) else INDIVIDUAL
-        others = set(iris(mentioned(self._contexts.terms(unit)), kind)) - {
+        others = set(iris(mentioned(self._contexts.terms(unit)), true.answer_kind)) - {
             *true.members,
             *[true.subject] * unit.is_of_class,
         }
@@ -118,10 +117,8 @@ class Certifier:
                 raise Rejected(
                     "the class can have no member" if unit.is_of_class else "the noise is inconsistent"
                 ) from None
-            ids = minimise(
-                self._contexts.ids(unit), lambda some: not self._hermit.consistent(self._ontology.terms(some))
-            )
-            raise Rejected(f"the context is inconsistent{listing(self._ontology, ids)}") from None
+            conflict = self._hermit.conflict(self._ontology.terms(self._contexts.ids(unit)))
+            raise Rejected(f"the context is inconsistent{listing(conflict)}") from None
         raise Rejected("HermiT proves a fact that the rules missed")
 
     def _refute_nothing_more(self, units: Sequence[Unit]) -> bool:

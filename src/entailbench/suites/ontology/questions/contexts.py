@@ -10,7 +10,7 @@ from itertools import chain
 from entailbench import seeds
 from entailbench.suites.ontology.owl.modules import Modules
 from entailbench.suites.ontology.owl.ontology import Ontology, entities_of, mentioned
-from entailbench.suites.ontology.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact, Term, iris
+from entailbench.suites.ontology.owl.terms import Fact, Term, iris
 from entailbench.suites.ontology.questions.question import Rejected, Unit
 from entailbench.suites.ontology.wording.lengths import Length, Lengths
 from entailbench.suites.turns import in_turn
@@ -31,8 +31,7 @@ def decoys(unit: Unit, names: Callable[[], set[Term]], rng: random.Random) -> li
     """As many wrong answers to an open question as it has right ones. What favours the right must favour these too."""
     if (question := unit.questions[0]).object is not None:
         return []
-    kind = CLASS if question.predicate in (TYPE, SUBCLASS) else INDIVIDUAL
-    wrong = sorted(set(iris(names(), kind)) - {question.subject, *question.members})
+    wrong = sorted(set(iris(names(), question.answer_kind)) - {question.subject, *question.members})
     chosen = rng.sample(wrong, min(len(wrong), len(question.members)))
     return [Fact(question.subject, question.predicate, name) for name in chosen]
 

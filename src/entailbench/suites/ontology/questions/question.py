@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from entailbench import tables
-from entailbench.suites.ontology.owl.terms import SUBCLASS, Fact, Term, from_json, to_json
+from entailbench.suites.ontology.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact, Term, from_json, to_json
 from entailbench.tables import INT, TEXT, TEXTS
 
 ENTAILED, REFUTED, UNDETERMINED = "entailed", "refuted", "undetermined"
@@ -52,6 +52,11 @@ class Question:
     evidence: str
     members: list[str] = field(default_factory=list)
     proofs: list[list[int]] = field(default_factory=list)
+
+    @property
+    def answer_kind(self) -> str:
+        """The kind of entity that the object, or each member, is."""
+        return CLASS if self.predicate in (TYPE, SUBCLASS) else INDIVIDUAL
 
     @property
     def facts(self) -> list[Fact]:

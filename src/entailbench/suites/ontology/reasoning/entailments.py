@@ -11,10 +11,10 @@ import pyarrow as pa
 
 from entailbench import tables
 from entailbench.suites.ontology.owl.ontology import Ontology, Subgraph, stated
-from entailbench.suites.ontology.owl.terms import SUBCLASS, THING, TYPE, Fact, from_json, functional, to_json
+from entailbench.suites.ontology.owl.terms import SUBCLASS, THING, TYPE, Fact, Term, from_json, functional, to_json
 from entailbench.suites.ontology.reasoning import tags
 from entailbench.suites.ontology.reasoning.engine import Closure, Engine, TooLarge
-from entailbench.suites.ontology.reasoning.hermit import HermiT, Undecided, minimise
+from entailbench.suites.ontology.reasoning.hermit import HermiT, Undecided
 from entailbench.suites.ontology.reasoning.justify import Justification, justify
 from entailbench.suites.ontology.reasoning.proofs import ProofChecker
 from entailbench.suites.ontology.reasoning.roots import Root
@@ -59,8 +59,8 @@ def load_engine(ontology: Ontology, lemmas: Path) -> Engine:
     return Engine(ontology, rules)
 
 
-def listing(ontology: Ontology, ids: Sequence[int]) -> str:
-    return "".join(f"\n  {functional(axiom)}" for axiom in ontology.terms(ids))
+def listing(axioms: Sequence[Term]) -> str:
+    return "".join(f"\n  {functional(axiom)}" for axiom in axioms)
 
 
 class Deriver:
@@ -98,10 +98,10 @@ class Deriver:
 
     def _note_conflict(self, root: Root, closure: Closure) -> None:
         (found,) = justify(closure, 1, closure.clashes[:1]).values()
-        ids, extra = list(found[0]), [Fact(_ANYONE, TYPE, root.iri).axiom()] * root.is_class
+        axioms, extra = self._ontology.terms(found[0]), [Fact(_ANYONE, TYPE, root.iri).axiom()] * root.is_class
         with suppress(Undecided):
-            ids = minimise(ids, lambda some: not self._hermit.consistent([*self._ontology.terms(some), *extra]))
-        self.dropped[EMPTY if root.is_class else INCONSISTENT].append(f"{root.iri}, by{listing(self._ontology, ids)}")
+            axioms = self._hermit.conflict(axioms, extra)
+        self.dropped[EMPTY if root.is_class else INCONSISTENT].append(f"{root.iri}, by{listing(axioms)}")
 
     def rows(self, root: Root, justified: Mapping[Fact, list[Justification]]) -> Iterator[Entailment]:
         asserted = self._subclasses if root.is_class else stated(self._ontology.terms(self.subgraph(root).assertions))

@@ -11,7 +11,7 @@ from entailbench.suites.ontology.owl.ontology import Ontology
 from entailbench.suites.ontology.reasoning import entailments
 from entailbench.suites.ontology.reasoning.audit import audit_rules
 from entailbench.suites.ontology.reasoning.entailments import Deriver, load_engine
-from entailbench.suites.ontology.reasoning.hermit import HermiT, Undecided, minimise
+from entailbench.suites.ontology.reasoning.hermit import HermiT, Undecided
 from entailbench.suites.ontology.reasoning.lemmas import learn_lemmas
 from entailbench.suites.ontology.reasoning.roots import candidates, choose_roots, share_of
 
@@ -33,10 +33,8 @@ def learn(
     with HermiT(seconds) as hermit:
         try:
             if not hermit.consistent(ontology.terms(ontology.tbox)):
-                conflict = minimise(ontology.tbox, lambda some: not hermit.consistent(ontology.terms(some)))
-                raise UserError(
-                    f"The ontology is inconsistent. Mend one of these:{entailments.listing(ontology, conflict)}"
-                )
+                conflict = hermit.conflict(ontology.terms(ontology.tbox))
+                raise UserError(f"The ontology is inconsistent. Mend one of these:{entailments.listing(conflict)}")
         except Undecided:
             counts.warn(
                 "HermiT could not check the whole TBox within `reasoner_seconds`, but checks each context", [], 1

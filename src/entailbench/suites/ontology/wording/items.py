@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 
 from entailbench import seeds, tables
 from entailbench.suites.ontology.owl.ontology import mentioned, stated
-from entailbench.suites.ontology.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact, Term, functional
+from entailbench.suites.ontology.owl.terms import SUBCLASS, TYPE, Fact, Term, functional
 from entailbench.suites.ontology.questions.contexts import Contexts
 from entailbench.suites.ontology.questions.question import ENTAILED, REFUTED, Question, Unit
 from entailbench.suites.ontology.wording.settings import Setting, in_reading_order
@@ -18,7 +18,7 @@ _FAMILIES = {TYPE: "class_membership", SUBCLASS: "subsumption"}
 def item_rows(
     contexts: Contexts, units: Sequence[Unit], settings: Mapping[str, Setting], part: str, ternary: bool
 ) -> Iterator[Row]:
-    """Ordered by root and then by id, so that position says nothing about the answer."""
+    """Ordered by root and unit, and within a unit by id, so that position says nothing about the answer."""
     ontology, has_noise = contexts.ontology, any(unit.noise for unit in units)
 
     def identity(unit: Unit, question: Question) -> str:
@@ -69,8 +69,7 @@ def _answers(question: Question, asserted: Set[Fact], entities: Set[Term], setti
             "spellings": [label.upper() for label in labels],
             "stated": ["true" if question.facts[0] in asserted else unproved],
         }
-    kind = CLASS if question.predicate in _FAMILIES else INDIVIDUAL
-    members = {entity.value: setting.member(entity) for entity in entities if entity.kind == kind}
+    members = {entity.value: setting.member(entity) for entity in entities if entity.kind == question.answer_kind}
     options = sorted(one for iri, one in members.items() if (iri, question.predicate) != (question.subject, SUBCLASS))
     return {
         "answer_type": "set",
