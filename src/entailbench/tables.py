@@ -253,8 +253,9 @@ def stream(path: Path, columns: Sequence[str], positions: Iterable[int] | None =
         start = 0
         for group in range(file.num_row_groups):
             size = file.metadata.row_group(group).num_rows
-            chosen = [i for i in range(size) if wanted is None or start + i in wanted]
-            if chosen:
+            if wanted is None:
+                yield from file.read_row_group(group, list(columns)).to_pylist()
+            elif chosen := [i for i in range(size) if start + i in wanted]:
                 yield from file.read_row_group(group, list(columns)).take(chosen).to_pylist()
             start += size
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 ANSWER, ASIDE, CONFIDENCE, STEPS, UNLABELLED = "answer", "aside", "confidence", "steps", "unlabelled"
@@ -22,6 +23,8 @@ _LABELS = re.compile(
     re.I | re.X | re.M,
 )
 _IN_EVERY_LABEL = ("answer", "conf", "reasoning", "explanation", "justification", "note", "rationale")
+LINES_REMEMBERED = 5000  # Most labelled lines are one of a few short texts.
+_LINES = re.compile(r".*\n|.+")
 _TAGGED = re.compile(r"<(answer|confidence|reasoning_steps)>([^\0]{0,4000}?)</\1>", re.I)
 _MARKUP = re.compile(r"\*+|(?<!\w)__|__(?!\w)|(?<!`)`(?!`)")
 
@@ -50,20 +53,21 @@ def fields_of(reply: str) -> list[Field]:
     if "\\" in text:
         text = re.sub(r"\\(?:text|mathrm)\w*\{([^{}]*)\}", r"\1", text)
         text = re.sub(r"(?i)(answer(?::| is:?)\s*)?(?:\$+|\\[(\[]\s*)?\\boxed\{([^{}]*)\}\$*", _unboxed, text)
-    labels = list(_LABELS.finditer(text, _first_likely_line(text)))
-    starts = [*(label.start() for label in labels), len(text)]
-    return [Field(UNLABELLED, text[: starts[0]])] + [
-        Field(ANSWER if label["shouted"] else str(label.lastgroup), text[label.end() : end])
-        for label, end in zip(labels, starts[1:], strict=True)
-    ]
+    fields, label, start, at = [], UNLABELLED, 0, 0
+    for line in _LINES.findall(text):
+        for following, begins, ends in _labels_in(line):
+            fields.append(Field(label, text[start : at + begins]))
+            label, start = following, at + ends
+        at += len(line)
+    return [*fields, Field(label, text[start:])]
 
 
-def _first_likely_line(text: str) -> int:
-    """Plain searches skip reasoning far faster than the pattern. Only ASCII keeps its length in lower case."""
-    if not text.isascii():
-        return 0
-    starts = (at for at in map(text.lower().find, _IN_EVERY_LABEL) if at >= 0)
-    return text.rfind("\n", 0, min(starts, default=0)) + 1
+@lru_cache(LINES_REMEMBERED)
+def _labels_in(line: str) -> list[tuple[str, int, int]]:
+    """No label spans lines. Plain searches skip reasoning far faster than the pattern, but fold case less widely."""
+    if line.isascii() and not any(map(line.lower().__contains__, _IN_EVERY_LABEL)):
+        return []
+    return [(ANSWER if found["shouted"] else str(found.lastgroup), *found.span()) for found in _LABELS.finditer(line)]
 
 
 def looks_like_format(name: str) -> bool:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from entailbench.parsing.fields import ANSWER, ASIDE, CONFIDENCE, STEPS, Field, fields_of, without_thinking
 from entailbench.parsing.members import NO_MEMBERS, Options, normal_form
@@ -21,8 +21,7 @@ FIELDS_REMEMBERED = 5000  # Most fields are one of a few short texts.
 _NO_OPTIONS = Options()
 
 
-@dataclass(frozen=True)
-class Parsed:
+class Parsed(NamedTuple):
     """`answer` is None if the reply is unreadable, and empty if it says that the set is."""
 
     answer: list[str] | None

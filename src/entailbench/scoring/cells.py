@@ -1,5 +1,6 @@
 """Cuts rows into cells, and estimates statistics in each."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from entailbench.scoring.intervals import Array, Statistic, mean, p_value, spread_of
+from entailbench.scoring.intervals import Array, Grouping, Statistic, mean, p_value, spread_of
 from entailbench.tables import ALL
 
 RUN = ["suite", "model", "mode"]
@@ -35,21 +36,22 @@ def over_splits(
 
     A slice labels some of the rows, by their index, and may label one twice. If `tested`, each mean gets a `p`.
     """
+    names = [*KEYS, *FIGURES, *["p"] * tested]
+    if rows.empty:
+        return pd.DataFrame({name: [] for name in names})
     statistics = statistics or [mean(name) for name in rows.select_dtypes(float).columns]
     splits = splits or every_split([name for name in SPLITS if name in rows])
     labels = pd.concat([pd.Series(ALL, rows.index), *(one.dropna() for one in slices)]).astype("category")
     positions, which = rows.index.get_indexer(labels.index), labels.cat.codes.to_numpy()
     runs = rows.groupby(RUN, observed=True).ngroup().to_numpy()
     found: list[dict[str, Array]] = []
-    owners = np.where(positions < 0, -1, runs[positions]) if len(rows) else positions
+    owners = np.where(positions < 0, -1, runs[positions])
     for run in np.unique(runs):
         own, is_own = np.flatnonzero(runs == run), owners == run
         members = np.searchsorted(own, positions[is_own])
         given = (rows.iloc[own], members, which[is_own], labels.cat.categories.to_numpy(object))
         ways = [_Cells(*given, name) for name in GROUPS if name in rows and given[0][name].notna().all()]
-        for split in splits:
-            found += map(_widest, zip(*(cells.estimates(split, statistics, tested) for cells in ways), strict=True))
-    names = [*KEYS, *FIGURES, *["p"] * tested]
+        found += map(_widest, zip(*(cells.estimates(splits, statistics, tested) for cells in ways), strict=True))
     table = pd.DataFrame({name: np.concatenate([part[name] for part in found]) if found else [] for name in names})
     return table.drop_duplicates(KEYS)  # A suite whose only part is called "all" gives each row twice.
 
@@ -66,58 +68,73 @@ class _Cells:
     """One run's rows. `members` and `labels` pair each row with each of its slices."""
 
     def __init__(self, rows: pd.DataFrame, members: Array, labels: Array, names: Array, group: str) -> None:
-        self._rows, self._members, self._labels, self._names = rows, members, labels.astype(np.int64), names
-        self._groups = pd.factorize(rows[group])[0]
+        groups = pd.factorize(rows[group])[0][members]
+        order = np.argsort(groups, kind="stable")
+        self._members, self._labels, self._groups = members[order], labels[order].astype(np.int64), groups[order]
+        self._rows, self._names = rows, names
         self._codes = {name: pd.factorize(rows[name]) for name in SPLITS if name in rows}
-        self._columns = {name: rows[name].to_numpy() for name in rows.select_dtypes(float)}
         self._run = {name: rows[name].iloc[0] for name in RUN} | dict.fromkeys(SPLITS, ALL) | {"scoring": "strict"}
-        self._known: dict[tuple[str, ...], tuple[Array, list[dict[str, Array]]]] = {}
 
     def estimates(
-        self, split: Sequence[str], statistics: Sequence[Statistic], tested: bool
+        self, splits: Sequence[Sequence[str]], statistics: Sequence[Statistic], tested: bool
     ) -> Iterator[dict[str, Array]]:
-        varying = tuple(name for name in split if len(self._codes[name][1]) > 1)
-        if varying not in self._known:
-            self._known[varying] = self._estimate(varying, statistics, tested)
-        firsts, parts = self._known[varying]
-        keys = {
-            name: np.asarray(self._codes[name][1], object)[self._codes[name][0][self._members[firsts]]]
-            for name in split
-        }
-        keys["slice"] = self._names[self._labels[firsts]]
-        for part in parts:
-            shared = {name: np.full(len(part["cell"]), value, object) for name, value in self._run.items()}
-            yield shared | part | {name: values[part["cell"]] for name, values in keys.items()}
+        batches, known = self._batches(statistics), {}
+        for split in splits:
+            varying = tuple(name for name in split if len(self._codes[name][1]) > 1)
+            if varying not in known:
+                with np.errstate(divide="ignore", invalid="ignore"):
+                    known[varying] = dict(self._estimate(varying, batches, tested))
+            for name in (one.name for one in statistics if one.name in known[varying]):
+                yield self._labelled(split, name, **known[varying][name])
+
+    def _batches(self, statistics: Sequence[Statistic]) -> list["_Batch"]:
+        alike: dict[bytes, list[Statistic]] = defaultdict(list)
+        for statistic in statistics:
+            if (is_counted := self._rows[statistic.columns[0]].notna().to_numpy()).any():
+                alike[is_counted.tobytes()].append(statistic)
+        return [_Batch(self._rows, own) for own in alike.values()]
+
+    def _labelled(self, split: Sequence[str], metric: str, first: Array, **figures: Array) -> dict[str, Array]:
+        keys = {name: np.full(len(first), value, object) for name, value in (self._run | {"metric": metric}).items()}
+        for name in split:
+            codes, values = self._codes[name]
+            keys[name] = np.asarray(values, object)[codes[self._members[first]]]
+        return keys | {"slice": self._names[self._labels[first]]} | figures
 
     def _estimate(
-        self, split: Sequence[str], statistics: Sequence[Statistic], tested: bool
-    ) -> tuple[Array, list[dict[str, Array]]]:
-        """One member of each cell, and each statistic's figures."""
-        key, width = self._labels, self._groups.max() + 1
+        self, split: Sequence[str], batches: Sequence["_Batch"], tested: bool
+    ) -> Iterator[tuple[str, dict[str, Array]]]:
+        """Each statistic's figures, with the `first` member of each cell."""
+        key = self._labels
         for codes, values in (self._codes[name] for name in split):
             key = key * len(values) + codes[self._members]
-        key = key * width + self._groups[self._members]
-        order = np.argsort(key, kind="stable")
-        starts = np.flatnonzero(np.diff(key[order], prepend=-1))
-        _, firsts, cell = np.unique(key[order[starts]] // width, return_index=True, return_inverse=True)
-        layout = (np.ones(len(order)), self._members[order], np.append(starts, len(order)))
-        adder, parts = sparse.csr_array(layout, shape=(len(starts), len(self._rows))), []
-        for statistic in statistics:
-            if not (is_counted := ~np.isnan(self._columns[statistic.columns[0]])).any():
-                continue
-            sizes = adder @ is_counted.astype(float)
-            kept = slice(None) if is_counted.all() else np.flatnonzero(sizes)
-            sums = [(adder @ np.where(is_counted, self._columns[name], 0))[kept] for name in statistic.columns]
-            with np.errstate(divide="ignore", invalid="ignore"):
-                spread = spread_of(statistic, cell[kept], [sizes[kept], *sums], len(firsts))
-                figures = [
-                    spread.value,
-                    *statistic.bounds(spread),
-                    spread.total(sizes[kept]).astype(int),
-                    spread.groups,
-                ]
-                part = dict(zip(FIGURES, figures, strict=True)) | ({"p": p_value(spread)} if tested else {})
-            cells = np.flatnonzero((spread.groups > 0) & ~np.isnan(spread.value))
-            names = {"cell": cells, "metric": np.full(len(cells), statistic.name, object)}
-            parts.append({name: values[cells] for name, values in part.items()} | names)
-        return order[starts[firsts]], parts
+        ordered = np.argsort(key.astype(np.min_scalar_type(key.max())), kind="stable")  # Short keys sort faster.
+        members, key, groups = self._members[ordered], key[ordered], self._groups[ordered]
+        for batch in batches:
+            kept = np.flatnonzero(batch.is_counted[members])
+            opens_cell = np.diff(key[kept], prepend=-1) != 0
+            starts = np.flatnonzero(opens_cell | (np.diff(groups[kept], prepend=-1) != 0))
+            cells = Grouping(np.flatnonzero(opens_cell[starts]), np.diff(starts, append=len(kept)).astype(float))
+            sums = batch.sums(members[kept], starts)
+            shared = {"first": ordered[kept[opens_cell]], "n": cells.n.astype(int), "groups": cells.groups}
+            for statistic in batch.statistics:
+                spread = spread_of(statistic, cells, [sums[name] for name in statistic.columns])
+                low, high = statistic.bounds(spread)
+                part = shared | {"value": spread.value, "low": low, "high": high}
+                part |= {"p": p_value(spread)} if tested else {}
+                yield statistic.name, {name: values[~np.isnan(spread.value)] for name, values in part.items()}
+
+
+class _Batch:
+    """Statistics that count the same rows, and so share their groups."""
+
+    def __init__(self, rows: pd.DataFrame, statistics: Sequence[Statistic]) -> None:
+        self.statistics, self.is_counted = statistics, rows[statistics[0].columns[0]].notna().to_numpy()
+        self._names = list(dict.fromkeys(name for statistic in statistics for name in statistic.columns))
+        self._values = np.ascontiguousarray(rows[self._names].to_numpy(float))
+
+    def sums(self, members: Array, starts: Array) -> dict[str, Array]:
+        """Each column's sum over each stretch of the members."""
+        layout = (np.ones(len(members)), members, np.append(starts, len(members)))
+        sums = sparse.csr_array(layout, shape=(len(starts), len(self._values))) @ self._values
+        return dict(zip(self._names, np.ascontiguousarray(sums.T), strict=True))

@@ -1,29 +1,36 @@
 """The workflow steps that score replies and aggregate the scores."""
 
-from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from entailbench import tables
 from entailbench.checksums import record
-from entailbench.scoring.score import ITEM_COLUMNS, TOTALS, score_reply
-from entailbench.tables import Row
+from entailbench.scoring.score import COPIED, ECHOED, ITEM_COLUMNS, JUDGED_BY, TOTALS, Score, judge
 
 
-def _paid_once(replies: Iterable[Row]) -> Iterator[Row]:
+def _paid_once(replies: pa.Table) -> dict[str, pa.ChunkedArray]:
     """Items with the same prompt share one request. The first of them bears its tokens and cost."""
-    seen = set()
-    for reply in replies:
-        if request := reply.get("request"):
-            reply |= {name: 0 for name in TOTALS if request in seen and reply[name]}
-            seen.add(request)
-        yield reply
+    firsts: dict[str, int] = {}
+    requests = enumerate(replies["request"].to_pylist())
+    shares = [int(not request or firsts.setdefault(request, at) == at) for at, request in requests]
+    return {name: pc.multiply(replies[name], pa.array(shares, tables.INT)) for name in TOTALS}
 
 
 def score(items: list[Path], replies: list[Path], out: Path) -> None:
     """Score one model's replies to one suite."""
-    known = {row["item_id"]: row for path in items for row in tables.read(path, ITEM_COLUMNS)}
-    given = _paid_once(reply for path in replies for reply in tables.read(path))
-    tables.write(out, tables.SCORES, (score_reply(known[reply["item_id"]], reply) for reply in given))
+    known = pa.concat_tables(tables.read_table(path, ITEM_COLUMNS) for path in items)
+    given = pa.concat_tables(tables.read_table(path, [*ECHOED, "request"]) for path in replies)
+    asked = known.take(pc.index_in(given["item_id"], known["item_id"]))
+    if asked["item_id"].null_count:
+        raise ValueError(f"{replies[0].parent} has a reply to an item that the suite lacks")
+    about = (item for batch in asked.select(JUDGED_BY).to_batches(tables.ROWS_PER_GROUP) for item in batch.to_pylist())
+    said = (reply for path in replies for reply in tables.stream(path, ["status", "text"]))
+    judged = [judge(item, reply["status"], reply["text"]) for item, reply in zip(about, said, strict=True)]
+    columns = {name: given[name] for name in ECHOED} | {name: asked[name] for name in COPIED} | _paid_once(given)
+    columns |= {name: [one[at] for one in judged] for at, name in enumerate(Score._fields)}
+    tables.write_table(out, pa.table(columns, tables.SCORES))
     # Shards of an earlier, different split would count twice for anyone who reads the whole folder.
     for stale in set(replies[0].parent.glob("*.parquet")) - set(replies):
         stale.unlink()
