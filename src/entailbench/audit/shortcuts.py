@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from entailbench.audit.finding import Finding, status
-from entailbench.models.baselines import guesses
+from entailbench.models.baselines import Guesser
 from entailbench.parsing.answers import overlap
 from entailbench.scoring.cells import GROUPS, over_splits
 from entailbench.tables import ALL, ANSWER_TYPES, SHORTCUTS, Row
@@ -15,8 +15,8 @@ MOST_OVER_CHANCE, MOST_ON_SETS = 0.05, 0.5
 
 def shortcut_scores(items: Sequence[Row]) -> pd.DataFrame:
     """For one part, which is what a baseline learns from."""
-    answers = {name: zip(items, guesses(name, items, items, 0), strict=True) for name in SHORTCUTS}
-    scores = {name: [overlap(answer, item["gold"]) for item, (answer, _) in own] for name, own in answers.items()}
+    guess = Guesser(items, 0).guess
+    scores = {name: [overlap(guess(name, item)[0], item["gold"]) for item in items] for name in SHORTCUTS}
     return pd.DataFrame(scores, dtype=float).assign(item_id=[item["item_id"] for item in items])
 
 

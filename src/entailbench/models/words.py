@@ -4,12 +4,14 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache, partial, reduce
+from operator import add
 
 from entailbench import seeds
 from entailbench.tables import Row
 
 FOLDS = 10
+WORDS_REMEMBERED = 100_000
 
 
 @cache
@@ -28,24 +30,32 @@ class Words:
     def __init__(self, items: Sequence[Row]) -> None:
         self._all: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         self._own: dict[tuple[str, str, int], Counter[str]] = defaultdict(Counter)
+        self._weights = lru_cache(WORDS_REMEMBERED)(self._weigh)
         for item in items:
             if item["answer_type"] != "set":
                 key, words = (item["setting"], item["gold"][0]), _words(item)
                 self._all[key].update(words)
                 self._own[*key, _fold(item["group_id"])].update(words)
 
-    def _count(self, item: Row, label: str, word: str) -> int:
-        key = (item["setting"], label)
-        return self._all[key][word] - self._own[*key, _fold(item["group_id"])][word]
+    def _count(self, setting: str, fold: int, label: str, word: str) -> int:
+        return self._all[setting, label][word] - self._own[setting, label, fold][word]
+
+    def _weigh(self, setting: str, fold: int, labels: tuple[str, ...], word: str) -> list[float]:
+        """What the word adds to each label's logarithm."""
+        sizes = {label: self._count(setting, fold, label, "") + 1 for label in labels}
+        if not word:
+            return [math.log(size) for size in sizes.values()]
+        # Each label's rate is smoothed by the same amount, or a rare word would favour the rarer label.
+        least = len(labels) / sum(sizes.values())
+        return [math.log(self._count(setting, fold, label, word) / size + least) for label, size in sizes.items()]
 
     def guess(self, item: Row) -> tuple[list[str], float]:
-        # Ties must not favour a label.
-        labels = seeds.generator("words", item["question"]).sample(item["options"], len(item["options"]))
-        sizes = {label: self._count(item, label, "") + 1 for label in labels}
-        logs = {label: math.log(size) for label, size in sizes.items()}
-        for word in _words(item)[1:]:
-            # Each label's rate is smoothed by the same amount, or a rare word would favour the rarer label.
-            for label, size in sizes.items():
-                logs[label] += math.log(self._count(item, label, word) / size + len(labels) / sum(sizes.values()))
-        best = max(logs, key=logs.__getitem__)
-        return [best], 1 / sum(math.exp(value - logs[best]) for value in logs.values())
+        weights = partial(self._weights, item["setting"], _fold(item["group_id"]), tuple(item["options"]))
+        columns = zip(*map(weights, _words(item)), strict=True)
+        logs = {label: reduce(add, column) for label, column in zip(item["options"], columns, strict=True)}
+        most = max(logs.values())
+        best = [label for label, value in logs.items() if value == most]
+        if len(best) > 1:  # Ties must not favour a label.
+            order = seeds.generator("words", item["question"]).sample(item["options"], len(item["options"]))
+            best.sort(key=order.index)
+        return best[:1], 1 / sum(math.exp(value - most) for value in logs.values())
