@@ -19,7 +19,11 @@ suites:
   chaos: {kind: rules, source: resources/chaos, license: mit}
 
 models:
-  smol: {provider: embedded, model: HuggingFaceTB/SmolLM2-135M-Instruct, limit: 6}
+  smol:
+    provider: embedded
+    model: HuggingFaceTB/SmolLM2-135M-Instruct
+    limit: 6
+    resources: {threads: 1}  # So small a model gains little from more. Leave this out for a larger one.
   always-true: {provider: baseline, strategy: always_true}
   random: {provider: baseline, strategy: random}
   prior: {provider: baseline, strategy: prior}

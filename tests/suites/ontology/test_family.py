@@ -20,7 +20,7 @@ def family(data, tmp_path_factory):
     suite = papers["suites"]["family"]
     suite["source"]["url"] = "http://127.0.0.1:9/family.owl"  # The checksum must find it in source_dirs.
     models = {name: entry for name, entry in papers["models"].items() if entry["provider"] == "baseline"}
-    models["smol"] = {"provider": "embedded", "model": "HuggingFaceTB/SmolLM2-135M-Instruct", "limit": 6}
+    models["smol"] = yaml.safe_load((ROOT / "config/config.yaml").read_text())["models"]["smol"]
     project = Project(
         tmp_path_factory.mktemp("family"), source_dirs=[str(data)], suites={"family": suite}, models=models
     )
