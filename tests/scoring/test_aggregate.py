@@ -7,7 +7,7 @@ from entailbench.scoring.aggregate import aggregated
 
 
 @pytest.fixture(scope="module")
-def results(tmp_path_factory):
+def inputs(tmp_path_factory):
     """The first ten groups are easy, and `few` is asked only those. A shortcut gets the first 40 of 100 right."""
     folder, rng, groups = tmp_path_factory.mktemp("scores"), np.random.default_rng(0), np.arange(100)
     models = {"good": 80, "few": 10, "guesser": 41, "mute": 80, "base": 40}
@@ -20,7 +20,12 @@ def results(tmp_path_factory):
         tables.write_frame(folder / f"{name}.parquet", tables.SCORES, frame)
     guessed = frames["base"].assign(**dict.fromkeys(tables.SHORTCUTS, 0.0) | {"prior": frames["base"].score})
     tables.write_frame(folder / "shortcuts.parquet", tables.SHORTCUT_SCORES, guessed)
-    return aggregated([folder / f"{name}.parquet" for name in models], [folder / "shortcuts.parquet"], [], ["base"])
+    return [folder / f"{name}.parquet" for name in models], [folder / "shortcuts.parquet"], [], ["base"]
+
+
+@pytest.fixture(scope="module")
+def results(inputs):
+    return aggregated(*inputs)
 
 
 def figures(metrics, metric, slice_name):
@@ -52,3 +57,9 @@ def test_every_metric_has_an_n_and_an_interval(results):
     metrics = results[0]
     assert ((metrics.low <= metrics.value) & (metrics.value <= metrics.high) & (metrics.n > 0)).all()
     assert not metrics.duplicated(tables.METRICS.names[:9]).any()
+
+
+def test_threads_change_no_figure(inputs, results, monkeypatch):
+    monkeypatch.setattr("entailbench.scoring.aggregate.FEWEST_FOR_THREADS", 0)
+    for threaded, plain in zip(aggregated(*inputs, threads=2), results, strict=True):
+        assert len(plain) and threaded.equals(plain)

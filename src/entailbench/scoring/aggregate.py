@@ -12,6 +12,8 @@ from entailbench.scoring import comparisons
 from entailbench.scoring.flags import flagged
 from entailbench.scoring.metrics import compute_metrics, shared_among
 
+FEWEST_FOR_THREADS = 10_000  # Items. With fewer, most of the work is Python's, and threads only wait for each other.
+
 
 def aggregated(
     parts: Sequence[Path],
@@ -33,7 +35,7 @@ def aggregated(
         asked, total = scores.groupby("model")["item_id"].nunique(), max(len(own), scores["item_id"].nunique())
         partial |= {(suite, str(model)) for model in asked.index[asked < total]}
         shared = shared_among(scores, "item_id", total)
-        with ThreadPoolExecutor(threads) as pool:
+        with ThreadPoolExecutor(threads if asked.max() >= FEWEST_FOR_THREADS else 1) as pool:
             tests = pool.submit(comparisons.compare, scores, baselines)
             runs = [pool.submit(_metrics, path, model, own, shared) for path in paths for model in _models(path)]
         metrics += [run.result() for run in runs]

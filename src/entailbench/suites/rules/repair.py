@@ -1,13 +1,22 @@
 """The fewest flips that make a model's answers agree with each other and the rules, by MaxSAT. It never reads gold."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from pysat.examples.rc2 import RC2
 from pysat.formula import WCNF, IDPool
 
 from entailbench.suites.rules.commitments import Answer
 from entailbench.suites.rules.formulas import ANY, Formula, about, cases_of
-from entailbench.suites.rules.solver import clauses_of
+from entailbench.suites.rules.solver import Clause, clauses_of
+
+
+@lru_cache(maxsize=8)
+def _ground(rules: tuple[Formula, ...], cases: tuple[str, ...]) -> tuple[list[Formula], list[Clause]]:
+    """The rules, said of each case: their atoms in the order of their numbers, and their clauses."""
+    numbers = IDPool()
+    clauses = [clause for case in cases for rule in rules for clause in clauses_of(about(case, rule), numbers)]
+    return list(numbers.obj2id), clauses
 
 
 def fewest_flips(rules: Sequence[Formula], answers: Sequence[Answer]) -> list[int]:
@@ -15,9 +24,11 @@ def fewest_flips(rules: Sequence[Formula], answers: Sequence[Answer]) -> list[in
     given = {position: (form, yes) for position, (form, yes) in enumerate(answers) if yes is not None}
     forms = list(dict.fromkeys(form for form, _ in given.values()))
     cases = cases_of(*(form.commitment(False) for form in forms))
+    atoms, clauses = _ground(tuple(rules), tuple(cases))
     numbers, problem = IDPool(), WCNF()
-    for case in cases:
-        problem.extend([clause for rule in rules for clause in clauses_of(about(case, rule), numbers)])
+    for atom in atoms:
+        numbers.id(atom)
+    problem.extend(clauses)
     yeses = {form: numbers.id(("yes", form.commitment(True))) for form in forms}
     for yes, form in {number: form for form, number in yeses.items()}.items():
         affirmed = form.commitment(True)
