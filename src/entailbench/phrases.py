@@ -1,6 +1,7 @@
 """A little English grammar: articles, plurals, and how a property's name becomes a verb phrase."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -20,10 +21,12 @@ _IRREGULAR = {
 
 
 def indefinite(noun: str) -> str:
-    first = noun.split()[0]
+    first = unicodedata.normalize("NFD", noun.split()[0])  # An accent now follows its letter.
+    if re.match(r"[æœø]|1[18](?!\d)", first.lower()):
+        return "an " + noun
     if first.isupper() or (len(first) > 1 and first[1].isupper()):  # Initials are read letter by letter.
         return ("an " if first[0] in "AEFHILMNORSX8" else "a ") + noun
-    vowel = re.match(r"(?!eu|on[ec]|u[bcfhjkrst][aeiou]|uni[^mnd])[aeiou8]|hour|hon[eo]|heir", noun.lower())
+    vowel = re.match(r"(?!eu|on[ec]|u[bcfhjkrst][aeiou]|uni[^mnd])[aeiou8]|hour|hon[eo]|heir", first.lower())
     return ("an " if vowel else "a ") + noun
 
 
