@@ -1,9 +1,12 @@
 """The tables that every suite kind shares, and how any table is written and read."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import wraps
+from importlib.abc import MetaPathFinder
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ParamSpec
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -19,6 +22,7 @@ _VERSION_KEY = b"entailbench.format"
 ROWS_PER_GROUP = 500  # Small enough that a shard reads little more than its own prompts.
 SHORT_ROWS_PER_GROUP = 100_000
 
+P = ParamSpec("P")
 Row = dict[str, Any]
 TEXT, TEXTS, INT, FLOAT, FLAG = pa.string(), pa.list_(pa.string()), pa.int64(), pa.float64(), pa.bool_()
 
@@ -154,6 +158,32 @@ COMPARISONS = schema(
     tests=INT,
     p_adjusted=FLOAT,
 )
+
+
+class _NoPandas(MetaPathFinder):
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
+def without_frames(step: Callable[P, None]) -> Callable[P, None]:
+    """Marks a job that uses no DataFrame, and so spares it the import of pandas, which is half of a small job's time.
+
+    Arrow imports pandas at its first conversion, to look for pandas types. If that import fails, it stops looking
+    until a frame is asked for.
+    """
+
+    @wraps(step)
+    def spared(*arguments: P.args, **options: P.kwargs) -> None:
+        finder = _NoPandas()
+        sys.meta_path.insert(0, finder)
+        try:
+            pa.array([])
+        finally:
+            sys.meta_path.remove(finder)
+        step(*arguments, **options)
+
+    return spared
 
 
 def writer(path: Path, layout: pa.Schema) -> pq.ParquetWriter:

@@ -15,6 +15,8 @@ from entailbench import runs
 from entailbench.errors import UserError
 from entailbench.progress import log
 
+GC_THRESHOLDS = (200_000, 50, 1000)  # Jobs make millions of rows and few cycles, so scanning often is wasted.
+
 
 def _options_of(name: str, function: Callable[..., None]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(f"entailbench job {name}", description=inspect.getdoc(function))
@@ -30,8 +32,8 @@ def _options_of(name: str, function: Callable[..., None]) -> argparse.ArgumentPa
 
 
 def job(name: str, options: Sequence[str]) -> None:
-    gc.set_threshold(200_000, 50, 1000)  # Jobs make millions of rows and few cycles, so scanning often is wasted.
-    atexit.register(gc.freeze)  # So is the last scan, as the process ends.
+    gc.set_threshold(*GC_THRESHOLDS)
+    atexit.register(gc.freeze)  # Skips the last scan, as the process ends.
     package, _, step = name.rpartition(".")
     function = getattr(importlib.import_module(f"entailbench.{package}.jobs"), step)
     values = vars(_options_of(name, function).parse_args(options))

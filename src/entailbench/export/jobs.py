@@ -46,6 +46,7 @@ def _cell(value: object) -> str:
     return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", text)
 
 
+@tables.without_frames
 def export(name: str, suite: dict[str, Any], seed: int, audit: Path, out: Path) -> None:
     """`suite` gives its `settings`, and the paths of its `sources` and `items`."""
     _write_data(list(map(Path, suite["items"])), out / "data")

@@ -22,6 +22,7 @@ def download(name: str, settings: dict[str, Any], out: Path) -> None:
     out.write_text(str(embedded.model_folder(name, Embedded.model_validate(settings))), encoding="utf-8")
 
 
+@tables.without_frames
 def ask(
     items: Path,
     prompts: Path,
@@ -100,6 +101,7 @@ def _complete(
         ask_remote(name, model, work.rounds(), keep, ledger, store.folder, server_log)
 
 
+@tables.without_frames
 def plan(
     suites: dict[str, list[str]],
     models: dict[str, Any],

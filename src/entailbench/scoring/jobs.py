@@ -18,6 +18,7 @@ def _paid_once(replies: pa.Table) -> dict[str, pa.ChunkedArray]:
     return {name: pc.multiply(replies[name], pa.array(shares, tables.INT)) for name in TOTALS}
 
 
+@tables.without_frames
 def score(items: list[Path], replies: list[Path], out: Path) -> None:
     """Score one model's replies to one suite."""
     known = pa.concat_tables(tables.read_table(path, ITEM_COLUMNS) for path in items)

@@ -7,11 +7,13 @@ from typing import Any
 from entailbench import sources, tables
 
 
+@tables.without_frames
 def list_parts(parts: dict[str, list[str]], out: Path) -> None:
     """Record each suite's parts. Those of earlier configs stay in the results folder, and must not be counted."""
     tables.write(out, tables.PARTS, ({"suite": suite, "part": part} for suite in parts for part in parts[suite]))
 
 
+@tables.without_frames
 def retrieve(source: list[Any], source_dirs: list[str], downloads: Path, out: Path) -> None:
     """Copy a suite's source files into one table, so that later steps need nothing else."""
     rows = []

@@ -50,6 +50,7 @@ def pull(settings: dict[str, Any], snapshots: Path, out: Path) -> None:
     shutil.copyfile(kept, out)
 
 
+@tables.without_frames
 def read(sources: Path, settings: dict[str, Any], out: Path) -> None:
     """Parse RDF files and tables into one set of statements."""
     source_of(tables.read(sources), Settings.model_validate(settings)).save(out)
@@ -84,6 +85,7 @@ def _load(statements: Path, settings: dict[str, Any], seed: int, counts: Funnel 
     return hierarchy_of(Source.load(statements), Settings.model_validate(settings), seed, counts or Funnel(quiet=True))
 
 
+@tables.without_frames
 def propose(statements: Path, wording: Path, settings: dict[str, Any], seed: int, out: Path) -> None:
     """Word the request for templates (the paper's step 3)."""
     hierarchy = _load(statements, settings, seed)
@@ -94,6 +96,7 @@ def propose(statements: Path, wording: Path, settings: dict[str, Any], seed: int
     tables.write(out, tables.ASIDES, [{"item_id": "templates", "prompt": text, "answer_type": "text", "spellings": []}])
 
 
+@tables.without_frames
 def instantiate(
     statements: Path, wording: Path, proposals: list[Path], settings: dict[str, Any], seed: int, out: Path
 ) -> None:
@@ -110,6 +113,7 @@ def instantiate(
     tables.write(out, tables.ASIDES, rows)
 
 
+@tables.without_frames
 def judge(replies: list[Path], agreement: float, out: Path) -> None:
     """Keep the templates that enough judges treat like the built-in ones (step 5)."""
     accepted: dict[str, list[str]] = {}
@@ -131,6 +135,7 @@ def judge(replies: list[Path], agreement: float, out: Path) -> None:
     tables.write(out, TEMPLATES, verdicts)
 
 
+@tables.without_frames
 def build(
     statements: Path,
     wording: Path,

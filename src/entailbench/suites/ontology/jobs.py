@@ -14,6 +14,7 @@ from entailbench.suites.ontology.wording.names import natural_names
 from entailbench.tables import Row
 
 
+@tables.without_frames
 def read(
     sources: Path,
     language: str,

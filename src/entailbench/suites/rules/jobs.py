@@ -21,6 +21,7 @@ _NEEDS = {
 }
 
 
+@tables.without_frames
 def build(
     sources: Path,
     wording: Path,

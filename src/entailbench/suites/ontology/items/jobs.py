@@ -24,6 +24,7 @@ def _sentences(contexts: Contexts, units: Sequence[Unit], natural: Setting) -> d
     return {seeds.digest(text)[:24]: text for text in sorted(texts)}
 
 
+@tables.without_frames
 def list_sentences(
     axioms: Path, entities: Path, questions: Path, wording: Path, language: str, hops: int, out: Path
 ) -> None:
@@ -37,6 +38,7 @@ def list_sentences(
     tables.write(out, tables.ASIDES, rows)
 
 
+@tables.without_frames
 def verbalize(
     axioms: Path,
     entities: Path,

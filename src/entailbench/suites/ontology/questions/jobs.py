@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from entailbench import seeds
+from entailbench import seeds, tables
 from entailbench.errors import UserError
 from entailbench.progress import Progress
 from entailbench.suites.funnel import Funnel
@@ -123,6 +123,7 @@ class _Examiner:
         return len(twin.noise) < self._tools[2].wanted(clean)
 
 
+@tables.without_frames
 def certify(
     axioms: Path,
     entities: Path,
@@ -143,6 +144,7 @@ def certify(
         save_units(out, _Examiner(Ontology.load(axioms, entities), lemmas, suite, hops, seed, hermit).judged(own))
 
 
+@tables.without_frames
 def select(
     axioms: Path,
     entities: Path,

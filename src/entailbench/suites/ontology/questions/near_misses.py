@@ -4,18 +4,23 @@ A near miss changes one position of a true fact, within the same subgraph. Of th
 taken that best evens out, between the true and the false questions so far, every cue that a guesser could use.
 """
 
+from __future__ import annotations
+
 import random
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from entailbench.name_cues import number_gap, share_a_word
 from entailbench.suites.ontology.owl.ontology import Ontology
 from entailbench.suites.ontology.owl.terms import SUBCLASS, TYPE, Fact
-from entailbench.suites.ontology.questions.catalogue import Catalogue, Scene
 from entailbench.suites.ontology.reasoning.engine import Engine, TooLarge
 from entailbench.suites.ontology.reasoning.justify import justify
 from entailbench.suites.ontology.reasoning.rules import atom_of
+
+if TYPE_CHECKING:  # Certifying has no need of pandas.
+    from entailbench.suites.ontology.questions.catalogue import Catalogue, Scene
 
 Cue = tuple[str, object]  # What is looked at, and what is seen there.
 CHANGES_PER_POSITION = 25

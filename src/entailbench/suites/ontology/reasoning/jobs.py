@@ -35,6 +35,7 @@ def require_consistent(ontology: Ontology, hermit: HermiT) -> None:
         raise UserError(f"The ontology is inconsistent. Mend one of these:{entailments.listing(conflict)}")
 
 
+@tables.without_frames
 def learn(
     axioms: Path, entities: Path, earlier: Path, about: list[str] | None, seconds: float, lemmas: Path, funnel: Path
 ) -> None:
@@ -57,6 +58,7 @@ def learn(
     counts.save(funnel)
 
 
+@tables.without_frames
 def reason(
     axioms: Path,
     entities: Path,
@@ -106,6 +108,7 @@ def reason(
     counts.save(funnel)
 
 
+@tables.without_frames
 def gather(
     parts: list[Path], disputes: list[Path], earlier: list[Path], out: Path, disagreements: Path, funnel: Path
 ) -> None:
@@ -119,6 +122,7 @@ def gather(
     counts.save(funnel)
 
 
+@tables.without_frames
 def audit(
     axioms: Path,
     entities: Path,
