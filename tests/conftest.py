@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -5,8 +6,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support.server import ChatServer
 
+from entailbench.commands.job import GC_THRESHOLDS
 from entailbench.suites.ontology.reasoning.hermit import HermiT
 
+gc.set_threshold(*GC_THRESHOLDS)  # Many tests call the jobs' functions.
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
