@@ -1,6 +1,6 @@
 import pytest
 
-from entailbench.phrases import indefinite
+from entailbench.phrases import indefinite, phrase_for
 
 
 @pytest.mark.parametrize(
@@ -15,3 +15,16 @@ from entailbench.phrases import indefinite
 )
 def test_the_article_follows_the_first_sound(phrase):
     assert indefinite(phrase.split(" ", 1)[1]) == phrase
+
+
+@pytest.mark.parametrize(
+    "wording",
+    [
+        *("upstream of", "directly downstream of", "downwind of", "uphill of", "northeast of", "south west of"),
+        *("left of", "right of", "ahead of", "out of", "independent of", "full of", "typical of", "afraid of"),
+        *("a stream of", "an upgrade of", "a copyright of", "a dependent of", "a friend of", "a layout of"),
+    ],
+)
+def test_only_a_noun_before_of_takes_an_article(wording):
+    name = wording.removeprefix("a ").removeprefix("an ")
+    assert phrase_for(f"is {name}").of("Y") == f"is {wording} Y"

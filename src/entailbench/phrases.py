@@ -9,7 +9,11 @@ _PREPOSITIONS = {
     *("of", "in", "to", "by", "with", "for", "from", "at", "on", "as", "than", "into"),
     *("under", "over", "about", "after", "before", "within", "between", "during"),
 }
-_NO_ARTICLE = re.compile(r"(..ed|able|ible|ous|ful)$|^(made|part|born|aware|north|south|east|west|inside|outside)$")
+_NO_ARTICLE = re.compile(
+    r"(..ed|able|ible|ous|ful)$|^(made|part|born"
+    r"|(north|south)(-?(east|west))?|east|west|(up|down)(stream|river|wind|hill)|left|right|ahead|out|inside|outside"
+    r"|aware|unaware|afraid|fond|proud|full|free|short|devoid|guilty|worthy|typical|independent|indicative)$"
+)
 _PARTICIPLE = re.compile(r"(..ed|ught)$|^(born|made|written|taken|given|known|eaten|held|built|found|led|sold)$")
 _PLURAL_NOUN = re.compile(r"(.{3,}(ee|ship|ist|itie|ation)|member|author|parent|student|friend|owner|manager|part)s")
 _NOT_PLURAL = re.compile(r"([suiao]s|ics|[^s]ses|oes|ves|etes|erpes|abies|aries|eps|news|lens|means|goods|clothes)$")
