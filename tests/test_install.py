@@ -7,6 +7,7 @@ import sys
 
 import networkx as nx
 import pytest
+from support.hub import smol_folder
 from support.manual import blocks_of, gallery_of
 from support.projects import ROOT
 
@@ -38,13 +39,18 @@ def test_the_default_job_runs(installed):
     project, run = installed
     metrics = entailbench.load_metrics(project).query("part == setting == answer_type == slice == 'all'")
     assert metrics.query("model == 'oracle' and metric == 'accuracy'").value.tolist() == [1, 1, 1]
-    assert metrics.query("model == 'smol' and metric == 'coverage'").value.tolist() == [1, 1, 1]
     assert "Leaderboard" in (project / "results/report.html").read_text()
     assert "FAULT" not in run("entailbench", "check")
     run("snakemake", "export")
     assert len(list(project.glob("results/export/*/inspect_task.py"))) == 3
     audit = entailbench.load_audit(project).query("check in ['wrong_gold', 'colliding_names', 'leaked_names']")
     assert "warning" not in set(audit.status)
+
+
+def test_the_default_model_answers_every_suite(installed):
+    smol_folder()
+    metrics = entailbench.load_metrics(installed[0]).query("part == setting == answer_type == slice == 'all'")
+    assert metrics.query("model == 'smol' and metric == 'coverage'").value.tolist() == [1, 1, 1]
 
 
 @pytest.mark.parametrize("page", ["ontology", "hierarchy", "rules"])

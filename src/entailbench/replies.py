@@ -6,6 +6,7 @@ from dataclasses import dataclass
 OK, TRUNCATED, REFUSED, FILTERED, TOO_LONG = "ok", "truncated", "refused", "filtered", "too_long"
 MISSING, UNREADABLE = "missing", "unreadable"
 ZERO_SHOT = "zero_shot"
+LEFT_OUT = "Left out of this run: "  # Starts the note that stands in for the folder of a model that is not here.
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import psutil
 import pytest
 from support import server as stand_in
 from support.gguf_model import convert
+from support.hub import smol_folder
 from support.programs import named_by
 from support.projects import Project, kinship
 from support.shards import Part
@@ -66,11 +67,8 @@ def test_a_server_that_does_not_start_is_an_error(tmp_path, command, message):
 
 @pytest.mark.slow
 def test_a_run_on_llama_cpp_completes(tmp_path):
-    from huggingface_hub import snapshot_download
-
     program = named_by("ENTAILBENCH_LLAMA_SERVER")
-    files = snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=["*.json", "*.safetensors"])
-    convert(files, tmp_path / "smol.gguf")
+    convert(smol_folder(), tmp_path / "smol.gguf")
     grammar = 'root ::= "ANSWER: " ("TRUE" | "FALSE") "\\nCONFIDENCE: 0." [0-9]'
     models = {
         name: entry(

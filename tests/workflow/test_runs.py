@@ -9,14 +9,13 @@ import sys
 import pandas as pd
 import pytest
 from support.commands import entailbench as command
+from support.hub import SMOL, smol_folder
 from support.ontologies import document
 from support.projects import Project, baseline, jobs_in, kinship
 
 import entailbench
 from entailbench import tables
 from entailbench.errors import UserError
-
-SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @pytest.fixture(scope="module")
@@ -133,9 +132,10 @@ def test_items_built_again_are_not_paired_with_the_old_scores(project):
 
 @pytest.mark.slow
 def test_the_embedded_model_answers_in_the_format(project):
+    smol_folder()
     project.config["models"]["smol"] = {
         "provider": "embedded",
-        "model": SMOL,
+        "model": SMOL["model"],
         "limit": 3,
         "modes": ["zero_shot", "cot"],
     }
@@ -146,11 +146,21 @@ def test_the_embedded_model_answers_in_the_format(project):
 
 
 def test_a_model_that_cannot_be_downloaded_gives_the_command_that_runs_without_it(project, tmp_path):
-    project.config["models"]["smol"] = {"provider": "embedded", "model": SMOL, "limit": 3}
+    project.config["models"]["smol"] = {"provider": "embedded", "model": SMOL["model"], "limit": 3}
     output = project.run(fails=True, HF_HUB_OFFLINE="1", HF_HOME=str(tmp_path), HF_HUB_CACHE=str(tmp_path))
     assert "could not be downloaded" in output and "./run --config skip_models=smol" in output
     project.run("--config", "skip_models=smol")
     assert set(project.table("scores").model) == {"oracle"}
+
+
+def test_the_default_model_is_left_out_while_the_hub_is_down(project, tmp_path, server):
+    server.route = lambda *_: (503, "")
+    project.config["models"]["smol"] = SMOL
+    for _ in range(2):
+        output = project.run(HF_ENDPOINT=server.url, HF_HOME=str(tmp_path), HF_HUB_CACHE=str(tmp_path))
+        assert jobs_in(output)["download"] == 1 and set(project.table("scores").model) == {"oracle"}
+        for text in (output.rpartition("Suite kin")[2], (project.folder / "results/report.html").read_text()):
+            assert "Left out of this run: smol, because" in text and "To add it, run the same command" in text
 
 
 def test_a_bad_config_stops_before_any_job(tmp_path):

@@ -12,9 +12,11 @@ rule download:
         runtime=120,
     params:
         settings=download_settings,
+        optional=lambda wildcards: json.dumps(is_optional(wildcards.model)),
+        last_failure=lambda wildcards: FAILED_DOWNLOADS[wildcards.model],
     shell:
         "entailbench job models.download --name {wildcards.model} --settings {params.settings:q}"
-        " --out {output.folder} --log {log}"
+        " --optional {params.optional} --out {output.folder} --log {log}"
 
 
 rule ask:

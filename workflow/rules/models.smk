@@ -6,6 +6,15 @@ from entailbench.models.config import Asked, OpenAI
 ASK_RESOURCES = {"mem_mb": 2000, "runtime": 720}
 BATCH_MINUTES = 1560  # A batch may take 24 hours.
 LOCAL_MODEL_MB = 4000
+FAILED_DOWNLOADS = {name: modified(f"results/models/{name}.failed") for name in CONFIG.models}
+
+
+def is_optional(name):
+    """A model is never left out if a suite needs it for its wording, or if no other model is sure to answer."""
+    optional = {name for name, entry in CONFIG.models.items() if getattr(entry, "optional", False)}
+    others = {other: entry.provider for other, entry in CONFIG.models.items() if other != name}
+    is_needed = any(fault for suite in CONFIG.suites.values() for fault in suite.faults_with(others))
+    return name in optional and len(optional) < len(CONFIG.models) and not is_needed
 
 
 def items_under_limit(wildcards):

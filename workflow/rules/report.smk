@@ -12,6 +12,7 @@ rule report:
             *(part_files("recorded", [suite]) for suite in RECORDED),
         ],
         sections=kind_files("sections"),
+        downloads=[f"results/models/{name}.txt" for name in CONFIG.models if is_optional(name)],
     output:
         page="results/report.html",
         summary="results/summary.txt",
@@ -36,4 +37,4 @@ rule report:
         " --metrics {input.metrics} --scores {input.scores} --comparisons {input.comparisons} --audit {input.audit}"
         " --shortcuts {input.shortcuts} --replies {input.replies} --sections {input.sections} --code {params.code}"
         " --page {output.page} --summary {output.summary} --record {output.record} --table-folder {output.tables}"
-        " --figure-folder {output.figures} --log {log}"
+        " --downloads {input.downloads} --figure-folder {output.figures} --log {log}"

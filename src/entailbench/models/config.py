@@ -142,6 +142,8 @@ class OpenAI(Asked):
 
 class Embedded(Asked):
     provider: Literal["embedded"]
+    optional: bool = False
+    """If the model cannot be downloaded, the run leaves it out and says so. Otherwise the run fails."""
 
     @model_validator(mode="after")
     def _is_asked_once(self) -> Self:

@@ -30,6 +30,19 @@ def grammar(item: Row, mode: str) -> str:
     return rf"{reasoning}ANSWER: {answer}\nCONFIDENCE: (0\.[0-9]|1\.0)\nREASONING_STEPS: [0-9]{{1,2}}"
 
 
+class NotDownloaded(UserError):
+    def __init__(self, name: str, model: str, cause: str) -> None:
+        self.reason = f"{model} could not be downloaded ({cause})"
+        super().__init__(
+            f"models.{name}: {self.reason}. Check its name and the network, or run without it:\n"
+            f"  ./run --config skip_models={name}   (or snakemake)"
+        )
+
+
+def has_weights(folder: Path) -> bool:
+    return (folder / "config.json").is_file() and any(folder.glob("*.safetensors"))
+
+
 def model_folder(name: str, model: Embedded) -> Path:
     if (local := Path(model.model).expanduser()).is_dir():
         return local.resolve()
@@ -39,12 +52,12 @@ def model_folder(name: str, model: Embedded) -> Path:
 
     log.info("Fetching %s, unless it is cached", model.model)
     try:
-        return Path(snapshot_download(model.model, revision=model.revision, allow_patterns=_FILES))
+        folder = Path(snapshot_download(model.model, revision=model.revision, allow_patterns=_FILES))
     except Exception as error:  # The hub's client raises its own errors, its HTTP library's and ValueError.
-        raise UserError(
-            f"models.{name}: {model.model} could not be downloaded ({type(error).__name__}). Check its name and the "
-            f"network, or run without it:\n  ./run --config skip_models={name}   (or snakemake)"
-        ) from None
+        raise NotDownloaded(name, model.model, type(error).__name__) from None
+    if not has_weights(folder):  # When the hub is down, the client returns whatever an interrupted download left.
+        raise NotDownloaded(name, model.model, "config.json or the .safetensors files are missing")
+    return folder
 
 
 def ask_embedded(name: str, model: Embedded, folder: Path, rounds: Iterable[Sequence[Request]], keep: Keep) -> None:

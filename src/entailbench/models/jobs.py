@@ -14,12 +14,23 @@ from entailbench.models.shard import Shard
 from entailbench.models.store import Store
 from entailbench.phrases import counted
 from entailbench.progress import Progress, log
-from entailbench.replies import ZERO_SHOT, Reply
+from entailbench.replies import LEFT_OUT, ZERO_SHOT, Reply
 
 
-def download(name: str, settings: dict[str, Any], out: Path) -> None:
+def download(name: str, settings: dict[str, Any], optional: bool, out: Path) -> None:
     """Fetch an embedded model's files, and write down where they are. Compute nodes may have no network."""
-    out.write_text(str(embedded.model_folder(name, Embedded.model_validate(settings))), encoding="utf-8")
+    try:
+        out.write_text(str(embedded.model_folder(name, Embedded.model_validate(settings))), encoding="utf-8")
+    except embedded.NotDownloaded as error:
+        if not optional:
+            raise
+        notice = (
+            f"{LEFT_OUT}{name}, because {error.reason}. To add it, run the same command again once Hugging Face can "
+            "be reached, or set its `model` to a folder that holds its files."
+        )
+        log.warning(notice)
+        out.write_text(notice, encoding="utf-8")
+        out.with_suffix(".failed").touch()  # The workflow downloads again whenever this file's time changes.
 
 
 @tables.without_frames
@@ -43,6 +54,8 @@ def ask(
     """Write the shard's replies, asking only for those that the store lacks."""
     model = PROVIDERS[settings["provider"]].model_validate(settings)
     positions = shard_of(prompts, chosen_positions(items, suite_items, name, model.limit, seed), shard, shards)
+    if any(path.read_text(encoding="utf-8").startswith(LEFT_OUT) for path in model_files):
+        positions = []
     keys: dict[int, str] = {}
     if isinstance(model, Baseline):
         everything = tables.read(items, baselines.COLUMNS)

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from entailbench import provenance, tables
+from entailbench.replies import LEFT_OUT
 from entailbench.report import explorer, files
 from entailbench.report.chapters import Results, chapters
 from entailbench.report.pages import render
@@ -33,6 +34,7 @@ def report(
     shortcuts: Path,
     replies: list[Path],
     sections: list[Path],
+    downloads: list[Path],
     page: Path,
     summary: Path,
     record: Path,
@@ -68,6 +70,8 @@ def report(
     script, style = ((_HERE / name).read_text(encoding="utf-8") for name in ("explorer.js", "page.css"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     values = {"chapters": found, "origins": origins, "about": about, "script": script, "digest": digest, "style": style}
+    notices = [text for path in downloads if (text := path.read_text(encoding="utf-8")).startswith(LEFT_OUT)]
+    values["notices"] = notices
     room = MOST_BYTES - len(render(_HERE / "page.html", explorer=explorer.Packed(), **values).encode())
     packed = explorer.pack(items, scores, replies, results.baselines, max(room, MOST_BYTES // 20))
     page.write_text(render(_HERE / "page.html", explorer=packed, **values), encoding="utf-8")
@@ -78,4 +82,6 @@ def report(
         files.write_figures(figure_folder / chapter.name, [*chapter.figures, *chapter.reliability, *chapter.pictures])
     record.write_text(json.dumps(about, indent=1) + "\n", encoding="utf-8")
     texts = (summary_of(chapter) for chapter in found if chapter.name in suites)
-    summary.write_text("".join(texts) + f"\nThe full report: {page}\n", encoding="utf-8")
+    summary.write_text(
+        "".join(texts) + "".join(f"\n{text}\n" for text in notices) + f"\nThe full report: {page}\n", encoding="utf-8"
+    )

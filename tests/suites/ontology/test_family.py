@@ -5,6 +5,7 @@ import os
 import pandas as pd
 import pytest
 import yaml
+from support.hub import smol_folder
 from support.projects import ROOT, Project
 
 from entailbench.models import tokens
@@ -54,6 +55,7 @@ def test_no_shortcut_wins(family, hops):
 
 
 def test_the_embedded_model_answers_real_items(family):
+    smol_folder()
     assert family.metric("smol", "coverage").value == 1
 
 
