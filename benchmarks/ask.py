@@ -16,11 +16,11 @@ from pathlib import Path
 
 import requests
 
-from entailbench import tables
+from entailbench.results import tables
 from entailbench.config.check import General
-from entailbench.models.config import OpenAI
-from entailbench.models.store import Store
-from entailbench.replies import Reply
+from entailbench.asking.config import OpenAI
+from entailbench.asking.store import Store
+from entailbench.core.reply import Reply
 
 HERE = Path(__file__).resolve().parent
 CONCURRENCY = 64
@@ -39,8 +39,8 @@ metric_list: [{metric: exact_match}]
 
 def write_prompts(folder: Path, count: int) -> None:
     prompts = [{"item_id": str(n), "prompt": f"{CONTEXT}Question {n}?"} for n in range(count)]
-    tables.write(folder / "prompts.parquet", tables.PROMPTS, prompts)
-    tables.write(folder / "items.parquet", tables.ITEMS, ({"item_id": row["item_id"]} for row in prompts))
+    tables.write(folder / "prompts.parquet", PROMPTS, prompts)
+    tables.write(folder / "items.parquet", ITEMS, ({"item_id": row["item_id"]} for row in prompts))
     (folder / "prompts.jsonl").write_text("".join(json.dumps(row | {"gold": "TRUE"}) + "\n" for row in prompts))
     (folder / "bench.yaml").write_text(TASK)
 

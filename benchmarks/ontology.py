@@ -24,11 +24,11 @@ from typing import Any
 
 import yaml
 
-from entailbench import tables
-from entailbench.suites.ontology.owl.ontology import Ontology
-from entailbench.suites.ontology.reasoning.entailments import load_engine
-from entailbench.suites.ontology.reasoning.justify import justify
-from entailbench.suites.ontology.reasoning.pellet import as_ntriples, pellet_facts
+from entailbench.results import tables
+from entailbench.logic.owl.ontology import Ontology
+from entailbench.kinds.ontology.reasoning.entailments import load_engine
+from entailbench.logic.datalog.justify import justify
+from entailbench.kinds.ontology.reasoning.pellet import as_ntriples, pellet_facts
 
 ROOT = Path(__file__).resolve().parents[1]
 COLD_CALLS, WARM_UP, WARM_CALLS, EXPLAINED = 8, 20, 40, 60

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from measure import measured
 
-from entailbench import tables
+from entailbench.results import tables
 
 SETTINGS = ("natural", "formal", "abstract")
 JOB = [sys.executable, "-m", "entailbench", "job"]
@@ -130,14 +130,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, models, items = Path(name), [f"m{n}" for n in range(given.models)], make_items(given.items, rng)
         part = folder / "suites/s/all"
-        tables.write(part / "items.parquet", tables.ITEMS, items)
-        tables.write(part / "prompts.parquet", tables.PROMPTS, map(prompt, items))
-        tables.write(part / "names.parquet", tables.NAMES, [])
+        tables.write(part / "items.parquet", ITEMS, items)
+        tables.write(part / "prompts.parquet", PROMPTS, map(prompt, items))
+        tables.write(part / "names.parquet", NAMES, [])
         tables.write(part / "funnel.parquet", tables.FUNNEL, [])
         for model in models:
             tables.write(
                 folder / f"replies/{model}/s/0.parquet",
-                tables.REPLIES,
+                schemas.REPLIES,
                 (reply(i, rng) | {"model": model} for i in items),
             )
         del items

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support.server import ChatServer
 
-from entailbench.commands.job import GC_THRESHOLDS
-from entailbench.suites.ontology.reasoning.hermit import HermiT
+from entailbench.cli.job import GC_THRESHOLDS
+from entailbench.logic.hermit.reasoner import HermiT
 
 gc.set_threshold(*GC_THRESHOLDS)  # Many tests call the jobs' functions.
 settings.register_profile(
@@ -33,8 +33,8 @@ def hermit():
 
 @pytest.fixture
 def short_waits(monkeypatch):
-    monkeypatch.setattr("entailbench.models.connection.FIRST_WAIT", 0.001)
-    monkeypatch.setattr("entailbench.models.batch.FIRST_POLL", 0.001)
+    monkeypatch.setattr("entailbench.asking.providers.openai.connection.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("entailbench.asking.providers.openai.batch.FIRST_POLL", 0.001)
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import re
 import networkx as nx
 from support.projects import ROOT
 
-from entailbench import project
-from entailbench.project import PACKAGE
+from entailbench.core import files as project
+from entailbench.core.files import PACKAGE
 
 
 def imports():

@@ -1,6 +1,6 @@
 import pytest
 
-from entailbench.phrases import indefinite, phrase_for
+from entailbench.english.phrases import indefinite, phrase_for
 
 
 @pytest.mark.parametrize(

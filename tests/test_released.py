@@ -12,14 +12,14 @@ from support.projects import ROOT
 from support.surface import public_names
 
 import entailbench
-from entailbench import tables
-from entailbench.errors import UserError
-from entailbench.models import jobs
-from entailbench.models.batch import open_records
-from entailbench.models.ledger import Ledger, Totals
-from entailbench.sources import on_disk
-from entailbench.suites.hierarchy import sparql
-from entailbench.suites.hierarchy.jobs import pull
+from entailbench.results import tables
+from entailbench.core.errors import UserError
+from entailbench.steps import ask as jobs
+from entailbench.asking.providers.openai.batch import open_records
+from entailbench.asking.ledger import Ledger, Totals
+from entailbench.sources.files import on_disk
+from entailbench.kinds.hierarchy import sparql
+from entailbench.kinds.hierarchy.build import pull
 
 RELEASED = ROOT / "tests/released/1"
 CONFIG = yaml.safe_load((RELEASED / "config.yaml").read_text())
@@ -64,10 +64,10 @@ def test_every_table_opens_whole_and_its_columns_are_still_written(project):
     for path in project.glob("results/**/*.parquet"):
         assert tables.read_table(path).equals(pq.read_table(path, partitioning=None))
     loaders = {
-        "scores": tables.SCORES,
-        "metrics": tables.METRICS,
-        "comparisons": tables.COMPARISONS,
-        "audit": tables.AUDIT,
+        "scores": schemas.SCORES,
+        "metrics": schemas.METRICS,
+        "comparisons": schemas.COMPARISONS,
+        "audit": schemas.AUDIT,
     }
     for name, layout in loaders.items():
         before = pd.read_parquet(project / f"results/{name}.parquet")

@@ -2,8 +2,8 @@ import hashlib
 
 import pytest
 
-from entailbench.errors import UserError
-from entailbench.sources import fetch
+from entailbench.core.errors import UserError
+from entailbench.sources.files import fetch
 
 SHA = hashlib.sha256(b"content").hexdigest()
 

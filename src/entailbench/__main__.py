@@ -1,3 +1,3 @@
-from entailbench.cli import main
+from entailbench.cli.main import main
 
 raise SystemExit(main())

@@ -1,73 +1,73 @@
-"""Loads a run's results as DataFrames. `results` is the results folder, or the project that holds it."""
+"""Builds items and scores replies in one process, with no Snakemake and no `results/`."""
 
-import warnings
-from pathlib import Path
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import Any
 
-import pandas as pd
-
-from entailbench import tables
-from entailbench.checksums import changed_since_scoring
-from entailbench.errors import UserError, suggestion
-from entailbench.results import Folder, item_tables, reply_tables, table_in, with_prompts
-
-_REPLY = ["suite", "model", "mode", "item_id", "repeat"]
-
-
-def _only(frame: pd.DataFrame, **wanted: str | None) -> pd.DataFrame:
-    for column, value in wanted.items():
-        if value is not None:
-            if value not in (known := sorted(frame[column].unique())):
-                raise UserError(f"These results have no {column} {value}{suggestion(value, known)}")
-            frame = frame[frame[column] == value]
-    return frame.reset_index(drop=True)
+from entailbench.answers.reply_forms import reference_reply
+from entailbench.answers.scoring import score_reply
+from entailbench.config.check import check_config
+from entailbench.core.errors import UserError
+from entailbench.core.funnel import FunnelRow
+from entailbench.core.item import Item
+from entailbench.core.part import Part
+from entailbench.core.reply import MISSING, OK, Score
+from entailbench.kinds.registry import build_suite
+from entailbench.results.folder import Folder
+from entailbench.sources.files import SourceReader
 
 
-def load_items(results: Folder = "results", *, suite: str | None = None, prompts: bool = False) -> pd.DataFrame:
-    """One row per item, with its `suite` and `part`. `prompts` adds the columns `prompt` and `cot_prompt`."""
+class Benchmark:
+    """One suite's items. `prepare` makes it."""
 
-    def frame(path: Path) -> pd.DataFrame:
-        items = tables.read_frame(path).assign(suite=path.parents[1].name, part=path.parent.name)
-        columns = list(tables.PROMPT_COLUMNS.values())
-        return items.join(tables.read_frame(tables.prompts_beside(path), columns)) if prompts else items
+    def __init__(self, name: str, parts: Iterable[Part]) -> None:
+        self.name, self._items = name, list[Item]()
+        self.funnel: dict[str, list[FunnelRow]] = {}  # By part: what each step of the build kept and dropped.
+        for part in parts:
+            self._items += part.items
+            self.funnel[part.name] = part.funnel.rows
 
-    paths = item_tables(results, suite)
-    if changed := changed_since_scoring(results, with_prompts(paths)):
-        warnings.warn(f"{changed} Until then, do not join these items to scores or replies.", stacklevel=2)
-    return pd.concat(map(frame, paths), ignore_index=True)
-
-
-def load_scores(results: Folder = "results", *, suite: str | None = None, model: str | None = None) -> pd.DataFrame:
-    """One row per model, mode, item and repeat."""
-    return _only(tables.read_frame(table_in(results, "scores")), suite=suite, model=model)
+    def items(self) -> list[Item]:
+        """Returns the items that the workflow builds for this suite name and seed, in the same order."""
+        return [_own_copy(item) for item in self._items]
 
 
-def load_replies(results: Folder = "results", *, suite: str | None = None, model: str | None = None) -> pd.DataFrame:
-    """The raw reply behind each row of the scores."""
-    scored = _only(tables.read_frame(table_in(results, "scores"), _REPLY), suite=suite, model=model)
-    paths = [
-        path for run in scored[["model", "suite"]].drop_duplicates().to_numpy() for path in reply_tables(results, *run)
-    ]
-    frames = [tables.read_frame(path).reindex(columns=tables.REPLIES.names) for path in paths]
-    replies = scored.merge(pd.concat(frames or [tables.REPLIES.empty_table().to_pandas()]), "inner", _REPLY)
-    if len(replies) != len(scored) or replies.duplicated(_REPLY).any() or changed_since_scoring(results, paths):
-        raise UserError("The replies are not those that were scored, as after a run that stopped. Run it to its end.")
-    return replies
+def _own_copy(item: Item) -> Item:
+    """Adds the reference reply. Items share lists, so those are copied: changing one then changes no other item."""
+    lists: dict[str, Any] = {name: copy(value) for name, value in vars(item).items() if isinstance(value, list)}
+    return replace(item, reference_reply=reference_reply(item), **lists)
 
 
-def load_metrics(results: Folder = "results", *, suite: str | None = None, model: str | None = None) -> pd.DataFrame:
-    """One row per metric and split. A column that is not split on holds "all"."""
-    return _only(tables.read_frame(table_in(results, "metrics")), suite=suite, model=model)
+def _as_yaml_would_give(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _as_yaml_would_give(one) for key, one in value.items()}
+    if isinstance(value, list | tuple | range):
+        return list(map(_as_yaml_would_give, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-def load_comparisons(results: Folder = "results", *, suite: str | None = None) -> pd.DataFrame:
-    """One row per paired test."""
-    tests = tables.read_frame(table_in(results, "comparisons"))
-    if suite is None or suite in set(tests["suite"]):
-        return _only(tests, suite=suite)
-    load_audit(results, suite=suite)  # It refuses a suite that does not exist.
-    return tests[:0]
+def prepare(
+    suite: Mapping[str, Any], name: str | None = None, seed: int = 0, *, source_dirs: Sequence[Folder] | Folder = ()
+) -> Benchmark:
+    """Builds a suite, given as its entry under `suites` in a config. Its `name` defaults to its kind.
+
+    Paths start from the working folder, into which nothing is written. A fault in the config or the source raises
+    UserError.
+    """
+    if not isinstance(suite, Mapping):
+        raise UserError('prepare takes a suite\'s config, such as {"kind": "ontology", "source": "family.owl"}.')
+    name = str(suite.get("kind", "suite")) if name is None else name
+    given = {"seed": seed, "source_dirs": source_dirs, "suites": {name: {**suite, "enabled": True}}}
+    config = check_config(_as_yaml_would_give(given), "prepare", has_models=False)
+    sources = SourceReader(config.general.source_dirs)
+    return Benchmark(name, build_suite(name, config.suites[name], config.general.seed, sources))
 
 
-def load_audit(results: Folder = "results", *, suite: str | None = None) -> pd.DataFrame:
-    """One row per check of a suite."""
-    return _only(tables.read_frame(table_in(results, "audit")), suite=suite)
+def score(item: Item, reply: str | None) -> Score:
+    """Reads and scores the text of a reply, as the workflow does. None, as for a call that gave no text, scores 0."""
+    if not isinstance(item, Item) or not isinstance(reply, str | None):
+        given = f"{type(item).__name__} and {type(reply).__name__}"
+        raise UserError(f"score takes an item of `prepare(...).items()` and the text of a reply, and not {given}.")
+    return score_reply(item, reply or "", MISSING if reply is None else OK)

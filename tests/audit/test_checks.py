@@ -2,8 +2,8 @@
 
 import pytest
 
-from entailbench import tables
-from entailbench.audit.jobs import audit
+from entailbench.results import tables
+from entailbench.audit.checks import audit
 
 
 def sound():
@@ -25,8 +25,8 @@ def sound():
 
 
 def warnings(folder, items, names):
-    tables.write(folder / "items.parquet", tables.ITEMS, items)
-    tables.write(folder / "names.parquet", tables.NAMES, names)
+    tables.write(folder / "items.parquet", ITEMS, items)
+    tables.write(folder / "names.parquet", NAMES, names)
     audit({"s": [str(folder / "items.parquet")]}, folder / "audit.parquet", folder / "shortcuts.parquet")
     rows = tables.read(folder / "audit.parquet")
     assert len(rows) == 6 and "not checked" not in {row["status"] for row in rows}

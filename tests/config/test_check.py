@@ -9,9 +9,9 @@ from support.projects import ROOT, kinship
 
 from entailbench.config.check import KINDS, General, check_config
 from entailbench.config.schema import config_schema
-from entailbench.errors import UserError
-from entailbench.models.config import PROVIDERS
-from entailbench.settings.yaml_files import load_yaml
+from entailbench.core.errors import UserError
+from entailbench.asking.config import PROVIDERS
+from entailbench.validation.yaml_files import load_yaml
 
 GPT = {"provider": "openai", "model": "m", "base_url": "http://127.0.0.1:1/v1"}
 

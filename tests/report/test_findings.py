@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 from support.simulations import scores_of
 
-from entailbench import provenance, tables
+from entailbench.results import provenance
+from entailbench.results import tables
 from entailbench.report.differences import overall_tests
 from entailbench.report.findings import findings
 from entailbench.report.leaderboard import leaderboards
-from entailbench.report.suite_metrics import SuiteMetrics
-from entailbench.scoring.aggregate import aggregated
+from entailbench.metrics.suite_metrics import SuiteMetrics
+from entailbench.metrics.aggregate import aggregated
 
 ALL, FIRST, LAST = slice(None), slice(100), slice(100, None)
 
@@ -25,9 +26,9 @@ def model(name, right, asked=ALL, **more):
 
 def reported(folder, *frames):
     scores, items = pd.concat(frames), model("", 5)
-    tables.write_frame(folder / "scores.parquet", tables.SCORES, scores)
-    shortcuts = items.assign(**dict.fromkeys(tables.SHORTCUTS, items.score))
-    tables.write_frame(folder / "shortcuts.parquet", tables.SHORTCUT_SCORES, shortcuts)
+    tables.write_frame(folder / "scores.parquet", schemas.SCORES, scores)
+    shortcuts = items.assign(**dict.fromkeys(schemas.SHORTCUTS, items.score))
+    tables.write_frame(folder / "shortcuts.parquet", schemas.SHORTCUT_SCORES, shortcuts)
     metrics, tests = aggregated([folder / "scores.parquet"], [folder / "shortcuts.parquet"], [], [])
     suite = SuiteMetrics("s", metrics, [], items, scores)
     boards = {

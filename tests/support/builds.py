@@ -7,13 +7,13 @@ import pandas as pd
 from support.ontologies import read_ontology
 from support.projects import ROOT
 
-from entailbench.suites.jobs import retrieve
-from entailbench.suites.ontology import jobs
-from entailbench.suites.ontology.config import Settings
-from entailbench.suites.ontology.items import jobs as wording
-from entailbench.suites.ontology.owl.terms import Fact, functional
-from entailbench.suites.ontology.questions import jobs as questions
-from entailbench.suites.ontology.reasoning import jobs as reasoning
+from entailbench.steps.retrieve import retrieve
+from entailbench.kinds.ontology import read as jobs
+from entailbench.kinds.ontology.config import Settings
+from entailbench.kinds.ontology.items import verbalize as wording
+from entailbench.logic.owl.terms import Fact, functional
+from entailbench.kinds.ontology.questions import stages as questions
+from entailbench.kinds.ontology.reasoning import stages as reasoning
 
 
 class Build:

@@ -3,8 +3,8 @@
 import pandas as pd
 from support.projects import ROOT
 
-from entailbench import tables
-from entailbench.suites.hierarchy import jobs
+from entailbench.results import tables
+from entailbench.kinds.hierarchy import build as jobs
 
 WORDING = ROOT / "resources/prompts/hierarchy.yaml"
 APPLIANCES = ROOT / "resources/appliances.csv"

@@ -2,9 +2,9 @@
 
 from hypothesis import strategies as st
 
-from entailbench.suites.ontology.owl.ontology import Ontology
-from entailbench.suites.ontology.owl.reader import read_axioms
-from entailbench.suites.ontology.owl.terms import CLASS, PROPERTY, TYPE, Fact, Term, individual, iris, make
+from entailbench.logic.owl.ontology import Ontology
+from entailbench.logic.owl.reader import read_axioms
+from entailbench.logic.owl.terms import CLASS, PROPERTY, TYPE, Fact, Term, individual, iris, make
 
 NS = "http://example.org/t#"
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from entailbench.checksums import changed_since_scoring
-from entailbench.results import item_tables, with_prompts
+from entailbench.results.checksums import changed_since_scoring
+from entailbench.results.folder import item_tables, with_prompts
 
 ROOT = Path(__file__).resolve().parents[2]
 KINSHIP = ROOT / "resources" / "kinship.ttl"

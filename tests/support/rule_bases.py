@@ -7,11 +7,11 @@ from itertools import combinations, product
 import yaml
 from support.projects import ROOT
 
-from entailbench import tables
-from entailbench.suites.jobs import retrieve
-from entailbench.suites.rules import jobs
-from entailbench.suites.rules.config import Settings
-from entailbench.suites.rules.rulebase import RuleBase
+from entailbench.results import tables
+from entailbench.steps.retrieve import retrieve
+from entailbench.kinds.rules import build as jobs
+from entailbench.kinds.rules.config import Settings
+from entailbench.logic.sat.rulebase import RuleBase
 
 CHAOS = sorted((ROOT / "resources/chaos").glob("*.yaml"))
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from entailbench import tables
-from entailbench.models import jobs
+from entailbench.results import tables
+from entailbench.steps import ask as jobs
 
 
 class Part:
@@ -14,12 +14,12 @@ class Part:
         self.folder = Path(folder)
         prompts = [f"prompt {n}" for n in range(prompts)] if isinstance(prompts, int) else prompts
         ids = [f"s/all/{n}" for n in range(len(prompts))]
-        tables.write(self.folder / "items.parquet", tables.ITEMS, ({"item_id": i, "group_id": i} for i in ids))
+        tables.write(self.folder / "items.parquet", ITEMS, ({"item_id": i, "group_id": i} for i in ids))
         rows = (
             {"item_id": ids[n], "prompt": text, "cot_prompt": f"{text} think", "dialogue_id": turns and str(n // turns)}
             for n, text in enumerate(prompts)
         )
-        tables.write(self.folder / "prompts.parquet", tables.PROMPTS, rows)
+        tables.write(self.folder / "prompts.parquet", PROMPTS, rows)
 
     def ask(self, settings, budget=None, shard=0, shards=1, name="m"):
         out = self.folder / f"replies-{name}-{shard}.parquet"

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from entailbench import tables
+from entailbench.results import tables
 
 SIZES = {
     "even": lambda rng, groups: np.full(groups, 6),
@@ -21,7 +21,7 @@ def scores_of(rng, sizes, chances, **columns):
     known = {"suite": "s", "part": "all", "model": "m", "mode": "zero_shot", "setting": "natural", "status": "ok"}
     known |= {"item_id": ids, "question_id": ids, "group_id": group.astype(str), "answer_type": "boolean", "repeat": 0}
     known |= {"gold": labels[is_true * 1], "answer": labels[(is_true == is_right) * 1], "score": is_right * 1.0}
-    return pd.DataFrame(dict.fromkeys(tables.SCORES.names) | known | columns)
+    return pd.DataFrame(dict.fromkeys(schemas.SCORES.names) | known | columns)
 
 
 def clustered(rng, count, mean, correlation):

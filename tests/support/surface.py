@@ -6,7 +6,7 @@ import re
 from support.projects import ROOT
 
 import entailbench
-from entailbench import cli
+from entailbench.cli import main as cli
 from entailbench.config.schema import config_schema
 
 

@@ -8,7 +8,7 @@ from support.projects import ROOT, Project, baseline
 from support.rule_bases import build, manual_example
 from support.server import completion
 
-from entailbench.settings.yaml_files import load_yaml
+from entailbench.validation.yaml_files import load_yaml
 
 CHAOS = {"kind": "rules", "source": str(ROOT / "resources/chaos")}
 

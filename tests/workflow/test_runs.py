@@ -14,8 +14,8 @@ from support.ontologies import document
 from support.projects import Project, baseline, jobs_in, kinship
 
 import entailbench
-from entailbench import tables
-from entailbench.errors import UserError
+from entailbench.results import tables
+from entailbench.core.errors import UserError
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +109,7 @@ def test_the_api_refuses_replies_that_are_not_those_that_were_scored(project, na
 def test_a_reply_that_changed_since_scoring_is_not_given_the_old_score(project):
     shard = project.folder / "results/replies/oracle/kin/1hop-0.parquet"
     rows = tables.read(shard)
-    tables.write(shard, tables.REPLIES, [row | {"text": "Something else"} for row in rows])
+    tables.write(shard, schemas.REPLIES, [row | {"text": "Something else"} for row in rows])
     with pytest.raises(UserError, match="not those that were scored"):
         entailbench.load_replies(project.folder)
     shown = command("show", rows[0]["item_id"], cwd=project.folder)

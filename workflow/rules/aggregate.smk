@@ -1,10 +1,8 @@
 rule aggregate:
     input:
-        parts=[
-            *(f"results/scores/{model}/{suite}.parquet" for suite in CONFIG.suites for model in asked_of(suite)),
-            *expand(rules.score_recorded.output.scores, suite=RECORDED),
-        ],
-        own_metrics=kind_files("metrics") + expand(rules.score_recorded.output.metrics, suite=RECORDED),
+        parts=[f"results/scores/{model}/{suite}.parquet" for suite in CONFIG.suites for model in asked_of(suite)]
+        + OWN_SCORES,
+        own_metrics=OWN_METRICS,
         shortcuts=rules.audit.output.shortcuts,
     output:
         scores="results/scores.parquet",
@@ -21,10 +19,6 @@ rule aggregate:
         mem_mb=4000,
         runtime=30,
     params:
-        baselines=as_json(BASELINES),
-        code=code_version("scoring"),
+        **step("aggregate.aggregate", baselines=BASELINES),
     shell:
-        "entailbench job scoring.aggregate --parts {input.parts} --own-metrics {input.own_metrics}"
-        " --shortcuts {input.shortcuts} --baselines {params.baselines:q} --threads {threads} --code {params.code}"
-        " --scores {output.scores} --metrics {output.metrics} --comparisons {output.comparisons}"
-        " --checksums {output.checksums} --log {log}"
+        RUN_STEP

@@ -16,8 +16,6 @@ rule audit:
         mem_mb=4000,
         runtime=60,
     params:
-        suites=as_json({name: part_files("items", [name]) for name in CONFIG.suites}),
-        code=code_version("audit"),
+        **step("audit.audit", suites={name: part_files("items", [name]) for name in CONFIG.suites}),
     shell:
-        "entailbench job audit.audit --suites {params.suites:q} --code {params.code} --out {output.table}"
-        " --shortcuts {output.shortcuts} --log {log}"
+        RUN_STEP

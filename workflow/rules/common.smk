@@ -1,14 +1,19 @@
+import inspect
 import json
 import re
 import shlex
 import sys
+from functools import cache
 from pathlib import Path
 
+from entailbench.asking.registry import provider_of
 from entailbench.config.load import load_config
-from entailbench.settings.sections import NAME
-from entailbench.errors import UserError
-from entailbench.project import checksum, code_version, resource
-from entailbench.runs import begin_run, errors_of_run
+from entailbench.core.code_versions import code_version
+from entailbench.core.errors import UserError
+from entailbench.core.files import file_digest
+from entailbench.core.runs import begin_run, errors_of_run
+from entailbench.kinds.templates import templates_path
+from entailbench.validation.sections import NAME
 
 # The `configfile` directive is not used, because it would add the default suites and models to the user's. Snakemake's
 # own reading of a --configfile is not used either, because it takes names such as No and 007 for other things.
@@ -19,7 +24,16 @@ except UserError as error:
     print(error, file=sys.stderr, flush=True)
     sys.exit(1)
 
-BASELINES = [name for name, entry in CONFIG.models.items() if entry.provider == "baseline"]
+SEED = CONFIG.general.seed
+SOURCE_DIRS = {"source_dirs": CONFIG.general.source_dirs}
+MODELS = {name: provider_of(name, config) for name, config in CONFIG.models.items()}
+BASELINES = [name for name, model in MODELS.items() if model.is_baseline]
+RECORDED = [name for name, suite in CONFIG.suites.items() if suite.is_recorded]
+RUN_STEP = "entailbench job {params.step} {log[0]} <<< '['{params.files:q},{params.given:q}']'"
+
+# A kind's own rule file adds to these. It lists the suites that it builds, and the files that it adds to a run.
+HAVE_OWN_RULES = set()
+OWN_SCORES, OWN_METRICS, OWN_DIAGNOSIS, OWN_TARGETS = [], [], [], []
 
 # With --immediate-submit, jobs are meant to outlive Snakemake.
 if workflow.is_main_process and not {"--immediate-submit", "--is"} & set(sys.argv):
@@ -47,84 +61,96 @@ def conda_env(wildcards):
     return "entailbench" if workflow.deployment_settings.deployment_method else None
 
 
-def suites_of(kind):
-    return {name: suite for name, suite in CONFIG.suites.items() if suite.kind == kind}
+def step(name, tracked_files=None, untracked=None, **values):
+    """Returns the parameters with which RUN_STEP calls the function `name` of entailbench.steps.
+
+    The step gets the rule's files and wildcards, and the `values` and `untracked` values, each of which may be a
+    function of the wildcards. The job runs again if the step's code or one of the `values` changes. It also does if
+    the content of one of the `tracked_files` does: Snakemake itself misses a file that is replaced by an older one.
+    """
+
+    def known(value, wildcards):
+        return value(wildcards) if callable(value) else value
+
+    def version(wildcards):
+        step_module = f"entailbench.steps.{name.rpartition('.')[0]}"
+        return code_version(step_module) + "".join(map(checksum, known(tracked_files, wildcards) or ()))
+
+    def given(wildcards):
+        return json.dumps({key: known(value, wildcards) for key, value in values.items()})
+
+    def files(wildcards, input, output, threads):  # Snakemake does not track a parameter that depends on files.
+        others = dict(wildcards) | {key: known(value, wildcards) for key, value in (untracked or {}).items()}
+        return json.dumps({"input": by_name(input), "output": by_name(output), "threads": threads, "values": others})
+
+    return {"step": name, "code": version, "given": given, "files": files}
+
+
+def by_name(files):
+    return {name: [paths] if isinstance(paths, str) else list(paths) for name, paths in files.items()}
+
+
+@cache
+def checksum(path):
+    return file_digest(Path(path))[:12]
+
+
+def modified(path):
+    return Path(path).stat().st_mtime_ns if Path(path).exists() else None
 
 
 def one_of(names):
-    """A wildcard constraint, for rules that write the same paths."""
+    """Returns a wildcard constraint that keeps apart the rules that write the same paths."""
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-def suite_key(key):
-    """One key of the job's suite, so that a change to any other key does not run the job again."""
-
-    def value(wildcards):
-        found = CONFIG.suites[wildcards.suite].model_dump()[key]
-        return json.dumps(found) if isinstance(found, list | dict | bool | None) else found
-
-    return value
+def claim_suites(kind):
+    """Returns the suites of this kind, and notes that the calling rule file builds them."""
+    suites = {name: suite for name, suite in CONFIG.suites.items() if suite.kind == kind}
+    HAVE_OWN_RULES.update(suites)
+    return suites
 
 
-def suite_keys(keys):
-    return lambda wildcards: json.dumps(CONFIG.suites[wildcards.suite].model_dump(include=keys, exclude_defaults=True))
+def suite_keys(*keys):
+    """Picks some keys of the job's suite, so that a change to any other does not run the job again."""
+    return lambda wildcards: CONFIG.suites[wildcards.suite].model_dump(include=set(keys))
 
 
-def untracked(value):
-    """A parameter that cannot change a result. Snakemake does not track those that depend on resources."""
-    return lambda wildcards, resources: value
+def local_files(entries):
+    return [entry for entry in entries if isinstance(entry, str)]
+
+
+def as_entries(entries):
+    return [entry if isinstance(entry, str) else entry.model_dump() for entry in entries]
+
+
+def local_sources(wildcards):
+    return local_files(CONFIG.suites[wildcards.suite].source_files())
+
+
+def part_outputs(folder):
+    tables = {"item_table": "items", "prompts": "prompts", "names": "names", "funnel": "funnel"}
+    return {name: f"{folder}/{table}.parquet" for name, table in tables.items()}
 
 
 def part_files(table, suites=None):
     return [
         f"results/suites/{suite}/{part}/{table}.parquet"
-        for suite in suites or CONFIG.suites
+        for suite in (CONFIG.suites if suites is None else suites)
         for part in CONFIG.suites[suite].parts()
     ]
-
-
-def kind_files(table):
-    kinds = {suite.kind for suite in CONFIG.suites.values() if suite.has_own_results and CONFIG.models}
-    return [f"results/kinds/{kind}/{table}.parquet" for kind in sorted(kinds)]
-
-
-def versions(files, folder=None):
-    """Snakemake misses a file that is replaced by an older one, so users' files count by their content."""
-    return lambda wildcards: (code_version(folder) if folder else "none") + "".join(map(checksum, files(wildcards)))
-
-
-def as_json(value):
-    """Through a function, or Snakemake would take the braces for wildcards."""
-    return lambda wildcards: json.dumps(value)
-
-
-def local_sources(wildcards):
-    return [entry for entry in CONFIG.suites[wildcards.suite].source if isinstance(entry, str)]
-
-
-def local_ontology(wildcards):
-    return [entry for entry in CONFIG.suites[wildcards.suite].ontology if isinstance(entry, str)]
 
 
 def suite_items(wildcards):
     return part_files("items", [wildcards.suite])
 
 
-def asked_of(suite):
-    return BASELINES if CONFIG.suites[suite].is_recorded else list(CONFIG.models)
-
-
 def source_tables(suite):
-    """What the suite is built from: the files that were retrieved, or an endpoint's snapshot."""
-    keys = CONFIG.suites[suite].model_dump()
-    names = ["work/pulled"] if isinstance(keys["source"], dict) else ["sources"]
-    return [f"results/suites/{suite}/{name}.parquet" for name in names + ["ontology"] * bool(keys.get("ontology"))]
+    return [f"results/suites/{suite}/{name}.parquet" for name in CONFIG.suites[suite].source_tables()]
 
 
-def described(suite):
-    settings = CONFIG.suites[suite].model_dump()
-    return {"settings": settings, "sources": source_tables(suite), "items": part_files("items", [suite])}
-
-
-def modified(path):
-    return Path(path).stat().st_mtime_ns if Path(path).exists() else None
+def described(name):
+    """Returns what the report and the exports say of a suite: its config, and the tables of its sources and items."""
+    suite = CONFIG.suites[name]
+    config = suite.model_dump(mode="json", exclude=set(suite.source_keys))
+    return {"config": config, "sources": source_tables(name), "items": part_files("items", [name])}

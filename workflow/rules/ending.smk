@@ -1,4 +1,4 @@
-from entailbench.progress import tolerate_any_locale
+from entailbench.core.progress import tolerate_any_locale
 
 SUMMARY = rules.report.output.summary
 BEFORE = {path: modified(path) for path in (SUMMARY, *rules.export.input)}

@@ -1,7 +1,7 @@
 rule export_suite:
     input:
-        suite_items,
         lambda wildcards: part_files("prompts", [wildcards.suite]) + source_tables(wildcards.suite),
+        item_tables=suite_items,
         audit=rules.audit.output.table,
     output:
         folder=directory("results/export/{suite}"),
@@ -14,12 +14,9 @@ rule export_suite:
         mem_mb=4000,
         runtime=60,
     params:
-        suite=lambda wildcards: json.dumps(described(wildcards.suite)),
-        seed=CONFIG.general.seed,
-        code=code_version("."),
+        **step("export.export_suite", about=lambda wildcards: described(wildcards.suite), seed=SEED),
     shell:
-        "entailbench job export.export --name {wildcards.suite} --suite {params.suite:q} --seed {params.seed}"
-        " --audit {input.audit} --code {params.code} --out {output.folder} --log {log}"
+        RUN_STEP
 
 
 rule export:

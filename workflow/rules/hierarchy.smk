@@ -7,6 +7,7 @@ workflow.register_resource("sparql", 1)  # Wikidata allows one query at a time.
 rule pull:
     output:
         table="results/suites/{suite}/work/pulled.parquet",
+        origin="results/suites/{suite}/work/snapshot.parquet",
     log:
         "results/logs/{suite}/pull.log",
     localrule: True
@@ -18,10 +19,9 @@ rule pull:
         runtime=240,
         sparql=1,
     params:
-        settings=suite_keys(SOURCE_KEYS),
+        **step("hierarchy.build.pull", keys=suite_keys(*SOURCE_KEYS, "property_label")),
     shell:
-        "entailbench job suites.hierarchy.pull --snapshots store/snapshots --settings {params.settings:q}"
-        " --out {output.table} --log {log}"
+        RUN_STEP
 
 
 rule read_hierarchy:
@@ -38,11 +38,9 @@ rule read_hierarchy:
         mem_mb=2000,
         runtime=60,
     params:
-        settings=suite_keys(SOURCE_KEYS),
-        code=code_version("suites/hierarchy"),
+        **step("hierarchy.build.read_hierarchy", keys=suite_keys("top", "property", "language", "columns")),
     shell:
-        "entailbench job suites.hierarchy.read --sources {input.sources} --settings {params.settings:q}"
-        " --code {params.code} --out {output.table} --log {log}"
+        RUN_STEP
 
 
 rule propose:
@@ -60,12 +58,9 @@ rule propose:
         mem_mb=2000,
         runtime=60,
     params:
-        settings=suite_keys(GRAPH_KEYS),
-        seed=CONFIG.general.seed,
-        code=code_version("suites/hierarchy") + checksum(HIERARCHY_WORDING),
+        **step("hierarchy.templates.propose", [HIERARCHY_WORDING], keys=suite_keys(*GRAPH_KEYS), seed=SEED),
     shell:
-        "entailbench job suites.hierarchy.propose --statements {input.statements} --wording {input.wording:q}"
-        " --settings {params.settings:q} --seed {params.seed} --code {params.code} --out {output.table} --log {log}"
+        RUN_STEP
 
 
 rule instantiate:
@@ -84,13 +79,9 @@ rule instantiate:
         mem_mb=2000,
         runtime=60,
     params:
-        settings=suite_keys(GRAPH_KEYS),
-        seed=CONFIG.general.seed,
-        code=code_version("suites/hierarchy") + checksum(HIERARCHY_WORDING),
+        **step("hierarchy.templates.instantiate", [HIERARCHY_WORDING], keys=suite_keys(*GRAPH_KEYS), seed=SEED),
     shell:
-        "entailbench job suites.hierarchy.instantiate --statements {input.statements} --wording {input.wording:q}"
-        " --proposals {input.proposals} --settings {params.settings:q} --seed {params.seed} --code {params.code}"
-        " --out {output.table} --log {log}"
+        RUN_STEP
 
 
 rule judge:
@@ -107,11 +98,9 @@ rule judge:
         mem_mb=2000,
         runtime=60,
     params:
-        agreement=suite_key("agreement"),
-        code=code_version("suites/hierarchy"),
+        **step("hierarchy.templates.judge", keys=suite_keys("agreement")),
     shell:
-        "entailbench job suites.hierarchy.judge --replies {input.replies} --agreement {params.agreement}"
-        " --code {params.code} --out {output.table} --log {log}"
+        RUN_STEP
 
 
 rule build_clusters:
@@ -120,10 +109,7 @@ rule build_clusters:
         wording=HIERARCHY_WORDING,
         judged=judged_templates,
     output:
-        item_table="results/suites/{suite}/{part}/items.parquet",
-        prompts="results/suites/{suite}/{part}/prompts.parquet",
-        names="results/suites/{suite}/{part}/names.parquet",
-        funnel="results/suites/{suite}/{part}/funnel.parquet",
+        **part_outputs("results/suites/{suite}/{part}"),
     log:
         "results/logs/{suite}/{part}/build.log",
     wildcard_constraints:
@@ -135,15 +121,14 @@ rule build_clusters:
         mem_mb=2000,
         runtime=60,
     params:
-        settings=suite_keys(ITEM_KEYS),
-        seed=CONFIG.general.seed,
-        code=code_version("suites/hierarchy") + checksum(HIERARCHY_WORDING),
+        **step(
+            "hierarchy.build.build_clusters",
+            [HIERARCHY_WORDING],
+            keys=suite_keys(*GRAPH_KEYS, "sample", "paraphrases", "proposers"),
+            seed=SEED,
+        ),
     shell:
-        "entailbench job suites.hierarchy.build --statements {input.statements} --wording {input.wording:q}"
-        " --judged {input.judged} --suite {wildcards.suite} --settings {params.settings:q} --seed {params.seed}"
-        " --code {params.code} --items {output.item_table} --prompts {output.prompts}"
-        " --names {output.names} --funnel {output.funnel}"
-        " --log {log}"
+        RUN_STEP
 
 
 rule remind:
@@ -163,24 +148,21 @@ rule remind:
         mem_mb=2000,
         runtime=60,
     params:
-        settings=suite_keys(GRAPH_KEYS),
-        seed=CONFIG.general.seed,
-        code=code_version("suites/hierarchy") + checksum(HIERARCHY_WORDING),
-        mode=first_mode,
+        **step(
+            "hierarchy.diagnose.remind", [HIERARCHY_WORDING], keys=suite_keys(*GRAPH_KEYS), seed=SEED, mode=first_mode
+        ),
     shell:
-        "entailbench job suites.hierarchy.remind --statements {input.statements} --wording {input.wording:q}"
-        " --items {input.item_table} --scores {input.scores} --settings {params.settings:q} --seed {params.seed}"
-        " --code {params.code} --mode {params.mode} --out {output.table} --log {log}"
+        RUN_STEP
 
 
 rule diagnose:
     input:
-        item_tables=[f"results/suites/{name}/all/items.parquet" for name in HIERARCHIES],
-        scores=expand(rules.score.output.scores, model=CONFIG.models, suite=HIERARCHIES),
+        item_tables=part_files("items", HIERARCHIES),
+        scores=expand(rules.score.output.scores, model=MODELS, suite=HIERARCHIES),
         reminded=reminded_replies,
     output:
         metrics="results/kinds/hierarchy/metrics.parquet",
-        sections="results/kinds/hierarchy/sections.parquet",
+        queue="results/kinds/hierarchy/queue.parquet",
         review="results/review.csv",
     log:
         "results/logs/diagnose.log",
@@ -191,10 +173,16 @@ rule diagnose:
         mem_mb=4000,
         runtime=60,
     params:
-        tops=as_json({name: suite.review_top for name, suite in HIERARCHIES.items()}),
-        baselines=as_json(BASELINES),
-        code=code_version("suites/hierarchy"),
+        **step(
+            "hierarchy.diagnose.diagnose",
+            tops={name: suite.review_top for name, suite in HIERARCHIES.items()},
+            baselines=BASELINES,
+        ),
     shell:
-        "entailbench job suites.hierarchy.diagnose --items {input.item_tables} --scores {input.scores}"
-        " --reminded {input.reminded} --tops {params.tops:q} --baselines {params.baselines:q} --code {params.code}"
-        " --metrics {output.metrics} --sections {output.sections} --review {output.review} --log {log}"
+        RUN_STEP
+
+
+if HIERARCHIES and MODELS:
+    OWN_METRICS.append(rules.diagnose.output.metrics)
+    OWN_DIAGNOSIS.append(rules.diagnose.output.queue)
+    OWN_TARGETS.append(rules.diagnose.output.review)

@@ -1,20 +1,17 @@
-RECORDED = [name for name, suite in CONFIG.suites.items() if suite.is_recorded]
+IMPORTED = claim_suites("imported")
 
 
 rule read_chaosbench:
     input:
         sources=rules.retrieve.output.sources,
-        rule_files=lambda wildcards: CONFIG.suites[wildcards.suite].rules,
+        rule_files=lambda wildcards: IMPORTED[wildcards.suite].rules,
         wording=RULES_WORDING,
     output:
-        item_table="results/suites/{suite}/all/items.parquet",
-        prompts="results/suites/{suite}/all/prompts.parquet",
-        names="results/suites/{suite}/all/names.parquet",
-        funnel="results/suites/{suite}/all/funnel.parquet",
+        **part_outputs("results/suites/{suite}/all"),
     log:
         "results/logs/{suite}/all/build.log",
     wildcard_constraints:
-        suite=one_of(set(suites_of("imported")) - set(RECORDED)),
+        suite=one_of(sorted(set(IMPORTED) - set(RECORDED))),
     conda:
         conda_env
     threads: 1
@@ -22,28 +19,30 @@ rule read_chaosbench:
         mem_mb=2000,
         runtime=60,
     params:
-        sample=suite_key("sample"),
-        seed=CONFIG.general.seed,
-        code=versions(lambda w: [*CONFIG.suites[w.suite].rules, RULES_WORDING], "suites/imported"),
+        **step(
+            "imported.build.read_chaosbench",
+            lambda wildcards: [*IMPORTED[wildcards.suite].rules, RULES_WORDING],
+            keys=suite_keys("sample", "rules"),
+            seed=SEED,
+        ),
     shell:
-        "entailbench job suites.imported.read_chaosbench --sources {input.sources} --rules {input.rule_files:q}"
-        " --wording {input.wording:q} --suite {wildcards.suite} --sample {params.sample} --seed {params.seed}"
-        " --code {params.code} --items {output.item_table} --prompts {output.prompts}"
-        " --names {output.names} --funnel {output.funnel}"
-        " --log {log}"
+        RUN_STEP
 
 
 use rule retrieve as retrieve_ontology with:
     input:
-        files=local_ontology,
+        files=lambda wildcards: local_files(IMPORTED[wildcards.suite].ontology),
     output:
         sources="results/suites/{suite}/ontology.parquet",
     log:
         "results/logs/{suite}/retrieve_ontology.log",
     params:
-        source=suite_key("ontology"),
-        source_dirs=untracked(json.dumps(CONFIG.general.source_dirs)),
-        code=versions(local_ontology),
+        **step(
+            "retrieve.retrieve",
+            lambda wildcards: local_files(IMPORTED[wildcards.suite].ontology),
+            SOURCE_DIRS,
+            entries=lambda wildcards: as_entries(IMPORTED[wildcards.suite].ontology),
+        ),
 
 
 rule read_orbench:
@@ -51,11 +50,8 @@ rule read_orbench:
         sources=rules.retrieve.output.sources,
         ontology=lambda wildcards: source_tables(wildcards.suite)[1:],
     output:
-        item_table="results/suites/{suite}/{part}/items.parquet",
-        prompts="results/suites/{suite}/{part}/prompts.parquet",
-        names="results/suites/{suite}/{part}/names.parquet",
+        **part_outputs("results/suites/{suite}/{part}"),
         recorded="results/suites/{suite}/{part}/recorded.parquet",
-        funnel="results/suites/{suite}/{part}/funnel.parquet",
     log:
         "results/logs/{suite}/{part}/build.log",
     wildcard_constraints:
@@ -67,14 +63,9 @@ rule read_orbench:
         mem_mb=4000,
         runtime=240,
     params:
-        sample=suite_key("sample"),
-        seed=CONFIG.general.seed,
-        code=code_version("suites/imported"),
+        **step("imported.build.read_orbench", keys=suite_keys("sample"), seed=SEED),
     shell:
-        "entailbench job suites.imported.read_orbench --sources {input.sources} --ontology {input.ontology}"
-        " --suite {wildcards.suite} --part {wildcards.part} --sample {params.sample} --seed {params.seed}"
-        " --code {params.code} --items {output.item_table} --prompts {output.prompts} --names {output.names}"
-        " --recorded {output.recorded} --funnel {output.funnel} --log {log}"
+        RUN_STEP
 
 
 rule score_recorded:
@@ -93,9 +84,10 @@ rule score_recorded:
         mem_mb=4000,
         runtime=30,
     params:
-        baselines=as_json(BASELINES),
-        code=code_version("suites/imported"),
+        **step("imported.score.score_recorded", baselines=BASELINES),
     shell:
-        "entailbench job suites.imported.score_recorded --items {input.item_tables} --recorded {input.recorded}"
-        " --baselines {params.baselines:q} --code {params.code} --replies results/replies --scores {output.scores}"
-        " --metrics {output.metrics} --log {log}"
+        RUN_STEP
+
+
+OWN_SCORES += expand(rules.score_recorded.output.scores, suite=RECORDED)
+OWN_METRICS += expand(rules.score_recorded.output.metrics, suite=RECORDED)

@@ -1,20 +1,27 @@
-import json
-import math
+from entailbench.asking.stored import StoredProvider
 
-from entailbench.models.config import Asked, OpenAI
-
-ASK_RESOURCES = {"mem_mb": 2000, "runtime": 720}
-BATCH_MINUTES = 1560  # A batch may take 24 hours.
-LOCAL_MODEL_MB = 4000
-FAILED_DOWNLOADS = {name: modified(f"results/models/{name}.failed") for name in CONFIG.models}
+USUAL_RESOURCES = {"mem_mb": 2000, "runtime": 720, "threads": 1}
+SERVER_LOG = "results/logs/{suite}/{part}/serve-{model}-{shard}.log"
+FAILED_DOWNLOADS = {name: modified(f"results/models/{name}.failed") for name in MODELS}
+# Only the keys that differ from their defaults, so that a new key does not run old jobs again.
+MODEL_CONFIGS = {
+    name: {"provider": config.provider} | config.model_dump(mode="json", exclude_defaults=True)
+    for name, config in CONFIG.models.items()
+}
 
 
 def is_optional(name):
     """A model is never left out if a suite needs it for its wording, or if no other model is sure to answer."""
-    optional = {name for name, entry in CONFIG.models.items() if getattr(entry, "optional", False)}
-    others = {other: entry.provider for other, entry in CONFIG.models.items() if other != name}
-    is_needed = any(fault for suite in CONFIG.suites.values() for fault in suite.faults_with(others))
-    return name in optional and len(optional) < len(CONFIG.models) and not is_needed
+    is_needed = any(name in suite.helper_models() for suite in CONFIG.suites.values())
+    return MODELS[name].is_optional() and not is_needed and not all(model.is_optional() for model in MODELS.values())
+
+
+def download_of(name):
+    return f"results/models/{name}.txt"
+
+
+def model_download(wildcards):
+    return [download_of(wildcards.model)] if MODELS[wildcards.model].needs_download else []
 
 
 def items_under_limit(wildcards):
@@ -22,23 +29,16 @@ def items_under_limit(wildcards):
     return suite_items(wildcards) if CONFIG.models[wildcards.model].limit else []
 
 
-def model_files(wildcards):
-    entry = CONFIG.models[wildcards.model]
-    return [f"results/models/{wildcards.model}.txt"] if entry.provider == "embedded" else []
+def model_config(wildcards):
+    return {key: value for key, value in MODEL_CONFIGS[wildcards.model].items() if key != "resources"}
 
 
-def reply_source(wildcards):
-    entry = CONFIG.models[wildcards.model]
-    return [entry.source] if entry.provider == "imported" else []
+def ask_step(config, shards):
+    def tracked_files(wildcards):  # The second is the code of a provider that another package adds.
+        return [*MODELS[wildcards.model].input_files(), inspect.getfile(type(MODELS[wildcards.model]))]
 
-
-def model_settings(wildcards):
-    """Only the keys that differ from their defaults, so that a new key does not run old jobs again."""
-    return json.dumps(CONFIG.models[wildcards.model].model_dump(exclude_defaults=True, exclude={"resources"}))
-
-
-def download_settings(wildcards):
-    return json.dumps(CONFIG.models[wildcards.model].identity())
+    untracked = {"budget_usd": CONFIG.general.budget_usd, "server_log": lambda w: SERVER_LOG.format(**w)}
+    return step("ask.ask", tracked_files, untracked, config=config, shards=shards, seed=SEED)
 
 
 def planned_files(table):
@@ -49,28 +49,12 @@ def planned_files(table):
     }
 
 
-def unplanned():
-    return [f"Suite {name} {suite.unplanned()}." for name, suite in CONFIG.suites.items() if suite.unplanned()]
-
-
-def plan_models(wildcards):
-    return json.dumps({name: entry.model_dump(exclude_defaults=True) for name, entry in CONFIG.models.items()})
-
-
-def is_batch(entry):
-    return isinstance(entry, OpenAI) and entry.batch
-
-
-def runs_weights(entry):
-    return entry.provider == "embedded" or (isinstance(entry, OpenAI) and bool(entry.serve))
+def asked_of(suite):
+    return BASELINES if suite in RECORDED else list(MODELS)
 
 
 def shard_count(model, suite, part):
-    entry, most = CONFIG.models[model], CONFIG.suites[suite].parts()[part]
-    if not isinstance(entry, Asked) or is_batch(entry):
-        return 1
-    items = min(most, entry.limit or most)
-    return min(items, math.ceil(items * len(entry.modes) * entry.repeats / CONFIG.general.shard_size))
+    return MODELS[model].shard_count(CONFIG.suites[suite].parts()[part], CONFIG.general.shard_size)
 
 
 def replies_of(model, suite):
@@ -81,51 +65,36 @@ def replies_of(model, suite):
     ]
 
 
-def reply_files(wildcards):
-    return replies_of(wildcards.model, wildcards.suite)
+def every_reply_table():
+    asked = [path for suite in CONFIG.suites for model in asked_of(suite) for path in replies_of(model, suite)]
+    return asked + part_files("recorded", RECORDED)
 
 
-def own_resources(entry):
-    """A job that runs a model takes the machine, up to what a node can be expected to have. A batch only waits."""
-    defaults = {**ASK_RESOURCES, "threads": 1}
-    if runs_weights(entry):
-        defaults |= {"mem_mb": LOCAL_MODEL_MB, "threads": 4 if workflow.non_local_exec else workflow.cores}
-    if is_batch(entry):
-        defaults |= {"runtime": BATCH_MINUTES, "threads": int(workflow.non_local_exec)}
-    return defaults | getattr(entry, "resources", {})
+def resources_of(model):
+    return USUAL_RESOURCES | MODELS[model].job_resources(workflow.cores, workflow.non_local_exec)
 
 
 def ask_resource(name):
-    return lambda wildcards: own_resources(CONFIG.models[wildcards.model]).get(name)
-
-
-def queue_of(entry):
-    """Batches run side by side, unless another entry could make the same requests at the same time."""
-    if not isinstance(entry, OpenAI):
-        return None
-    twins = [
-        other for other in CONFIG.models.values() if isinstance(other, OpenAI) and other.identity() == entry.identity()
-    ]
-    return None if entry.batch and len(twins) == 1 else entry.base_url
+    return lambda wildcards: resources_of(wildcards.model).get(name)
 
 
 def ask_resources():
-    """One shard at a time per endpoint, so that a job's limits are the endpoint's, on a cluster too."""
-    names = {name for entry in CONFIG.models.values() for name in own_resources(entry)} | set(ASK_RESOURCES)
-    found = {name: ask_resource(name) for name in sorted(names - {"threads"})}
-    turns = {name: queue_of(entry) for name, entry in CONFIG.models.items() if queue_of(entry)}
-    for number, queue in enumerate(sorted(set(turns.values()))):
+    """Each endpoint serves one shard at a time, so that a job's limits are the endpoint's, on a cluster too."""
+    names = {name for model in MODELS for name in resources_of(model)} | set(USUAL_RESOURCES)
+    resources = {name: ask_resource(name) for name in sorted(names - {"threads"})}
+    queues = {name: model.queue([one for one in MODELS.values() if one is not model]) for name, model in MODELS.items()}
+    for number, queue in enumerate(sorted(set(queues.values()) - {None})):
         workflow.register_resource(f"api_{number}", 1)
-        found[f"api_{number}"] = lambda wildcards, queue=queue: int(turns.get(wildcards.model) == queue)
-    return found
+        resources[f"api_{number}"] = lambda wildcards, queue=queue: int(queues[wildcards.model] == queue)
+    return resources
 
 
-def aside_replies(suite, step, models):
-    """To prompts that help to build a suite, and are not scored."""
-    return [f"results/suites/{suite}/steps/{step}/{model}-0.replies.parquet" for model in models]
+def auxiliary_replies(suite, purpose, models):
+    """Returns the tables of replies to prompts that help to build or diagnose a suite."""
+    return [f"results/suites/{suite}/steps/{purpose}/{model}-0.replies.parquet" for model in models]
 
 
-def aside_prompts(wildcards):
+def auxiliary_prompts(wildcards):
     name = wildcards.model if wildcards.part == "remind" else "all"
     return f"results/suites/{wildcards.suite}/steps/{wildcards.part}/{name}.prompts.parquet"
 
@@ -134,9 +103,13 @@ def first_mode(wildcards):
     return CONFIG.models[wildcards.model].modes[0]
 
 
-def aside_settings(wildcards):
-    settings = json.loads(model_settings(wildcards))
-    mode = first_mode(wildcards) if wildcards.part == "remind" else "zero_shot"
-    if wildcards.part.startswith("reword") and settings["provider"] == "openai":
-        settings["params"] = settings.get("params", {}) | {"temperature": 0}
-    return json.dumps(settings | {"limit": None, "repeats": 1, "modes": [mode]})
+def auxiliary_config(wildcards):
+    """Every auxiliary prompt is asked once. A verbalizer is asked at temperature 0, so that its wording is stable."""
+    config = model_config(wildcards)
+    if wildcards.part.startswith("reword"):
+        config |= MODELS[wildcards.model].deterministic_keys()
+    return config | {
+        "limit": None,
+        "repeats": 1,
+        "modes": [first_mode(wildcards) if wildcards.part == "remind" else "zero_shot"],
+    }

@@ -5,8 +5,7 @@ rule read:
     input:
         sources=rules.retrieve.output.sources,
     output:
-        axioms="results/suites/{suite}/axioms.parquet",
-        entities="results/suites/{suite}/entities.parquet",
+        **ONTOLOGY_TABLES,
         funnel="results/suites/{suite}/work/read.funnel.parquet",
     log:
         "results/logs/{suite}/read.log",
@@ -17,24 +16,21 @@ rule read:
         mem_mb=4000,
         runtime=60,
     params:
-        language=suite_key("language"),
-        ignore_imports=suite_key("ignore_imports"),
-        ignore_axioms=suite_key("ignore_axioms"),
-        code=reader_version,
+        **step(
+            "ontology.read.read",
+            keys=suite_keys("language", "ignore_imports", "ignore_axioms"),
+            imports=possible_imports,
+        ),
     shell:
-        "entailbench job suites.ontology.read --sources {input.sources} --language {params.language}"
-        " --ignore-axioms {params.ignore_axioms:q}"
-        " --ignore-imports {params.ignore_imports:q} --axioms {output.axioms} --entities {output.entities}"
-        " --funnel {output.funnel} --code {params.code} --log {log}"
+        RUN_STEP
 
 
 rule learn:
     input:
-        axioms=rules.read.output.axioms,
-        entities=rules.read.output.entities,
+        **ONTOLOGY_TABLES,
         earlier=rules.read.output.funnel,
     output:
-        lemmas="results/suites/{suite}/work/lemmas.parquet",
+        lemmas=PLAN_TABLES["lemmas"],
         funnel="results/suites/{suite}/work/learn.funnel.parquet",
     log:
         "results/logs/{suite}/learn.log",
@@ -45,20 +41,14 @@ rule learn:
         mem_mb=4000,
         runtime=240,
     params:
-        about=suite_key("about"),
-        seconds=suite_key("reasoner_seconds"),
-        code=code_version("suites/ontology"),
+        **step("ontology.reasoning.learn", keys=suite_keys("about", "reasoner_seconds")),
     shell:
-        "entailbench job suites.ontology.reasoning.learn --axioms {input.axioms} --entities {input.entities}"
-        " --earlier {input.earlier} --about {params.about:q} --seconds {params.seconds} --lemmas {output.lemmas}"
-        " --funnel {output.funnel} --code {params.code} --log {log}"
+        RUN_STEP
 
 
 rule reason:
     input:
-        axioms=rules.read.output.axioms,
-        entities=rules.read.output.entities,
-        lemmas=rules.learn.output.lemmas,
+        **PLAN_TABLES,
     output:
         table="results/suites/{suite}/{hops}hop/work/reason-{shard}.parquet",
         disputes="results/suites/{suite}/{hops}hop/work/reason-{shard}.disagreements.parquet",
@@ -72,22 +62,12 @@ rule reason:
         mem_mb=4000,
         runtime=240,
     params:
-        about=suite_key("about"),
-        is_first=is_first_part,
-        roots=root_count,
-        seed=CONFIG.general.seed,
-        shards=suite_key("shards"),
-        reasoner=suite_key("reasoner"),
-        justifications=suite_key("justifications"),
-        seconds=suite_key("reasoner_seconds"),
-        code=code_version("suites/ontology"),
+        **step(
+            "ontology.reasoning.reason",
+            **part_plan("about", "roots", "shards", "reasoner", "justifications", "reasoner_seconds"),
+        ),
     shell:
-        "entailbench job suites.ontology.reasoning.reason --axioms {input.axioms} --entities {input.entities}"
-        " --lemmas {input.lemmas} --about {params.about:q} --hops {wildcards.hops} --is-first {params.is_first}"
-        " --roots {params.roots:q} --seed {params.seed} --shard {wildcards.shard} --shards {params.shards}"
-        " --reasoner {params.reasoner} --justifications {params.justifications} --seconds {params.seconds} --out"
-        " {output.table} --disagreements {output.disputes} --funnel {output.funnel} --code {params.code} --log"
-        " {log}"
+        RUN_STEP
 
 
 rule gather:
@@ -108,18 +88,14 @@ rule gather:
         mem_mb=2000,
         runtime=30,
     params:
-        code=code_version("suites/ontology"),
+        **step("ontology.reasoning.gather"),
     shell:
-        "entailbench job suites.ontology.reasoning.gather --parts {input.parts} --disputes {input.disputes}"
-        " --earlier {input.earlier} --out {output.table} --disagreements {output.disputes} --funnel"
-        " {output.funnel} --code {params.code} --log {log}"
+        RUN_STEP
 
 
 rule audit_rules:
     input:
-        axioms=rules.read.output.axioms,
-        entities=rules.read.output.entities,
-        lemmas=rules.learn.output.lemmas,
+        **PLAN_TABLES,
     output:
         funnel="results/suites/{suite}/{hops}hop/work/audit.funnel.parquet",
     log:
@@ -131,21 +107,14 @@ rule audit_rules:
         mem_mb=4000,
         runtime=240,
     params:
-        about=suite_key("about"),
-        is_first=is_first_part,
-        seconds=suite_key("reasoner_seconds"),
-        code=code_version("suites/ontology"),
+        **step("ontology.reasoning.audit_rules", **part_plan("about", "reasoner_seconds")),
     shell:
-        "entailbench job suites.ontology.reasoning.audit --axioms {input.axioms} --entities {input.entities}"
-        " --lemmas {input.lemmas} --about {params.about:q} --hops {wildcards.hops} --is-first {params.is_first}"
-        " --seconds {params.seconds} --funnel {output.funnel} --code {params.code} --log {log}"
+        RUN_STEP
 
 
 rule sample:
     input:
-        axioms=rules.read.output.axioms,
-        entities=rules.read.output.entities,
-        lemmas=rules.learn.output.lemmas,
+        **PLAN_TABLES,
         entailments=rules.gather.output.table,
     output:
         table="results/suites/{suite}/{hops}hop/work/candidates.parquet",
@@ -159,22 +128,16 @@ rule sample:
         mem_mb=4000,
         runtime=240,
     params:
-        settings=suite_keys(SAMPLE_KEYS),
-        seed=CONFIG.general.seed,
-        sample=question_count,
-        code=code_version("suites/ontology"),
+        **step(
+            "ontology.questions.sample", **part_plan("sample", "answers", "open_share", "asserted_share", "min_depth")
+        ),
     shell:
-        "entailbench job suites.ontology.questions.sample --axioms {input.axioms} --entities {input.entities}"
-        " --lemmas {input.lemmas} --entailments {input.entailments} --settings {params.settings:q} --hops"
-        " {wildcards.hops} --seed {params.seed} --size {params.sample} --out {output.table} --funnel"
-        " {output.funnel} --code {params.code} --log {log}"
+        RUN_STEP
 
 
 rule certify:
     input:
-        axioms=rules.read.output.axioms,
-        entities=rules.read.output.entities,
-        lemmas=rules.learn.output.lemmas,
+        **PLAN_TABLES,
         drawn=rules.sample.output.table,
     output:
         table="results/suites/{suite}/{hops}hop/work/certify-{shard}.parquet",
@@ -187,23 +150,14 @@ rule certify:
         mem_mb=4000,
         runtime=240,
     params:
-        settings=suite_keys(CERTIFY_KEYS),
-        shards=suite_key("shards"),
-        seed=CONFIG.general.seed,
-        sample=question_count,
-        code=code_version("suites/ontology"),
+        **step("ontology.questions.certify", **part_plan(*CERTIFY_KEYS, "shards")),
     shell:
-        "entailbench job suites.ontology.questions.certify --axioms {input.axioms} --entities {input.entities}"
-        " --lemmas {input.lemmas} --drawn {input.drawn} --settings {params.settings:q} --hops {wildcards.hops}"
-        " --seed {params.seed} --size {params.sample} --shard {wildcards.shard} --shards {params.shards} --out"
-        " {output.table} --code {params.code} --log {log}"
+        RUN_STEP
 
 
 rule select:
     input:
-        axioms=rules.read.output.axioms,
-        entities=rules.read.output.entities,
-        lemmas=rules.learn.output.lemmas,
+        **PLAN_TABLES,
         drawn=rules.sample.output.table,
         judged=every_shard(rules.certify.output.table),
     output:
@@ -218,22 +172,14 @@ rule select:
         mem_mb=4000,
         runtime=240,
     params:
-        settings=suite_keys(CERTIFY_KEYS | {"about", "open_share"}),
-        is_first=is_first_part,
-        seed=CONFIG.general.seed,
-        sample=question_count,
-        code=code_version("suites/ontology"),
+        **step("ontology.questions.select", **part_plan(*CERTIFY_KEYS, "about", "open_share")),
     shell:
-        "entailbench job suites.ontology.questions.select --axioms {input.axioms} --entities {input.entities}"
-        " --lemmas {input.lemmas} --drawn {input.drawn} --judged {input.judged} --is-first {params.is_first}"
-        " --settings {params.settings:q} --hops {wildcards.hops} --seed {params.seed} --size {params.sample} --out"
-        " {output.table} --funnel {output.funnel} --code {params.code} --log {log}"
+        RUN_STEP
 
 
 rule list_sentences:
     input:
-        axioms=rules.read.output.axioms,
-        entities=rules.read.output.entities,
+        **PLAN_TABLES,
         questions=rules.select.output.table,
         wording=ONTOLOGY_WORDING,
     output:
@@ -247,37 +193,26 @@ rule list_sentences:
         mem_mb=4000,
         runtime=60,
     params:
-        language=suite_key("language"),
-        code=code_version("suites/ontology") + checksum(ONTOLOGY_WORDING),
+        **step("ontology.wording.list_sentences", [ONTOLOGY_WORDING], **part_plan("language")),
     shell:
-        "entailbench job suites.ontology.items.list_sentences --axioms {input.axioms} --entities"
-        " {input.entities} --questions {input.questions} --wording {input.wording:q} --language {params.language}"
-        " --hops {wildcards.hops} --out {output.table} --code {params.code} --log {log}"
+        RUN_STEP
 
 
 rule verbalize:
     input:
-        axioms=rules.read.output.axioms,
-        entities=rules.read.output.entities,
+        **PLAN_TABLES,
         questions=rules.select.output.table,
         wording=ONTOLOGY_WORDING,
         reworded=reworded_sentences,
         earlier=[
-            rules.learn.output.funnel,
-            rules.gather.output.funnel,
-            rules.audit_rules.output.funnel,
-            rules.sample.output.funnel,
-            rules.select.output.funnel,
+            rule.output.funnel for rule in (rules.learn, rules.gather, rules.audit_rules, rules.sample, rules.select)
         ],
     output:
-        item_table="results/suites/{suite}/{hops}hop{draft}/items.parquet",
-        prompts="results/suites/{suite}/{hops}hop{draft}/prompts.parquet",
-        names="results/suites/{suite}/{hops}hop{draft}/names.parquet",
-        funnel="results/suites/{suite}/{hops}hop{draft}/funnel.parquet",
+        **part_outputs("results/suites/{suite}/{hops}hop{draft}"),
     log:
         "results/logs/{suite}/{hops}hop{draft}/verbalize.log",
     wildcard_constraints:
-        suite=one_of(suites_of("ontology")),
+        suite=one_of(ONTOLOGIES),
     conda:
         conda_env
     threads: 1
@@ -285,13 +220,6 @@ rule verbalize:
         mem_mb=4000,
         runtime=60,
     params:
-        settings=suite_keys({"settings", "answers", "language"}),
-        seed=CONFIG.general.seed,
-        code=code_version("suites/ontology") + checksum(ONTOLOGY_WORDING),
+        **step("ontology.wording.verbalize", [ONTOLOGY_WORDING], **part_plan("settings", "answers", "language")),
     shell:
-        "entailbench job suites.ontology.items.verbalize --axioms {input.axioms} --entities {input.entities}"
-        " --questions {input.questions} --wording {input.wording:q} --reworded {input.reworded} --earlier"
-        " {input.earlier} --settings {params.settings:q} --suite {wildcards.suite} --hops {wildcards.hops} --seed"
-        " {params.seed} --items {output.item_table} --prompts {output.prompts}"
-        " --names {output.names} --funnel {output.funnel} --code"
-        " {params.code} --log {log}"
+        RUN_STEP

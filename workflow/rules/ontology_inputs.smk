@@ -1,38 +1,38 @@
-import json
+from entailbench.logic.owl.imports import surroundings
 
-from entailbench.suites.ontology.owl.imports import surroundings
-
-ONTOLOGY_WORDING = resource("resources/prompts/ontology.yaml")
-SAMPLE_KEYS = {"answers", "open_share", "asserted_share", "min_depth"}
-CERTIFY_KEYS = {"answers", "min_depth", "noise", "noise_kinds", "max_context_tokens", "language", "reasoner_seconds"}
+ONTOLOGIES = claim_suites("ontology")
+ONTOLOGY_WORDING = str(templates_path("ontology"))
+ONTOLOGY_TABLES = {name: f"results/suites/{{suite}}/{name}.parquet" for name in ("axioms", "entities")}
+PLAN_TABLES = {**ONTOLOGY_TABLES, "lemmas": "results/suites/{suite}/work/lemmas.parquet"}
+CERTIFY_KEYS = ["sample", "answers", "min_depth", "noise", "noise_kinds", "max_context_tokens"]
+CERTIFY_KEYS += ["language", "reasoner_seconds"]
 
 
 wildcard_constraints:
     draft="(?:draft)?",
 
 
-def reader_version(wildcards):
-    """Which files a source imports is known only once it is read, so any that it might import counts."""
-    return code_version("suites/ontology") + surroundings(local_sources(wildcards))
+def part_plan(*keys):
+    """Returns the values from which a step makes its PartPlan, with these keys of the suite."""
+    return {
+        "keys": lambda w: ONTOLOGIES[w.suite].for_part(int(w.hops)).model_dump(include=set(keys)),
+        "is_first": lambda w: int(w.hops) == min(ONTOLOGIES[w.suite].hops),
+        "seed": SEED,
+    }
 
 
-def question_count(wildcards):
-    return CONFIG.suites[wildcards.suite].questions(int(wildcards.hops))
-
-
-def root_count(wildcards):
-    return json.dumps(CONFIG.suites[wildcards.suite].root_count(int(wildcards.hops)))
-
-
-def is_first_part(wildcards):
-    return json.dumps(int(wildcards.hops) == min(CONFIG.suites[wildcards.suite].hops))
+def possible_imports(wildcards):
+    """Which files a source imports is known only once it is read, so a change to any that it might import counts."""
+    return surroundings(local_sources(wildcards))
 
 
 def every_shard(path):
-    return lambda wildcards: expand(path, **wildcards, shard=range(CONFIG.suites[wildcards.suite].shards))
+    return lambda wildcards: expand(path, **wildcards, shard=range(ONTOLOGIES[wildcards.suite].shards))
 
 
 def reworded_sentences(wildcards):
-    """A draft has the built-in wording, so that `plan` can count it without a call."""
-    model = CONFIG.suites[wildcards.suite].verbalizer
-    return aside_replies(wildcards.suite, f"reword{wildcards.hops}", [model] if model and not wildcards.draft else [])
+    """A draft has the built-in wording, so that `plan` can count its prompts without a call."""
+    model = ONTOLOGIES[wildcards.suite].verbalizer
+    return auxiliary_replies(
+        wildcards.suite, f"reword{wildcards.hops}", [model] if model and not wildcards.draft else []
+    )

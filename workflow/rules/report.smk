@@ -1,18 +1,15 @@
 rule report:
     input:
-        [part_files(table) for table in ("items", "prompts", "funnel")],
-        [source_tables(suite) for suite in CONFIG.suites],
+        [part_files("items"), part_files("prompts"), *map(source_tables, CONFIG.suites)],
+        funnels=part_files("funnel"),
         metrics=rules.aggregate.output.metrics,
         scores=rules.aggregate.output.scores,
         comparisons=rules.aggregate.output.comparisons,
         audit=rules.audit.output.table,
         shortcuts=rules.audit.output.shortcuts,
-        replies=[
-            *(replies_of(model, suite) for suite in CONFIG.suites for model in asked_of(suite)),
-            *(part_files("recorded", [suite]) for suite in RECORDED),
-        ],
-        sections=kind_files("sections"),
-        downloads=[f"results/models/{name}.txt" for name in CONFIG.models if is_optional(name)],
+        replies=every_reply_table(),
+        diagnosis=OWN_DIAGNOSIS,
+        downloads=[download_of(name) for name in MODELS if is_optional(name)],
     output:
         page="results/report.html",
         summary="results/summary.txt",
@@ -28,13 +25,12 @@ rule report:
         mem_mb=4000,
         runtime=60,
     params:
-        suites=as_json({name: described(name) for name in CONFIG.suites}),
-        models=plan_models,
-        seed=CONFIG.general.seed,
-        code=code_version("."),
+        **step(
+            "report.report",
+            suites={name: described(name) for name in CONFIG.suites},
+            models=MODEL_CONFIGS,
+            baselines=BASELINES,
+            seed=SEED,
+        ),
     shell:
-        "entailbench job report.report --suites {params.suites:q} --models {params.models:q} --seed {params.seed}"
-        " --metrics {input.metrics} --scores {input.scores} --comparisons {input.comparisons} --audit {input.audit}"
-        " --shortcuts {input.shortcuts} --replies {input.replies} --sections {input.sections} --code {params.code}"
-        " --page {output.page} --summary {output.summary} --record {output.record} --table-folder {output.tables}"
-        " --downloads {input.downloads} --figure-folder {output.figures} --log {log}"
+        RUN_STEP

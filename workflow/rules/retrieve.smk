@@ -1,3 +1,21 @@
+rule list_parts:
+    output:
+        table="results/parts.parquet",
+    log:
+        "results/logs/parts.log",
+    localrule: True
+    conda:
+        conda_env
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        **step("retrieve.list_parts", parts={name: list(suite.parts()) for name, suite in CONFIG.suites.items()}),
+    shell:
+        RUN_STEP
+
+
 rule retrieve:
     input:
         files=local_sources,
@@ -13,9 +31,11 @@ rule retrieve:
         mem_mb=1000,
         runtime=30,
     params:
-        source=suite_key("source"),
-        source_dirs=untracked(json.dumps(CONFIG.general.source_dirs)),
-        code=versions(local_sources),
+        **step(
+            "retrieve.retrieve",
+            local_sources,
+            SOURCE_DIRS,
+            entries=lambda wildcards: as_entries(CONFIG.suites[wildcards.suite].source_files()),
+        ),
     shell:
-        "entailbench job suites.retrieve --source {params.source:q} --source-dirs {params.source_dirs:q}"
-        " --code {params.code} --downloads store/downloads --out {output.sources} --log {log}"
+        RUN_STEP

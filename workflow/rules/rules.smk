@@ -1,5 +1,5 @@
-RULE_SUITES = suites_of("rules")
-RULES_WORDING = resource("resources/prompts/rules.yaml")
+RULE_SUITES = claim_suites("rules")
+RULES_WORDING = str(templates_path("rules"))
 
 
 rule build_questions:
@@ -7,10 +7,7 @@ rule build_questions:
         sources=rules.retrieve.output.sources,
         wording=RULES_WORDING,
     output:
-        item_table="results/suites/{suite}/all/items.parquet",
-        prompts="results/suites/{suite}/all/prompts.parquet",
-        names="results/suites/{suite}/all/names.parquet",
-        funnel="results/suites/{suite}/all/funnel.parquet",
+        **part_outputs("results/suites/{suite}/all"),
     log:
         "results/logs/{suite}/all/build.log",
     wildcard_constraints:
@@ -22,27 +19,24 @@ rule build_questions:
         mem_mb=2000,
         runtime=60,
     params:
-        sample=suite_key("sample"),
-        settings=suite_key("settings"),
-        families=suite_key("families"),
-        seed=CONFIG.general.seed,
-        code=code_version("suites/rules") + checksum(RULES_WORDING),
+        **step(
+            "rules.build.build_questions",
+            [RULES_WORDING],
+            keys=suite_keys("sample", "settings", "families"),
+            seed=SEED,
+        ),
     shell:
-        "entailbench job suites.rules.build --sources {input.sources} --wording {input.wording:q}"
-        " --suite {wildcards.suite} --sample {params.sample} --settings {params.settings:q}"
-        " --families {params.families:q} --seed {params.seed} --code {params.code} --items {output.item_table}"
-        " --prompts {output.prompts}"
-        " --names {output.names} --funnel {output.funnel} --log {log}"
+        RUN_STEP
 
 
 rule find_conflicts:
     input:
-        item_tables=expand(rules.build_questions.output.item_table, suite=RULE_SUITES),
+        item_tables=part_files("items", RULE_SUITES),
         sources=expand(rules.retrieve.output.sources, suite=RULE_SUITES),
-        scores=expand(rules.score.output.scores, model=CONFIG.models, suite=RULE_SUITES),
+        scores=expand(rules.score.output.scores, model=MODELS, suite=RULE_SUITES),
     output:
         metrics="results/kinds/rules/metrics.parquet",
-        sections="results/kinds/rules/sections.parquet",
+        dialogues="results/kinds/rules/dialogues.parquet",
         conflicts="results/kinds/rules/conflicts.parquet",
         flips="results/kinds/rules/flips.parquet",
     log:
@@ -54,12 +48,9 @@ rule find_conflicts:
         mem_mb=4000,
         runtime=60,
     params:
-        baselines=as_json(BASELINES),
-        code=code_version("suites/rules"),
+        **step("rules.diagnose.find_conflicts", suites=list(RULE_SUITES)),
     shell:
-        "entailbench job suites.rules.diagnose --items {input.item_tables} --sources {input.sources}"
-        " --scores {input.scores} --baselines {params.baselines:q} --code {params.code} --metrics {output.metrics}"
-        " --sections {output.sections} --conflicts {output.conflicts} --flips {output.flips} --log {log}"
+        RUN_STEP
 
 
 rule run_equations:
@@ -76,12 +67,16 @@ rule run_equations:
         mem_mb=2000,
         runtime=60,
     params:
-        code=code_version("dynamics"),
+        **step("rules.regimes.run_equations"),
     shell:
-        "entailbench job dynamics.check_regimes --sources {input.sources} --code {params.code} --out {output.table}"
-        " --log {log}"
+        RUN_STEP
 
 
 rule check_regimes:
     input:
         expand(rules.run_equations.output.table, suite=RULE_SUITES),
+
+
+if RULE_SUITES and MODELS:
+    OWN_METRICS.append(rules.find_conflicts.output.metrics)
+    OWN_DIAGNOSIS.append(rules.find_conflicts.output.dialogues)

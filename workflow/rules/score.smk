@@ -1,7 +1,7 @@
 rule score:
     input:
         item_tables=suite_items,
-        replies=reply_files,
+        replies=lambda wildcards: replies_of(wildcards.model, wildcards.suite),
     output:
         scores="results/scores/{model}/{suite}.parquet",
     log:
@@ -13,7 +13,6 @@ rule score:
         mem_mb=2000,
         runtime=30,
     params:
-        code=code_version("scoring"),
+        **step("score.score"),
     shell:
-        "entailbench job scoring.score --items {input.item_tables} --replies {input.replies}"
-        " --code {params.code} --out {output.scores} --log {log}"
+        RUN_STEP

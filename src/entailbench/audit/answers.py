@@ -4,36 +4,37 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.audit.finding import NOT_CHECKED, Finding, status
-from entailbench.tables import ANSWER_TYPES, CLOSED_WORLD, ENTAILED, PUBLISHED, REFUTED, UNDETERMINED, Row
+from entailbench.core.item import CLOSED_WORLD, ENTAILED, PUBLISHED, REFUTED, Item
 
-COLUMNS = ["question_id", "concept_id", "family", "evidence", "proof", "explanation", "depth"]
+_LABEL_BY_EVIDENCE = {ENTAILED: "true", REFUTED: "false", CLOSED_WORLD: "false"}
 MOST_OVER_EVEN = 0.1
 MOST_IN_A_FAMILY, SMALLEST_FAMILY = 0.8, 30
 
 
-def _by_type(items: Iterable[Row]) -> dict[str, dict[str, list[Row]]]:
+def _by_type(items: Iterable[Item]) -> dict[str, dict[str, list[Item]]]:
     """Each answer type's questions, each with its items."""
-    found: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    found: dict[str, dict[str, list[Item]]] = defaultdict(lambda: defaultdict(list))
     for item in items:
-        found[item["answer_type"]][item["question_id"]].append(item)
+        found[item.answer_type][item.question_id].append(item)
     return dict(sorted(found.items()))
 
 
-def label_balance(items: Sequence[Row]) -> Iterator[Finding]:
-    for answer_type, questions in _by_type(item for item in items if item["answer_type"] != "set").items():
+def label_balance(items: Sequence[Item]) -> Iterator[Finding]:
+    for answer_type, questions in _by_type(item for item in items if ANSWER_TYPES[item.answer_type].labels).items():
         firsts, families = [own[0] for own in questions.values()], defaultdict[str, Counter[str]](Counter)
         for item in firsts:
-            families[item["family"]][item["gold"][0].upper()] += 1
+            families[item.family][item.gold[0].upper()] += 1
         labels, n = sum(families.values(), Counter[str]()).most_common(), len(firsts)
-        is_uneven = labels[0][1] / n > 1 / len(firsts[0]["options"]) + MOST_OVER_EVEN
+        is_uneven = labels[0][1] / n > 1 / len(firsts[0].options) + MOST_OVER_EVEN
         lopsided = [
             f"{family}: {count:,} of {own.total():,} are {label}"
             for family, own in sorted(families.items())
             for label, count in own.most_common(1)
             if own.total() >= SMALLEST_FAMILY and count > MOST_IN_A_FAMILY * own.total()
         ]
-        name, shares = ANSWER_TYPES[answer_type], ", ".join(f"{count / n:.0%} {label}" for label, count in labels)
+        name, shares = ANSWER_TYPES[answer_type].title, ", ".join(f"{count / n:.0%} {label}" for label, count in labels)
         text = f"The gold of the {n:,} {name} questions is {shares}."
         if len(labels) == 1:
             text = f"Every one of the {n:,} {name} questions has the gold {labels[0][0]}."
@@ -43,42 +44,41 @@ def label_balance(items: Sequence[Row]) -> Iterator[Finding]:
         yield Finding("label_balance", status(is_uneven or lopsided), labels[0][1], n, text, lopsided, answer_type)
 
 
-def _fault(items: Sequence[Row]) -> str | None:
+def _fault(items: Sequence[Item]) -> str | None:
     """What is wrong with one question's gold, in any of its settings."""
     for item in items:
-        evidence, gold = item["evidence"], item["gold"]
-        unproved = "unknown" if item["answer_type"] == "ternary" else "false"
-        labels = {ENTAILED: "true", REFUTED: "false", CLOSED_WORLD: "false", UNDETERMINED: unproved}
-        if not set(gold) <= set(item["options"]):
+        evidence, gold = item.evidence, item.gold
+        labels = ANSWER_TYPES[item.answer_type].labels
+        if not set(gold) <= set(item.options):
             return "the gold is not among the options"
-        if item["answer_type"] == "set":
+        if not labels:
             if evidence not in (ENTAILED, PUBLISHED):
-                return " ".join(item["explanation"])
-        elif gold != items[0]["gold"]:
+                return " ".join(item.explanation)
+        elif gold != items[0].gold:
             return "the gold differs between settings"
-        elif evidence != PUBLISHED and gold != [labels[evidence]]:
+        elif evidence != PUBLISHED and gold != [_LABEL_BY_EVIDENCE.get(evidence, labels[-1])]:
             return f"the gold is {gold[0].upper()}, and the fact is {evidence}"
-        if evidence == ENTAILED and not item["proof"]:
+        if evidence == ENTAILED and not item.proof:
             return "it has no proof"
     return None
 
 
-def wrong_gold(items: Sequence[Row]) -> Iterator[Finding]:
+def wrong_gold(items: Sequence[Item]) -> Iterator[Finding]:
     """The reasoner's verdict on each question is its `evidence`, which the gold must agree with."""
     for answer_type, questions in _by_type(items).items():
         faults = [
-            f"{name} ({' '.join(own[0][end] or '?' for end in ('subject', 'predicate', 'object'))}): {fault}"
+            f"{name} ({' '.join(getattr(own[0], end) or '?' for end in ('subject', 'predicate', 'object'))}): {fault}"
             for name, own in questions.items()
             if (fault := _fault(own))
         ]
-        name = ANSWER_TYPES[answer_type]
-        checked = sum(any(item["evidence"] != PUBLISHED for item in own) for own in questions.values())
+        name = ANSWER_TYPES[answer_type].title
+        checked = sum(any(item.evidence != PUBLISHED for item in own) for own in questions.values())
         if not (checked or faults):
             text = f"The gold of the {len(questions):,} {name} questions is as published, and is not proved."
             yield Finding("wrong_gold", NOT_CHECKED, None, 0, text, (), answer_type)
             continue
         text = f"The gold of all {checked:,} {name} questions agrees with the verdict that was proved for each."
-        if closed := sum(own[0]["evidence"] == CLOSED_WORLD for own in questions.values()):
+        if closed := sum(own[0].evidence == CLOSED_WORLD for own in questions.values()):
             text += f" For {closed:,}, that verdict is only that the source lacks the fact."
         if faults:
             text = f"The gold of {len(faults):,} of {checked:,} {name} questions does not follow."
@@ -86,21 +86,20 @@ def wrong_gold(items: Sequence[Row]) -> Iterator[Finding]:
         yield Finding("wrong_gold", status(faults), len(faults), checked, text, faults, answer_type)
 
 
-def duplicates(items: Iterable[Row]) -> Finding:
+def duplicates(items: Iterable[Item]) -> Finding:
     """A turn repeats another only if the turns before it do too. An unpublished context is known by its group."""
     firsts: dict[bytes, tuple[str, list[str]]] = {}
     repeats, conflicts, key, n, premises = [], [], b"", 0, 0
     for item in items:
-        part = item["item_id"].split("/")[1]
-        context = f"{part} {item['group_id']}" if item["context"] is None else item["context"]
-        before = key if item["dialogue_id"] and item["turn"] else b""
-        key, n = hashlib.sha256(before + f"{item['setting']}\0{context}\0{item['question']}".encode()).digest(), n + 1
-        first, gold = firsts.setdefault(key, (item["item_id"], item["gold"]))
-        if first != item["item_id"]:
-            line = f"{item['item_id']} repeats {first}"
-            conflicts += [f"{line}, with another gold"] * (gold != item["gold"])
-            repeats += [line] * (gold == item["gold"])
-            premises += gold == item["gold"] and item.get("concept_id") is not None
+        context = f"{item.part} {item.group_id}" if item.context is None else item.context
+        before = key if item.dialogue_id and item.turn else b""
+        key, n = hashlib.sha256(before + f"{item.setting}\0{context}\0{item.question}".encode()).digest(), n + 1
+        first, gold = firsts.setdefault(key, (item.item_id, item.gold))
+        if first != item.item_id:
+            line = f"{item.item_id} repeats {first}"
+            conflicts += [f"{line}, with another gold"] * (gold != item.gold)
+            repeats += [line] * (gold == item.gold)
+            premises += gold == item.gold and item.concept_id is not None
     count = len(repeats) + len(conflicts)
     text = f"{count:,} of {n:,} items repeat another's question and context" if count else "No item repeats another"
     text += f", {len(conflicts):,} of them with another gold." if conflicts else "."

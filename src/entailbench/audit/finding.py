@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from entailbench.tables import ALL
+from entailbench.core.item import ALL
 
 PASSED, WARNING, NOT_CHECKED = "passed", "warning", "not checked"
 

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from entailbench.audit.finding import NOT_CHECKED, Finding, status
-from entailbench.parsing.members import local_name
-from entailbench.tables import Row
+from entailbench.core.item import Item
+from entailbench.core.part import Name
+from entailbench.english.spelling import local_name
 
 ABSTRACT = "abstract"
 # The words in which abstract items are written. A name that has no others cannot be told from them.
@@ -26,10 +27,10 @@ valid value values was we were what when where whether which while who with with
 _PLAIN = frozenset(_PLAIN_WORDS.split())
 
 
-def colliding_names(names: Sequence[Row]) -> Finding:
+def colliding_names(names: Sequence[Name]) -> Finding:
     owners: dict[tuple[str, str, str], set[str]] = defaultdict(set)
     for row in names:
-        owners[row["setting"], row["sort"], " ".join(row["name"].casefold().split())].add(row["entity"])
+        owners[row.setting, row.sort, " ".join(row.name.casefold().split())].add(row.entity)
     if not owners:
         return Finding("colliding_names", NOT_CHECKED, None, 0, "The suite does not say what its names stand for.")
     shared = [f"{key[0]}: {key[2]} is {', '.join(sorted(own))}" for key, own in sorted(owners.items()) if len(own) > 1]
@@ -48,9 +49,9 @@ def _core(name: str) -> tuple[str, ...]:
     return words[telling[0] : telling[-1] + 1] if telling else ()
 
 
-def leaked_names(names: Sequence[Row], items: Iterable[Row]) -> Finding:
-    hidden = {_core(row["name"]) for row in names if row["setting"] == ABSTRACT}
-    telling = {row["name"] for row in names if row["setting"] != ABSTRACT} | {local_name(r["entity"]) for r in names}
+def leaked_names(names: Sequence[Name], items: Iterable[Item]) -> Finding:
+    hidden = {_core(row.name) for row in names if row.setting == ABSTRACT}
+    telling = {row.name for row in names if row.setting != ABSTRACT} | {local_name(r.entity) for r in names}
     cores = {_core(name): name for name in sorted(telling)}
     lengths, known = {len(core) for core in cores if core}, dict[str, list[str]]()
 
@@ -62,10 +63,10 @@ def leaked_names(names: Sequence[Row], items: Iterable[Row]) -> Finding:
         return known[line]
 
     found, n = [], 0
-    for item in (item for item in items if item["setting"] == ABSTRACT):
-        lines, n = [*(item["context"] or "").split("\n"), item["question"], *item["gold"]], n + 1
+    for item in (item for item in items if item.setting == ABSTRACT):
+        lines, n = [*(item.context or "").split("\n"), item.question, *item.gold], n + 1
         if leaked := sorted({name for line in lines for name in leaks(line)}):
-            found.append(f"{item['item_id']} shows {', '.join(leaked)}")
+            found.append(f"{item.item_id} shows {', '.join(leaked)}")
     if not n:
         return Finding("leaked_names", NOT_CHECKED, None, 0, "The suite has no abstract setting.")
     text = (

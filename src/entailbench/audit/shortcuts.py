@@ -4,37 +4,40 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from entailbench.answers.registry import ANSWER_TYPES
+from entailbench.asking.baselines.provider import Guesser
 from entailbench.audit.finding import Finding, status
-from entailbench.models.baselines import Guesser
-from entailbench.parsing.answers import overlap
-from entailbench.scoring.cells import GROUPS, over_splits
-from entailbench.tables import ALL, ANSWER_TYPES, SHORTCUTS, Row
+from entailbench.core.item import ALL, Item
+from entailbench.metrics.cells import GROUPS, over_splits
+from entailbench.results.schemas import SHORTCUTS
 
 MOST_OVER_CHANCE, MOST_ON_SETS = 0.05, 0.5
 
 
-def shortcut_scores(items: Sequence[Row]) -> pd.DataFrame:
+def shortcut_scores(items: Sequence[Item]) -> pd.DataFrame:
     """For one part, which is what a baseline learns from."""
     guess = Guesser(items, 0).guess
-    scores = {name: [overlap(guess(name, item)[0], item["gold"]) for item in items] for name in SHORTCUTS}
-    return pd.DataFrame(scores, dtype=float).assign(item_id=[item["item_id"] for item in items])
+    scores = {
+        name: [ANSWER_TYPES[item.answer_type].score(guess(name, item)[0], item.gold) for item in items]
+        for name in SHORTCUTS
+    }
+    return pd.DataFrame(scores, dtype=float).assign(item_id=[item.item_id for item in items])
 
 
-def shortcut_baselines(items: Sequence[Row], scores: pd.DataFrame) -> Iterator[Finding]:
+def shortcut_baselines(items: Sequence[Item], scores: pd.DataFrame) -> Iterator[Finding]:
     """Controls are left out, as they are meant to be looked up."""
-    rows = pd.DataFrame(items, columns=[*GROUPS, "answer_type", "family"]).join(scores[list(SHORTCUTS)])
+    rows = pd.DataFrame(map(vars, items), columns=[*GROUPS, "answer_type", "family"]).join(scores[list(SHORTCUTS)])
     rows = rows.assign(suite=ALL, model=ALL, mode=ALL)
-    if any(item["depth"] == 0 and item["stated"] == item["gold"] != ["false"] for item in items):
-        rows = rows[[item["depth"] != 0 for item in items]]
+    if any(item.depth == 0 and item.stated == item.gold != ["false"] for item in items):
+        rows = rows[[item.depth != 0 for item in items]]
     found = over_splits(rows, [rows["family"]], splits=[["answer_type"]]).sort_values(
         "value", ascending=False, kind="stable"
     )
     for answer_type, own in found.groupby("answer_type"):
-        limit = {"boolean": 1 / 2, "ternary": 1 / 3}.get(
-            str(answer_type), MOST_ON_SETS - MOST_OVER_CHANCE
-        ) + MOST_OVER_CHANCE
+        labels = ANSWER_TYPES[str(answer_type)].labels
+        limit = 1 / len(labels) + MOST_OVER_CHANCE if labels else MOST_ON_SETS
         whole, winners = own[own["slice"] == ALL], own[own["low"] > limit].drop_duplicates("slice")
-        best, name = whole.iloc[0], ANSWER_TYPES[str(answer_type)]
+        best, name = whole.iloc[0], ANSWER_TYPES[str(answer_type)].title
         text = (
             f"The best shortcut, {best['metric']}, scores {best['value']:.1%} on the {name} items that need reasoning."
         )

@@ -8,14 +8,23 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator
 
-from entailbench.errors import UserError, suggestion
-from entailbench.kinds import KIND_NAMES, module_of
-from entailbench.models.config import PROVIDERS, Model
-from entailbench.settings.faults import section_of
-from entailbench.settings.sections import NAME, Count, Money, Section, Suite, Whole, as_list
+from entailbench.asking.config import Model, StoredModel
+from entailbench.asking.registry import providers
+from entailbench.core.errors import UserError, suggestion
+from entailbench.kinds.config import Suite
+from entailbench.kinds.registry import kinds
+from entailbench.validation.faults import section_of
+from entailbench.validation.sections import NAME, Count, Money, Section, Whole, as_list
 
 S = TypeVar("S", bound=Section)
-KINDS: dict[str, type[Suite]] = {kind: module_of(kind, "config").Settings for kind in KIND_NAMES}
+
+
+def suite_classes() -> dict[str, type[Suite]]:
+    return {name: kind.config_class for name, kind in kinds().items()}
+
+
+def model_classes() -> dict[str, type[Model]]:
+    return {name: provider.config_class for name, provider in providers().items()}
 
 
 def _folder(name: str) -> str:
@@ -50,7 +59,8 @@ class Config:
     models: dict[str, Model]
 
 
-def check_config(raw: Mapping[str, Any], origin: str) -> Config:
+def check_config(raw: Mapping[str, Any], origin: str, has_models: bool = True) -> Config:
+    """Returns the enabled suites and models, or raises UserError with every fault. `origin` starts each message."""
     strays = {
         name: where
         for name, body in raw.items()
@@ -59,8 +69,8 @@ def check_config(raw: Mapping[str, Any], origin: str) -> Config:
     }
     faults = [f"{name} is not a setting; indent it under `{where}:`" for name, where in strays.items()]
     general = section_of(General, {name: body for name, body in raw.items() if name not in strays}, "", faults)
-    found_suites = _entries("suites", "kind", KINDS, raw.get("suites"), faults)
-    models = _entries("models", "provider", PROVIDERS, raw.get("models"), faults)
+    found_suites = _entries("suites", "kind", suite_classes(), raw.get("suites"), faults)
+    models = _entries("models", "provider", model_classes(), raw.get("models"), faults)
     found_suites = {name: suite for name, suite in found_suites.items() if suite.enabled}
     if not found_suites and not faults:
         faults.append("suites is empty; add or enable one")
@@ -68,9 +78,16 @@ def check_config(raw: Mapping[str, Any], origin: str) -> Config:
         if not models.pop(name, None):
             faults.append(f"skip_models names {name}, which is not in models{suggestion(name, list(models))}")
     models = {name: model for name, model in models.items() if model.enabled}
-    providers = {name: model.provider for name, model in models.items()}
     if not faults:
-        faults += [f"suites.{name} {fault}" for name, s in found_suites.items() for fault in s.faults_with(providers)]
+        fix = "which must be an openai or embedded model of this run"
+        if not has_models:
+            fix = "and only the workflow asks models. Remove it, or run the workflow and use `load_items`"
+        faults += [
+            f"suites.{name} names {helper} as {role}, {fix}"
+            for name, suite in found_suites.items()
+            for helper, role in suite.helper_models().items()
+            if not isinstance(models.get(helper), StoredModel)
+        ]
     if faults or not general:
         raise UserError("\n".join(f"{origin}: {fault}" for fault in faults))
     return Config(general, found_suites, models)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from entailbench.config.check import Config, check_config
-from entailbench.errors import UserError
-from entailbench.project import resource
-from entailbench.settings.yaml_files import load_yaml
+from entailbench.core.errors import UserError
+from entailbench.core.files import resource
+from entailbench.validation.yaml_files import load_yaml
 
 DEFAULT = "config/config.yaml"
 # These hold names, so `No`, `007` and `1.10` stay as they are written.

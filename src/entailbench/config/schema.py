@@ -4,15 +4,14 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from entailbench.config.check import KINDS, General
-from entailbench.models.config import PROVIDERS
-from entailbench.settings.sections import Section
+from entailbench.config.check import General, model_classes, suite_classes
+from entailbench.validation.sections import Section
 
 
 def config_schema() -> dict[str, Any]:
     schema = General.model_json_schema()
     definitions = schema.setdefault("$defs", {})
-    sections: dict[str, Mapping[str, type[Section]]] = {"suites": KINDS, "models": PROVIDERS}
+    sections: dict[str, Mapping[str, type[Section]]] = {"suites": suite_classes(), "models": model_classes()}
     everything = [schema]
     for key, sorts in sections.items():
         choices = [sort.model_json_schema() for sort in sorts.values()]

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from entailbench.report.blocks import Line, Number, Table
-from entailbench.report.suite_metrics import SuiteMetrics, by_metric, spaced
-from entailbench.scoring.measures import FAILURES
-from entailbench.tables import ALL, ANSWER_TYPES
+from entailbench.answers.registry import ANSWER_TYPES
+from entailbench.core.item import ALL
+from entailbench.metrics.measures import FAILURES
+from entailbench.metrics.presentation import Line, Number, Table
+from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric, spaced
 
 _OVERVIEW = (
     "Accuracy is the overlap (Jaccard) of the answer with the gold. Inferred questions need reasoning. Hallucination "
@@ -24,7 +25,7 @@ _NOTES = {
 def overview(suite: SuiteMetrics, headline: Sequence[str], note: str) -> Table:
     only = {"slice": "inferred"} if "inferred" in suite.values("slice") else {}
     by_type = {
-        "inferred " * bool(only) + ANSWER_TYPES[kind]: {"answer_type": kind, **only}
+        "inferred " * bool(only) + ANSWER_TYPES[kind].title: {"answer_type": kind, **only}
         for kind in suite.values("answer_type")
     }
     cells = ((name, suite.cell(run, metric=name)) for name in FAILURES for run in suite.runs)
@@ -64,7 +65,7 @@ def by_slice(suite: SuiteMetrics) -> list[Table]:
     kinds, found = suite.values("answer_type"), []
     prefixes = sorted({name.partition("=")[0] for name in suite.values("slice") if "=" in name})
     for kind in kinds:
-        title = f"Accuracy on {ANSWER_TYPES[kind]} questions" if kinds[1:] else "Accuracy"
+        title = f"Accuracy on {ANSWER_TYPES[kind].title} questions" if kinds[1:] else "Accuracy"
         for column in ("setting", "part"):
             columns = {spaced(value): {column: value, "answer_type": kind} for value in suite.values(column)}
             found.append(suite.table(f"{title}, by {column}", "", columns))

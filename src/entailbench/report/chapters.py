@@ -1,29 +1,35 @@
 """Gathers what the report says about each suite."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from types import ModuleType
 from typing import Any
 
 import pandas as pd
 
 from entailbench.audit.finding import WARNING
-from entailbench.kinds import module_of
+from entailbench.core.item import ALL
+from entailbench.kinds.registry import kinds
+from entailbench.metrics.presentation import Presentation, Table, Transcripts
+from entailbench.metrics.suite_metrics import SuiteMetrics
 from entailbench.report import breakdowns, records
-from entailbench.report.blocks import Figure, Presentation, Table
 from entailbench.report.differences import difference_tables, overall_tests
-from entailbench.report.figures import accuracy_figures, reliability_figures
+from entailbench.report.figures import Figure, accuracy_figures, heat_map_figure, reliability_figures
 from entailbench.report.findings import findings
+from entailbench.report.graphs import graph_pictures
 from entailbench.report.leaderboard import leaderboards
-from entailbench.report.suite_metrics import SuiteMetrics
-from entailbench.tables import ALL, Row
+from entailbench.results.tables import Row
 
 
 @dataclass(frozen=True)
 class Results:
-    """`items` and `scores` have no texts. `about` is the run's provenance."""
+    """All that a report shows, but for the explorer's texts. `about` is the run's provenance.
+
+    `baselines` gives each baseline's strategy. `diagnosis` has the tables that kinds' diagnoses wrote, by name.
+    """
 
     about: Mapping[str, Any]
+    baselines: Mapping[str, str]
     items: Mapping[str, pd.DataFrame]
     scores: pd.DataFrame
     metrics: pd.DataFrame
@@ -31,11 +37,7 @@ class Results:
     shortcuts: pd.DataFrame
     audit: Sequence[Row]
     funnel: Sequence[Row]
-    sections: Mapping[str, Row]
-
-    @property
-    def baselines(self) -> dict[str, str]:
-        return {name: model["strategy"] for name, model in self.about["models"].items() if "strategy" in model}
+    diagnosis: Mapping[str, Sequence[Row]]
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Chapter:
     tables: Sequence[Table] = ()
     figures: Sequence[Figure] = ()
     reliability: Sequence[Figure] = ()
-    html: str = ""
+    transcripts: Sequence[Transcripts] = ()
     pictures: Sequence[Figure] = ()
     audit: Table | None = None
     cost: Table | None = None
@@ -65,19 +67,18 @@ class Chapter:
 
 
 def chapters(results: Results) -> Iterator[Chapter]:
-    kinds: dict[ModuleType, list[SuiteMetrics]] = {}
+    by_kind: dict[str, list[SuiteMetrics]] = defaultdict(list)
     for name, about in results.about["suites"].items():
-        kind = module_of(about["settings"]["kind"], "section")
-        scores = results.scores[results.scores["suite"] == name]
-        suite = SuiteMetrics(name, results.metrics, results.baselines, results.items[name], scores)
-        kinds.setdefault(kind, []).append(suite)
-        yield _chapter(results, suite, scores, kind.present(suite), about["settings"])
-    for kind, suites in kinds.items():
-        if hasattr(kind, "present_together"):
-            own: Presentation = kind.present_together(
-                suites, SuiteMetrics(ALL, results.metrics, results.baselines, pd.DataFrame(), results.scores[:0])
-            )
-            yield Chapter(ALL, own.title, tables=own.tables, figures=own.figures, folded={"More tables": own.more})
+        kind, scores = about["settings"]["kind"], results.scores[results.scores["suite"] == name]
+        diagnosis = {table: [row for row in rows if row["suite"] == name] for table, rows in results.diagnosis.items()}
+        suite = SuiteMetrics(name, results.metrics, results.baselines, results.items[name], scores, diagnosis)
+        by_kind[kind].append(suite)
+        yield _chapter(results, suite, scores, kinds()[kind].present(suite) or Presentation(), about["settings"])
+    pooled = SuiteMetrics(ALL, results.metrics, results.baselines, pd.DataFrame(), results.scores[:0])
+    for kind, suites in by_kind.items():
+        if own := kinds()[kind].present_together(suites, pooled):
+            figures = list(map(heat_map_figure, own.heat_maps))
+            yield Chapter(ALL, own.title, tables=own.tables, figures=figures, folded={"More tables": own.more})
 
 
 def _chapter(
@@ -86,7 +87,7 @@ def _chapter(
     name, items = suite.name, suite.items
     audit, funnel = ([row for row in rows if row["suite"] == name] for rows in (results.audit, results.funnel))
     tests = overall_tests(results.comparisons, name)
-    section = results.sections.get(name, {"html": "", "pictures": []})
+    pictures = graph_pictures(own.graph) if own.graph else ()
     counts = (
         f"{items[column].nunique():,} {unit}" for column, unit in (("question_id", "questions"), ("group_id", "groups"))
     )
@@ -100,10 +101,10 @@ def _chapter(
         records.funnel_warnings(funnel),
         leaderboards(suite, results.shortcuts, results.baselines),
         [breakdowns.overview(suite, own.headline, own.note), *own.tables, *breakdowns.beyond_accuracy(suite)],
-        [*own.figures, *accuracy_figures(suite)],
+        [*map(heat_map_figure, own.heat_maps), *accuracy_figures(suite)],
         list(reliability_figures(suite, scores)),
-        section["html"],
-        [Figure(f"Disputed subgraph {number}", "", svg) for number, svg in enumerate(section["pictures"], 1)],
+        own.transcripts,
+        [Figure(f"Disputed subgraph {number}", "", svg) for number, svg in enumerate(pictures, 1)],
         records.audit_table(audit),
         breakdowns.cost(suite),
         {

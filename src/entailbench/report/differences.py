@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterator
 
 import pandas as pd
 
-from entailbench.replies import model_label
-from entailbench.report.blocks import POINTS, Cell, Line, Number, Table
-from entailbench.report.suite_metrics import SuiteMetrics, spaced
-from entailbench.scoring.cells import SPLITS
-from entailbench.scoring.flags import LOW_COVERAGE, SMALL, is_small
-from entailbench.scoring.intervals import LEVEL
-from entailbench.tables import ALL, Row
+from entailbench.core.item import ALL
+from entailbench.core.reply import model_label
+from entailbench.metrics.cells import SPLITS
+from entailbench.metrics.flags import LOW_COVERAGE, SMALL, is_small
+from entailbench.metrics.intervals import LEVEL
+from entailbench.metrics.presentation import POINTS, Cell, Line, Number, Table
+from entailbench.metrics.suite_metrics import SuiteMetrics, spaced
+from entailbench.results.tables import Row
 
 _NOTE = (
     "Paired tests on the items that both sides have, in points of accuracy. p is corrected by Holm's method; the "

@@ -8,27 +8,45 @@ import base64
 import gzip
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import pandas as pd
 
-from entailbench import seeds, tables
-from entailbench.replies import OK, model_label
-from entailbench.report.suite_metrics import in_order
-from entailbench.results import why
-from entailbench.scoring.metrics import slices_of
-from entailbench.tables import Row
+from entailbench.answers.registry import ANSWER_TYPES
+from entailbench.core import seeds
+from entailbench.core.item import PROMPT_COLUMNS, Item, explain
+from entailbench.core.reply import OK, model_label
+from entailbench.metrics.standard import slices_of
+from entailbench.metrics.suite_metrics import in_order
+from entailbench.results.tables import Row
 
 MOST_REPLIES = 150_000  # More would make the page slow to open.
 ITEMS_PER_CHUNK = 400
 LONGEST_TITLE = 200
-_ITEM = ["item_id", "setting", "answer_type", "question", "gold", "evidence", "proof", "explanation", "depth", "turn"]
-_KEY = ["item_id", "model", "mode", "repeat"]
-_SCORED = ["status", "answer", "confidence", "steps", "score"]
-_SLICED = ["item_id", "depth", "dialogue_id", "evidence", "family", "slices"]
+ITEM_TEXTS = [
+    "item_id",
+    "setting",
+    "answer_type",
+    "question",
+    "gold",
+    "evidence",
+    "proof",
+    "explanation",
+    "depth",
+    "turn",
+]
+REPLY_KEY = ["item_id", "model", "mode", "repeat"]
+SCORED = ["status", "answer", "confidence", "steps", "score"]
+
+
+class Texts(NamedTuple):
+    """Loads the texts that the explorer shows, since all of them together may not fit in memory."""
+
+    items: Callable[[str, str, Sequence[int]], Iterable[Item]]  # By suite, part and positions; with their prompts.
+    scored_replies: Callable[[Collection[str]], Iterable[Row]]  # By item ids; each score with its text and thinking.
+    reply_bytes: int  # The compressed size of all replies.
 
 
 @dataclass
@@ -48,25 +66,23 @@ def _packed(value: object) -> str:
 
 
 def pack(
-    items: Mapping[str, Sequence[Path]], scores: Path, replies: Sequence[Path], baselines: Collection[str], room: int
+    items: Mapping[str, pd.DataFrame], asked: pd.DataFrame, texts: Texts, baselines: Collection[str], room: int
 ) -> Packed:
-    """All that fits in `room` bytes. If that is not everything, each suite gives the same share of its items."""
-    asked = tables.read_frame(scores, ["model", "item_id"])
+    """Packs as much as fits in `room` bytes, with the same share of each suite. `asked` has a row for each reply."""
     voters = asked["item_id"][~asked["model"].isin(baselines)].value_counts()
-    orders = {suite: _order(paths, voters) for suite, paths in items.items()}
-    share = min(1, MOST_REPLIES / max(len(asked), 1), 2 * room / max(sum(path.stat().st_size for path in replies), 1))
+    orders = {suite: _order(own, voters) for suite, own in items.items()}
+    share = min(1, MOST_REPLIES / max(len(asked), 1), 2 * room / max(texts.reply_bytes, 1))
     while True:
         chosen = {item_id for order in orders.values() for item_id in order[: round(share * len(order))]}
-        packed = _Packer(scores, replies, chosen, baselines).pack(items)
+        packed = _Packer(texts, chosen, baselines).pack(items)
         if packed.size <= room or not chosen:
             packed.of_replies = len(asked)
             return packed
         share *= 0.95 * room / packed.size
 
 
-def _order(paths: Sequence[Path], voters: "pd.Series[int]") -> list[str]:
+def _order(items: pd.DataFrame, voters: "pd.Series[int]") -> list[str]:
     """Whole groups in a seeded order, with first those that most models were asked."""
-    items = pd.concat([tables.read_frame(path, ["item_id", "group_id"]) for path in paths])
     draws = items["group_id"].map({group: seeds.digest("explorer", group) for group in items["group_id"].unique()})
     keyed = items.assign(voters=-items["item_id"].map(voters).fillna(0), draw=draws)
     return keyed.sort_values(["voters", "draw"], kind="stable")["item_id"].tolist()
@@ -79,20 +95,11 @@ def _outcome(row: Row) -> str:
 
 
 class _Packer:
-    def __init__(
-        self, scores: Path, replies: Sequence[Path], chosen: Collection[str], baselines: Collection[str]
-    ) -> None:
-        self._chosen, self._replies = chosen, defaultdict[str, list[Row]](list)
-        only: dict[str, Any] = {"filters": [("item_id", "in", [*chosen, ""])]}
-        texts = {
-            tuple(row[name] for name in _KEY): (row["text"], row["thinking"])
-            for path in replies
-            for row in tables.read(path, [*_KEY, "text", "thinking"], **only)
-        }
-        rows = tables.read(scores, [*_KEY, *_SCORED, "clean_id"], **only)
+    def __init__(self, texts: Texts, chosen: Collection[str], baselines: Collection[str]) -> None:
+        self._texts, self._chosen, self._replies = texts, chosen, defaultdict[str, list[Row]](list)
+        rows = list(texts.scored_replies(chosen))
         right = {(row["item_id"], row["model"], row["mode"]) for row in rows if row["score"] == 1}
         for row in sorted(rows, key=lambda row: row["model"] in baselines):
-            row["text"], row["thinking"] = texts[tuple(row[name] for name in _KEY)]
             row["is_noise"] = row["score"] < 1 and (row["clean_id"], row["model"], row["mode"]) in right
             self._replies[row["item_id"]].append(row)
         self._names: dict[str, int] = {}
@@ -100,21 +107,21 @@ class _Packer:
     def _number(self, name: str) -> int:
         return self._names.setdefault(name, len(self._names))
 
-    def _chunks(self, path: Path) -> Iterator[list[Row]]:
-        """A dialogue stays in one chunk."""
-        known = tables.read_frame(path, _SLICED)
-        labels = pd.concat(slices_of(known)).groupby(level=0).agg(list).to_dict()
-        positions = [at for at, item_id in enumerate(known["item_id"].tolist()) if item_id in self._chosen]
-        chunk: list[Row] = []
-        prompts = tables.stream(tables.prompts_beside(path), tables.PROMPTS.names, positions)
-        for at, item, prompt in zip(positions, tables.stream(path, _ITEM, positions), prompts, strict=True):
-            if len(chunk) >= ITEMS_PER_CHUNK and not (prompt["dialogue_id"] and item["turn"]):
-                yield chunk
-                chunk = []
-            chunk.append(item | prompt | {"slices": [*labels.get(at, []), f"part={path.parent.name}"]})
-        yield from [chunk] if chunk else []
+    def _chunks(self, suite: str, items: pd.DataFrame) -> Iterator[list[tuple[Item, list[str]]]]:
+        """Yields the suite's chosen items in chunks, each item with its slices. A dialogue stays in one chunk."""
+        for part, own in items.groupby("part", sort=False):
+            labels = pd.concat(slices_of(own.reset_index(drop=True))).groupby(level=0).agg(list).to_dict()
+            positions = [at for at, item_id in enumerate(own["item_id"].tolist()) if item_id in self._chosen]
+            chunk: list[tuple[Item, list[str]]] = []
+            for at, item in zip(positions, self._texts.items(suite, str(part), positions), strict=True):
+                if len(chunk) >= ITEMS_PER_CHUNK and not (item.dialogue_id and item.turn):
+                    yield chunk
+                    chunk = []
+                forms = [f"setting={item.setting}", f"answers={ANSWER_TYPES[item.answer_type].title}"]
+                chunk.append((item, [*forms, *labels.get(at, []), f"part={part}"]))
+            yield from [chunk] if chunk else []
 
-    def _details(self, chunk: Sequence[Row]) -> str:
+    def _details(self, chunk: Iterable[Item]) -> str:
         lines: dict[str, int] = {}
 
         def lined(text: str | None) -> list[int] | None:
@@ -122,46 +129,39 @@ class _Packer:
 
         details = []
         for item in chunk:
-            replies = self._replies[item["item_id"]]
-            modes = {reply["mode"] for reply in replies} or {next(iter(tables.PROMPT_COLUMNS))}
+            replies = self._replies[item.item_id]
+            modes = {reply["mode"] for reply in replies} or {next(iter(PROMPT_COLUMNS))}
             details.append(
-                {name: item[name] for name in ("item_id", "gold", "evidence", "depth")}
-                | {"proof": lined("\n".join(item["proof"])), "explanation": lined(why(item))}
-                | {"question": lined(item["question"]), "earlier": item["turn"] if item["dialogue_id"] else 0}
-                | {"prompts": {mode: lined(item[tables.PROMPT_COLUMNS[mode]]) for mode in sorted(modes)}}
+                {name: getattr(item, name) for name in ("item_id", "gold", "evidence", "depth")}
+                | {"proof": lined("\n".join(item.proof)), "explanation": lined(explain(item))}
+                | {"question": lined(item.question), "earlier": item.turn if item.dialogue_id else 0}
+                | {"prompts": {mode: lined(getattr(item, PROMPT_COLUMNS[mode])) for mode in sorted(modes)}}
                 | {
                     "replies": [
-                        [one[name] for name in ("mode", "repeat", "text", "thinking", *_SCORED)] for one in replies
+                        [one[name] for name in ("mode", "repeat", "text", "thinking", *SCORED)] for one in replies
                     ]
                 }
             )
         return _packed({"lines": list(lines), "items": details})
 
-    def pack(self, items: Mapping[str, Sequence[Path]]) -> Packed:
+    def pack(self, items: Mapping[str, pd.DataFrame]) -> Packed:
         packed, listed = Packed(), []
-        for suite, chunk in (
-            (name, chunk) for name, own in items.items() for path in own for chunk in self._chunks(path)
-        ):
-            for at, item in enumerate(chunk):
-                slices = [
-                    f"setting={item['setting']}",
-                    f"answers={tables.ANSWER_TYPES[item['answer_type']]}",
-                    *item["slices"],
-                ]
+        for suite, chunk in ((name, chunk) for name, own in items.items() for chunk in self._chunks(name, own)):
+            for at, (item, slices) in enumerate(chunk):
                 replies = [
                     [
                         self._number(model_label(one["model"], one["mode"])),
                         self._number(_outcome(one)),
                         +one["is_noise"],
                     ]
-                    for one in self._replies[item["item_id"]]
+                    for one in self._replies[item.item_id]
                 ]
-                title = item["question"].rpartition("\n")[2]
+                title = item.question.rpartition("\n")[2]
                 title = title if len(title) <= LONGEST_TITLE else "…" + title[-LONGEST_TITLE:]
                 where = [self._number(suite), len(packed.chunks), at]
                 listed.append([*where, title, [self._number(name) for name in slices if name != "part=all"], replies])
                 packed.replies += len(replies)
-            packed.chunks.append(self._details(chunk))
+            packed.chunks.append(self._details(item for item, _ in chunk))
         order = [self._names[name] for name in in_order(self._names)]
         packed.index = _packed({"names": list(self._names), "order": order, "items": listed})
         return packed

@@ -1,20 +1,35 @@
 """The figures that every suite gets, where it has the data."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import pandas as pd
 
-from entailbench.replies import OK, model_label
+from entailbench.answers.registry import ANSWER_TYPES
+from entailbench.core.item import ALL
+from entailbench.core.reply import OK, model_label
+from entailbench.metrics.cells import RUN, over_splits
+from entailbench.metrics.flags import SMALL, is_small
+from entailbench.metrics.measures import confidence_bin
+from entailbench.metrics.presentation import MARKS, Cell, HeatMap
+from entailbench.metrics.suite_metrics import SuiteMetrics, spaced
 from entailbench.report import plots
-from entailbench.report.blocks import MARKS, Cell, Figure
 from entailbench.report.breakdowns import DEPTH
-from entailbench.report.suite_metrics import SuiteMetrics, spaced
-from entailbench.scoring.cells import RUN, over_splits
-from entailbench.scoring.flags import SMALL, is_small
-from entailbench.scoring.measures import confidence_bin
-from entailbench.tables import ALL, ANSWER_TYPES
 
 _BARS = "Lines are 95% intervals, and a hollow point has a small n."
+
+
+class Figure(NamedTuple):
+    title: str
+    note: str
+    svg: str
+
+
+def heat_map_figure(shown: HeatMap) -> Figure:
+    lines = [line.entries for line in shown.table.lines]
+    cells = [[entry if isinstance(entry, Cell) else None for entry in line[1:]] for line in lines]
+    svg = plots.heat_map([str(line[0]) for line in lines], shown.table.columns[1:], cells)
+    return Figure(shown.title, ". ".join(shown.table.legend), svg)
 
 
 def _marked(suite: SuiteMetrics, kind: str) -> dict[str, str]:
@@ -36,7 +51,7 @@ def accuracy_figures(suite: SuiteMetrics) -> Iterator[Figure]:
     kinds, settings = suite.values("answer_type"), suite.values("setting")
     depths = {int(depth): only["slice"] for depth, only in suite.slices("depth=").items()}
     for kind in kinds:
-        runs, which = _marked(suite, kind), f", {ANSWER_TYPES[kind]} questions" * (len(kinds) > 1)
+        runs, which = _marked(suite, kind), f", {ANSWER_TYPES[kind].title} questions" * (len(kinds) > 1)
         by_depth = {
             label: {
                 depth: cell for depth, name in depths.items() if (cell := suite.cell(run, answer_type=kind, slice=name))
@@ -45,7 +60,11 @@ def accuracy_figures(suite: SuiteMetrics) -> Iterator[Figure]:
         }
         if any(len(cells) > 1 for cells in by_depth.values()):
             svg = plots.curves({label: cells for label, cells in by_depth.items() if cells}, "depth of the proof")
-            labels = {gold[0].upper() for gold in _with_depth(suite.items, kind)["gold"]} if kind != "set" else set()
+            labels = (
+                {gold[0].upper() for gold in _with_depth(suite.items, kind)["gold"]}
+                if ANSWER_TYPES[kind].labels
+                else set()
+            )
             alike = f" All the others have the gold {min(labels)}." if len(labels) == 1 else ""
             yield Figure(f"Accuracy against depth{which}", f"{DEPTH}{alike} {_note(runs.values())}", svg)
         by_setting = {

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from entailbench.report.blocks import Cell, Entry, Figure, Number, Table
-from entailbench.spreadsheets import write_csv
+from entailbench.metrics.presentation import Cell, Entry, Number, Table
+from entailbench.report.figures import Figure
+from entailbench.results.spreadsheets import write_csv
 
 LONG_TEXT = 40
 _LATEX = str.maketrans(

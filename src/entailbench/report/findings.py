@@ -2,20 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from entailbench.phrases import some_of
-from entailbench.report.blocks import Cell, with_interval
+from entailbench.english.phrases import some_of
+from entailbench.metrics.flags import SHORTCUT
+from entailbench.metrics.limits import LEAST_COVERAGE
+from entailbench.metrics.presentation import with_interval
+from entailbench.metrics.suite_metrics import SuiteMetrics, spaced
 from entailbench.report.differences import among, difference, is_significant, p_text, runs_of
-from entailbench.report.suite_metrics import SuiteMetrics, spaced
-from entailbench.scoring.flags import LEAST_COVERAGE, SHORTCUT
-from entailbench.tables import Row
+from entailbench.results.tables import Row
 
 _MODES = {"zero_shot": "zero-shot", "cot": "with chain of thought"}
-
-
-def most_asked(suite: SuiteMetrics, **wanted: str) -> list[tuple[str, Cell]]:
-    """The suite's peers, from the highest figure down."""
-    cells = [(run, cell) for run in suite.peers if (cell := suite.cell(run, **wanted))]
-    return sorted(cells, key=lambda pair: -pair[1].value)
 
 
 def _gap(test: Row, suite: SuiteMetrics) -> str:
@@ -36,7 +31,7 @@ def _of_others(suite: SuiteMetrics, tests: Sequence[Row], best: str) -> Iterator
 
 
 def findings(suite: SuiteMetrics, tests: Sequence[Row]) -> Iterator[str]:
-    if not (ranked := most_asked(suite)):
+    if not (ranked := suite.ranking()):
         yield "Only baselines were asked." if suite.runs else "No model was asked."
         return
     (best, cell), rivals = ranked[0], [run for run, _ in ranked[1:]]

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import pandas as pd
 
-from entailbench.report.blocks import Cell, Entry, Line, Table
-from entailbench.report.suite_metrics import SuiteMetrics, by_metric
-from entailbench.scoring.cells import GROUPS, over_splits
-from entailbench.scoring.flags import SMALL, is_small
-from entailbench.scoring.metrics import MARGIN, SHARED
-from entailbench.tables import ALL, SHORTCUTS
+from entailbench.core.item import ALL
+from entailbench.metrics.cells import GROUPS, over_splits
+from entailbench.metrics.flags import SMALL, is_small
+from entailbench.metrics.presentation import Cell, Entry, Line, Table
+from entailbench.metrics.standard import MARGIN, SHARED
+from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric
+from entailbench.results.schemas import SHORTCUTS
 
 
 def _best_shortcut(items: pd.DataFrame, shortcuts: pd.DataFrame) -> tuple[str, Cell]:

@@ -11,9 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from entailbench.report.blocks import Cell
-from entailbench.scoring.flags import SMALL
-from entailbench.scoring.measures import BINS, confidence_bin
+from entailbench.metrics.flags import SMALL
+from entailbench.metrics.measures import BINS, confidence_bin
+from entailbench.metrics.presentation import Cell
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart.
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]

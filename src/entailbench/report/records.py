@@ -6,9 +6,9 @@ from textwrap import shorten
 from typing import Any
 
 from entailbench.audit.finding import WARNING
-from entailbench.report.blocks import Line, Remark, Table
-from entailbench.report.suite_metrics import spaced
-from entailbench.tables import Row
+from entailbench.metrics.presentation import Line, Remark, Table
+from entailbench.metrics.suite_metrics import spaced
+from entailbench.results.tables import Row
 
 
 def audit_table(rows: Sequence[Row]) -> Table:

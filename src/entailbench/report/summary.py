@@ -2,7 +2,7 @@
 
 from tabulate import tabulate
 
-from entailbench.report.blocks import Cell, Entry, Table
+from entailbench.metrics.presentation import Cell, Entry, Table
 from entailbench.report.chapters import Chapter
 
 

@@ -1,0 +1,85 @@
+"""Reads a reply's answer, confidence and steps. When in doubt it reads nothing, since a guess would be scored."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from entailbench.answers.answer_type import AnswerType
+from entailbench.answers.fields import (
+    ANSWER,
+    ANSWER_SENTENCE,
+    CONFIDENCE,
+    STEPS,
+    TEXTS_REMEMBERED,
+    Field,
+    fields_of,
+    without_thinking,
+)
+from entailbench.answers.members import Options
+
+# The format's own placeholder, which models often repeat before or after their answer.
+_PLACEHOLDER = re.compile(
+    r"\W*(?:true|yes)\s*(?:,|/|\||or)\s*(?:false|no(?![ \t]+\w))\b|\s*<[^<>]*\b(?:names|separated)\b[^<>]*>", re.I
+)
+_NUMBER = r"[\s\[(<\"'~≈]*(\d+(?:[.,]\d+)?|\.\d+)"
+_NO_OPTIONS = Options()
+
+
+class Parsed(NamedTuple):
+    """`answer` is None if the reply is unreadable, and empty if it says that the set is."""
+
+    answer: list[str] | None
+    confidence: float | None
+    steps: int | None
+
+
+def parse_reply(reply: str, answer_type: AnswerType, options: Options = _NO_OPTIONS) -> Parsed:
+    text = options.shielded(without_thinking(reply))
+    fields = fields_of(text)
+    confidences = [_confidence(field.text) for field in fields if field.label == CONFIDENCE]
+    steps = [_steps(field.text) for field in fields if field.label == STEPS]
+    return Parsed(
+        _answer(fields, answer_type, options, is_cut=text.rstrip().endswith(("...", "…"))),
+        next((value for value in reversed(confidences) if value is not None), None),
+        next((value for value in reversed(steps) if value is not None), None),
+    )
+
+
+def _answer(fields: list[Field], answer_type: AnswerType, options: Options, is_cut: bool) -> list[str] | None:
+    """Finds the answer among the reply's fields. `is_cut` says that the reply breaks off with an ellipsis."""
+    answers: list[list[str] | None] = []
+    for field, following in zip(fields, [*fields[1:], None], strict=True):
+        text = field.text.strip()
+        # A sentence such as "The answer is ..." counts only if it gives a label, or nothing but options.
+        answer = answer_type.read(field.text, options) if field.label == ANSWER_SENTENCE else None
+        if answer and (answer_type.labels or all(map(options.holds, answer))):
+            answers.append(answer)
+        # A blank field means the empty set only where the reply goes on to its confidence.
+        is_given = text or (not answer_type.labels and following and following.label == CONFIDENCE)
+        if field.label == ANSWER and is_given and not _PLACEHOLDER.match(text):
+            answers.append(answer_type.read(field.text, options))
+    if answers:
+        # The last answer stands, unless the reply breaks off while it is still changing its mind.
+        return None if is_cut and any(answer not in (None, answers[-1]) for answer in answers) else answers[-1]
+    opening = fields[0].text.lstrip(": ")
+    if is_cut or opening.lstrip().startswith("ANSW") or any(field.label == ANSWER for field in fields):
+        return None
+    return answer_type.read_opening(opening, options, len(fields) > 1 and fields[1].label == CONFIDENCE)
+
+
+@lru_cache(TEXTS_REMEMBERED)
+def _confidence(text: str) -> float | None:
+    """A bare number above 1 has no known scale, so it is not read."""
+    found = re.match(_NUMBER + r"[ \t]*(?:(%|per ?cent)|(?:/|out of)[ \t]*(\d+))?(?!\.?\d|e[-+]?\d)", text)
+    if not found or re.match(r"[ \t]*\n\s*1\. +\w", text):  # A numbered list starts with a number too.
+        return None
+    scale = 100.0 if found[2] else float(found[3] or 1)
+    value = float(found[1].replace(",", "."))
+    return value / scale if scale and value <= scale else None
+
+
+@lru_cache(TEXTS_REMEMBERED)
+def _steps(text: str) -> int | None:
+    """A numbered list of steps starts with a number too."""
+    found = re.match(r"[\s\[(<\"']*(\d{1,6})(?!\d|[.):][ \t]*\w)", text)
+    return int(found[1]) if found else None

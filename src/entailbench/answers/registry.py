@@ -1,0 +1,12 @@
+"""The answer types, by name."""
+
+from entailbench.answers.answer_type import AnswerType
+from entailbench.answers.labels import Label
+from entailbench.answers.sets import NameSet
+from entailbench.core.item import BOOLEAN, SET, TERNARY
+
+ANSWER_TYPES: dict[str, AnswerType] = {
+    BOOLEAN: Label(BOOLEAN, "binary", ("true", "false")),
+    TERNARY: Label(TERNARY, "ternary", ("true", "false", "unknown")),
+    SET: NameSet(),
+}

@@ -1,0 +1,34 @@
+"""Scores one reply, by LLM-ORBench's formulas."""
+
+from entailbench.answers.members import Options
+from entailbench.answers.parse import Parsed, parse_reply
+from entailbench.answers.registry import ANSWER_TYPES
+from entailbench.answers.verdicts import read_verdict
+from entailbench.core.item import VERDICT, Item
+from entailbench.core.reply import OK, UNREADABLE, Score
+
+SCORED_BY = ["answer_type", "gold", "options", "spellings", "reply_form"]  # The fields of an item that scoring reads.
+
+
+def read_reply(item: Item, text: str) -> Parsed:
+    if item.reply_form == VERDICT:
+        return Parsed(read_verdict(text), None, None)
+    answer_type = ANSWER_TYPES[item.answer_type]
+    if answer_type.labels:
+        return parse_reply(text, answer_type)
+    return parse_reply(text, answer_type, Options(item.options, item.spellings))
+
+
+def score_reply(item: Item, text: str, status: str = OK) -> Score:
+    """A reply with no answer scores 0. A reply that was asked for its confidence and gives none has calibration 0."""
+    calibration = None if item.reply_form == VERDICT else 0.0
+    if status != OK:
+        return Score(0.0, status, calibration=calibration)
+    answer, confidence, steps = read_reply(item, text)
+    if answer is None:
+        return Score(0.0, UNREADABLE, None, confidence, steps, calibration)
+    answer_type = ANSWER_TYPES[item.answer_type]
+    score = answer_type.score(answer, item.gold)
+    if confidence is not None:
+        calibration = 1 - abs(confidence - score)
+    return Score(score, OK, answer, confidence, steps, calibration, answer_type.hallucination(answer, item.gold))

@@ -1,0 +1,1 @@
+"""`provider: baseline`: answers that need no language model."""

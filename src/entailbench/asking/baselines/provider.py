@@ -1,0 +1,73 @@
+"""Answers that take no reasoning. They are written as replies, and go through the same parser as any model's."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import Literal
+
+from entailbench.answers.registry import ANSWER_TYPES
+from entailbench.answers.reply_forms import written_reply
+from entailbench.asking.baselines.prior import Prior
+from entailbench.asking.baselines.words import Words
+from entailbench.asking.config import Model
+from entailbench.asking.provider import Exchange, Prompt, Provider, Session, Shard
+from entailbench.core import seeds
+from entailbench.core.item import Item
+from entailbench.core.reply import OK, Reply
+
+Guess = tuple[list[str], float]  # An answer, with its confidence.
+
+
+class Baseline(Model):
+    provider: Literal["baseline"]
+    strategy: Literal["always_true", "always_false", "random", "prior", "words", "lookup", "oracle"]
+
+
+class Guesser:
+    """The strategies that learn do so from `everything`."""
+
+    def __init__(self, everything: Sequence[Item], seed: int) -> None:
+        self._everything, self._seed, self._sets = everything, seed, dict[str, Guess]()
+
+    @cached_property
+    def _prior(self) -> Prior:
+        return Prior(self._everything)
+
+    @cached_property
+    def _words(self) -> Words:
+        return Words(self._everything)
+
+    def guess(self, strategy: str, item: Item) -> Guess:
+        if strategy not in ("prior", "words"):
+            return _guess(strategy, item, self._seed)
+        if ANSWER_TYPES[item.answer_type].labels:
+            return (self._prior if strategy == "prior" else self._words).guess(item)
+        if item.item_id not in self._sets:  # Both guess a set in the same way.
+            self._sets[item.item_id] = self._prior.guess(item)
+        return self._sets[item.item_id]
+
+
+class BaselineProvider(Provider[Baseline]):
+    config_class, is_baseline = Baseline, True
+
+    def check(self, budget_usd: float | None) -> str:
+        return "a baseline"
+
+    def answer(self, shard: Shard, session: Session) -> list[Exchange]:
+        guess = partial(Guesser(shard.part_items(), session.seed).guess, self.config.strategy)
+        return [Exchange(Prompt(item), Reply(OK, written_reply(item, *guess(item), 0))) for item in shard.items]
+
+
+def _guess(strategy: str, item: Item, seed: int) -> Guess:
+    is_set, options = not ANSWER_TYPES[item.answer_type].labels, item.options
+    if strategy == "random":
+        rng = seeds.generator("random", seed, item.item_id)
+        if is_set:
+            return [option for option in options if rng.random() < 0.5], 0.5
+        return [rng.choice(options)], 1 / len(options)
+    answers = {
+        "oracle": item.gold,
+        "lookup": item.stated,
+        "always_true": options if is_set else ["true"],
+        "always_false": [] if is_set else ["false"],
+    }
+    return answers[strategy], 1.0

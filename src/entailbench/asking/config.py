@@ -1,0 +1,62 @@
+"""The config keys that providers share. Each provider has a subclass with its own."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator
+
+from entailbench.validation.sections import Count, Money, Section, Several
+
+
+def _cluster_resources(resources: dict[str, int | str]) -> dict[str, int | str]:
+    for name, value in resources.items():
+        if not name.isidentifier() or name.startswith(("_", "api_")):
+            raise ValueError(f"cannot set {name}; use Snakemake's names, such as mem_mb, runtime or gres")
+        if name in ("threads", "mem_mb", "runtime"):
+            if not str(value).isdecimal() or not int(value):
+                raise ValueError(f"needs a whole number for {name}")
+            resources[name] = int(value)
+    return resources
+
+
+Mode = Literal["zero_shot", "cot"]
+
+
+class Price(Section):
+    """US dollars per million tokens."""
+
+    input: Money
+    output: Money
+    cached_input: Money | None = None
+
+
+class Model(Section):
+    provider: Any
+    enabled: bool = True
+    """False leaves the entry out of runs, as `skip_models` does."""
+    limit: Count | None = None
+    """The most items to ask per suite. Whole groups are taken, in an order that the seed decides."""
+
+
+class LanguageModel(Model):
+    modes: Several[Mode] = ["zero_shot"]
+    """`cot` asks the model to reason step by step before it answers."""
+    repeats: Count = 1
+    """How often each prompt is asked."""
+
+
+class StoredModel(LanguageModel):
+    """A model whose replies go through the store."""
+
+    model: str
+    revision: Annotated[str | None, BeforeValidator(lambda value: value if value is None else str(value))] = None
+    """Part of every request's key. Change it when the model behind a name has changed."""
+    context_window: Count | None = None
+    """Prompts estimated to have more tokens are not sent."""
+    resources: Annotated[dict[str, int | str], AfterValidator(_cluster_resources)] = {}
+    """Snakemake resources, and `threads`, for this model's jobs."""
+
+    def identity(self) -> dict[str, Any]:
+        """Returns the keys that can change a reply. Two entries with one identity share their stored replies."""
+        return self.model_dump(
+            exclude={*LanguageModel.model_fields, "context_window", "resources"} - {"provider"}, exclude_none=True
+        )

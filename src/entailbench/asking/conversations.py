@@ -1,0 +1,85 @@
+"""A shard's requests, and which of them the store already answers."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from entailbench.answers.fields import without_thinking
+from entailbench.asking.provider import Prompt
+from entailbench.asking.store import Store
+from entailbench.core import seeds, tokens
+from entailbench.core.reply import TOO_LONG, Reply, Request
+
+NO_REPLY = "(no reply)"  # Some providers refuse a conversation that has an empty message.
+
+
+class Conversations:
+    """Turns prompts into requests. A dialogue's turn becomes a request only when the turn before it has its reply."""
+
+    def __init__(
+        self, prompts: Sequence[Prompt], store: Store, window: int | None, grammar: Callable[[Prompt], str | None]
+    ) -> None:
+        self.prompts, self._store, self._window, self._grammar = prompts, store, window, grammar
+        self.requests: dict[int, Request] = {}  # By the number of the prompt, as are the next two.
+        self.previous: dict[int, int] = {}
+        self.waiting = list(range(len(self.prompts)))
+        self.replies: dict[str, Reply] = {}
+        self.held_back: set[str] = set()
+        latest: dict[tuple[str, str, int], int] = {}
+        for number, prompt in enumerate(self.prompts):
+            if prompt.item.dialogue_id is not None:
+                if (dialogue := (prompt.item.dialogue_id, prompt.mode, prompt.repeat)) in latest:
+                    self.previous[number] = latest[dialogue]
+                latest[dialogue] = number
+        self._advance()
+
+    def missing(self) -> list[Request]:
+        """The requests that can be made now."""
+        requests = self.requests.values()
+        return list({request.key: request for request in requests if request.key not in self.replies}.values())
+
+    def rounds(self) -> Iterator[list[Request]]:
+        """Each round is to be answered, through `keep`, before the next is taken."""
+        while missing := self.missing():
+            yield missing
+            self._advance()
+
+    def keep(self, key: str, reply: Reply) -> None:
+        self._store.add(self._too_long_key(key) if reply.status == TOO_LONG else key, reply)
+        self.replies[key] = reply
+
+    def reply_to(self, number: int) -> Reply | None:
+        return self.replies.get(self.requests[number].key) if number in self.requests else None
+
+    def _advance(self) -> None:
+        while ready := [n for n in self.waiting if n not in self.previous or self.reply_to(self.previous[n])]:
+            self.requests |= {number: self._request(number) for number in ready}
+            self.waiting = [number for number in self.waiting if number not in self.requests]
+            keys = {self.requests[number].key for number in ready} - self.replies.keys()
+            aliases = {self._too_long_key(key): key for key in keys}
+            found = self._store.find([*aliases, *keys])
+            self.replies |= {aliases[key]: reply for key, reply in found.items() if key in aliases}
+            self.replies |= {key: reply for key, reply in found.items() if key not in aliases}
+            for number in ready:
+                if not self.reply_to(number) and self._is_too_long(number):
+                    self.replies[self.requests[number].key] = Reply(TOO_LONG, prompt_tokens=0, completion_tokens=0)
+                    self.held_back.add(self.requests[number].key)
+
+    def _request(self, number: int) -> Request:
+        prompt = self.prompts[number]
+        grammar = self._grammar(prompt)
+        if number not in self.previous:
+            return Request(self._store.key(prompt.text, grammar, prompt.repeat), prompt.text, grammar)
+        before = self.requests[self.previous[number]]
+        # Chat templates drop earlier thinking, which would look like a cut prompt.
+        said = without_thinking(self.replies[before.key].text).strip() or NO_REPLY
+        history = (*before.history, before.prompt, said)
+        return Request(self._store.key(prompt.text, grammar, prompt.repeat, history), prompt.text, grammar, history)
+
+    def _is_too_long(self, number: int) -> bool:
+        before = self.reply_to(self.previous[number]) if number in self.previous else None
+        if before and before.status == TOO_LONG:
+            return True
+        return self._window is not None and tokens.estimate(self.requests[number].text) > self._window
+
+    def _too_long_key(self, key: str) -> str:
+        """ "Too long" holds for one window only, so a new `context_window` asks again."""
+        return seeds.digest(key, TOO_LONG, self._window)

@@ -1,0 +1,91 @@
+"""The config keys of `provider: openai`."""
+
+import json
+import re
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, model_validator
+
+from entailbench.asking.config import Price, StoredModel
+from entailbench.core.reply import Request
+from entailbench.validation.sections import Amount, Count, Url, Whole
+
+
+def _variable_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        raise ValueError("must be the name of an environment variable, such as OPENAI_API_KEY, and not the key itself")
+    return name
+
+
+def _endpoint(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.username or parts.password or parts.query or not parts.hostname:
+        raise ValueError("must have a host, and no user, password or query; give a key through `api_key_env`")
+    if parts.path.rstrip("/").endswith("/chat/completions"):
+        raise ValueError("must end before /chat/completions, usually with /v1")
+    return url.rstrip("/")
+
+
+def _request_fields(params: dict[str, Any]) -> dict[str, Any]:
+    if taken := sorted({"model", "messages", "stream", "n"} & set(params)):
+        raise ValueError(f"cannot set {taken[0]}, which entailbench sets; remove it")
+    try:
+        json.dumps(params, allow_nan=False)
+    except (TypeError, ValueError):
+        raise ValueError("has a value that JSON cannot hold, such as a date; put it in quotes") from None
+    return params
+
+
+def _with_port(command: str) -> str:
+    if "{port}" not in command:
+        raise ValueError("must hold {port}, where the server's port goes")
+    return command
+
+
+class OpenAI(StoredModel):
+    provider: Literal["openai"]
+    base_url: Annotated[Url, AfterValidator(_endpoint)] | None = None
+    """Any OpenAI-compatible endpoint, such as `http://127.0.0.1:8000/v1`."""
+    serve: Annotated[str, AfterValidator(_with_port)] | None = None
+    """In place of `base_url`: a command that starts a server on `{port}`."""
+    serve_seconds: Amount = 1800.0
+    """How long that server may take to start."""
+    api_key_env: Annotated[str, AfterValidator(_variable_name)] | None = None
+    """The environment variable that holds the key. Without it, no key is sent."""
+    params: Annotated[dict[str, Any], AfterValidator(_request_fields)] = {}
+    """Sent with each request as they are. Nothing else is."""
+    price: Price | None = None
+    batch: bool = False
+    """Use OpenAI's Batch API."""
+    concurrency: Count = 8
+    """The most requests in flight to the endpoint."""
+    requests_per_minute: Amount | None = None
+    tokens_per_minute: Amount | None = None
+    timeout_seconds: Amount = 600.0
+    """The wall-clock limit of one attempt."""
+    retries: Annotated[Whole, Field(ge=0)] = 10
+    """Further attempts after a passing fault."""
+    detect_cuts: bool = True
+    """Stop if the server's token count shows that it cut a prompt."""
+
+    @model_validator(mode="after")
+    def _has_one_address(self) -> Self:
+        if bool(self.base_url) == bool(self.serve):
+            raise ValueError("needs either `base_url` or `serve`, and not both")
+        if self.serve and self.batch:
+            raise ValueError("cannot have `batch` with `serve`; remove one")
+        return self
+
+    def identity(self) -> dict[str, Any]:
+        return self.model_dump(
+            include={"provider", "model", "base_url", "serve", "params", "revision"}, exclude_none=True
+        )
+
+    @property
+    def output_cap(self) -> int | None:
+        caps = (self.params.get(name) for name in ("max_completion_tokens", "max_tokens"))
+        return max((cap for cap in caps if isinstance(cap, int) and cap > 0), default=None)
+
+    def body(self, request: Request) -> dict[str, Any]:
+        return {"model": self.model, "messages": request.messages, **self.params}

@@ -1,0 +1,100 @@
+"""One HTTP attempt at an endpoint, and the one layer of retries around it."""
+
+import asyncio
+import os
+import random
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any, Self, TypeVar
+
+import aiohttp
+import openai
+
+from entailbench.asking.providers.openai.config import OpenAI
+from entailbench.asking.providers.openai.keys import scrubbed
+from entailbench.asking.providers.openai.responses import PassingFault, Response
+
+T = TypeVar("T")
+FIRST_WAIT, LONGEST_WAIT = 0.5, 30.0
+LONGEST_RETRY_AFTER = 900.0
+
+
+def _retry_after(value: str | None) -> float | None:
+    if not value:
+        return None
+    try:
+        seconds = float(value) if value[0].isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
+    except ValueError:
+        return None
+    return min(max(seconds, 0.0), LONGEST_RETRY_AFTER)
+
+
+def _never_connected(error: BaseException | None) -> bool:
+    """The SDK gives a refused connection and a dropped one the same type, and only the second can be billed."""
+    return error is not None and (isinstance(error, aiohttp.ClientConnectorError) or _never_connected(error.__cause__))
+
+
+class Connection:
+    def __init__(self, model: OpenAI, base_url: str, key: str | None) -> None:
+        self._model, self.base_url, self._key = model, base_url, key
+        self.stopped = asyncio.Event()
+
+    async def __aenter__(self) -> Self:
+        # The SDK would otherwise send OPENAI_API_KEY and its kin to whatever endpoint the config names.
+        hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("OPENAI_")}
+        self._client = openai.AsyncOpenAI(
+            base_url=self.base_url,
+            api_key=self._key or "none",
+            max_retries=0,
+            timeout=None,
+            http_client=openai.DefaultAioHttpClient(follow_redirects=False),
+        )
+        os.environ.update(hidden)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._client.close()
+
+    async def send(self, path: str, body: object = None, files: Any = None) -> Response:
+        """A POST, or with no body a GET."""
+        path = self.base_url + path  # The SDK is slow to join them.
+        headers: dict[str, Any] = {} if self._key else {"Authorization": openai.omit}
+        if files:
+            headers["Content-Type"] = "multipart/form-data"
+        try:
+            # A read timeout would not do: some servers send blank lines while a request waits in their queue.
+            async with asyncio.timeout(self._model.timeout_seconds):
+                if body is None:
+                    text = await self._client.get(path, cast_to=str, options={"headers": headers})
+                else:
+                    text = await self._client.post(
+                        path, cast_to=str, body=body, files=files, options={"headers": headers}
+                    )
+        except openai.APIStatusError as error:
+            failed = error.response
+            return Response(
+                failed.status_code, scrubbed(self._key, failed.text), _retry_after(failed.headers.get("retry-after"))
+            )
+        except TimeoutError:
+            raise PassingFault(f"no reply within `timeout_seconds`, {self._model.timeout_seconds:g}") from None
+        except openai.APIConnectionError as error:
+            cause = scrubbed(self._key, f"the connection failed: {error.__cause__ or error}")
+            raise PassingFault(cause, reached=not _never_connected(error)) from None
+        return Response(200, scrubbed(self._key, text))
+
+    async def persist(self, attempt: Callable[[], Awaitable[T]], patience_unreached: int | None = None) -> T:
+        """Try again after passing faults, with backoff, and never sooner than the server asked."""
+        for tried in range(self._model.retries):
+            try:
+                return await attempt()
+            except PassingFault as fault:
+                if not fault.reached and patience_unreached is not None and tried >= patience_unreached:
+                    raise
+                backoff = min(FIRST_WAIT * 2 ** min(tried, 20), LONGEST_WAIT) * random.uniform(0.5, 1)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self.stopped.wait(), max(fault.wait or 0, backoff))
+                if self.stopped.is_set():
+                    raise
+        return await attempt()

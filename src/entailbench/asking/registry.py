@@ -1,0 +1,25 @@
+"""The providers, by name: the built-in ones, and those in the entry-point group `entailbench.providers`."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from entailbench.asking.baselines.provider import BaselineProvider
+from entailbench.asking.config import Model
+from entailbench.asking.provider import Provider
+from entailbench.asking.providers.embedded import EmbeddedProvider
+from entailbench.asking.providers.imported import ImportedProvider
+from entailbench.asking.providers.openai.provider import OpenAIProvider
+from entailbench.core.plugins import with_plugins
+
+
+@cache
+def providers() -> dict[str, type[Provider[Any]]]:
+    built_in = {"openai": OpenAIProvider, "embedded": EmbeddedProvider, "imported": ImportedProvider}
+    return with_plugins({**built_in, "baseline": BaselineProvider}, "entailbench.providers")
+
+
+def provider_of(name: str, config: Model | Mapping[str, Any]) -> Provider[Any]:
+    """Returns the provider for an entry of `models`, whose config is checked here unless it has been already."""
+    provider_class = providers()[dict(config)["provider"]]
+    return provider_class(name, provider_class.config_class.model_validate(config))

@@ -1,0 +1,108 @@
+"""The base of the providers that call a language model. It asks only for the replies that the store lacks."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any, TypeVar
+
+from entailbench.asking import costs
+from entailbench.asking.config import Price, StoredModel
+from entailbench.asking.conversations import Conversations
+from entailbench.asking.ledger import Ledger, nano
+from entailbench.asking.provider import Exchange, Prompt, Provider, Session, Shard, prompts_of
+from entailbench.asking.store import Store
+from entailbench.core.errors import UserError
+from entailbench.core.item import Item
+from entailbench.core.progress import Progress, log
+from entailbench.core.reply import Keep, Reply, Request
+
+M = TypeVar("M", bound=StoredModel)
+WEIGHTS_MB, CLUSTER_THREADS = 4000, 4  # For a job that runs a model itself.
+
+
+class StoredProvider(Provider[M]):
+    """A subclass writes `complete`, or `send` if it handles many requests at once."""
+
+    price: Price | None = None
+    output_cap: int | None = None  # The most tokens that a reply can have.
+    may_charge = False  # Whether requests cost money, even if `price` is unknown.
+    runs_weights = False  # Whether the job itself runs the model, and so needs the machine's cores and memory.
+
+    def complete(self, request: Request) -> Reply:
+        """Calls the model once."""
+        raise NotImplementedError
+
+    def send(self, rounds: Iterable[Sequence[Request]], keep: Keep, ledger: Ledger, session: Session) -> None:
+        """Passes a reply to `keep` for every request, within the budget. Each round must end before the next starts."""
+        for request in chain.from_iterable(rounds):
+            ceiling = nano(costs.ceiling(self, request.text))
+            if not ledger.claim(ceiling):
+                raise UserError(f"models.{self.name}: {ledger.exhausted(ceiling)}")
+            keep(request.key, reply := self.complete(request))
+            cost = costs.cost_of(self.price, reply)
+            ledger.settle(ceiling, ceiling if cost is None else nano(cost))
+
+    def grammar(self, prompt: Prompt) -> str | None:
+        """Returns a regular expression that the reply will be held to, if the model can be held to one."""
+        return None
+
+    def deterministic_keys(self) -> dict[str, Any]:
+        """Returns the config keys that make the model give one reply to a prompt, as far as it can."""
+        return {}
+
+    def submitted(self, store: Store, keys: set[str]) -> set[str]:
+        """Returns the keys of requests that were submitted together with any of these, and await collection."""
+        return set()
+
+    def budget_obstacle(self) -> str | None:
+        """Says why `budget_usd` could not be kept for this model, or returns None if it can."""
+        if self.price is None and self.may_charge:
+            return (
+                f"models.{self.name} has no `price`, so `budget_usd` cannot be kept. "
+                "Add `price: {input: ..., output: ...}`, in US dollars per million tokens."
+            )
+        if self.price and self.price.output and not self.output_cap:
+            return (
+                f"models.{self.name} has no limit on a reply's length, so `budget_usd` cannot be kept. "
+                "Add `max_completion_tokens` or `max_tokens` to its `params`."
+            )
+        return None
+
+    def require_bounded(self, budget_usd: float | None) -> None:
+        if budget_usd is not None and (obstacle := self.budget_obstacle()):
+            raise UserError(obstacle)
+
+    def conversations(self, items: Iterable[Item], store: Store) -> Conversations:
+        return Conversations(prompts_of(items, self.config), store, self.config.context_window, self.grammar)
+
+    def answer(self, shard: Shard, session: Session) -> list[Exchange]:
+        with Store(session.store, self.config.identity()) as store, Ledger(session.store, session.budget_usd) as ledger:
+            work = self.conversations(shard.items, store)
+            needed = len(work.missing()) + len(work.waiting)
+            log.info("%d replies, of which %d need a request", len(work.prompts), needed)
+            progress = Progress("Replies", needed)
+
+            def keep(key: str, reply: Reply) -> None:
+                work.keep(key, reply)
+                progress.advance()
+
+            if needed:
+                self.require_bounded(session.budget_usd)
+                store.open()
+                self.send(work.rounds(), keep, ledger, session)
+        if work.held_back:
+            log.warning("%d prompts are over the context window; they are not sent, and score 0", len(work.held_back))
+        keys = [work.requests[number].key for number in range(len(work.prompts))]
+        return [
+            Exchange(prompt, work.replies[key], key, costs.cost_of(self.price, work.replies[key]))
+            for prompt, key in zip(work.prompts, keys, strict=True)
+        ]
+
+    def shard_count(self, items: int, shard_size: int) -> int:
+        items = min(items, self.config.limit or items)
+        return min(items, math.ceil(items * len(self.config.modes) * self.config.repeats / shard_size))
+
+    def job_resources(self, cores: int, on_cluster: bool) -> dict[str, int | str]:
+        if self.runs_weights:
+            return {"mem_mb": WEIGHTS_MB, "threads": CLUSTER_THREADS if on_cluster else cores, **self.config.resources}
+        return dict(self.config.resources)

@@ -1,0 +1,33 @@
+"""Runs every check on a suite."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+
+import pandas as pd
+
+from entailbench.audit.answers import duplicates, label_balance, wrong_gold
+from entailbench.audit.finding import Finding
+from entailbench.audit.names import colliding_names, leaked_names
+from entailbench.audit.shortcuts import shortcut_baselines, shortcut_scores
+from entailbench.core.item import Item
+from entailbench.core.part import Name
+
+
+def audit_suite(
+    parts: Sequence[Sequence[Item]], names: Sequence[Name], with_contexts: Callable[[], Iterable[Item]]
+) -> tuple[list[Finding], pd.DataFrame]:
+    """Returns the findings, and each shortcut's score on each item.
+
+    The contexts of a large suite do not fit in memory. So `parts` may lack them, and `with_contexts` streams the items.
+    """
+    items = list(chain.from_iterable(parts))
+    scores = pd.concat([shortcut_scores(part) for part in parts if part], ignore_index=True)
+    findings = [
+        *label_balance(items),
+        *shortcut_baselines(items, scores),
+        duplicates(with_contexts()),
+        colliding_names(names),
+        leaked_names(names, with_contexts()),
+        *wrong_gold(items),
+    ]
+    return findings, scores

@@ -1,0 +1,1 @@
+"""The `entailbench` command, with one module for each subcommand."""

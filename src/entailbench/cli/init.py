@@ -1,0 +1,101 @@
+"""Writes a new project."""
+
+import contextlib
+import json
+import re
+import shutil
+import unicodedata
+from itertools import filterfalse
+from pathlib import Path
+
+from entailbench.cli.check import check
+from entailbench.config.load import DEFAULT
+from entailbench.core.errors import UserError, suggestion
+from entailbench.core.files import BUNDLED
+from entailbench.core.item import ALL
+from entailbench.kinds.kind import UNLIKELY
+from entailbench.kinds.registry import kinds
+
+_COPIES = {"config": "config", "resources": "resources", "profiles": "workflow/profiles"}
+_SNAKEFILE = """from entailbench.project import BUNDLED
+
+
+include: BUNDLED / "workflow" / "Snakefile"
+
+
+rule default:
+    input:
+        rules.all.input,
+    default_target: True
+"""
+_CONFIG = """# Every key is explained in README.md, beside this file. `entailbench check` finds mistakes.
+seed: 0
+# budget_usd: 20
+
+suites:
+  {name}:
+    kind: {kind}
+    source: {source}
+{keys}
+
+models:
+  # Baselines cost nothing, and show what guessing achieves.
+  always-true: {{provider: baseline, strategy: always_true}}
+  prior: {{provider: baseline, strategy: prior}}
+  oracle: {{provider: baseline, strategy: oracle}}
+  # Add your own. `snakemake plan` shows what they would cost, and makes no call.
+  # local: {{provider: openai, model: my-model, base_url: "http://127.0.0.1:8000/v1"}}
+  # gpt:
+  #   provider: openai
+  #   model: gpt-5-mini
+  #   base_url: https://api.openai.com/v1
+  #   api_key_env: OPENAI_API_KEY
+  #   params: {{max_completion_tokens: 8000}}
+  #   price: {{input: 1, output: 5}} # US dollars per million tokens; look up today's.
+"""
+
+
+def _config_for(source: Path, kind: str | None, folder: Path) -> str:
+    """The source stays where it is, so that edits to it, and the files that it imports, are found."""
+    if not source.exists():
+        raise UserError(f"--source names {source}, which does not exist. Paths start from {Path.cwd()}.")
+    if kind and kind not in kinds():
+        raise UserError(f"--kind cannot be {kind}{suggestion(kind, list(kinds()))}")
+    found = {name: kinds()[name].recognize(source) for name in ([kind] if kind else kinds())}
+    kind = max(found, key=lambda name: found[name].certainty)
+    if len(found) > 1 and found[kind].certainty == UNLIKELY:
+        raise UserError(
+            f"{source} is not an ontology (.owl, .ttl, ...), a taxonomy (.csv, .xlsx) or a rule base (.yaml) by its "
+            "name. If it is one, say which with --kind."
+        )
+    letters = unicodedata.normalize("NFKD", (source := source.resolve()).name.partition(".")[0].casefold())
+    name = re.sub(r"[^a-z0-9]+", "-", "".join(filterfalse(unicodedata.combining, letters))).strip("-")[:40]
+    path = source.relative_to(folder.resolve()) if source.is_relative_to(folder.resolve()) else source
+    return _CONFIG.format(
+        name=json.dumps(name if name not in ("", ALL) else "mine"),
+        kind=kind,
+        source=json.dumps(str(path), ensure_ascii=False),
+        keys="\n".join(f"    {line}" for line in found[kind].config_lines),
+    )
+
+
+def init(folder: Path, source: Path | None = None, kind: str | None = None) -> None:
+    if taken := [name for name in ("Snakefile", *_COPIES) if (folder / name).exists()]:
+        raise UserError(f"{folder} already has {', '.join(taken)}. Choose a new or empty folder.")
+    if kind and not source:
+        raise UserError("--kind says what --source is. Give that too.")
+    config = source and _config_for(source, kind, folder)
+    for name, origin in _COPIES.items():
+        shutil.copytree(BUNDLED / origin, folder / name, copy_function=shutil.copyfile)
+    (folder / "Snakefile").write_text(_SNAKEFILE, encoding="utf-8")
+    if config:
+        (folder / DEFAULT).write_text(config, encoding="utf-8")
+        try:
+            with contextlib.chdir(folder):
+                check([])
+        except UserError as error:
+            raise UserError(
+                f"{error}\nThe project is written. Mend the source or {folder / DEFAULT}, and then run "
+                "`entailbench check` there."
+            ) from None
+    print(f"Wrote a project to {folder}. Its config is {folder / DEFAULT}. Run `snakemake --cores all` there.")

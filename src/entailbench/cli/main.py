@@ -1,0 +1,67 @@
+"""The `entailbench` command."""
+
+import argparse
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from entailbench.core import runs
+from entailbench.core.errors import UserError
+from entailbench.core.progress import log, tolerate_any_locale
+
+_TARGETS = {name: name for name in ("items", "audit", "plan", "export")} | {"run": "--cores all"}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("entailbench", description="Benchmarks whose every answer is proved.")
+    parser.add_argument("--version", action="version", version=version("entailbench"))
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=purpose)
+
+    init = command("init", "write a new project, in which `snakemake` runs")
+    init.add_argument("folder", type=Path)
+    init.add_argument("--source", type=Path, help="your own ontology, taxonomy or rule base")
+    init.add_argument(
+        "--kind", help="the kind of suite, such as ontology, hierarchy or rules, if it is guessed wrongly"
+    )
+    check = command("check", "say what is wrong with the config, sources, Java or keys; no network is used")
+    check.add_argument("--configfile", type=Path, nargs="+", default=[], help="in place of config/config.yaml")
+    show = command("show", "print an item with its proof and every model's reply")
+    show.add_argument("item_id")
+    show.add_argument("--results", type=Path, default=Path("results"), help="the folder of a run's results")
+    job = command("job", "run one step of the workflow (only Snakemake calls this)")
+    job.add_argument("name", help="the module under entailbench.steps and its function, such as ontology.read.read")
+    job.add_argument("log_file", type=Path)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if (first := next(iter(sys.argv[1:] if arguments is None else arguments), "")) in _TARGETS:
+        print(f"Error: that is done by the workflow. Run `snakemake {_TARGETS[first]}`.", file=sys.stderr)
+        return 2
+    given = vars(_parser().parse_args(arguments))
+    logging.basicConfig(format="%(message)s")
+    tolerate_any_locale()
+    name = given.pop("command")
+    try:
+        getattr(importlib.import_module(f"entailbench.cli.{name}"), name)(**given)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (UserError, OSError) as error:
+        log.error("Error: %s", error)
+        runs.note_error("".join([*getattr(error, "__notes__", []), str(error)]))
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except Exception:
+        log.exception("This is a fault in entailbench. Please report it, with this log.")
+        return 1
+    return 0

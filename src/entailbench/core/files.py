@@ -1,0 +1,18 @@
+"""Finds the files that come with entailbench, and hashes files."""
+
+import hashlib
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries config/, resources/ and workflow/ inside the package; a checkout has them at its top.
+BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
+
+
+def resource(name: str) -> str:
+    """The project's own copy of a resource, or else the one that came with entailbench."""
+    return name if Path(name).exists() else str(BUNDLED / name)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,36 @@
+"""Text as people save it."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+
+from entailbench.core.errors import UserError
+
+
+def decoded(content: bytes) -> str:
+    """UTF-16 if a byte-order mark says so, else UTF-8, else Windows-1252."""
+    try:
+        return content.decode("utf-16" if content[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig")
+    except UnicodeError:
+        return content.decode("cp1252", errors="replace")
+
+
+def json_records(name: str, content: bytes) -> Iterator[tuple[str, object]]:
+    """Each with its place, from JSON Lines, a JSON list, or a single object."""
+    text = decoded(content)
+    try:
+        whole = json.loads(text)
+    except (ValueError, RecursionError):
+        for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+            try:
+                yield from [(f"{name}, line {number}", json.loads(line))] if line.strip() else []
+            except (ValueError, RecursionError):
+                raise UserError(
+                    f"{name}, line {number} is not JSON. Write one object to a line, uncompressed."
+                ) from None
+    else:
+        if isinstance(whole, list):
+            yield from ((f"{name}, entry {number}", one) for number, one in enumerate(whole, 1))
+        else:
+            yield name, whole

@@ -1,0 +1,1 @@
+"""English grammar and names: articles, plurals and verbs. All kinds share it."""

@@ -1,0 +1,76 @@
+"""Builds a hierarchy suite's one part."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from entailbench.core.errors import UserError
+from entailbench.core.funnel import Funnel
+from entailbench.core.item import ALL, Item
+from entailbench.core.part import Name, Part
+from entailbench.kinds.hierarchy.clusters import INHERITANCE, Cluster, draw_clusters, held_out_edges
+from entailbench.kinds.hierarchy.config import Settings
+from entailbench.kinds.hierarchy.hierarchy import Hierarchy
+from entailbench.kinds.hierarchy.items import HierarchyItem, cluster_items
+from entailbench.kinds.hierarchy.statements import Statements
+from entailbench.kinds.hierarchy.wording import Wording
+from entailbench.kinds.templates import Templates
+from entailbench.results.tables import Row
+
+
+def hierarchy_of(statements: Statements, suite: Settings, seed: int, counts: Funnel | None = None) -> Hierarchy:
+    """Cuts out the hierarchy that is asked about, and checks that it has the names that questions need."""
+    counts = counts or Funnel(quiet=True)
+    hierarchy = Hierarchy(statements, suite, seed, counts)
+    if hierarchy.values and not hierarchy.property_label:
+        raise UserError(f"The source has no label for {hierarchy.property}. Give one as `property_label`.")
+    if not hierarchy.names:
+        raise UserError("No concept has a name. Check `language`, or give a table a column of names.")
+    if "date" in statements.notes:
+        counts.count(f"edges in the snapshot of {statements.notes['date']}", len(statements.edges))
+    return hierarchy
+
+
+def build_part(
+    statements: Statements,
+    name: str,
+    suite: Settings,
+    seed: int,
+    templates: Templates,
+    judged: Sequence[Row] | None = None,
+) -> Part:
+    """Draws the clusters, proves their answers, and words them. `judged` has the verdicts on proposed templates."""
+    hierarchy = hierarchy_of(statements, suite, seed, counts := Funnel())
+    wording = Wording(hierarchy, templates, kept := [row["template"] for row in judged or () if row["kept"]])
+    if judged is not None:
+        counts.count("templates proposed", len(judged))
+        counts.count("templates kept", len(kept))
+        counts.warn("built-in templates that fill in for proposed ones", [], max(suite.paraphrases - len(kept), 0))
+    clusters = _sample(hierarchy, suite, seed, counts)
+
+    def items() -> Iterator[Item]:
+        total = 0
+        for cluster in clusters:
+            yield from (own := list(cluster_items(hierarchy, wording, cluster, name, suite.paraphrases)))
+            total += len(own)
+        counts.count("items", total)
+
+    asked = sorted({end for cluster in clusters for fact in cluster.facts for end in (fact.subject, fact.object)})
+    names = (Name("natural", one, "concept" if one in hierarchy.names else "value", wording.name(one)) for one in asked)
+    return Part(ALL, items(), names, counts, HierarchyItem)
+
+
+def _sample(hierarchy: Hierarchy, suite: Settings, seed: int, counts: Funnel) -> list[Cluster]:
+    clusters, size = [], 0
+    for cluster in draw_clusters(hierarchy, seed, held_out_edges(hierarchy, seed) if suite.proposers else ()):
+        size += len(cluster.facts) * suite.paraphrases
+        if suite.sample and size > suite.sample:
+            break
+        clusters.append(cluster)
+    if not clusters:
+        raise UserError("No cluster could be built. Check that concepts have labels in `language`, and raise `sample`.")
+    families = Counter(cluster.family for cluster in clusters)
+    for family, count in families.items():
+        counts.count(f"{family} clusters", count)
+    if suite.property and INHERITANCE not in families:
+        counts.warn(f"no chosen concept inherits a value of {suite.property}; try more `leaves`", [], 1)
+    return clusters

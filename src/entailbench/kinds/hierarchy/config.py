@@ -1,0 +1,95 @@
+"""The config keys of a hierarchy suite."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+
+from entailbench.kinds.config import Suite
+from entailbench.validation.sections import Amount, Count, Download, Section, Several, Share, Source, Url, as_list
+
+TABLE_FILE = re.compile(r"\.(csv|tsv|tab|txt|xlsx?)$", re.I)
+# YAML reads a catalogue's code, or a date, as something other than text.
+Text = Annotated[str, BeforeValidator(lambda value: value if isinstance(value, bool | list | dict) else str(value))]
+Names = Annotated[list[str], BeforeValidator(as_list)]
+
+
+class Endpoint(Section):
+    sparql: Url
+    contact: Annotated[str, Field(pattern=r"^[ -~]+$")]
+    """An e-mail address or URL. Wikidata refuses clients that give none."""
+    timeout_seconds: Amount = 70.0
+
+
+class Columns(Section):
+    child: Text | None = None
+    parent: Text | None = None
+    label: Text | None = None
+
+
+def _sort_of_source(value: object) -> str:
+    is_endpoint = isinstance(value, Endpoint) or (isinstance(value, dict) and bool({"sparql", "contact"} & set(value)))
+    return "<endpoint>" if is_endpoint else "<files>"
+
+
+class Settings(Suite):
+    kind: Literal["hierarchy"]
+    source: Annotated[
+        Annotated[Endpoint, Tag("<endpoint>")] | Annotated[Several[Source], Tag("<files>")],
+        Discriminator(_sort_of_source),
+    ]
+    top: Text | None = None
+    property: Text | None = None
+    property_label: Text | None = None
+    leaves: Annotated[
+        Annotated[Literal["all"], Tag("<all>")]
+        | Annotated[Count, Tag("<count>")]
+        | Annotated[Several[Text], Tag("<list>")],
+        Discriminator(lambda v: "<all>" if v == "all" else "<count>" if str(v).lstrip("-").isdecimal() else "<list>"),
+    ] = "all"
+    links: Several[Literal["subclass", "instance"]] = ["subclass", "instance"]
+    language: Annotated[str, Field(pattern=r"^[a-z]{2,3}(-[a-z0-9]+)*$")] = "en"
+    columns: Columns = Columns()
+    refresh: Text | None = None
+    sample: Count | None = None
+    paraphrases: Annotated[Count, Field(ge=4, le=6)] = 4
+    proposers: Names = []
+    judges: Names = []
+    agreement: Annotated[Share, Field(gt=0)] = 1.0
+    review_top: Count = 100
+    with_facts: bool = False
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if isinstance(self.source, Endpoint):
+            for name in [self.top, *(self.leaves if isinstance(self.leaves, list) else [])]:
+                if not re.fullmatch(r"Q\d+", name or ""):
+                    raise ValueError("reads an endpoint, so `top` and any listed `leaves` must be ids such as Q188451")
+            if self.property and not re.fullmatch(r"P\d+", self.property):
+                raise ValueError("reads an endpoint, so `property` must be an id such as P3095")
+        if self.judges and not self.proposers:
+            raise ValueError("has `judges` and no `proposers`; add them")
+        return self
+
+    def parts(self) -> dict[str, int]:
+        return {"all": self.sample or 1}  # With no `sample`, the size is unknown, and the part is one shard.
+
+    def source_files(self) -> list[str | Download]:
+        return [] if isinstance(self.source, Endpoint) else self.source
+
+    def source_tables(self) -> list[str]:
+        return ["work/snapshot" if isinstance(self.source, Endpoint) else "sources"]
+
+    def helper_models(self) -> dict[str, str]:
+        return dict.fromkeys([*self.proposers, *self.judges], "a proposer or judge")
+
+    def planned_parts(self) -> list[str]:
+        return ["draft" if self.proposers else "all"]
+
+    def unplanned(self) -> str | None:
+        notes = []
+        if self.proposers:
+            notes.append("is counted in the built-in wording, without up to 24 requests per template and judge")
+        if self.with_facts:
+            notes.append("will ask about half as many again for `with_facts`")
+        return ", and ".join(notes) or None

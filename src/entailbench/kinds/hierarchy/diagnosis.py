@@ -1,0 +1,37 @@
+"""Turns the scores of all hierarchy suites into consistency metrics and review queues."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+import pandas as pd
+
+from entailbench.core.item import ALL
+from entailbench.kinds.hierarchy.consistency import classify, consistency_metrics, gain_metrics
+from entailbench.kinds.hierarchy.review import Entry, review_queue, top_share
+from entailbench.kinds.hierarchy.votes import votes_of
+
+
+class Diagnosis(NamedTuple):
+    metrics: pd.DataFrame
+    queues: dict[str, list[Entry]]  # By suite.
+
+
+def diagnose_clusters(
+    items: Mapping[str, pd.DataFrame],
+    scores: pd.DataFrame,
+    reminded: Iterable[pd.DataFrame],
+    tops: Mapping[str, int],
+    baselines: Collection[str],
+) -> Diagnosis:
+    """`items` and `tops` (the key `review_top`) are by suite. Each of `reminded` is one model's scores `with_facts`."""
+    votes = {suite: votes_of(own, scores[scores["suite"] == suite]) for suite, own in items.items()}
+    clusters = classify(pd.concat(votes.values(), ignore_index=True))
+    metrics = [consistency_metrics(clusters, {suite: own["group_id"].nunique() for suite, own in items.items()})]
+    metrics += [gain_metrics(clusters, votes_of(items[again["suite"].iloc[0]], again)) for again in reminded]
+    queues = {suite: review_queue(own[~own["model"].isin(baselines)]) for suite, own in votes.items()}
+    everyone = dict.fromkeys(["part", "model", "mode", "setting", "answer_type"], ALL) | {"scoring": "strict"}
+    for suite, queue in queues.items():
+        if queue:
+            where = {"suite": suite, "slice": f"top={tops[suite]}", "metric": "disagreement_share"}
+            metrics.append(pd.DataFrame([everyone | where | top_share(queue, tops[suite])]))
+    return Diagnosis(pd.concat(metrics), queues)

@@ -1,0 +1,93 @@
+"""Question templates that models propose for a domain, and the test that they must pass."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from string import Template
+from typing import Any
+
+from entailbench.answers.fields import without_thinking
+from entailbench.answers.parse import parse_reply
+from entailbench.answers.registry import ANSWER_TYPES
+from entailbench.core.item import BOOLEAN, FREE_TEXT
+from entailbench.core.reply import OK
+from entailbench.kinds.hierarchy.clusters import SUBCONCEPT, Fact, held_out_edges
+from entailbench.kinds.hierarchy.hierarchy import Hierarchy
+from entailbench.kinds.hierarchy.wording import BUILT_IN, Wording
+from entailbench.kinds.templates import Templates
+from entailbench.kinds.yes_no import yes_no_fields
+from entailbench.results.tables import Row
+
+MOST_PER_PROPOSER, LONGEST = 10, 160
+FEWEST_EDGES, EXAMPLES = 2, 5
+LEAST_MATCH = 0.9
+# Answers by (template, edge, whether the edge was reversed). The built-in templates are named by their number.
+Answers = Mapping[tuple[str, int, bool], bool | None]
+
+
+def templates_in(reply: str) -> list[str]:
+    """The lines that are one question about {X} and {Y}, as templates. "a {X}" will take the right article."""
+    found = []
+    for line in reply.splitlines():
+        text = re.sub(r"^\W*\d+[.)]\s*|^[-*•]\s*", "", line.strip()).strip("`* ")
+        if len(text) <= LONGEST and text.endswith("?") and sorted(re.findall(r"\{[^{}]*\}", text)) == ["{X}", "{Y}"]:
+            text = re.sub(r"\ban? \{([XY])\}", lambda slot: f"${{an_{slot[1].lower()}}}", text.replace("$", "$$"))
+            found.append(re.sub(r"\{([XY])\}", lambda slot: f"${{{slot[1].lower()}}}", text))
+    return list(dict.fromkeys(found))[:MOST_PER_PROPOSER]
+
+
+def accepted_by(answers: Answers, references: Sequence[str], candidates: Iterable[str]) -> set[str]:
+    """The templates that one judge answers as it answers most of the built-in ones.
+
+    Only edges count on which it says yes one way and no the other, so a judge with one answer accepts nothing.
+    """
+    votes: dict[tuple[int, bool], int] = defaultdict(int)
+    for (template, edge, reverse), answer in answers.items():
+        if template in references and answer is not None:
+            votes[edge, reverse] += 1 if answer else -1
+    edges = [edge for edge, reverse in list(votes) if not reverse and votes[edge, False] * votes[edge, True] < 0]
+    trials = [(edge, reverse) for edge in edges for reverse in (False, True)]
+    return {
+        template
+        for template in candidates
+        if len(edges) >= FEWEST_EDGES
+        and sum(answers.get((template, *trial)) == (votes[trial] > 0) for trial in trials) >= LEAST_MATCH * len(trials)
+    }
+
+
+def proposal_prompt(hierarchy: Hierarchy, templates: Templates, seed: int) -> Row:
+    """Words the request for templates (the paper's step 3)."""
+    examples = [f"X = {hierarchy.names[a]}, Y = {hierarchy.names[b]}" for a, b in held_out_edges(hierarchy, seed)]
+    text = templates.fill("propose", domain=hierarchy.domain or "these", examples="\n".join(examples[:EXAMPLES]))
+    return {"item_id": "templates", "prompt": text, "answer_type": FREE_TEXT}
+
+
+def trial_prompts(hierarchy: Hierarchy, templates: Templates, seed: int, proposals: Iterable[str]) -> Iterator[Row]:
+    """Puts held-out edges, both ways round, into each proposed template and three built-in ones (step 4)."""
+    proposed = dict.fromkeys(text for reply in proposals for text in templates_in(without_thinking(reply)))
+    wording = Wording(hierarchy, templates)
+    for number, (a, b) in enumerate(held_out_edges(hierarchy, seed) if proposed else ()):
+        for reverse, fact in ((False, Fact(a, SUBCONCEPT, b)), (True, Fact(b, SUBCONCEPT, a))):
+            questions = {str(n): question for n, question in enumerate(wording.questions(fact, BUILT_IN)[:3])}
+            questions |= {text: Template(text).substitute(wording.slots(fact)) for text in proposed}
+            for key, question in questions.items():
+                yield {"item_id": json.dumps([key, number, reverse]), **wording.prompts(question), **yes_no_fields()}
+
+
+def judge_templates(judges: Sequence[Sequence[Row]], agreement: float) -> list[Row]:
+    """Says of each template whether enough judges treat it like the built-in ones, given their replies (step 5)."""
+    accepted: dict[str, list[str]] = {}
+    for replies in judges:
+        answers: dict[Any, bool | None] = {}
+        for reply in replies:
+            answer = parse_reply(reply["text"], ANSWER_TYPES[BOOLEAN]).answer if reply["status"] == OK else None
+            answers[tuple(json.loads(reply["item_id"]))] = answer == ["true"] if answer else None
+        names = list(dict.fromkeys(key[0] for key in answers))
+        references = [name for name in names if name.isdecimal()]
+        accepted = {name: accepted.get(name, []) for name in names if name not in references}
+        for name in accepted_by(answers, references, accepted):
+            accepted[name].append(replies[0]["model"])
+    return [
+        {"template": t, "accepted_by": by, "kept": len(by) >= agreement * len(judges)} for t, by in accepted.items()
+    ]

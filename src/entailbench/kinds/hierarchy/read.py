@@ -1,0 +1,49 @@
+"""Reads a hierarchy suite's source, and cuts out the hierarchy that is asked about."""
+
+import os
+from collections.abc import Sequence
+
+from entailbench.core.errors import UserError
+from entailbench.core.funnel import Funnel
+from entailbench.core.progress import log
+from entailbench.kinds.hierarchy.config import TABLE_FILE, Endpoint, Settings
+from entailbench.kinds.hierarchy.hierarchy import Hierarchy
+from entailbench.kinds.hierarchy.rdf_files import read_rdf
+from entailbench.kinds.hierarchy.sparql import pull, snapshot_path
+from entailbench.kinds.hierarchy.statements import Statements
+from entailbench.kinds.hierarchy.table_files import read_table
+from entailbench.results import tables
+from entailbench.sources.files import SourceFile, SourceReader
+
+
+def read_files(files: Sequence[SourceFile], suite: Settings) -> Statements:
+    """Parses RDF files and tables into one set of statements."""
+    statements = Statements()
+    for name, content in files:
+        if content.startswith(b"PK") or TABLE_FILE.search(name):
+            read_table(name, content, suite, statements)
+        else:
+            read_rdf(name, content, suite.language, suite.property, statements)
+    if suite.property and "property" not in statements.notes:
+        raise UserError(
+            f"`property` names {suite.property}, which the source does not use. Give its IRI or local name."
+        )
+    return statements
+
+
+def read_source(suite: Settings, sources: SourceReader) -> Statements:
+    """Reads the suite's files. For an endpoint, it reads the store's snapshot, or else queries the endpoint."""
+    if not isinstance(suite.source, Endpoint):
+        return read_files(sources.read(suite.source), suite)
+    kept = snapshot_path(suite, sources.store)
+    if kept.exists():
+        log.info("Using the snapshot %s. To pull again, give `refresh` a new value.", kept)
+        return Statements.from_table(tables.read_table(kept))
+    statements = pull(suite)
+    Hierarchy(
+        statements, suite, 0, Funnel(quiet=True)
+    )  # This raises if the answer is of no use, so that it is not kept.
+    if sources.may_write:
+        tables.write_table(unfinished := kept.with_suffix(f".{os.getpid()}.part"), statements.to_table())
+        unfinished.replace(kept)
+    return statements

@@ -1,0 +1,31 @@
+"""`with_facts`: asks half of the clusters again, with the facts that the model got wrong in the other half."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import pandas as pd
+
+from entailbench.core import seeds
+from entailbench.kinds.hierarchy.clusters import Fact
+from entailbench.kinds.hierarchy.wording import Wording
+from entailbench.kinds.yes_no import yes_no_fields
+from entailbench.results.tables import Row
+
+MOST_MISSED_FACTS = 30
+
+
+def reminder_prompts(wording: Wording, votes: pd.DataFrame, seed: int) -> Iterator[Row]:
+    """Yields the held-out clusters' prompts, each with missed facts about its concepts. `votes` are one run's."""
+    is_held_out = votes["group_id"].map(lambda group: seeds.digest("held out", seed, group) < "8").astype(bool)
+    missed: dict[str, set[str]] = defaultdict(set)
+    for row in votes[~is_held_out & (votes["score"] < 1)].to_dict("records"):
+        sentence = wording.statement(Fact(row["subject"], row["predicate"], row["object"]), row["holds"])
+        for concept in (row["subject"], row["object"]):
+            missed[concept].add(sentence)
+    for _, cluster in votes[is_held_out].groupby("group_id"):
+        concepts = {*cluster["subject"], *cluster["object"]}
+        # A concept near the top is in most facts, so the other concepts' facts come first.
+        near = [fact for c in sorted(concepts, key=lambda c: (len(missed[c]), c)) for fact in sorted(missed[c])]
+        facts = sorted(list(dict.fromkeys(near))[:MOST_MISSED_FACTS])
+        for item_id, question in zip(cluster["item_id"], cluster["question"], strict=True):
+            yield {"item_id": item_id, **wording.prompts(question, facts), **yes_no_fields()}

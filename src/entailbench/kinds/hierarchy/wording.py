@@ -1,0 +1,85 @@
+"""A hierarchy's facts as English questions and statements."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from string import Template
+
+from entailbench.core.item import PROMPT_COLUMNS
+from entailbench.english.phrases import indefinite, phrase_for
+from entailbench.kinds.hierarchy.clusters import SUBCONCEPT, Fact
+from entailbench.kinds.hierarchy.hierarchy import Hierarchy
+from entailbench.kinds.hierarchy.statements import INSTANCE
+from entailbench.kinds.templates import Templates
+from entailbench.results.tables import Row
+
+BUILT_IN = 6
+_MASS = re.compile(
+    r"(ology|graphy|nomy|sophy|metry|ics|ism|ware|[a-z]{3}ing|ness|istry|sis|itis|music|science|theory|history|"
+    r"medicine|research|studies|equipment|furniture|machinery|insurance|electricity|energy|power|water|gas|heat|"
+    r"milk|flour|sugar|\bsalt|butter|dough|cotton|wool|leather|concrete|\bsand|\bclay|"
+    r"food|meat|rice|bread|steel|wood|jazz|rock|blues|education|knowledge|\bart|\blaw|\bair|\boil)$"
+)
+_PLURAL = re.compile(r"[^suia']s$| (and|&) |^(people|children|men|women)$")
+
+
+def _head(name: str) -> str:
+    return re.split(r" (?:of|in|for|with) | \(", name.lower())[0]
+
+
+class Wording:
+    def __init__(self, hierarchy: Hierarchy, templates: Templates, proposed: Sequence[str] = ()) -> None:
+        self._hierarchy, self._templates, self._proposed = hierarchy, templates, proposed
+        label = re.sub(r"\(s\)", "", hierarchy.property_label or "").strip()
+        self._property = label[:1].lower() + label[1:] if label[1:].islower() else label
+        self._takes_no_article = cache(self._is_uncounted)
+
+    def name(self, entity: str) -> str:
+        return self._hierarchy.names.get(entity) or self._hierarchy.value_names[entity]
+
+    def _is_uncounted(self, entity: str) -> bool:
+        """Mass nouns and names: "jazz" is an instance of something, and "bebop" is a kind of it."""
+        hierarchy = self._hierarchy
+        above = [entity, *hierarchy.ancestors(entity)] if entity in hierarchy.names else []
+        edges = (edge for one in above if one != hierarchy.top for edge in hierarchy.graph[one].values())
+        return bool(_MASS.search(_head(self.name(entity)))) or any(edge["link"] == INSTANCE for edge in edges)
+
+    def _slots(self, letter: str, entity: str) -> dict[str, str]:
+        """A plural, or a heading such as "Pots & Pans", is mentioned in quotes, which suits any sentence."""
+        name = self.name(entity)
+        is_heading = _PLURAL.search(_head(name)) and not _MASS.search(_head(name))
+        bare = f'"{name}"' if is_heading else name
+        phrase = bare if is_heading or self._takes_no_article(entity) else indefinite(name)
+        return {letter: name, f"bare_{letter}": bare, f"a_{letter}": phrase, f"an_{letter}": indefinite(name)}
+
+    def slots(self, fact: Fact) -> dict[str, str]:
+        values = self._slots("x", fact.subject) | self._slots("y", fact.object)
+        if fact.predicate == SUBCONCEPT:
+            return values
+        if re.fullmatch(r"(is )?(made|composed) (of|from)|consists of", self._property):  # These take a material.
+            values["a_y"] = values["bare_y"]
+        phrase = phrase_for(self._property)
+        clause = phrase.asked(values["a_x"], values["a_y"])
+        statement = f"{values['a_x']} {phrase.of(values['a_y'])}"
+        return values | {"property": self._property, "clause": clause[0].upper() + clause[1:], "statement": statement}
+
+    def questions(self, fact: Fact, count: int) -> list[str]:
+        values, form = self.slots(fact), "subconcept" if fact.predicate == SUBCONCEPT else "property"
+        own = [Template(text).substitute(values) for text in self._proposed] if form == "subconcept" else []
+        built_in = [self._templates.fill(f"{form}.q{number + 1}", **values) for number in range(BUILT_IN)]
+        return list(dict.fromkeys([*own, *built_in]))[:count]
+
+    def statement(self, fact: Fact, holds: bool) -> str:
+        key = ("subconcept" if fact.predicate == SUBCONCEPT else "property") + (".holds" if holds else ".fails")
+        text = self._templates.fill(key, **self.slots(fact))
+        return text[0].upper() + text[1:]
+
+    def prompts(self, question: str, facts: Sequence[str] = ()) -> Row:
+        fill, domain = self._templates.fill, self._hierarchy.domain
+        context = fill("instructions") + (" " + fill("domain", domain=domain) if domain else "")
+        if facts:
+            context += "\n\n" + fill("known", facts="\n".join(facts))
+        return {
+            column: fill("prompt", context=context, question=question, manner=fill(f"manner.{mode}"))
+            for mode, column in PROMPT_COLUMNS.items()
+        }

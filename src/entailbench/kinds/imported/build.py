@@ -1,0 +1,74 @@
+"""Builds the parts of an imported suite."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from entailbench.core.errors import UserError
+from entailbench.core.funnel import Funnel
+from entailbench.core.item import ALL
+from entailbench.core.part import Part
+from entailbench.core.sampling import groups_within
+from entailbench.kinds.imported import chaosbench, orbench
+from entailbench.kinds.imported.config import Settings, part_of
+from entailbench.kinds.imported.orbench_files import Entry
+from entailbench.kinds.imported.orbench_gold import Judge, Verdict
+from entailbench.kinds.templates import Templates, templates_path
+from entailbench.logic.hermit.reasoner import HermiT
+from entailbench.logic.owl.reader import read_axioms
+from entailbench.logic.sat.rulebase import RuleBase
+from entailbench.results.tables import Row
+from entailbench.sources.files import SourceFile, SourceReader
+
+REASONER_SECONDS = 60
+
+
+def chaosbench_part(files: Sequence[SourceFile], name: str, suite: Settings, seed: int) -> Part:
+    """Takes a release's questions and answers as they are, and records what is wrong with them."""
+    base, counts = RuleBase(SourceReader().read(suite.rules)), Funnel()
+    items = chaosbench.read_questions(files, base, name, Templates(templates_path("rules")), counts)
+    if not items:
+        raise UserError("`source` has no question with a yes or no answer. Name the release's .jsonl files.")
+    if suite.sample:
+        chosen = groups_within((item.group_id for item in items), suite.sample, seed, "sample")
+        items = [item for item in items if item.group_id in chosen]
+    counts.count("items", len(items))
+    counts.count("items whose published answer is yes", sum(item.gold == ["true"] for item in items))
+    return Part(ALL, items, chaosbench.system_names(files), counts)
+
+
+def orbench_part(
+    files: Sequence[SourceFile], ontology: Sequence[SourceFile], name: str, part: str, sample: int | None, seed: int
+) -> tuple[Part, list[Row]]:
+    """Returns a part of the result files, and its recorded replies. With the `ontology`, the answers are certified."""
+    entries = orbench.entries_of([file for file in files if part_of(file.name) == part], counts := Funnel())
+    if sample:
+        chosen = groups_within((entry.root for entry in entries), sample, seed, "sample")
+        entries = [entry for entry in entries if entry.root in chosen]
+    verdicts = _certified(ontology, entries, part, counts) if ontology else {}
+    counts.count("items", len(entries))
+    for model, count in Counter(model for entry in entries for model in entry.replies).items():
+        counts.count(f"recorded replies of {model}", count)
+    items = orbench.items_of(entries, verdicts, f"{name}/{part}")
+    built = Part(part, items, orbench.individual_names(entries), counts, orbench.OrbenchItem)
+    return built, list(orbench.recorded_rows(entries, name, part))
+
+
+def _certified(
+    ontology: Sequence[SourceFile], entries: Sequence[Entry], part: str, counts: Funnel
+) -> dict[str, Verdict]:
+    reading = read_axioms(ontology).for_contexts()
+    for reason, things in reading.left_out.items():
+        counts.note(f"left out of the ontology: {reason}", things)
+    with HermiT(REASONER_SECONDS) as hermit:
+        judge = Judge(reading.ontology(), hermit)
+        hops = judge.hops_of(entries) if part == ALL else int(part.removesuffix("hop"))
+        verdicts = judge.verdicts(entries, hops, counts)
+    counts.count(f"questions that HermiT judged on their {hops}-hop subgraphs", len(verdicts))
+    return verdicts
+
+
+def check_orbench(files: Sequence[SourceFile], ontology: Sequence[SourceFile], parts: Iterable[str]) -> str:
+    if ontology:
+        read_axioms(ontology)
+    entries = (orbench.entries_of([file for file in files if part_of(file.name) == part], Funnel()) for part in parts)
+    return f"{sum(map(len, entries)):,} items with recorded replies"

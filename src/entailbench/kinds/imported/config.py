@@ -1,0 +1,66 @@
+"""The config keys of an imported suite."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from entailbench.core.item import ALL
+from entailbench.kinds.config import Suite
+from entailbench.validation.sections import Count, Download, LocalFile, Several, Source, files_in, with_folders
+
+_SUFFIXES = {"chaosbench": (".jsonl", ".json"), "orbench": (".csv",)}
+
+
+def part_of(name: str) -> str:
+    """The hop count in the name of a file, or else of its folder. The files themselves all claim 1 hop."""
+    found = re.findall(r"(?<!\d)([1-9])[-_ ]?hop", "/".join(name.split("/")[-2:]), re.I)
+    return f"{found[-1]}hop" if found else ALL
+
+
+class Settings(Suite):
+    kind: Literal["imported"]
+    format: Literal["chaosbench", "orbench"]
+    source: Several[Source]
+    """Files of the release, or a folder of them."""
+    sample: Count | None = None
+    """The most items in a part. Whole dialogues, or roots, are taken."""
+    rules: Annotated[list[LocalFile], Field(min_length=1), with_folders(".yaml", ".yml")] = Field(
+        ["resources/chaos"], validate_default=True
+    )
+    """For `chaosbench`: the rule base against which a release's truth tables are checked."""
+    ontology: Several[Source] | None = None
+    """For `orbench`: the ontology against which the published answers are certified."""
+
+    source_keys = ("source", "ontology")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _open_folders(cls, raw: dict[str, Any]) -> dict[str, Any]:
+        suffixes = _SUFFIXES.get(str(raw.get("format")), sum(_SUFFIXES.values(), ()))
+        return raw | {"source": files_in(raw["source"], suffixes)} if "source" in raw else raw
+
+    @model_validator(mode="after")
+    def _fits_the_format(self) -> Self:
+        if (unused := "rules" if self.format == "orbench" else "ontology") in self.model_fields_set:
+            raise ValueError(f"has `{unused}`, which the format {self.format} does not use; remove it")
+        return self
+
+    @property
+    def is_recorded(self) -> bool:
+        return self.format == "orbench"
+
+    @property
+    def needs_java(self) -> bool:
+        return bool(self.ontology)
+
+    def parts(self) -> dict[str, int]:
+        names = [entry.url if isinstance(entry, Download) else entry for entry in self.source]
+        parts = sorted({part_of(name) for name in names}) if self.is_recorded else [ALL]
+        return dict.fromkeys(parts, self.sample or 1)  # With no `sample`, the size is unknown, and a part is one shard.
+
+    def source_tables(self) -> list[str]:
+        return ["sources", "ontology"] if self.ontology else ["sources"]
+
+    def unplanned(self) -> str | None:
+        return "brings recorded replies and has no prompts, so no model is asked" if self.is_recorded else None

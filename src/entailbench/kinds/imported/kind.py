@@ -1,0 +1,51 @@
+"""The kind `imported`. Its methods import what they need, so that loading a config stays quick."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from entailbench.core.part import Part
+from entailbench.kinds.imported.config import Settings
+from entailbench.kinds.kind import BY_FORMAT, UNLIKELY, Kind, Recognition
+from entailbench.sources.files import SourceReader, start_of
+
+if TYPE_CHECKING:
+    from entailbench.metrics.presentation import Presentation
+    from entailbench.metrics.suite_metrics import SuiteMetrics
+
+_SIGNS = {"orbench": ("*.csv", "SPARQL Query"), "chaosbench": ("*.jsonl", '"ground_truth"')}
+
+
+class ImportedKind(Kind[Settings]):
+    config_class = Settings
+
+    def build(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Iterator[Part]:
+        from entailbench.kinds.imported.build import chaosbench_part, orbench_part
+
+        files, ontology = sources.read(suite.source), sources.read(suite.ontology or ())
+        if suite.is_recorded:
+            yield from (orbench_part(files, ontology, name, part, suite.sample, seed)[0] for part in suite.parts())
+        else:
+            yield chaosbench_part(files, name, suite, seed)
+
+    def recognize(self, path: Path) -> Recognition:
+        for name, (pattern, sign) in _SIGNS.items():
+            if any(sign in start_of(file)[:2000] for file in (path.rglob(pattern) if path.is_dir() else [path])):
+                return Recognition(BY_FORMAT, [f"format: {name}"])
+        return Recognition(UNLIKELY, ["format: chaosbench # Or orbench."])
+
+    def check(self, suite: Settings, sources: SourceReader) -> str:
+        from entailbench.kinds.imported.build import chaosbench_part, check_orbench
+
+        files = sources.read(suite.source)
+        if suite.is_recorded:
+            return check_orbench(files, sources.read(suite.ontology or ()), suite.parts())
+        whole = suite.model_copy(update={"sample": None})
+        return f"{len(list(chaosbench_part(files, 'SUITE', whole, 0).items)):,} items"
+
+    def present(self, suite: SuiteMetrics) -> Presentation:
+        from entailbench.kinds.paper_tables import chaosbench_presentation, orbench_presentation
+
+        return orbench_presentation(suite) if "paper" in suite.values("scoring") else chaosbench_presentation(suite)

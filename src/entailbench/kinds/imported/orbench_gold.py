@@ -1,0 +1,110 @@
+"""HermiT's verdict on each of LLM-ORBench's questions, in the subgraph that it was asked about."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from entailbench.core.errors import UserError
+from entailbench.core.funnel import Funnel
+from entailbench.core.progress import tracked
+from entailbench.kinds.imported.orbench_files import Entry
+from entailbench.logic.datalog.engine import Engine, TooLarge
+from entailbench.logic.datalog.justify import justify
+from entailbench.logic.datalog.lemmas import learn_lemmas
+from entailbench.logic.datalog.rules import compile_rules
+from entailbench.logic.hermit.proofs import ProofChecker
+from entailbench.logic.hermit.reasoner import HermiT, Undecided
+from entailbench.logic.hermit.sieve import Inconsistent, Sieve
+from entailbench.logic.owl.ontology import Ontology, Subgraph, stated
+from entailbench.logic.owl.terms import TYPE, Fact, Term, split_iri
+
+MOST_HOPS = 3
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`proofs` has each object or member that follows, and `stated` those that the subgraph states."""
+
+    proofs: dict[str, list[Term]]
+    stated: set[str]
+    is_refuted: bool
+
+
+class Judge:
+    """Names are matched by their last part, since some of the release's queries have another ontology's namespace."""
+
+    def __init__(self, ontology: Ontology, hermit: HermiT) -> None:
+        self._ontology, self._hermit = ontology, hermit
+        self._checker, self._sieve = ProofChecker(ontology, hermit), Sieve(hermit)
+        self._iris: dict[str, set[str]] = defaultdict(set)
+        for entity in ontology.labels:
+            self._iris[split_iri(entity.value)[1]].add(entity.value)
+
+    def _iri(self, name: str) -> str:
+        found = self._iris.get(split_iri(name)[1], set())
+        if name == TYPE or name in found:
+            return name
+        if len(found) != 1:
+            raise UserError(
+                f"The results ask about {name}, and `ontology` has {len(found) or 'no'} things of that name. "
+                "Give the ontology that the results were made from."
+            )
+        return next(iter(found))
+
+    def hops_of(self, entries: Iterable[Entry]) -> int:
+        """The files' task ids all say 1 hop. The number of individuals in each subgraph tells the truth."""
+        sizes = {self._iri(entry.root): entry.size for entry in entries}
+        fits = Counter(
+            hops
+            for root, size in list(sizes.items())[:50]
+            for hops in range(1, MOST_HOPS + 1)
+            if len(self._ontology.subgraph(root, hops).individuals) == size
+        )
+        if not fits:
+            raise UserError("The results' hop count cannot be told. Put the files in a folder named 1hop or 2hop.")
+        return min(fits, key=lambda hops: (-fits[hops], hops))
+
+    def verdicts(self, entries: Sequence[Entry], hops: int, steps: Funnel) -> dict[str, Verdict]:
+        """By the entries' keys. The rules only propose proofs."""
+        roots: dict[str, dict[str, Entry]] = defaultdict(dict)
+        for entry in entries:
+            roots[self._iri(entry.root)][entry.key] = entry
+        lemmas = learn_lemmas(self._ontology, self._hermit, sorted(roots), []).lemmas
+        engine = Engine(self._ontology, [*compile_rules(self._ontology.axioms), *lemmas])
+        found, failed, other_size = dict[str, Verdict](), defaultdict[str, list[str]](list), []
+        for root in tracked("Subgraphs", sorted(roots)):
+            subgraph, own = self._ontology.subgraph(root, hops), list(roots[root].values())
+            other_size += [root] * (own[0].size not in (None, len(subgraph.individuals)))
+            try:
+                found |= self._judge(engine, subgraph, own)
+            except (Inconsistent, Undecided, TooLarge) as error:
+                failed["is inconsistent" if isinstance(error, Inconsistent) else "is too hard"] += roots[root]
+        for why, keys in failed.items():
+            steps.warn(f"questions that are not checked, as their subgraph {why}", keys)
+        steps.warn(f"roots whose {hops}-hop subgraph has another size in `ontology` than the results say", other_size)
+        return found
+
+    def _facts(self, entry: Entry, subgraph: Subgraph) -> list[Fact]:
+        subject, predicate = self._iri(entry.subject), self._iri(entry.predicate)
+        candidates = subgraph.classes if predicate == TYPE else subgraph.individuals
+        return [Fact(subject, predicate, one) for one in ([self._iri(entry.object)] if entry.object else candidates)]
+
+    def _judge(self, engine: Engine, subgraph: Subgraph, entries: Sequence[Entry]) -> dict[str, Verdict]:
+        asked = {entry.key: self._facts(entry, subgraph) for entry in entries}
+        facts, closure = sorted({fact for own in asked.values() for fact in own}), engine.saturate(subgraph)
+        derived = {fact: closure.facts[fact] for fact in facts if fact in closure.facts}
+        proposed, context = justify(closure, 1, derived.values()), self._ontology.context(subgraph)
+        proofs = {fact: self._checker.proof_of(fact, proposed[position][0]) for fact, position in derived.items()}
+        for fact in self._sieve.entailed(context, [fact for fact in facts if not proofs.get(fact)]):
+            proofs[fact] = self._checker.proof_of(fact, self._ontology.tbox + subgraph.assertions)
+        unproved = [asked[entry.key][0] for entry in entries if entry.object and not proofs.get(asked[entry.key][0])]
+        are_open = not unproved or self._hermit.consistent([*context, *(fact.axiom() for fact in unproved)])
+        refuted, said = {f for f in unproved if not are_open and self._hermit.refutes(context, f)}, stated(context)
+        return {
+            key: Verdict(
+                {fact.object: self._ontology.terms(proof) for fact in own if (proof := proofs.get(fact))},
+                {fact.object for fact in own if fact in said},
+                len(own) == 1 and own[0] in refuted,
+            )
+            for key, own in asked.items()
+        }

@@ -1,0 +1,52 @@
+"""What a kind of suite provides. docs/extending.md has an example."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, TypeVar
+
+from entailbench.core.part import Part
+from entailbench.kinds.config import Suite
+from entailbench.sources.files import SourceReader
+
+if TYPE_CHECKING:  # Loading a config imports every kind, and must not wait for pandas.
+    from entailbench.metrics.presentation import Presentation
+    from entailbench.metrics.suite_metrics import SuiteMetrics
+
+S = TypeVar("S", bound=Suite, contravariant=True)
+UNLIKELY, BY_NAME, BY_CONTENT, BY_FORMAT = range(4)  # How surely a kind recognises a file.
+
+
+class Recognition(NamedTuple):
+    """How surely a file is a source for a kind, and the lines that `entailbench init` adds to the suite's config."""
+
+    certainty: int
+    config_lines: Sequence[str] = ()
+
+
+class Kind(Protocol[S]):
+    """Turns one sort of source into items. Subclass it, and write `build` at least."""
+
+    config_class: ClassVar[type[Suite]]
+
+    @abstractmethod
+    def build(self, name: str, suite: S, seed: int, sources: SourceReader) -> Iterator[Part]:
+        """Yields each of the suite's parts. The same arguments must give the same items, whatever the machine."""
+
+    def recognize(self, path: Path) -> Recognition:
+        """Says whether `entailbench init --source` should give this file or folder to this kind."""
+        return Recognition(UNLIKELY)
+
+    def check(self, suite: S, sources: SourceReader) -> str:
+        """Looks for faults without building the suite. Returns a line for `entailbench check`, or raises UserError."""
+        return "not checked"
+
+    def present(self, suite: SuiteMetrics) -> Presentation | None:
+        """Returns what this kind adds to a suite's chapter of the report."""
+        return None
+
+    def present_together(self, suites: Sequence[SuiteMetrics], pooled: SuiteMetrics) -> Presentation | None:
+        """Returns a chapter on all the suites of this kind. `pooled` has the metrics of the suite `all`."""
+        return None

@@ -1,0 +1,85 @@
+"""Builds or checks an ontology suite in one process. The workflow runs the same stages as jobs of their own."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from entailbench.core.funnel import Funnel
+from entailbench.core.part import Part
+from entailbench.core.progress import log
+from entailbench.english.phrases import counted
+from entailbench.kinds.ontology.config import Settings
+from entailbench.kinds.ontology.items.verbalize import verbalize
+from entailbench.kinds.ontology.part_plan import PartPlan
+from entailbench.kinds.ontology.questions.stages import certify, sample, select
+from entailbench.kinds.ontology.read import read_ontology
+from entailbench.kinds.ontology.reasoning.entailments import ENTAILMENTS, listing
+from entailbench.kinds.ontology.reasoning.stages import (
+    gather,
+    learn,
+    measure_misses,
+    reason,
+    require_consistent,
+    require_roots,
+)
+from entailbench.kinds.templates import Templates, templates_path
+from entailbench.logic.hermit.reasoner import HermiT, Undecided
+from entailbench.results import tables
+from entailbench.results.tables import Row
+from entailbench.sources.files import SourceFile
+
+CHECK_SECONDS = 5
+MOST_CHECKED_AXIOMS = 2000  # The facts of a larger ontology are checked by the run, one subgraph at a time.
+
+
+class Derived(NamedTuple):
+    entailments: pa.Table
+    disagreements: list[Row]
+
+
+def plan_parts(
+    files: Sequence[SourceFile], suite: Settings, seed: int, hermit: HermiT, counts: Funnel
+) -> list[PartPlan]:
+    """Reads the ontology and learns its lemmas, which all the parts share."""
+    ontology = read_ontology(files, suite, counts)
+    lemmas = learn(ontology, suite, hermit, counts)
+    return [PartPlan(ontology, lemmas, suite, hops, hops == min(suite.hops), seed) for hops in suite.hops]
+
+
+def derive(plan: PartPlan, hermit: HermiT, counts: Funnel) -> Derived:
+    """Returns all of the part's entailments, and measures how many the rules miss."""
+    funnels, disagreements = [Funnel(quiet=True) for _ in range(plan.suite.shards)], list[Row]()
+    rows = (row for shard, own in enumerate(funnels) for row in reason(plan, hermit, shard, own, disagreements))
+    entailments = pa.concat_tables([ENTAILMENTS.empty_table(), *tables.from_tuples(ENTAILMENTS, rows)])
+    gather(funnels, len(disagreements), counts)
+    measure_misses(plan, hermit, counts)
+    return Derived(entailments, disagreements)
+
+
+def build_part(plan: PartPlan, name: str, entailments: pa.Table, hermit: HermiT, counts: Funnel) -> Part:
+    """Draws questions from the entailments, has HermiT certify them, and words them for the suite of this name."""
+    drawn = sample(plan, entailments, counts)
+    judged = [problem for shard in range(plan.suite.shards) for problem in certify(plan, drawn, hermit, shard)]
+    problems = select(plan, drawn, judged, hermit, counts)
+    return verbalize(plan, name, problems, Templates(templates_path("ontology")), counts)
+
+
+def build_parts(files: Sequence[SourceFile], name: str, suite: Settings, seed: int) -> Iterator[Part]:
+    with HermiT(suite.reasoner_seconds) as hermit:
+        for plan in plan_parts(files, suite, seed, hermit, shared := Funnel()):
+            counts = Funnel(shared.rows)
+            yield build_part(plan, name, derive(plan, hermit, counts).entailments, hermit, counts)
+
+
+def check_ontology(files: Sequence[SourceFile], suite: Settings) -> str:
+    """Raises UserError if the ontology cannot give a suite, and otherwise returns its size in words."""
+    ontology = read_ontology(files, suite, Funnel())
+    require_roots(ontology, suite.about)
+    with HermiT(CHECK_SECONDS) as hermit, suppress(Undecided):
+        require_consistent(ontology, hermit)
+        if len(ontology.axioms) <= MOST_CHECKED_AXIOMS and not hermit.consistent(ontology.axioms):
+            conflict = listing(hermit.conflict(ontology.axioms))
+            log.warning("These contradict each other, so a subgraph that has them all is dropped:%s", conflict)
+    return f"{counted(len(ontology.axioms), 'axiom')} and {counted(len(ontology.individuals), 'individual')}"

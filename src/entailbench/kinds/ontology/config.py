@@ -1,0 +1,115 @@
+"""The config keys of an ontology suite."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, StrictBool, Tag, model_validator
+
+from entailbench.core.item import TERNARY
+from entailbench.kinds.config import Suite
+from entailbench.validation.sections import Amount, Count, Several, Share, Source, Whole, as_list
+
+_BY_HOPS = Discriminator(lambda value: "<each>" if isinstance(value, dict) else "<one>")
+Sample = Annotated[Annotated[Count, Tag("<one>")] | Annotated[dict[Count, Count], Tag("<each>")], _BY_HOPS]
+RootCount = Annotated[
+    Annotated[Literal["all", "auto"], Tag("<word>")] | Annotated[Count, Tag("<number>")],
+    Discriminator(lambda value: "<word>" if isinstance(value, str) else "<number>"),
+]
+Roots = Annotated[Annotated[RootCount, Tag("<one>")] | Annotated[dict[Count, RootCount], Tag("<each>")], _BY_HOPS]
+Imports = Annotated[
+    Annotated[StrictBool, Tag("<all>")] | Annotated[Several[str], Tag("<some>")],
+    Discriminator(lambda value: "<all>" if isinstance(value, bool) else "<some>"),
+]
+Language = Annotated[str, Field(pattern=r"^[A-Za-z]{2,8}(-\w+)*$")]
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(f"has {text}, which is not a regular expression ({error}); write \\( for a bracket") from None
+    return text
+
+
+class Settings(Suite):
+    kind: Literal["ontology"]
+    source: Several[Source]
+    """A path, `{url, sha256}`, or a list of them. The files are merged."""
+    ignore_imports: Imports = False
+    """IRIs of imports that may be missing, or true for any."""
+    ignore_axioms: Annotated[list[Annotated[str, AfterValidator(_pattern)]], BeforeValidator(as_list)] = []
+    """Regular expressions. An axiom is left out if one is found in its functional syntax, with full IRIs."""
+    language: Language = "en"
+    """The language of the labels that give names."""
+    about: Several[Literal["individuals", "classes"]] | None = None
+    """What questions are about. By default individuals, and also classes if there are few individuals."""
+    hops: Several[Count] = [1, 2]
+    """How far a context reaches from its root individual. Each count is a part of the suite."""
+    roots: Roots = "auto"
+    """A seeded number of roots, `all`, or `auto`, which is all unless that is very many. Or one for each hop count."""
+    sample: Sample = 1000
+    """Questions per hop count: one number, or one for each count. Each question is asked in every setting."""
+    settings: Several[Literal["natural", "formal", "abstract"]] = ["natural", "formal", "abstract"]
+    answers: Literal["binary", "ternary"] = "binary"
+    """`ternary` adds UNKNOWN, and keeps FALSE for what the context contradicts."""
+    open_share: Share = 0.2
+    """The share of questions that ask for a set."""
+    asserted_share: Annotated[Share, Field(le=0.5)] = 0.1
+    """The share of questions that are depth-0 controls: stated facts and their near misses."""
+    min_depth: Annotated[Whole, Field(ge=0)] = 0
+    """No question is shallower. Assertions that give a shorter proof are taken out of its context."""
+    noise: Annotated[Share, Field(le=1)] = 0.0
+    """Gives each question a twin, with this many statements added for each one that the context has."""
+    noise_kinds: Several[Literal["irrelevant", "misleading"]] = ["irrelevant", "misleading"]
+    max_context_tokens: Annotated[Count, Field(ge=300)] = 32_000
+    """A larger context is reduced to the proofs' axioms and seeded distractors."""
+    verbalizer: str | None = None
+    """An entry of `models` that rewords the natural setting."""
+    reasoner: Literal["rules", "pellet"] = "rules"
+    """What proposes the entailments. HermiT certifies either way."""
+    justifications: Count = 5
+    """The most justifications kept for an entailment."""
+    reasoner_seconds: Amount = 30.0
+    """The time limit of one test by HermiT, or one call of Pellet."""
+    shards: Annotated[Count, Field(le=1000)] = 2
+    """The number of jobs that reason, and that certify, for each hop count."""
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if isinstance(self.sample, dict) and (missing := set(self.hops) - set(self.sample)):
+            raise ValueError(f"has no `sample` for {min(missing)} hops; add one")
+        if self.verbalizer and "natural" not in self.settings:
+            raise ValueError("has a `verbalizer`, which words only the natural setting; add that to `settings`")
+        return self
+
+    @property
+    def needs_java(self) -> bool:
+        return True
+
+    @property
+    def is_ternary(self) -> bool:
+        return self.answers == TERNARY
+
+    def questions(self, hops: int) -> int:
+        return self.sample[hops] if isinstance(self.sample, dict) else self.sample
+
+    def root_count(self, hops: int) -> int | str:
+        return self.roots.get(hops, "auto") if isinstance(self.roots, dict) else self.roots
+
+    def parts(self) -> dict[str, int]:
+        each = len(self.settings) * (2 if self.noise else 1)
+        return {f"{hops}hop": self.questions(hops) * each for hops in self.hops}
+
+    def for_part(self, hops: int) -> Self:
+        """Returns the config with only this hop count's `sample` and `roots`."""
+        return self.model_copy(update={"sample": self.questions(hops), "roots": self.root_count(hops)})
+
+    def helper_models(self) -> dict[str, str]:
+        return {self.verbalizer: "its verbalizer"} if self.verbalizer else {}
+
+    def planned_parts(self) -> list[str]:
+        return [part + "draft" * bool(self.verbalizer) for part in self.parts()]
+
+    def unplanned(self) -> str | None:
+        note = "is counted in the built-in wording, without the verbalizer's one request for each different sentence"
+        return note if self.verbalizer else None

@@ -1,0 +1,117 @@
+"""Words certified problems as items, with their prompts."""
+
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from typing import Any
+
+from entailbench.core import seeds
+from entailbench.core.item import BOOLEAN, ENTAILED, PROMPT_COLUMNS, REFUTED, SET, TERNARY, Item
+from entailbench.kinds.bands import band
+from entailbench.kinds.ontology.items.settings import Setting, in_reading_order
+from entailbench.kinds.ontology.questions.contexts import Contexts
+from entailbench.kinds.ontology.questions.question import Problem, Question
+from entailbench.kinds.templates import Templates
+from entailbench.logic.owl.ontology import mentioned, stated
+from entailbench.logic.owl.terms import ASSERTION_KINDS, SUBCLASS, TYPE, Fact, Term, functional
+
+_FAMILIES = {TYPE: "class_membership", SUBCLASS: "subsumption"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class OntologyItem(Item):
+    """Adds how the context differs from the root's subgraph."""
+
+    reduced: bool
+    removed: list[str] = field(hash=False)
+    noise: list[str] = field(hash=False)
+
+
+class ItemWriter:
+    def __init__(
+        self, contexts: Contexts, settings: Mapping[str, Setting], templates: Templates, ternary: bool
+    ) -> None:
+        self._contexts, self._settings, self._templates, self._ternary = contexts, settings, templates, ternary
+
+    def items(self, problems: Sequence[Problem], prefix: str) -> Iterator[OntologyItem]:
+        """Yields the items by root and problem, and then by id, so that position says nothing about the answer."""
+        has_noise = any(problem.noise for problem in problems)
+        for problem in sorted(problems, key=lambda problem: (problem.root, problem.number, bool(problem.noise))):
+            yield from self._items_of(problem, prefix, self._slices(problem, has_noise))
+
+    def _slices(self, problem: Problem, has_noise: bool) -> list[str]:
+        slices = ["context=whole" if problem.axioms is None else "context=reduced"]
+        if has_noise:
+            slices.append("noise=added" if problem.noise else "noise=none")
+        clean_axioms = self._contexts.ontology.terms(self._contexts.ids(problem))
+        size = band("size", sum(axiom.kind in ASSERTION_KINDS for axiom in clean_axioms))
+        return [*slices, *(f"tag={letter}" for letter in dict.fromkeys(problem.tags)), size]
+
+    def _items_of(self, problem: Problem, prefix: str, slices: list[str]) -> Iterator[OntologyItem]:
+        ontology, axioms = self._contexts.ontology, self._contexts.terms(problem)
+        texts = {name: setting.context(axioms) for name, setting in self._settings.items()}
+        asserted, entities, suffix = stated(axioms), mentioned(axioms), "-noisy" if problem.noise else ""
+
+        def id_of(question: Question) -> str:
+            fact = (question.subject, question.predicate, question.object)
+            return f"{prefix}/{seeds.digest(problem.root, *fact, self._ternary and question.object)[:16]}"
+
+        for question in sorted(problem.questions, key=id_of):
+            proof, question_id = ontology.terms(sorted({i for ids in question.proofs for i in ids})), id_of(question)
+            for name, setting in self._settings.items():
+                answer, asked = self._answer(question, asserted, entities, setting), setting.question(question)
+                yield OntologyItem(
+                    item_id=f"{question_id}{suffix}/{name}",
+                    question_id=question_id + suffix,
+                    clean_id=f"{question_id}/{name}" if problem.noise else None,
+                    group_id=problem.root,
+                    family=_FAMILIES.get(question.predicate, "object_property"),
+                    setting=name,
+                    context=texts[name],
+                    question=asked,
+                    proof=[functional(axiom) for axiom in proof],
+                    explanation=in_reading_order(map(setting.statement, proof)),
+                    size=len(axioms),
+                    slices=list(slices),
+                    reduced=problem.axioms is not None,
+                    removed=list(map(setting.statement, ontology.terms(problem.removed))),
+                    noise=list(map(setting.statement, problem.noise)),
+                    **{column: getattr(question, column) for column in ("subject", "predicate", "object", "evidence")},
+                    **{column: getattr(problem, column) for column in ("depth", "tags", "complexity", "stratum")},
+                    **answer,
+                    **self._prompts(name, texts[name], asked, answer["answer_type"]),
+                )
+
+    def _answer(self, question: Question, asserted: Set[Fact], entities: Set[Term], setting: Setting) -> dict[str, Any]:
+        if question.object is not None:
+            labels = ["true", "false", "unknown"] if self._ternary else ["true", "false"]
+            return {
+                "answer_type": TERNARY if self._ternary else BOOLEAN,
+                "gold": [{ENTAILED: "true", REFUTED: "false"}.get(question.evidence, labels[-1])],
+                "options": labels,
+                "spellings": [label.upper() for label in labels],
+                "stated": ["true" if question.facts[0] in asserted else labels[-1]],
+            }
+        members = {entity.value: setting.member(entity) for entity in entities if entity.kind == question.answer_kind}
+        options = sorted(
+            one for iri, one in members.items() if (iri, question.predicate) != (question.subject, SUBCLASS)
+        )
+        return {
+            "answer_type": SET,
+            "gold": sorted(members[iri][0] for iri in question.members),
+            "options": [value for value, _ in options],
+            "spellings": [spelling for _, spelling in options],
+            "stated": sorted(members[fact.object][0] for fact in question.facts if fact in asserted),
+        }
+
+    def _prompts(self, setting: str, context: str, question: str, answer_type: str) -> dict[str, Any]:
+        fill = self._templates.fill
+        values = {
+            "instructions": fill("instructions.formal" if setting == "formal" else "instructions.english"),
+            "task": fill("task.ternary" if self._ternary else "task.boolean"),
+            "open_task": fill("task.set"),
+            "answer": fill(f"answer.{answer_type}"),
+        }
+        return {
+            column: fill("prompt", context=context, question=question, manner=fill(f"manner.{mode}"), **values)
+            for mode, column in PROMPT_COLUMNS.items()
+        }

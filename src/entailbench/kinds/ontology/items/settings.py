@@ -1,0 +1,125 @@
+"""The three settings: one context and question, in English, in Turtle and SPARQL, or with no names."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import Protocol
+
+from entailbench.kinds.ontology.questions.question import Question
+from entailbench.kinds.ontology.wording.english import English
+from entailbench.kinds.ontology.wording.names import abstract_names, natural_names
+from entailbench.kinds.templates import Templates
+from entailbench.logic.owl.ontology import Ontology, mentioned
+from entailbench.logic.owl.terms import ASSERTION_KINDS, CLASS, PROPERTY, SUBCLASS, TYPE, Term, individual
+from entailbench.logic.owl.turtle import Turtle
+
+
+class Setting(Protocol):
+    def statement(self, axiom: Term) -> str: ...
+
+    def context(self, axioms: Sequence[Term]) -> str:
+        """The TBox comes first, so that all prompts start alike and a provider can cache the start."""
+
+    def question(self, question: Question) -> str: ...
+
+    def member(self, entity: Term) -> tuple[str, str]:
+        """A class or individual as `gold` holds it, and as the context spells it."""
+
+
+def make_setting(name: str, ontology: Ontology, templates: Templates, seed: int, language: str = "en") -> Setting:
+    if name == "formal":
+        return _Formal(ontology, templates)
+    if name == "abstract":
+        return Prose(English(abstract_names(ontology, seed), True), templates)
+    return Prose(English(natural_names(ontology, language), False, language), templates)
+
+
+def _form(question: Question) -> str:
+    return {TYPE: "class", SUBCLASS: "subclass"}.get(question.predicate, "link") + "_open" * (question.object is None)
+
+
+def _parted(axioms: Sequence[Term]) -> tuple[tuple[Term, ...], list[Term]]:
+    return tuple(a for a in axioms if a.kind not in ASSERTION_KINDS), [a for a in axioms if a.kind in ASSERTION_KINDS]
+
+
+def in_reading_order(texts: Iterable[str]) -> list[str]:
+    """Sorted by the text alone, with Class2 before Class10. The source's order would tell on the names."""
+    return sorted(texts, key=_reading_key)
+
+
+@cache
+def _reading_key(text: str) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda found: found[0].zfill(12), text), text
+
+
+class Prose:
+    """`reworded` gives other words for some of the sentences."""
+
+    def __init__(self, english: English, templates: Templates) -> None:
+        self._english, self._templates, self.names = english, templates, english.names
+        self.reworded: Mapping[str, str] = {}
+        self._rules = lru_cache(maxsize=1)(lambda rules: (self._lines(rules), mentioned(rules)))
+
+    def statement(self, axiom: Term) -> str:
+        return self.reworded.get(sentence := self._english.sentence(axiom), sentence)
+
+    def _lines(self, axioms: Iterable[Term]) -> str:
+        return "\n".join(in_reading_order(map(self.statement, axioms)))
+
+    def context(self, axioms: Sequence[Term]) -> str:
+        tbox, facts = _parted(axioms)
+        rules, entities = self._rules(tbox)
+        classes = ", ".join(in_reading_order(self.names[e] for e in entities | mentioned(facts) if e.kind == CLASS))
+        if not facts:
+            return self._templates.fill("english.context_without_facts", rules=rules, classes=classes)
+        return self._templates.fill("english.context", rules=rules, classes=classes, facts=self._lines(facts))
+
+    def question(self, question: Question) -> str:
+        english, clause = self._english, ""
+        if question.predicate == SUBCLASS:
+            subject = f"every {english.noun(Term(CLASS, (), question.subject))}"
+        else:
+            subject = self.names[individual(question.subject)]
+        if question.predicate not in (TYPE, SUBCLASS):
+            target = self.names[individual(question.object)] if question.object else ""
+            clause = english.phrase(Term(PROPERTY, (), question.predicate)).asked(subject, target)
+        elif question.object:
+            clause = english.describe(Term(CLASS, (), question.object)).replace("is", f"is {subject}", 1)
+        text = self._templates.fill(f"english.{_form(question)}", clause=clause, subject=subject)
+        return self.reworded.get(text := text[0].upper() + text[1:], text)
+
+    def member(self, entity: Term) -> tuple[str, str]:
+        return self.names[entity], self.names[entity]
+
+
+class _Formal:
+    def __init__(self, ontology: Ontology, templates: Templates) -> None:
+        self._templates, self._turtle = templates, Turtle(ontology.labels)
+        self._start = lru_cache(maxsize=1)(self._tbox)
+
+    def statement(self, axiom: Term) -> str:
+        return self._turtle.statement(axiom)
+
+    def _tbox(self, axioms: tuple[Term, ...]) -> tuple[str, set[Term]]:
+        lines = [*self._turtle.header(), "", *self._turtle.declarations(declared := mentioned(axioms)), ""]
+        return "\n".join([*lines, *sorted(map(self.statement, axioms)), ""]), declared
+
+    def context(self, axioms: Sequence[Term]) -> str:
+        tbox, facts = _parted(axioms)
+        start, declared = self._start(tbox)
+        return "\n".join([start, *self._turtle.facts(sorted(facts), mentioned(facts) - declared)])
+
+    def question(self, question: Question) -> str:
+        turtle = self._turtle
+        parts = {
+            "subject": question.subject,
+            "predicate": question.predicate,
+            "object": question.object or TYPE,
+        }
+        query = self._templates.fill(f"sparql.{_form(question)}", **{k: turtle.name(v) for k, v in parts.items()})
+        used = set(re.findall(r"(?<![\w/#<])(\w*):", query))
+        prefixes = [f"PREFIX {p}: {turtle.full(space)}" for space, p in turtle.prefixes.items() if p in used]
+        return "\n".join([*prefixes, query])
+
+    def member(self, entity: Term) -> tuple[str, str]:
+        return entity.value, self._turtle.name(entity.value)

@@ -1,0 +1,41 @@
+"""The kind `ontology`. Its methods import what they need, so that loading a config stays quick."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from entailbench.core.part import Part
+from entailbench.kinds.kind import BY_NAME, UNLIKELY, Kind, Recognition
+from entailbench.kinds.ontology.config import Settings
+from entailbench.sources.files import SourceReader, suffix_of
+
+if TYPE_CHECKING:
+    from entailbench.metrics.presentation import Presentation
+    from entailbench.metrics.suite_metrics import SuiteMetrics
+
+from entailbench.logic.owl.imports import SUFFIXES
+
+
+class OntologyKind(Kind[Settings]):
+    config_class = Settings
+
+    def build(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Iterator[Part]:
+        from entailbench.kinds.ontology.build import build_parts
+
+        return build_parts(sources.read(suite.source), name, suite, seed)
+
+    def recognize(self, path: Path) -> Recognition:
+        lines = ["hops: [1, 2]", "sample: 200 # Questions per hop count. Each is asked in three settings."]
+        return Recognition(BY_NAME if suffix_of(path) in SUFFIXES else UNLIKELY, lines)
+
+    def check(self, suite: Settings, sources: SourceReader) -> str:
+        from entailbench.kinds.ontology.build import check_ontology
+
+        return check_ontology(sources.read(suite.source), suite)
+
+    def present(self, suite: SuiteMetrics) -> Presentation:
+        from entailbench.kinds.paper_tables import orbench_presentation
+
+        return orbench_presentation(suite)

@@ -1,0 +1,67 @@
+"""Questions before they are worded: the same in every setting."""
+
+from dataclasses import dataclass, field
+
+from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact, Term
+
+
+class Rejected(Exception):
+    """The message is the reason, as it appears in the funnel."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """An open question has no `object`, and its answer is `members`.
+
+    `proofs` has one list of axiom ids per entailed fact, or the one conflict that refutes the fact.
+    """
+
+    subject: str
+    predicate: str
+    object: str | None
+    evidence: str
+    members: list[str] = field(default_factory=list)
+    proofs: list[list[int]] = field(default_factory=list)
+
+    @property
+    def answer_kind(self) -> str:
+        """The kind of entity that the object, or each member, is."""
+        return CLASS if self.predicate in (TYPE, SUBCLASS) else INDIVIDUAL
+
+    @property
+    def facts(self) -> list[Fact]:
+        targets = self.members if self.object is None else [self.object]
+        return [Fact(self.subject, self.predicate, target) for target in targets]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One open question, or a true question and then its near misses. They share a context, and stand or fall together.
+
+    The context is the root's subgraph less the `removed` assertions, or just `axioms` if it had to be reduced.
+    A problem with `noise` is the twin of the one with the same number and none. One with a `fault` is dropped.
+    """
+
+    number: int
+    root: str
+    questions: list[Question]
+    depth: int = 0
+    complexity: int = 0
+    stratum: str = ""
+    tags: str = ""
+    removed: list[int] = field(default_factory=list)
+    axioms: list[int] | None = None
+    noise: list[Term] = field(default_factory=list)
+    fault: str | None = None
+
+    @property
+    def is_of_class(self) -> bool:
+        return self.questions[0].predicate == SUBCLASS
+
+    @property
+    def proof_axioms(self) -> list[int]:
+        return sorted({i for question in self.questions for proof in question.proofs for i in proof})
+
+    def __str__(self) -> str:
+        first = self.questions[0]
+        return f"{self.root}: {first.subject} {first.predicate} {first.object or '?'}"

@@ -1,0 +1,35 @@
+"""Reads an ontology suite's source files."""
+
+import re
+from collections.abc import Sequence
+
+from entailbench.core.funnel import Funnel
+from entailbench.kinds.ontology.config import Settings
+from entailbench.kinds.ontology.wording.english import English
+from entailbench.kinds.ontology.wording.names import natural_names
+from entailbench.logic.owl.ontology import Ontology
+from entailbench.logic.owl.reader import read_axioms
+from entailbench.logic.owl.terms import functional
+from entailbench.sources.files import SourceFile
+
+
+def read_ontology(files: Sequence[SourceFile], suite: Settings, counts: Funnel) -> Ontology:
+    """Parses the files and those that they import. The funnel lists every axiom that has to be left out."""
+    reading = read_axioms(files, suite.language, suite.ignore_imports).for_contexts()
+    for pattern in suite.ignore_axioms:
+        if not (found := [axiom for axiom in reading.axioms if re.search(pattern, functional(axiom))]):
+            counts.warn("patterns in `ignore_axioms` that match nothing", [pattern])
+        reading = reading.without(f"axioms that match {pattern}", found)
+    ontology = reading.ontology()
+    english = English(natural_names(ontology), False)
+    plain = ("ObjectPropertyAssertion", "DataPropertyAssertion")
+    if unworded := [axiom for axiom in ontology.axioms if axiom.kind not in plain and not english.can_word(axiom)]:
+        reading = reading.without("axioms that cannot be put into English", unworded)
+        ontology = reading.ontology()
+    if reading.imports:
+        counts.note("imports found in local files", reading.imports)
+    counts.count("axioms", len(ontology.axioms))
+    counts.count("individuals", len(ontology.individuals))
+    for reason, things in reading.left_out.items():
+        counts.warn(f"left out of the source: {reason}", things)
+    return ontology

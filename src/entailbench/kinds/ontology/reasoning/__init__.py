@@ -1,0 +1,1 @@
+"""Derives the entailments of each root's subgraph, with their justifications."""

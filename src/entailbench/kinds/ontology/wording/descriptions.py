@@ -1,0 +1,215 @@
+"""Class expressions and data ranges as English verb phrases. Brackets keep every scope unambiguous."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from entailbench.english.phrases import Phrase, indefinite, linked_by, listed, phrase_for, plural
+from entailbench.kinds.ontology.wording.names import is_english
+from entailbench.logic.owl.terms import (
+    ANY_VALUE,
+    CLASS,
+    DATA_PROPERTY,
+    DATATYPE,
+    INDIVIDUAL,
+    NOTHING,
+    OWL,
+    PROPERTY,
+    STRING,
+    THING,
+    XSD,
+    Term,
+    make,
+    quoted,
+    split_iri,
+)
+
+_BOUNDS = {"Min": "at least", "Max": "at most", "Exact": "exactly"}
+_FACETS = {
+    "minInclusive": "at least",
+    "maxInclusive": "at most",
+    "minExclusive": "greater than",
+    "maxExclusive": "less than",
+    "length": "of length",
+    "minLength": "of length at least",
+    "maxLength": "of length at most",
+    "pattern": "matching the pattern",
+    "langRange": "in the language",
+}
+_BUILTIN = {
+    OWL + "topObjectProperty": "the relation that links everything to everything",
+    OWL + "bottomObjectProperty": "the relation that links nothing",
+    OWL + "topDataProperty": "the attribute that has every value",
+    OWL + "bottomDataProperty": "the attribute that has no value",
+}
+_EQUALITY = re.compile(r"(is|was) (an? |the )?(same as|identical to|equal to) |equals +")
+_COMPOUND = ("IntersectionOf", "UnionOf")
+
+
+class Describer:
+    def __init__(self, names: Mapping[Term, str], abstract: bool, language: str = "en") -> None:
+        self.names, self._abstract = names, abstract
+        links = {entity: name for entity, name in names.items() if entity.kind == PROPERTY}
+        phrases = {
+            entity: linked_by(name)
+            if abstract
+            else phrase_for(name)
+            if is_english(language)
+            else linked_by(f'"{name}"')
+            for entity, name in links.items()
+        }
+        # Of "father" and "has father", which give one phrase, the second keeps it.
+        spelled = Counter(phrase.of("X").lower() for e, phrase in phrases.items() if links[e].startswith(phrase.verb))
+        uses = Counter(phrase.of("X").lower() for phrase in phrases.values())
+        people = {name.lower() for entity, name in names.items() if entity.kind == INDIVIDUAL}
+        memberships = [f"is {indefinite(name)}".lower() for entity, name in names.items() if entity.kind == CLASS]
+
+        def is_distinct(name: str, phrase: Phrase) -> bool:
+            """A link must not read as another, as an equality, or as a class such as "head of sales"."""
+            start = f"{phrase.verb} {phrase.before} ".lower()
+            as_class = any(text.startswith(start) and text[len(start) :] in people for text in memberships)
+            rivals = (spelled if name.startswith(phrase.verb) else uses)[phrase.of("X").lower()]
+            return rivals == 1 and not as_class and not _EQUALITY.fullmatch(start)
+
+        self._phrases = {
+            e: phrase if is_distinct(links[e], phrase) else linked_by(f'"{links[e]}"') for e, phrase in phrases.items()
+        }
+        attributes = {entity: name for entity, name in names.items() if entity.kind == DATA_PROPERTY}
+        short = {entity: name.removeprefix("has ") for entity, name in attributes.items()}
+        shared = Counter(short.values())
+        self._attributes = {e: name if shared[name] == 1 else attributes[e] for e, name in short.items()}
+
+    def phrase(self, link: Term) -> Phrase:
+        return self._phrases.get(link) or linked_by(_BUILTIN[link.value])
+
+    def attribute(self, entity: Term) -> str:
+        if entity not in self._attributes:
+            return _BUILTIN[entity.value]
+        return self._attributes[entity] if self._abstract else f'"{self._attributes[entity]}"'
+
+    def linked(self, link: Term, subject: str, target: str, holds: bool = True) -> str:
+        if link.kind == "ObjectInverseOf":
+            return self.linked(link.args[0], target, subject, holds)
+        if link.kind == DATA_PROPERTY:
+            return f"{subject} {'has' if holds else 'does not have'} the value {target} for {self.attribute(link)}"
+        return f"{subject} {self.phrase(link).of(target) if holds else self.phrase(link).denied(target)}"
+
+    def noun(self, named: Term, many: bool = False) -> str:
+        if named != THING and self._abstract:
+            return f"member{'s' * many} of {self.names[named]}"
+        name = "thing" if named == THING else self.names[named]
+        return plural(name) if many else name
+
+    def literal(self, value: Term) -> str:
+        (tag,) = value.args
+        text = quoted(self.names.get(value, value.value)).replace("\n", "\\n").replace("\r", "\\r")
+        if tag.kind == "Language":
+            return f"{text} (in the language {tag.value})"
+        if tag.value in (XSD + "integer", XSD + "boolean") and re.fullmatch(r"[-+]?\d+|true|false", value.value):
+            return value.value
+        return text if tag == STRING else f"{text} ({self.values(tag)})"
+
+    def values(self, expression: Term) -> str:
+        """A data range, as a noun phrase."""
+        kind, args = expression.kind, expression.args
+        if kind == DATATYPE:
+            name = self.names.get(expression) or split_iri(expression.value)[1]
+            return "a data value" if expression == ANY_VALUE else indefinite(name)
+        if kind == "DataOneOf":
+            return f"one of the values ({', '.join(sorted(map(self.literal, args)))})"
+        if kind == "DatatypeRestriction":
+            limits = [f"{_FACETS[split_iri(facet.value)[1]]} {self.literal(facet.args[0])}" for facet in args[1:]]
+            return f"{self.values(args[0])} that is {listed(limits)}"
+        parts = [self.values(arg) if arg.kind == DATATYPE else f"({self.values(arg)})" for arg in args]
+        if kind == "DataComplementOf":
+            return f"a data value other than {parts[0]}"
+        return f"({listed(parts, 'or' if kind == 'DataUnionOf' else 'and also')})"
+
+    def describe(self, expression: Term, many: bool = False, level: int = 0) -> str:
+        """What is true of each member: "is a person", "has a child that is a man"."""
+        kind, args = expression.kind, expression.args
+        be, have = ("are", "have") if many else ("is", "has")
+        if expression == NOTHING:
+            return f"{be} impossible"
+        if kind == CLASS:
+            return f"{be} {self.noun(expression, many) if many else indefinite(self.noun(expression))}"
+        if kind.endswith(_COMPOUND):
+            return self._compound(expression, many, level)
+        if kind == "ObjectComplementOf":
+            if args[0].kind == "ObjectUnionOf" and args[0].args[1:] and all(c.kind == CLASS for c in args[0].args):
+                nouns = sorted(self.describe(named, many).split(" ", 1)[1] for named in args[0].args)
+                return f"{be} neither {' nor '.join(nouns)}"
+            if args[0].kind in (CLASS, "ObjectOneOf"):
+                return self.describe(args[0], many).replace(be, f"{be} not", 1)
+            return f"{be} not {'things' if many else 'something'} that ({self.describe(args[0], many, level)})"
+        if kind == "ObjectOneOf":
+            members = sorted(self.names[arg] for arg in args)
+            return f"{be} identical to " + (members[0] if len(args) == 1 else f"one of ({', '.join(members)})")
+        if kind == "DataHasValue":
+            return f"{have} the value {self.literal(args[1])} for {self.attribute(args[0])}"
+        if kind.startswith("Data"):
+            return f"{have} {self._data_restriction(expression)}"
+        if kind == "ObjectHasSelf":
+            link = args[0].args[0] if args[0].args else args[0]
+            return "each " * many + self.phrase(link).of("themselves" if many else "itself", many)
+        if args[0].kind == "ObjectInverseOf":
+            return self._inverse_restriction(expression, many, level)
+        if kind == "ObjectHasValue":
+            return self.phrase(args[0]).of(self.names[args[1]], many)
+        return self._restriction(expression, many, level)
+
+    def _compound(self, expression: Term, many: bool, level: int) -> str:
+        word = "and" if expression.kind.endswith("IntersectionOf") else "or"
+        parts = sorted((part.kind != CLASS, self.enclosed(part, many, level)) for part in expression.args)
+        texts = [text for _, text in sorted(parts, key=lambda part: (part[0], " that " in part[1]))]
+        if not any(is_complex for is_complex, _ in parts):
+            return texts[0].split()[0] + " " + listed([text.split(" ", 1)[1] for text in texts], word)
+        # A relative clause would swallow whatever follows it.
+        closed = [f"({text})" if " that " in text and text[0] != "(" else text for text in texts[:-1]]
+        return listed([*closed, texts[-1]], word)
+
+    def enclosed(self, expression: Term, many: bool = False, level: int = 0) -> str:
+        text = self.describe(expression, many, level)
+        return f"({text})" if expression.kind.endswith(_COMPOUND) else text
+
+    def _quantity(self, expression: Term) -> tuple[str, bool, Term]:
+        """A restriction as a count of things of some description. "Only C" is "no thing that is not C"."""
+        filler = expression.args[1]
+        if expression.kind.endswith("SomeValuesFrom"):
+            return "at least one", False, filler
+        if expression.kind.endswith("AllValuesFrom"):
+            negated = make("ObjectComplementOf", filler)
+            return "no", False, filler.args[0] if filler.kind == "ObjectComplementOf" else negated
+        bound = next(words for name, words in _BOUNDS.items() if name in expression.kind)
+        return (
+            f"{bound} {'one' if expression.value == '1' else expression.value}",
+            expression.value != "1",
+            filler,
+        )
+
+    def _restriction(self, expression: Term, many: bool, level: int) -> str:
+        phrase = self.phrase(expression.args[0])
+        count, several, filler = self._quantity(expression)
+        clause = "" if filler == THING else f" that {self.enclosed(filler, several, level)}"
+        if phrase.role and phrase.verb == "has":
+            return f"{'have' if many else 'has'} {count} {plural(phrase.role) if several else phrase.role}{clause}"
+        if filler.kind == CLASS and filler != NOTHING:
+            return phrase.of(f"{count} {self.noun(filler, several)}", many)
+        return phrase.of(("nothing" if count == "no" else f"{count} {self.noun(THING, several)}") + clause, many)
+
+    def _inverse_restriction(self, expression: Term, many: bool, level: int) -> str:
+        phrase, it = self.phrase(expression.args[0].args[0]), f"T{level + 1}"
+        start = f"{'are each' if many else 'is'} a thing {it} such that"
+        if expression.kind == "ObjectHasValue":
+            return f"{start} {self.names[expression.args[1]]} {phrase.of(it)}"
+        count, several, filler = self._quantity(expression)
+        clause = "" if filler == THING else f" that ({self.describe(filler, several, level + 1)})"
+        return f"{start} {count} {self.noun(THING, several)}{clause} {phrase.of(it, several)}"
+
+    def _data_restriction(self, expression: Term) -> str:
+        count, several, _ = self._quantity(expression)
+        link, filler = expression.args
+        start = f"{count} value{'s' * several} for {self.attribute(link)}"
+        if expression.kind == "DataAllValuesFrom":
+            return f"{start} that is not {self.values(filler)}"
+        return start if filler == ANY_VALUE else f"{start} that {'are each' if several else 'is'} {self.values(filler)}"

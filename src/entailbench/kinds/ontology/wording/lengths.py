@@ -1,0 +1,62 @@
+"""A context's tokens in its longest setting, estimated axiom by axiom and on the high side."""
+
+from copy import copy
+from functools import cache
+
+from entailbench.core.tokens import estimate
+from entailbench.kinds.ontology.wording.english import English
+from entailbench.kinds.ontology.wording.names import abstract_names, natural_names
+from entailbench.logic.owl.ontology import Ontology, entities_of
+from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, Term
+from entailbench.logic.owl.turtle import Turtle
+
+Tokens = tuple[int, int, int]  # Natural, abstract and formal.
+HEADINGS = 30
+
+
+class Lengths:
+    def __init__(self, ontology: Ontology, seed: int, language: str = "en") -> None:
+        self._natural = English(natural_names(ontology, language), False, language)
+        self._abstract, self._turtle = English(abstract_names(ontology, seed), True), Turtle(ontology.labels)
+        self.empty: Tokens = (HEADINGS, HEADINGS, estimate("\n".join(self._turtle.header())) + HEADINGS)
+        self.of_axiom, self.of_entity = cache(self._of_axiom), cache(self._of_entity)
+
+    def _of_axiom(self, axiom: Term) -> Tokens:
+        formal = estimate(self._turtle.statement(axiom)) + 1
+        if axiom.kind in ("ClassAssertion", "ObjectPropertyAssertion", "DataPropertyAssertion"):
+            formal -= estimate(self._turtle.name(axiom.args[1].value)) + 1  # A subject is written once.
+        return estimate(self._natural.sentence(axiom)) + 1, estimate(self._abstract.sentence(axiom)) + 1, formal
+
+    def _of_entity(self, entity: Term) -> Tokens:
+        natural, abstract = (estimate(one.names[entity]) + 1 for one in (self._natural, self._abstract))
+        formal = estimate(self._turtle.declarations([entity])[0]) + 1
+        formal += estimate(self._turtle.name(entity.value)) * (entity.kind == INDIVIDUAL)
+        return (natural, abstract, formal) if entity.kind == CLASS else (0, 0, formal)
+
+
+class Length:
+    """Of a context that grows."""
+
+    def __init__(self, lengths: Lengths) -> None:
+        self._lengths, self._tokens = lengths, lengths.empty
+        self._entities: set[Term] = set()
+
+    @property
+    def tokens(self) -> int:
+        return max(self._tokens)
+
+    def copy(self) -> "Length":
+        other = copy(self)
+        other._entities = set(self._entities)
+        return other
+
+    def add(self, axiom: Term, limit: float = float("inf")) -> bool:
+        """An axiom that would pass the limit is not added."""
+        new = [entity for entity in entities_of(axiom) if entity not in self._entities]
+        natural, abstract, formal = self._tokens
+        for a, b, c in (self._lengths.of_axiom(axiom), *map(self._lengths.of_entity, new)):
+            natural, abstract, formal = natural + a, abstract + b, formal + c
+        if fits := max(natural, abstract, formal) <= limit:
+            self._tokens = natural, abstract, formal
+            self._entities.update(new)
+        return fits

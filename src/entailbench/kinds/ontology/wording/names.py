@@ -1,0 +1,127 @@
+"""What each entity is called: a readable name, or a numbered one that tells nothing."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from urllib.parse import unquote
+
+from entailbench.core import seeds
+from entailbench.english.phrases import singular
+from entailbench.english.spelling import normal_form
+from entailbench.logic.owl.ontology import Ontology
+from entailbench.logic.owl.terms import (
+    CLASS,
+    DATA_PROPERTY,
+    DATATYPE,
+    INDIVIDUAL,
+    LITERAL,
+    PROPERTY,
+    STRING,
+    XSD,
+    Term,
+    is_builtin,
+    split_iri,
+    walk,
+)
+
+# The wording, or the format of a reply, gives these words another meaning.
+_RESERVED = {"nothing", "unknown", "thing", "individual", "class", "value", "true", "false", "answer", "confidence"}
+_NOBODY = {"none", "nobody", "noone"}
+_TEXT_TYPES = {XSD + name for name in ("normalizedString", "token", "language", "Name", "NCName", "NMTOKEN")}
+# In a name's shape, where A is any capital, a any small letter and 0 any digit. PhD and U0C2 stay whole.
+_WORD_START = re.compile(r"(?<=[aA0])(?=Aa)|(?<=aa)(?=A|0)|(?<=^a)(?=A)")
+_TEXT_FACETS = ("#length", "#minLength", "#maxLength", "#pattern")
+_NUMBERED = {
+    CLASS: "Class",
+    INDIVIDUAL: "Individual",
+    PROPERTY: "Property",
+    DATA_PROPERTY: "DataProperty",
+    DATATYPE: "Datatype",
+}
+
+
+def _words(text: str, split_case: bool) -> list[str]:
+    """The words of a name, without the characters that separate or mark up answers."""
+    text = re.sub(r"""[\s_,;:"`*#|<>\[\]{}\\]+""", " ", "".join(c if c.isprintable() else " " for c in text))
+    if split_case:
+        shape = "".join("A" if c.isupper() else "a" if c.islower() else "0" if c.isdigit() else c for c in text)
+        for start in reversed([found.start() for found in _WORD_START.finditer(shape)]):
+            text = f"{text[:start]} {text[start:]}"
+    return text.strip(" .'-").split()
+
+
+def _readable(entity: Term, label: str | None, in_english: bool) -> str:
+    local = unquote(split_iri(entity.value)[1])
+    if entity.kind == INDIVIDUAL:
+        words = _words(label or "", split_case=False)
+        if not words and re.search(r"\w\.[a-z]", local):  # A host or a file.
+            words = _words(local, split_case=False)
+        words = words or [word[0].upper() + word[1:] for word in _words(local, split_case=True)]
+        if re.fullmatch(r"[A-Z]|[XYZT]\d+", " ".join(words)):  # It would be taken for a variable.
+            words.insert(0, "Individual")
+    else:
+        is_phrase = bool(label) and len(str(label).split()) > 1
+        words = _words(label or "", split_case=not is_phrase) or _words(local, split_case=True)
+        if entity.kind != CLASS and not is_phrase:
+            words = [part for word in words for part in word.split("-") if part]
+        words = [word.lower() if word[1:].islower() else word for word in words]
+        if entity.kind == CLASS and words and in_english:
+            return singular(" ".join(words))
+    return " ".join(words) or "unnamed"
+
+
+def is_english(language: str) -> bool:
+    return language.lower().split("-")[0] == "en"
+
+
+def distinct(names: Mapping[Term, str], reserved: Iterable[str] = ()) -> dict[Term, str]:
+    """Number the names that a reader, or the scorer, could not tell apart."""
+    alike: dict[str, list[Term]] = defaultdict(list)
+    for entity in sorted(names):
+        alike[normal_form(names[entity])].append(entity)
+    taken, result = {*alike, *reserved}, {}
+    for form, entities in alike.items():
+        if len(entities) == 1 and form not in reserved:
+            result[entities[0]] = names[entities[0]]
+            continue
+        number = 0
+        for entity in entities:
+            while normal_form(name := f"{names[entity]} ({(number := number + 1)})") in taken:
+                pass
+            taken.add(normal_form(name))
+            result[entity] = name
+    return result
+
+
+def natural_names(ontology: Ontology, language: str = "en") -> dict[Term, str]:
+    names: dict[Term, str] = {}
+    for kind in _NUMBERED:
+        plain = {e: _readable(e, label, is_english(language)) for e, label in ontology.labels.items() if e.kind == kind}
+        names |= distinct(plain, _RESERVED | _NOBODY if kind == INDIVIDUAL else _RESERVED)
+    return names
+
+
+def text_matters(ontology: Ontology) -> bool:
+    """Whether some axiom depends on the characters in a text value, so that values must not be replaced."""
+    parts = [part for axiom in ontology.axioms for part in walk(axiom)]
+    return any(
+        part.value in _TEXT_TYPES or (part.kind == "Facet" and part.value.endswith(_TEXT_FACETS)) for part in parts
+    )
+
+
+def abstract_names(ontology: Ontology, seed: int) -> dict[Term, str]:
+    """Entities and text values are numbered in a shuffled order. Numbers, dates and booleans stay."""
+    groups: dict[str, set[Term]] = defaultdict(set)
+    for entity in ontology.labels:
+        groups[_NUMBERED[entity.kind]].add(entity)
+    if not text_matters(ontology):
+        for value in (part for axiom in ontology.axioms for part in walk(axiom) if part.kind == LITERAL):
+            (tag,) = value.args
+            if tag == STRING or tag.value.endswith(("#anyURI", "#XMLLiteral", "#HTML")) or not is_builtin(tag):
+                groups["Value"].add(value)
+    names: dict[Term, str] = {}
+    for word, members in groups.items():
+        order = sorted(members)
+        seeds.generator("abstract", seed, word).shuffle(order)
+        names |= {member: f"{word}{number}" for number, member in enumerate(order, 1)}
+    return names

@@ -1,0 +1,49 @@
+"""The kinds, by name: the built-in ones, and those in the entry-point group `entailbench.kinds`."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from entailbench.answers.registry import ANSWER_TYPES
+from entailbench.core.errors import UserError
+from entailbench.core.item import Item
+from entailbench.core.part import Part
+from entailbench.core.plugins import with_plugins
+from entailbench.kinds.config import Suite
+from entailbench.kinds.hierarchy.kind import HierarchyKind
+from entailbench.kinds.imported.kind import ImportedKind
+from entailbench.kinds.kind import Kind
+from entailbench.kinds.ontology.kind import OntologyKind
+from entailbench.kinds.rules.kind import RulesKind
+from entailbench.sources.files import SourceReader
+
+
+@cache
+def kinds() -> dict[str, Kind[Any]]:
+    built_in = {"hierarchy": HierarchyKind, "imported": ImportedKind, "ontology": OntologyKind, "rules": RulesKind}
+    return {name: kind_class() for name, kind_class in with_plugins(built_in, "entailbench.kinds").items()}
+
+
+def build_suite(name: str, suite: Suite, seed: int, sources: SourceReader) -> Iterator[Part]:
+    """Builds the suite's parts with its kind. An item that the later stages would misread is an error."""
+    for part in kinds()[suite.kind].build(name, suite, seed, sources):
+        yield replace(part, items=_checked(part.items, f"{name}/{part.name}/", suite))
+
+
+def _checked(items: Iterable[Item], prefix: str, suite: Suite) -> Iterator[Item]:
+    seen: set[str] = set()
+    for item in items:
+        if not item.item_id.startswith(prefix) or item.item_id in seen:
+            fault = f"an id that is not unique, or does not start with {prefix}"
+        elif item.answer_type not in ANSWER_TYPES:
+            fault = f"an answer type that is not one of {', '.join(ANSWER_TYPES)}"
+        elif len(item.options) != len(item.spellings) or not set(item.gold) <= set(item.options):
+            fault = "a gold that is not among its options, or options without spellings"
+        elif not (item.prompt or suite.is_recorded):
+            fault = "no prompt"
+        else:
+            seen.add(item.item_id)
+            yield item
+            continue
+        raise UserError(f"The kind {suite.kind} built {item.item_id} with {fault}. Mend the kind.")

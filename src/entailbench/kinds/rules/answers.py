@@ -1,0 +1,50 @@
+"""Which questions a rule base settles, and how."""
+
+from functools import cache
+
+from entailbench.kinds.rules.question import Form
+from entailbench.logic.sat.formulas import ANY, Formula, about, atoms_of, cases_of, literal, value_of
+from entailbench.logic.sat.rulebase import Case, RuleBase
+from entailbench.logic.sat.solver import Theory
+
+
+class Answers:
+    def __init__(self, base: RuleBase) -> None:
+        self.base = base
+        self._values = base.values | {literal(case.id, cue): True for case in base.cases.values() for cue in case.cues}
+        self._single_rules = [Theory([rule]) for rule in base.rules]
+        self.holds_always = cache(self._holds_always)
+        self.takes_one_rule = cache(self._takes_one_rule)
+        self._exception_to = cache(self._first_exception)
+
+    def to(self, form: Form) -> bool | None:
+        """None if the question is not fit to ask.
+
+        A rule base seldom lists every law of its field. So that a model which knows more is never marked wrong, an
+        inference is asked as invalid only if a real case is a counterexample.
+        """
+        if not form.is_inference:
+            is_known = all(atom in self._values for atom in atoms_of(form.claim))
+            return value_of(form.claim, self._values) if is_known else None
+        if any(case != ANY and name in self.base.cases[case].disputed for _, case, name in atoms_of(form.claim)):
+            return None
+        if self.holds_always(form.law):
+            return True
+        return False if self.counterexample(form) else None
+
+    def counterexample(self, form: Form) -> Case | None:
+        """If an inference names a case, that very case, so that it has the same answer read as a plain question."""
+        (case,) = cases_of(form.claim)
+        if case == ANY:
+            return self._exception_to(form.law)
+        return self.base.cases[case] if value_of(about(case, form.law), self._values) is False else None
+
+    def _holds_always(self, law: Formula) -> bool:
+        return self.base.theory.entails([], law)
+
+    def _takes_one_rule(self, law: Formula) -> bool:
+        return any(alone.entails([], law) for alone in self._single_rules)
+
+    def _first_exception(self, law: Formula) -> Case | None:
+        cases = self.base.cases.values()
+        return next((case for case in cases if value_of(about(case.id, law), self._values) is False), None)

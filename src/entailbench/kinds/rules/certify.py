@@ -1,0 +1,95 @@
+"""Proves each answer from the statements that a model is given, or for a closed book from the rule base.
+
+The solver finds a proof or a countermodel. Plain evaluation, which shares nothing with the solver, then checks it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from entailbench.core.item import ENTAILED, REFUTED, UNDETERMINED
+from entailbench.kinds.rules.answers import Answers
+from entailbench.kinds.rules.question import Form
+from entailbench.logic.sat.formulas import (
+    ANY,
+    Assignment,
+    Formula,
+    about,
+    atoms_of,
+    cases_of,
+    is_literal,
+    negated,
+    value_of,
+)
+from entailbench.logic.sat.solver import Theory, smallest_conflict
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """`proof` gives the claim, or its denial, from the fewest statements. An invalid inference has a countermodel."""
+
+    evidence: str
+    proof: Sequence[Formula]
+    countermodel: Sequence[Formula] = ()
+
+    @property
+    def depth(self) -> int | None:
+        return sum(not is_literal(step) for step in self.proof) if self.proof else None
+
+
+def certify(answers: Answers, form: Form, facts: Sequence[Formula]) -> Certificate:
+    base, cases = answers.base, cases_of(form.claim)
+    stated = [
+        fact
+        for fact in dict.fromkeys([*form.given, *(() if form.is_inference else facts)])
+        if cases_of(fact)[0] in cases
+    ]
+    statements = stated + [about(case, rule) for case in cases for rule in base.rules]
+    if not (theory := Theory(statements)).allows():
+        raise AssertionError(f"The statements behind {form} contradict each other")
+    evidence, proof = UNDETERMINED, []
+    for verdict, conclusion in ((ENTAILED, form.claim), (REFUTED, negated(form.claim))):
+        if theory.entails([], conclusion):
+            enough = stated if value_of(conclusion, _assignment(stated)) else statements
+            evidence, proof = verdict, _proof(enough, conclusion)
+            if _can_hold([*proof, negated(conclusion)], {}):
+                raise AssertionError(f"The solver's proof for {form} does not hold")
+    if not form.is_inference or evidence == ENTAILED:
+        return Certificate(evidence, proof)
+    example = answers.counterexample(form)
+    known = [about(cases[0], example.fact(name)) for name in example.known] if example else []
+    model = theory.model([*known, negated(form.claim)], atoms_of(*statements, form.claim)) or {}
+    if not all(value_of(statement, model) for statement in [*statements, negated(form.claim)]):
+        raise AssertionError(f"The solver's countermodel for {form} does not hold")
+    return Certificate(evidence, proof, [atom if holds else negated(atom) for atom, holds in model.items()])
+
+
+def _assignment(statements: Sequence[Formula]) -> dict[Formula, bool]:
+    return {atoms_of(fact)[0]: fact == atoms_of(fact)[0] for fact in statements if is_literal(fact)}
+
+
+def _proof(statements: Sequence[Formula], conclusion: Formula) -> list[Formula]:
+    if conclusion in statements:
+        return [conclusion]
+    if len(cases_of(conclusion)) > 1:
+        return [statements[i] for i in smallest_conflict(statements, [negated(conclusion)])]
+    return [statements[i] for i in _steps(tuple(about(ANY, one) for one in statements), about(ANY, conclusion))]
+
+
+@lru_cache(maxsize=10_000)
+def _steps(statements: tuple[Formula, ...], conclusion: Formula) -> list[int]:
+    """Cases with the same facts share their proofs."""
+    return smallest_conflict(statements, [negated(conclusion)])
+
+
+def _can_hold(formulas: Sequence[Formula], assignment: Assignment) -> bool:
+    values = [value_of(formula, assignment) for formula in formulas]
+    if False in values or None not in values:
+        return False not in values
+    undecided = [
+        [atom for atom in atoms_of(f) if atom not in assignment]
+        for f, v in zip(formulas, values, strict=True)
+        if v is None
+    ]
+    atom = min(undecided, key=len)[0]
+    return any(_can_hold(formulas, {**assignment, atom: holds}) for holds in (True, False))

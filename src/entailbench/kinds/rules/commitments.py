@@ -1,0 +1,72 @@
+"""Finds where a model's answers cannot all be true. Nothing here reads gold or a truth table."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations, permutations
+
+from entailbench.kinds.rules.question import Form
+from entailbench.logic.sat.formulas import ANY, Formula, about, all_of, cases_of, is_literal, literal, negated, parts_of
+from entailbench.logic.sat.solver import Theory, smallest_conflict
+
+CONTRADICTION, VIOLATION = "contradiction", "axiom_violation"
+Answer = tuple[Form, bool | None]  # None is a reply with no answer, which commits to nothing.
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """The fewest answers, by position, and then the fewest rules, that cannot hold together."""
+
+    kind: str
+    positions: tuple[int, ...]
+    rules: tuple[Formula, ...] = ()
+
+
+def grounded(formula: Formula, cases: Sequence[str]) -> Formula:
+    return all_of([about(case, formula) for case in cases]) if cases_of(formula) == [ANY] else formula
+
+
+class Commitments:
+    def __init__(self, rules: Sequence[Formula]) -> None:
+        self._rules, self._theory = rules, Theory(rules)
+        self.conflicts = cache(self._conflicts)
+        self._settles = cache(self._implied)
+
+    def _conflicts(self, dialogue: tuple[Answer, ...]) -> list[Conflict]:
+        """A contradiction needs no rule. In a violation, answers agree with each other but not with the rules."""
+        said = {turn: form.commitment(yes) for turn, (form, yes) in enumerate(dialogue) if yes is not None}
+        cases = [case for case in cases_of(*said.values()) if case != ANY] or [ANY]
+        claims = {turn: grounded(formula, cases) for turn, formula in said.items()}
+        rules = [grounded(rule, cases) for rule in self._rules]
+        alone, with_rules = Theory(), Theory(rules)
+        if with_rules.allows(claims.values()):
+            return []
+        found: dict[str, Conflict] = {}
+        for turns in (turns for size in range(len(claims)) for turns in combinations(claims, size + 1)):
+            chosen = [claims[turn] for turn in turns]
+            if not alone.allows(chosen):
+                found.setdefault(CONTRADICTION, Conflict(CONTRADICTION, turns))
+            elif VIOLATION not in found and not with_rules.allows(chosen):
+                found[VIOLATION] = Conflict(
+                    VIOLATION, turns, tuple(self._rules[i] for i in smallest_conflict(rules, chosen))
+                )
+        return list(found.values())
+
+    def implications(self, answers: Sequence[Answer]) -> Iterator[tuple[str, bool]]:
+        """For each answer that by the rules settles another predicate: the case, and whether it was kept to."""
+        by_case = defaultdict(list)
+        for form, yes in answers:
+            if yes is not None and not form.is_inference and is_literal(form.claim):
+                case, predicate, holds = parts_of(form.claim)
+                by_case[case].append((predicate, yes == holds))
+        for case, said in by_case.items():
+            for (first, held), (second, given) in permutations(said, 2):
+                if first != second and (due := self._settles(first, held, second)) is not None:
+                    yield case, given == due
+
+    def _implied(self, predicate: str, holds: bool, other: str) -> bool | None:
+        premise, goal = literal(ANY, predicate, holds), literal(ANY, other)
+        if self._theory.entails([premise], goal):
+            return True
+        return False if self._theory.entails([premise], negated(goal)) else None

@@ -1,0 +1,107 @@
+"""Conversations about one entity, whose later turns come back to earlier ones."""
+
+import random
+from collections.abc import Hashable, Iterator, Sequence
+
+from entailbench.kinds.rules.answers import Answers
+from entailbench.kinds.rules.balance import Balance
+from entailbench.kinds.rules.question import Form, Question
+from entailbench.kinds.rules.shapes import inference_tags
+from entailbench.logic.sat.formulas import ANY, Formula, about, implies, literal, negated, parts_of
+from entailbench.logic.sat.rulebase import Case
+
+OPEN, FOLLOW, LAW, MOVE, RETURN = "open", "follow", "law", "move", "return"
+# Each script returns to an answer, or joins two answers by a law, so a model can contradict its own words.
+SCRIPTS = [
+    (OPEN, FOLLOW, RETURN),
+    (OPEN, LAW, FOLLOW),
+    (OPEN, FOLLOW, LAW, RETURN),
+    (OPEN, FOLLOW, MOVE, RETURN),
+    (OPEN, LAW, FOLLOW, FOLLOW, RETURN),
+    (OPEN, FOLLOW, MOVE, FOLLOW, RETURN),
+    (OPEN, FOLLOW, LAW, MOVE, FOLLOW, RETURN),
+    (OPEN, LAW, FOLLOW, FOLLOW, MOVE, RETURN),
+]
+EVENNESS = 4  # The dialogues' overall share of yeses counts this many times.
+
+
+class Dialogues:
+    def __init__(self, answers: Answers, balance: Balance, rng: random.Random) -> None:
+        self._answers, self._base, self._rng = answers, answers.base, rng
+        self._balance = balance
+
+    def draw(self) -> list[tuple[Question, bool]]:
+        """Empty if the drawn case cannot fill the drawn script."""
+        case = self._rng.choice(list(self._base.cases.values()))
+        turns: list[tuple[Question, bool]] = []
+        for number, move in enumerate(self._rng.choice(SCRIPTS)):
+            asked = [question for question, _ in turns]
+            if move == MOVE:
+                others = [c for c in self._base.cases.values() if c.entity == case.entity and c is not case]
+                case, move = (self._rng.choice(others), MOVE) if others else (case, FOLLOW)
+            found = [(q, self._answers.to(q.form)) for q in self._candidates(move, case, asked)]
+            options = [(question, answer) for question, answer in found if answer is not None]
+            if not options:
+                return []
+            self._rng.shuffle(options)
+            lean = sum(1 if answer else -1 for _, answer in turns)
+            turns.append(
+                min(
+                    options,
+                    key=lambda option: (
+                        self._balance.cost(option[0], option[1], [*_cues(number), *["all"] * (EVENNESS - 1)])
+                        + EVENNESS * (lean if option[1] else -lean)
+                    ),
+                )
+            )
+        return turns
+
+    def keep(self, turns: Sequence[tuple[Question, bool]]) -> None:
+        for number, (question, answer) in enumerate(turns):
+            self._balance.add(question, answer, _cues(number))
+
+    def _candidates(self, move: str, case: Case, asked: Sequence[Question]) -> Iterator[Question]:
+        facts = [question.form.claim for question in asked if not question.form.is_inference]
+        own = [parts_of(fact)[1] for fact in facts if parts_of(fact)[0] == case.id]
+        fresh = [predicate for predicate in case.known if predicate not in own]
+        if move == RETURN:
+            for fact in facts[:-1] if not asked[-1].form.is_inference else facts:
+                yield _fact("dialogue_again", fact, ("paraphrase",))
+                yield _fact("dialogue_denial", negated(fact), ("negation",))
+        elif move == LAW:
+            yield from self._laws(case, own)
+        elif move == FOLLOW and asked[-1].form.is_inference and (rest := [p for p in fresh if _is_in(p, asked[-1])]):
+            yield _fact("dialogue_back", literal(case.id, rest[0]))
+        elif move == FOLLOW:
+            linked = [p for p in fresh if any(self._are_linked(case.fact(earlier), p) for earlier in own)]
+            shape = "dialogue_back" if asked[-1].form.is_inference else "dialogue_next"
+            yield from (_fact(shape, literal(case.id, predicate)) for predicate in linked or fresh)
+        elif move == MOVE:
+            yield from (_fact("dialogue_move", about(case.id, fact), ("counterfactual",)) for fact in facts)
+        else:
+            yield from (_fact("atomic", literal(case.id, predicate)) for predicate in fresh)
+
+    def _are_linked(self, fact: Formula, predicate: str) -> bool:
+        goals = [literal(ANY, predicate, holds) for holds in (True, False)]
+        return any(self._answers.holds_always(implies([about(ANY, fact)], goal)) for goal in goals)
+
+    def _laws(self, case: Case, own: Sequence[str]) -> Iterator[Question]:
+        """From a fact that has been discussed to another predicate: valid, or the converse of what is."""
+        for premise in (about(ANY, case.fact(predicate)) for predicate in own):
+            for other in (other for other in case.known if other != parts_of(premise)[1]):
+                for holds in (True, False):
+                    form = Form(literal(ANY, other, holds), (premise,), True)
+                    if tags := inference_tags(self._answers, form):
+                        yield Question("dialogue_law", form, {"a": ANY, "p": premise, "q": form.claim}, tags)
+
+
+def _cues(number: int) -> list[Hashable]:
+    return [("turn", number), "all"]
+
+
+def _is_in(predicate: str, question: Question) -> bool:
+    return parts_of(question.form.claim)[1] == predicate
+
+
+def _fact(shape: str, claim: Formula, tags: tuple[str, ...] = ()) -> Question:
+    return Question(shape, Form(claim), {"a": parts_of(claim)[0], "q": claim}, tags)

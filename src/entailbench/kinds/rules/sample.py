@@ -1,0 +1,89 @@
+"""Draws groups of questions: dialogues, and pairs of one yes and one no."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from entailbench.core import seeds
+from entailbench.core.sampling import in_turn
+from entailbench.kinds.rules.answers import Answers
+from entailbench.kinds.rules.balance import Balance, Tally
+from entailbench.kinds.rules.config import USUAL_ROUNDS
+from entailbench.kinds.rules.dialogues import Dialogues
+from entailbench.kinds.rules.question import Form, Question
+from entailbench.kinds.rules.shapes import Draws, Shapes
+
+DIALOGUE, BIAS = "dialogue", "bias"
+PATIENCE = 60  # This many draws in a row with nothing new mean that a stream has run dry.
+
+
+@dataclass(frozen=True)
+class Group:
+    family: str
+    questions: Sequence[tuple[Question, bool]]
+
+    @property
+    def key(self) -> str:
+        return seeds.digest(self.family, [(one.shape, one.form.to_json()) for one, _ in self.questions])[:16]
+
+
+def sample_groups(answers: Answers, families: Sequence[str], most: int | None, seed: int) -> list[Group]:
+    """Families take turns, so a larger `most` keeps the groups of a smaller one."""
+    asked: set[Form] = set()
+    tally = Tally()
+    streams = [_family(answers, name, Balance(tally), seeds.generator("rules", seed, name), asked) for name in families]
+    if most is None:
+        return list(in_turn(islice(stream, USUAL_ROUNDS) for stream in streams))
+    groups = []
+    for group in in_turn(streams):
+        if (most := most - len(group.questions)) < 0:
+            break
+        groups.append(group)
+    return groups
+
+
+def _family(answers: Answers, family: str, balance: Balance, rng: random.Random, asked: set[Form]) -> Iterator[Group]:
+    if family == DIALOGUE:
+        return _dialogues(Dialogues(answers, balance, rng))
+    shapes = Shapes(answers, rng)
+
+    def pairs(ways: Sequence[Callable[[], Draws]]) -> Iterator[Group]:
+        return in_turn(_pairs(answers, family, way, balance, asked, rng) for way in ways)
+
+    if family == BIAS:
+        return in_turn(pairs(shapes.of_bias(belief)) for belief in answers.base.misconceptions)
+    return pairs(shapes.of(family))
+
+
+def _pairs(
+    answers: Answers, family: str, shape: Callable[[], Draws], balance: Balance, asked: set[Form], rng: random.Random
+) -> Iterator[Group]:
+    failures = 0
+    while failures < PATIENCE:
+        failures += 1
+        options: dict[bool | None, list[Question]] = {True: [], False: [], None: []}
+        for question in shape():
+            if question.form not in asked and not balance.is_worn(question):
+                options[answers.to(question.form)].append(question)
+        if options[True] and options[False]:
+            pair = []
+            for answer in rng.sample([True, False], 2):
+                question = min(options[answer], key=lambda question: balance.cost(question, answer))
+                balance.add(question, answer)
+                asked.add(question.form)
+                pair.append((question, answer))
+            failures = 0
+            yield Group(family, pair)
+
+
+def _dialogues(dialogues: Dialogues) -> Iterator[Group]:
+    failures, seen = 0, set()
+    while failures < PATIENCE:
+        failures += 1
+        turns = dialogues.draw()
+        if turns and (forms := tuple(question.form for question, _ in turns)) not in seen:
+            seen.add(forms)
+            dialogues.keep(turns)
+            failures = 0
+            yield Group(DIALOGUE, turns)

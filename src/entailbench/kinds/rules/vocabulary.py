@@ -1,0 +1,50 @@
+"""What a setting calls the predicates, entities and regimes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from entailbench.core import seeds
+from entailbench.logic.sat.rulebase import RuleBase
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """A predicate's first wording is the one that rules and facts use. `regimes` is by case."""
+
+    noun: str
+    pronoun: str
+    wordings: Mapping[str, Sequence[str]]
+    entities: Mapping[str, str]
+    regimes: Mapping[str, str]
+
+
+def own_vocabulary(base: RuleBase) -> Vocabulary:
+    document = base.document
+    return Vocabulary(
+        document.noun,
+        document.pronoun,
+        document.predicates | document.cues,
+        {entity: base.entity_name(entity) for entity in document.entities},
+        {case.id: case.when for case in base.cases.values()},
+    )
+
+
+def abstract_vocabulary(base: RuleBase, seed: int) -> Vocabulary:
+    """Made-up words, and regimes numbered in a seeded order."""
+    document, words = base.document, _made_up_words(seed)
+    wordings = {name: [f"is {next(words)}"] for name in document.predicates | document.cues}
+    entities = {entity: next(words).capitalize() for entity in document.entities}
+    numbers = {entity: count(1) for entity in entities}
+    cases = sorted(base.cases.values(), key=lambda case: seeds.digest("regime", seed, case.id))
+    regimes = {case.id: case.when and f"in state {next(numbers[case.entity])}" for case in cases}
+    return Vocabulary("thing", "it", wordings, entities, regimes)
+
+
+def _made_up_words(seed: int) -> Iterator[str]:
+    rng, used = seeds.generator("made-up words", seed), set()
+    while True:
+        letters = ["bdfgklmnprtvz", "aeiou", "lmnrs", "bdgkpvz", "aeiou", "bkpvxz"]
+        if (word := "".join(map(rng.choice, letters))) not in used:
+            used.add(word)
+            yield word

@@ -1,0 +1,1 @@
+"""Formal logic and reasoners. This package knows nothing of questions or language models."""

@@ -1,0 +1,58 @@
+"""What HermiT proves of some assertions, and the rules do not."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from entailbench.logic.datalog.engine import CLASS_REACH, PROTOTYPE, Closure, Engine
+from entailbench.logic.datalog.rules import atom_of
+from entailbench.logic.hermit.reasoner import HermiT
+from entailbench.logic.hermit.sieve import Sieve
+from entailbench.logic.owl.modules import Modules
+from entailbench.logic.owl.ontology import Ontology, mentioned
+from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, PROPERTY, TYPE, Fact, Term, iris
+
+LARGEST_MODULE = 1000
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Only facts about `subjects` are looked for."""
+
+    assertions: Sequence[Term]
+    subjects: Sequence[str]
+
+    @staticmethod
+    def of_class(iri: str) -> "Probe":
+        return Probe([Fact(PROTOTYPE, TYPE, iri).axiom()], [PROTOTYPE])
+
+    @property
+    def is_of_class(self) -> bool:
+        return list(self.subjects) == [PROTOTYPE]
+
+
+class Gaps:
+    def __init__(self, ontology: Ontology, engine: Engine, hermit: HermiT) -> None:
+        self._ontology, self._engine, self._sieve, self._modules = ontology, engine, Sieve(hermit), Modules(ontology)
+
+    def module(self, assertions: Sequence[Term]) -> list[int]:
+        return self._modules.around(mentioned(assertions))
+
+    def is_too_hard(self, probe: Probe) -> bool:
+        """A class with a large module can keep HermiT busy for minutes."""
+        return probe.is_of_class and len(self.module(probe.assertions)) > LARGEST_MODULE
+
+    def closure(self, probe: Probe) -> Closure:
+        atoms = list(map(atom_of, probe.assertions))
+        everyone = (*self._engine.empty.individuals, *iris(mentioned(probe.assertions), INDIVIDUAL))
+        subgraph = replace(self._engine.empty, individuals=everyone)
+        return self._engine.saturate(subgraph, atoms, CLASS_REACH * probe.is_of_class)
+
+    def missed(self, probe: Probe, closure: Closure) -> Iterator[Fact]:
+        """Raises Inconsistent if the assertions are."""
+        context = [*self._ontology.terms(self.module(probe.assertions)), *probe.assertions]
+        names, derived = mentioned(context), closure.facts
+        individuals = sorted({*iris(names, INDIVIDUAL), *self._engine.empty.individuals})
+        places = [(TYPE, iris(names, CLASS))]
+        places += [] if probe.is_of_class else [(link, individuals) for link in iris(names, PROPERTY)]
+        facts = (Fact(one, link, target) for link, targets in places for one in probe.subjects for target in targets)
+        return self._sieve.entailed(context, (fact for fact in facts if fact not in derived))

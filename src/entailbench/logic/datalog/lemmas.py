@@ -1,0 +1,177 @@
+"""Learns the rules that plain compilation misses: those that need unnamed individuals or case splits.
+
+HermiT is asked what the rules missed in a few small fragments. A missed fact's premises, with individuals
+turned into variables, imply it anywhere that the same TBox axioms hold, so they become a new rule.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from entailbench.core.progress import log
+from entailbench.logic.datalog.engine import Closure, Engine, TooLarge
+from entailbench.logic.datalog.gaps import Gaps, Probe
+from entailbench.logic.datalog.probes import probes_of
+from entailbench.logic.datalog.rules import SAME, Argument, Atom, Rule, atom_of, compile_rules, member
+from entailbench.logic.hermit.reasoner import HermiT, Undecided, denials, minimise
+from entailbench.logic.hermit.sieve import Inconsistent
+from entailbench.logic.owl.ontology import Ontology
+from entailbench.logic.owl.terms import (
+    CLASS,
+    INDIVIDUAL,
+    PROPERTY,
+    THING,
+    Fact,
+    Term,
+    individual,
+    iris,
+    make,
+    signature,
+)
+
+CLEAN_PROBES = 12  # Learning ends after this many random probes in a row show no miss.
+MOST_LEMMAS = 300
+MOST_TIMEOUTS = 3
+MOST_WORK = 2_000_000
+MISSES_COMPARED = 6
+MOST_TRIES = 3
+SUPPORTS = 3
+
+
+@dataclass
+class Learned:
+    lemmas: list[Rule] = field(default_factory=list)
+    probes: int = 0
+    timeouts: int = 0
+    settled: bool = False
+
+
+def learn_lemmas(
+    ontology: Ontology, hermit: HermiT, individuals: Sequence[str], classes: Sequence[str] = ()
+) -> Learned:
+    learner, learned = _Learner(ontology, hermit), Learned()
+    clean, last_work = 0, hermit.work + MOST_WORK
+
+    def is_spent() -> bool:
+        return len(learned.lemmas) >= MOST_LEMMAS or learned.timeouts >= MOST_TIMEOUTS or hermit.work > last_work
+
+    for probe, is_random in probes_of(ontology, individuals, classes):
+        if learner.gaps.is_too_hard(probe):
+            continue
+        learned.probes += 1
+        clean += is_random
+        try:
+            while not is_spent() and (lemmas := learner.learn(probe)):
+                learned.lemmas += lemmas
+                clean = 0
+                log.info("Learned %d rules from %d probes", len(learned.lemmas), learned.probes)
+        except (Undecided, TooLarge):
+            learned.timeouts += 1
+        if is_spent() or clean >= CLEAN_PROBES:
+            break
+    learned.settled = not is_spent()
+    return learned
+
+
+def _assertion(atom: Atom) -> Term:
+    predicate, subject, target = atom[0], individual(str(atom[1])), individual(str(atom[2]))
+    if predicate.kind == PROPERTY:
+        return make("ObjectPropertyAssertion", predicate, subject, target)
+    return make("SameIndividual", subject, target) if predicate == SAME else make("ClassAssertion", predicate, subject)
+
+
+class _Learner:
+    def __init__(self, ontology: Ontology, hermit: HermiT) -> None:
+        self._ontology, self._hermit = ontology, hermit
+        self._engine = Engine(ontology, compile_rules(ontology.axioms))
+        self.gaps = Gaps(ontology, self._engine, hermit)
+        self._tries: Counter[object] = Counter()
+
+    def learn(self, probe: Probe) -> list[Rule]:
+        """Rules for the one missed fact that brings most with it. None if nothing is missed."""
+        closure = self.gaps.closure(probe)
+        try:
+            if closure.clashes or not (first := next(self.gaps.missed(probe, closure), None)):
+                return []
+        except Inconsistent:
+            return []
+        self._tries[first, *probe.assertions] += 1
+        if self._tries[first, *probe.assertions] > MOST_TRIES:  # Its lemmas do not fire here.
+            return []
+        probe = Probe(minimise(probe.assertions, lambda some: self._entail(some, first)), [first.subject])
+        others = islice(self.gaps.missed(probe, closure), MISSES_COMPARED)
+        given = list(map(atom_of, probe.assertions))
+        miss = max([first, *others], key=lambda fact: len(self._closure([*given, atom_of(fact.axiom())]).atoms))
+        miss, premises = self._plainest(self._premises(probe, miss), miss)
+        supports = self._supports(premises, miss, 1 if probe.is_of_class else SUPPORTS)
+        lemmas = [self._generalise(premises, miss, support) for support in supports]
+        for lemma in lemmas:
+            self._engine.add(lemma)
+        return lemmas
+
+    def _closure(self, atoms: Sequence[Atom]) -> Closure:
+        return self._engine.saturate(self._engine.empty, atoms)
+
+    def _tbox(self, assertions: Sequence[Term]) -> list[Term]:
+        return self._ontology.terms(self.gaps.module(assertions))
+
+    def _entail(self, assertions: Sequence[Term], fact: Fact) -> bool:
+        return self._hermit.entails([*self._tbox(assertions), *assertions], fact)
+
+    def _atoms(self, given: Collection[Atom]) -> list[Atom]:
+        """The given atoms and those consequences that can be said in OWL, those that imply least first."""
+        closure = self._closure(list(given))
+        atoms = [
+            atom
+            for atom in map(closure.atom, range(len(closure.atoms)))
+            if atom in given or (atom[0].kind in (CLASS, PROPERTY) and atom[0] != THING)
+        ]
+        return sorted(atoms, key=lambda atom: (len(self._closure([atom]).atoms), atom))
+
+    def _plainest(self, premises: list[Atom], miss: Fact) -> tuple[Fact, list[Atom]]:
+        """The equivalent lemma that needs fewest axioms. Steps that plain rules can take are left to them."""
+        assertions = {_assertion(atom): atom for atom in self._atoms(premises)}
+        tbox, implied = self._tbox(list(assertions)), self._closure([atom_of(miss.axiom())]).facts
+        alike = [fact for fact in implied if miss in self._closure([atom_of(fact.axiom())]).facts]
+        choices = []
+        for head in sorted(alike)[:MISSES_COMPARED]:
+            needed = self._hermit.conflict([*assertions, *tbox], denials([head]))
+            body = [assertions[axiom] for axiom in needed if axiom in assertions]
+            choices.append((len(needed) - len(body), head, body))
+        return min(choices)[1:]
+
+    def _premises(self, probe: Probe, miss: Fact) -> list[Atom]:
+        """The weakest atoms of the closure that give the miss, so that the rule applies as widely as it can."""
+        atoms = self._atoms(list(map(atom_of, probe.assertions)))
+        return minimise(atoms, lambda some: self._entail(list(map(_assertion, some)), miss))
+
+    def _supports(self, premises: Sequence[Atom], miss: Fact, most: int) -> list[tuple[int, ...]]:
+        """A few minimal sets of TBox axioms by which the premises give the miss (a hitting-set search)."""
+        assertions = list(map(_assertion, premises))
+        module, extra = self.gaps.module(assertions), [*assertions, *denials([miss])]
+
+        def suffices(ids: list[int]) -> bool:
+            return not self._hermit.consistent([*self._ontology.terms(ids), *extra])
+
+        found = [tuple(sorted(minimise(module, suffices)))]
+        for banned in found[0]:
+            rest = [i for i in module if i != banned]
+            if len(found) < most and all(banned in support for support in found) and suffices(rest):
+                found.append(tuple(sorted(minimise(rest, suffices))))
+        return found
+
+    def _generalise(self, premises: Sequence[Atom], miss: Fact, support: tuple[int, ...]) -> Rule:
+        mentioned = signature([*self._ontology.terms(support), *(atom[0] for atom in premises)])
+        constants = set(iris(mentioned, INDIVIDUAL))
+        variables: dict[Argument, int] = {}
+
+        def lifted(atom: Atom) -> Atom:
+            a, b = (end if end in constants else variables.setdefault(end, len(variables)) for end in atom[1:])
+            return (atom[0], a, b)
+
+        body = [lifted(atom) for atom in premises]
+        head = lifted(atom_of(miss.axiom()))
+        bound = {end for atom in body for end in atom[1:]}
+        body += [member(THING, end) for end in dict.fromkeys(head[1:]) if end not in bound]
+        return Rule(tuple(body), head, support)

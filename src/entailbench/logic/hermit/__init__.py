@@ -1,0 +1,1 @@
+"""HermiT, the reasoner that certifies every answer of an ontology suite."""

@@ -1,0 +1,1 @@
+"""Propositional rule bases, and the SAT solver that decides what follows from them."""

@@ -1,0 +1,186 @@
+"""A rule base, checked and closed under its rules."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from entailbench.core.errors import UserError, suggestion
+from entailbench.english.phrases import listed
+from entailbench.logic.sat import rule_files
+from entailbench.logic.sat.formulas import ANY, Formula, about, implies, literal, negated, parts_of, shown
+from entailbench.logic.sat.solver import Theory, smallest_conflict
+from entailbench.sources.files import SourceFile
+
+_VALUES = {"yes": True, "true": True, "no": False, "false": False, "unknown": None, "disputed": None}
+
+
+@dataclass(frozen=True)
+class Case:
+    """An entity in one of its regimes. `table` is what the files state, and `known` adds what follows."""
+
+    id: str
+    entity: str
+    regime: rule_files.Regime
+    when: str
+    table: Mapping[str, bool]
+    known: Mapping[str, bool]
+    cues: Sequence[str]
+    disputed: Sequence[str]
+
+    def fact(self, predicate: str) -> Formula:
+        return literal(self.id, predicate, predicate in self.cues or self.known[predicate])
+
+
+@dataclass(frozen=True)
+class Misconception:
+    name: str
+    cues: Sequence[Formula]
+    suggests: Formula
+
+
+class RuleBase:
+    def __init__(self, sources: Sequence[SourceFile]) -> None:
+        self.document, self._origins = rule_files.read_documents(sources)
+        self._first = sources[0].name
+        self.predicates = list(self.document.predicates)
+        self._check_vocabulary()
+        self.rules = list(dict.fromkeys(self._rules()))
+        self.theory = Theory(self.rules)
+        self._check_rules()
+        self.cases: dict[str, Case] = {}
+        for name, entity in self.document.entities.items():
+            self._add_cases(name, entity)
+        self._check_names()
+        self.values = {literal(c.id, name): holds for c in self.cases.values() for name, holds in c.known.items()}
+        self.misconceptions = [self._misconception(name, entry) for name, entry in self.document.misconceptions.items()]
+
+    def entails(self, premises: Sequence[Formula], conclusion: Formula) -> bool:
+        """For formulas about any one case."""
+        return self.theory.entails((about(ANY, premise) for premise in premises), about(ANY, conclusion))
+
+    def broken_rules(self, table: Mapping[str, bool]) -> str | None:
+        """The fewest rules that a table breaks, with the facts that break them."""
+        facts = [literal(ANY, predicate, holds) for predicate, holds in table.items()]
+        if self.theory.allows(facts):
+            return None
+        rules = [self.rules[i] for i in smallest_conflict(self.rules, facts)]
+        guilty = [parts_of(facts[i]) for i in smallest_conflict(facts, rules)]
+        stated = listed([predicate if holds else f"not {predicate}" for _, predicate, holds in guilty])
+        return f"is {stated}, against the rule{'s' * (len(rules) > 1)} {'; '.join(map(shown, rules))}"
+
+    def entity_name(self, entity: str) -> str:
+        return self.document.entities[entity].name or entity
+
+    def _place(self, key: str, entry: object) -> str:
+        if key == "rules" and isinstance(entry, int):  # Counted within its own file.
+            file = self._origins[key, entry]
+            return f"{file}: rule {sum(self._origins[key, i] == file for i in range(entry + 1))}"
+        return f"{self._origins[key, entry]}: {key}.{entry}"
+
+    def _check_vocabulary(self) -> None:
+        for key in ("predicates", "rules", "entities"):
+            if not getattr(self.document, key):
+                raise UserError(f"{self._first}: the rule base has no `{key}`. Add them; docs/rules.md has an example.")
+        owners: dict[str, str] = {}
+        for key in ("predicates", "cues"):
+            for name, wordings in getattr(self.document, key).items():
+                if not rule_files.signed(name)[1] or (key == "cues" and name in self.predicates):
+                    raise UserError(f"{self._place(key, name)} is a predicate's name, or starts with `not`. Rename it.")
+                for wording in wordings:
+                    if owners.setdefault(wording.lower(), name) != name:
+                        raise UserError(
+                            f"{self._place(key, name)} is worded like {owners[wording.lower()]}. Reword one."
+                        )
+
+    def _literal(self, text: str, place: str, known: Sequence[str] = ()) -> Formula:
+        predicate, holds = rule_files.signed(text)
+        if predicate not in (known or self.predicates):
+            raise UserError(
+                f"{place} names {predicate}, which is not known{suggestion(predicate, known or self.predicates)}"
+            )
+        return literal(ANY, predicate, holds)
+
+    def _rules(self) -> Iterator[Formula]:
+        """One for each conclusion and each excluded pair, so that proofs and conflicts name no more than they need."""
+        for number, entry in enumerate(self.document.rules):
+            place = self._place("rules", number)
+            premises, conclusions, exclusive = (
+                [self._literal(text, place) for text in dict.fromkeys(texts)]
+                for texts in (entry.premises, entry.then, entry.exclusive)
+            )
+            if not (premises and conclusions and not exclusive) and (premises or conclusions or len(exclusive) < 2):
+                raise UserError(f"{place} needs either `if` and `then`, or `exclusive` with two or more predicates.")
+            yield from (implies(premises, conclusion) for conclusion in conclusions)
+            yield from (implies([first], negated(second)) for first, second in combinations(exclusive, 2))
+
+    def _check_rules(self) -> None:
+        """A predicate that can have one value only is nearly always a slip in the rules."""
+        for predicate in self.predicates:
+            for holds in (True, False):
+                if broken := self.broken_rules({predicate: holds}):
+                    raise UserError(
+                        f"{self._origins['rules', 0]}: no {self.document.noun} can exist that {broken}. Mend the rules."
+                    )
+
+    def _table(self, place: str, layers: Sequence[rule_files.Entity | rule_files.Regime]) -> dict[str, bool | None]:
+        """`facts` replace the values of any named `table`, and a regime's replace its entity's."""
+        table = {}
+        for layer in layers:
+            if layer.table and layer.table not in self.document.tables:
+                raise UserError(f"{place} names the table {layer.table}{suggestion(layer.table, self.document.tables)}")
+        for values in [self.document.tables.get(layer.table, {}) for layer in layers] + [one.facts for one in layers]:
+            for predicate, word in values.items():
+                if predicate not in self.predicates:
+                    raise UserError(
+                        f"{place} names {predicate}, which is no predicate{suggestion(predicate, self.predicates)}"
+                    )
+                if word.lower() not in _VALUES:
+                    raise UserError(f"{place} gives {predicate} the value '{word}'; write yes, no or disputed.")
+                table[predicate] = _VALUES[word.lower()]
+        return table
+
+    def _add_cases(self, name: str, entity: rule_files.Entity) -> None:
+        for key, regime in (entity.regimes or {"": rule_files.Regime()}).items():
+            place = self._place("entities", name) + (f", regime {key}," if key else "")
+            given = self._table(place, [entity, regime])
+            table = {predicate: holds for predicate, holds in given.items() if holds is not None}
+            if broken := self.broken_rules(table):
+                raise UserError(f"{place} {broken}. Mend the table or the rules.")
+            facts = [literal(ANY, predicate, holds) for predicate, holds in table.items()]
+            known = {
+                predicate: holds
+                for predicate in self.predicates
+                for holds in (True, False)
+                if given.get(predicate, True) is not None and self.entails(facts, literal(ANY, predicate, holds))
+            }
+            for cue in (cues := [*entity.cues, *regime.cues]):
+                if cue not in self.document.cues:
+                    raise UserError(f"{place} names {cue}, which is no cue{suggestion(cue, self.document.cues)}")
+            values = listed([f"{parameter} = {value}" for parameter, value in regime.parameters.items()])
+            if key and not (regime.when or values):
+                raise UserError(f"{place} needs `when`, such as `when: in winter`, or `parameters`.")
+            if (case_id := f"{name}/{key}" if key else name) in self.cases:
+                raise UserError(f"{place} has the id {case_id}, as another has. Rename one.")
+            when, disputed = regime.when or (values and f"at {values}"), [one for one in given if one not in table]
+            self.cases[case_id] = Case(case_id, name, regime, when, table, known, cues, disputed)
+
+    def _check_names(self) -> None:
+        """Two cases that read alike could get opposite answers to one question."""
+        owners: dict[str, Case] = {}
+        for case in self.cases.values():
+            name = f"{self.entity_name(case.entity)} {case.when}".strip()
+            if (other := owners.setdefault(name.lower(), case)) is not case:
+                raise UserError(
+                    f"{self._place('entities', case.entity)}: {case.id} and {other.id} are both '{name}'. Rename one."
+                )
+
+    def _misconception(self, name: str, entry: rule_files.Misconception) -> Misconception:
+        place = self._place("misconceptions", name)
+        cues = [self._literal(text, place, [*self.predicates, *self.document.cues]) for text in entry.cues]
+        suggests = self._literal(entry.suggests, place)
+        for cue in cues:
+            if self.entails([cue], suggests):
+                raise UserError(
+                    f"{place} is no mistake: {shown(implies([cue], suggests))} follows from the rules. Remove it."
+                )
+        return Misconception(name, cues, suggests)

@@ -1,0 +1,1 @@
+"""Turns replies into scores, and scores into metrics, intervals and paired tests."""

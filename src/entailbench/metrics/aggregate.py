@@ -1,0 +1,48 @@
+"""From the scores of all suites and models to the tables of metrics and comparisons."""
+
+from collections.abc import Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from entailbench.metrics import comparisons
+from entailbench.metrics.flags import flagged
+from entailbench.metrics.standard import compute_metrics, shared_among
+from entailbench.results import schemas
+
+FEWEST_FOR_THREADS = 10_000  # Items. With fewer, most of the work is Python's, and threads only wait for each other.
+
+
+def aggregate_scores(
+    suites: Iterable[pa.Table],
+    shortcuts: pd.DataFrame,
+    own_metrics: Sequence[pd.DataFrame],
+    baselines: Collection[str],
+    threads: int = 1,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Returns the metrics and the comparisons. Each of `suites` is one suite's scores. Kinds supply `own_metrics`."""
+    metrics, compared, partial = [], [], set()
+    for table in (table for table in suites if len(table)):
+        scores, suite = table.select(comparisons.COLUMNS).to_pandas(), table["suite"][0].as_py()
+        guessed = shortcuts[shortcuts["suite"] == suite].drop(columns="suite").set_index("item_id")
+        asked, total = scores.groupby("model")["item_id"].nunique(), max(len(guessed), scores["item_id"].nunique())
+        partial |= {(suite, str(model)) for model in asked.index[asked < total]}
+        shared = shared_among(scores, "item_id", total)
+        with ThreadPoolExecutor(threads if asked.max() >= FEWEST_FOR_THREADS else 1) as pool:
+            tests = pool.submit(comparisons.compare, scores, baselines)
+            runs = [pool.submit(_metrics, table, model, guessed, shared) for model in scores["model"].unique()]
+        metrics += [run.result() for run in runs]
+        compared.append(tests.result())
+    every_metric = _joined([*metrics, *own_metrics], schemas.METRICS.names)
+    return flagged(every_metric, baselines, partial), _joined(compared, schemas.COMPARISONS.names)
+
+
+def _metrics(scores: pa.Table, model: str, shortcuts: pd.DataFrame, shared: Collection[str]) -> pd.DataFrame:
+    return compute_metrics(scores.filter(pc.equal(scores["model"], model)).to_pandas(), shortcuts, shared)
+
+
+def _joined(frames: Sequence[pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:
+    found = [frame for frame in frames if len(frame)]
+    return pd.concat(found, ignore_index=True) if found else pd.DataFrame(columns=list(columns))

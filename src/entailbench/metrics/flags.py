@@ -1,0 +1,67 @@
+"""Marks the figures that should not be taken at face value."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from entailbench.core.item import ALL
+from entailbench.core.reply import ZERO_SHOT
+from entailbench.metrics.cells import CELL, RUN
+from entailbench.metrics.limits import FEWEST_GROUPS, FEWEST_ROWS, LEAST_COVERAGE
+from entailbench.metrics.measures import FAILURES
+from entailbench.metrics.scores import TOTALS
+from entailbench.metrics.standard import MARGIN, SHARED
+
+SMALL, LOW_COVERAGE, SHORTCUT, SUBSET = "small_n", "low_coverage", "no_better_than_shortcut", "subset"
+_OF_ALL_REPLIES = ["coverage", "steps_coverage", "no_confidence", "latency_seconds", *FAILURES, *TOTALS]
+_OF_STEPS = ["reported_steps", "steps_less_depth", "steps_depth_correlation"]
+
+
+def is_small(n: Any, groups: Any) -> Any:
+    """For numbers, or for columns of them."""
+    return (n < FEWEST_ROWS) | (groups < FEWEST_GROUPS)
+
+
+def flagged(metrics: pd.DataFrame, baselines: Collection[str], partial: Collection[tuple[str, str]]) -> pd.DataFrame:
+    """`partial` has each suite and model where the model was not asked all of the suite's items.
+
+    A suite kind may have flagged its own rows for low coverage, which stands.
+    """
+    metrics = metrics.reset_index(drop=True)
+    name, strict = metrics["metric"], metrics[metrics["scoring"] == "strict"]
+
+    def beside(metric: str, column: str, **other: str) -> "pd.Series[float]":
+        """The other metric's figure in each row's cell, or in the cell with the `other` keys."""
+        found = strict[strict["metric"] == metric].set_index(CELL)[column].rename("other")
+        return metrics[CELL].assign(**other).join(found, on=CELL)["other"]
+
+    whole = strict[
+        (strict["metric"] == "coverage") & (strict[[key for key in CELL if key not in RUN]] == ALL).all(axis=1)
+    ]
+    coverage = beside("coverage", "value").fillna(metrics[RUN].join(whole.set_index(RUN)["value"], on=RUN)["value"])
+    pooled = whole.groupby(["model", "mode"])["value"].min()  # For rows over several suites.
+    coverage = coverage.fillna(metrics[RUN].join(pooled, on=["model", "mode"])["value"])
+    # A change is as doubtful as either of its sides.
+    others = [
+        beside("coverage", "value", mode=ZERO_SHOT).where(name.isin(["accuracy_change", "dialogue_accuracy_change"])),
+        beside("coverage", "value", slice="noise=none").where(name == "noise_change"),
+        beside("steps_coverage", "value").where(name.isin(_OF_STEPS)),
+    ]
+    is_low = (pd.concat([coverage, *others], axis=1) < LEAST_COVERAGE).any(axis=1)
+    is_low |= metrics.get("flags", "") == LOW_COVERAGE
+    # These leave out some replies, so their own `n` shows their coverage.
+    is_selective = name.isin(["brier", "ece"]) | ((metrics["scoring"] != "strict") & (name != "hallucination"))
+    asked = beside("calibration", "n").where(is_selective)
+    is_partial = pd.MultiIndex.from_frame(metrics[["suite", "model"]]).isin(list(partial))
+    is_partial |= (metrics["suite"] == ALL) & metrics["model"].isin([model for _, model in partial])
+    flags = {
+        SMALL: is_small(metrics["n"], metrics["groups"]) & ~name.isin(TOTALS),
+        LOW_COVERAGE: (is_low | (metrics["n"] < LEAST_COVERAGE * asked)) & ~name.isin(_OF_ALL_REPLIES),
+        SHORTCUT: (beside(MARGIN, "low") <= 0) & (name == "accuracy") & ~metrics["model"].isin(baselines),
+        SUBSET: is_partial & (metrics["slice"] != SHARED) & ~name.isin(TOTALS),
+    }
+    words = [" ".join(flag for bit, flag in enumerate(flags) if code >> bit & 1) for code in range(2 ** len(flags))]
+    codes = sum(np.asarray(is_set, int) << bit for bit, is_set in enumerate(flags.values()))
+    return metrics.assign(flags=np.array(words, object)[codes])

@@ -1,0 +1,3 @@
+"""The sizes below which a figure is flagged. They are kept apart so that `plan` needs no pandas."""
+
+FEWEST_ROWS, FEWEST_GROUPS, LEAST_COVERAGE = 30, 10, 0.9

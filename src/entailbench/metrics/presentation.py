@@ -1,0 +1,166 @@
+"""Tables, figures and findings as plain data. Kinds hand these to the report, which renders them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from entailbench.metrics.flags import LOW_COVERAGE, SHORTCUT, SMALL, SUBSET
+from entailbench.metrics.limits import FEWEST_GROUPS, FEWEST_ROWS, LEAST_COVERAGE
+
+SHARE, POINTS, RATIO, AMOUNT = "share", "points", "ratio", "amount"
+MARKS = {
+    SMALL: ("†", f"small n: under {FEWEST_ROWS} replies or {FEWEST_GROUPS} groups"),
+    LOW_COVERAGE: ("‡", f"low coverage: under {LEAST_COVERAGE:.0%} of the replies could be used"),
+    SHORTCUT: ("§", "not shown to be better than a shortcut on the same items"),
+    SUBSET: ("¶", "asked only some of the items, so to be compared only on those that are shared"),
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    value: float
+    low: float
+    high: float
+    n: int
+    form: str = SHARE
+    flags: Sequence[str] = ()
+
+    def _number(self, value: float) -> str:
+        scale, pattern = {SHARE: (100, ".1f"), POINTS: (100, "+z.1f"), RATIO: (1, "z.3f"), AMOUNT: (1, "z,.2f")}[
+            self.form
+        ]
+        return format(scale * value, pattern)
+
+    def __str__(self) -> str:
+        """Rounding never turns "nearly all" into all, or "a few" into none."""
+        text = self._number(self.value) + "%" * (self.form == SHARE)
+        return {"100.0%": ">99.9%", "0.0%": "<0.1%"}.get(text, text) if 0 < self.value < 1 else text
+
+    @property
+    def interval(self) -> str:
+        if math.isinf(self.high):
+            return ""
+        return (" to " if self.low < 0 or self.form == POINTS else "\u2013").join(
+            map(self._number, (self.low, self.high))
+        )
+
+    @property
+    def marks(self) -> str:
+        return "".join(MARKS[flag][0] for flag in self.flags)
+
+
+class Remark(NamedTuple):
+    """Text with `detail`, which only the page shows."""
+
+    text: str
+    detail: Sequence[str] = ()
+    is_warning: bool = False
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Number(NamedTuple):
+    """A figure with no interval. A CSV file has its `value`."""
+
+    value: float
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Entry = Cell | Number | Remark | str | int | None
+
+
+class Line(NamedTuple):
+    entries: Sequence[Entry]
+    is_baseline: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    note: str
+    columns: Sequence[str]
+    lines: Sequence[Line]
+
+    def __bool__(self) -> bool:
+        return bool(self.lines)
+
+    def holds(self, column: int, *kinds: type) -> bool:
+        return any(isinstance(line.entries[column], kinds) for line in self.lines)
+
+    def is_figures(self, column: int) -> bool:
+        return self.holds(column, Cell, Number, int)
+
+    @property
+    def legend(self) -> list[str]:
+        flags = {flag for line in self.lines for cell in line.entries if isinstance(cell, Cell) for flag in cell.flags}
+        return [" ".join(MARKS[flag]) for flag in MARKS if flag in flags]
+
+
+class HeatMap(NamedTuple):
+    """A figure of a table whose first column names the rows, and whose other entries are cells."""
+
+    title: str
+    table: Table
+
+
+class Edge(NamedTuple):
+    """An edge that models dispute, from the narrower concept to the broader. `rate` is the share of votes against."""
+
+    start: str
+    end: str
+    is_in_source: bool
+    is_deduced: bool
+    rate: float
+
+
+class Graph(NamedTuple):
+    """A figure of disputed edges. `labels` has the text of each node."""
+
+    labels: Mapping[str, str]
+    edges: Sequence[Edge]
+
+
+class Turn(NamedTuple):
+    question: str
+    answer: str
+    is_right: bool
+    is_marked: bool
+
+
+class Dialogue(NamedTuple):
+    title: str
+    remark: str
+    turns: Sequence[Turn]
+
+
+class Transcripts(NamedTuple):
+    title: str
+    note: str
+    dialogues: Sequence[Dialogue]
+
+
+@dataclass(frozen=True)
+class Presentation:
+    """What a kind adds to the report. `headline` names the metrics of the overview, and `note` explains them."""
+
+    headline: Sequence[str] = ()
+    note: str = ""
+    tables: Sequence[Table] = ()
+    more: Sequence[Table] = ()  # Folded away in the page.
+    heat_maps: Sequence[HeatMap] = ()
+    graph: Graph | None = None
+    transcripts: Sequence[Transcripts] = ()
+    findings: Sequence[str] = ()
+    title: str = ""  # Of a chapter on all of the kind's suites together.
+
+
+def with_interval(cell: Cell, *more: str, unit: str = "") -> str:
+    """For a sentence."""
+    cautions = {SMALL: "small n", LOW_COVERAGE: "low coverage"}
+    said = [cell.interval, f"n={cell.n:,}", *more, *(cautions[flag] for flag in cell.flags if flag in cautions)]
+    return f"{str(cell).removeprefix('+')}{unit} ({', '.join(said)})"

@@ -1,0 +1,99 @@
+"""Every metric that all suite kinds share, over every split."""
+
+from collections.abc import Collection
+
+import pandas as pd
+
+from entailbench.core.reply import ZERO_SHOT
+from entailbench.metrics.cells import CELL, FIGURES, GROUPS, KEYS, RUN, SPLITS, Labels, over_splits
+from entailbench.metrics.intervals import Statistic, amount, change, mean
+from entailbench.metrics.measures import SLICED, WHOLE, measures
+from entailbench.metrics.scores import TOTALS
+
+SHARED, MARGIN = "shared", "shortcut_margin"
+
+
+def shared_among(scores: pd.DataFrame, unit: str, total: int) -> "pd.Index[str]":
+    """The items or groups that every model was asked. It is empty if all were asked all `total` of them."""
+    askers = scores.drop_duplicates(["model", unit])[unit].value_counts()
+    shared = askers.index[askers == scores["model"].nunique()]
+    return shared[:0] if len(shared) == max(total, len(askers)) else shared
+
+
+def compute_metrics(
+    scores: pd.DataFrame, shortcuts: pd.DataFrame | None = None, shared: Collection[str] = ()
+) -> pd.DataFrame:
+    """`shortcuts` holds each shortcut's score, by `item_id`. The `shared` items get a slice of their own."""
+    scores = scores.reset_index(drop=True).assign(repeat=lambda table: table["repeat"].fillna(0))
+    replies, dialogues, slices = measures(scores), _dialogues(scores), slices_of(scores, shared)
+    in_shared = pd.Series(SHARED, dialogues.index).where(dialogues["item_id"].isin(shared))
+    found = [
+        over_splits(replies, slices, SLICED),
+        over_splits(replies, (), WHOLE),
+        over_splits(dialogues, [in_shared]),
+        _paired(_changes(replies, "item_id", "accuracy"), slices),
+        _paired(_changes(dialogues, "dialogue_id", "dialogue_accuracy")),
+        _paired(_noise_changes(replies, scores["clean_id"])),
+        _usage(scores),
+        *([] if shortcuts is None else [_margins(replies, shortcuts, slices)]),
+    ]
+    metrics = pd.concat([table for table in found if len(table)])
+    return metrics.sort_values(KEYS)[[*KEYS, *FIGURES]].reset_index(drop=True)
+
+
+def slices_of(scores: pd.DataFrame, shared: Collection[str] = ()) -> Labels:
+    depth, is_turn = scores["depth"].astype("Int64"), scores["dialogue_id"].notna()
+    labels = [
+        (depth > 0).map({True: "inferred", False: "asserted"}),
+        "depth=" + depth.astype("string"),
+        "evidence=" + scores["evidence"].astype("string"),
+        "family=" + scores["family"].astype("string"),
+        scores["slices"].explode(),
+        pd.Series("single_turn", scores.index).where(~is_turn & bool(is_turn.any())),
+        pd.Series(SHARED, scores.index).where(scores["item_id"].isin(shared)),
+    ]
+    return [one.dropna().astype(str) for one in labels]
+
+
+def _paired(changes: pd.DataFrame, slices: Labels = ()) -> pd.DataFrame:
+    return over_splits(changes, slices, [mean(name, change) for name in changes.select_dtypes(float).columns])
+
+
+def _margins(replies: pd.DataFrame, shortcuts: pd.DataFrame, slices: Labels) -> pd.DataFrame:
+    """The lead over the best shortcut is the least of the leads over each, and so are its interval's ends."""
+    theirs = shortcuts.reindex(replies["item_id"]).set_axis(replies.index)
+    leads = _paired(replies.select_dtypes(exclude=float).join(theirs.rsub(replies["accuracy"], axis=0)), slices)
+    return leads.groupby([*CELL, "scoring"])[FIGURES].min().reset_index().assign(metric=MARGIN)
+
+
+def _dialogues(scores: pd.DataFrame) -> pd.DataFrame:
+    turns = scores.groupby([*RUN, "part", "setting", "group_id", "dialogue_id", "repeat"])
+    found = turns.agg(dialogue_accuracy=("score", "min"), item_id=("item_id", "first")).reset_index()
+    return found.drop(columns="repeat").assign(dialogue_accuracy=(found["dialogue_accuracy"] == 1).astype(float))
+
+
+def _less(rows: pd.DataFrame, base: pd.DataFrame, keys: list[str], metric: str, name: str) -> pd.DataFrame:
+    """Each row's result, less the mean of the rows of `base` with the same keys. A row that has none is left out."""
+    both = rows.join(base.groupby(keys)[metric].mean().rename("before"), on=keys).dropna(subset="before")
+    return both.select_dtypes(exclude=float).assign(**{name: both[metric] - both["before"]})
+
+
+def _changes(rows: pd.DataFrame, unit: str, metric: str) -> pd.DataFrame:
+    """Each other mode's result, less the zero-shot mean of the same item or dialogue."""
+    is_plain = rows["mode"] == ZERO_SHOT
+    return _less(rows[~is_plain], rows[is_plain], ["suite", "model", unit], metric, f"{metric}_change")
+
+
+def _noise_changes(rows: pd.DataFrame, clean_ids: "pd.Series[str]") -> pd.DataFrame:
+    """Each noisy item's result, less the mean of its clean twin."""
+    clean = rows[rows["item_id"].isin(clean_ids.dropna())]
+    noisy = rows.assign(item_id=clean_ids.astype(rows["item_id"].dtype))[clean_ids.notna()]
+    return _less(noisy, clean, [*RUN, "item_id"], "accuracy", "noise_change")
+
+
+def _usage(scores: pd.DataFrame) -> pd.DataFrame:
+    """Total tokens and cost, which are exact, and the mean latency. `n` counts the replies for which each is known."""
+    values = scores[[*TOTALS, "seconds"]].astype(float).rename(columns={"seconds": "latency_seconds"})
+    totals = [Statistic(name, [name], lambda _, total: total, lambda of: (of.value, of.value)) for name in TOTALS]
+    rows = scores[[*RUN, *SPLITS, *GROUPS]].join(values)
+    return over_splits(rows, (), [*totals, mean("latency_seconds", amount)], [[], ["part"]])

@@ -1,0 +1,113 @@
+"""One suite's metrics, to be looked up by model and laid out as tables."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+import pandas as pd
+
+from entailbench.core.item import ALL
+from entailbench.core.reply import model_label
+from entailbench.metrics.presentation import AMOUNT, POINTS, RATIO, SHARE, Cell, Line, Table
+from entailbench.metrics.standard import MARGIN
+from entailbench.results.tables import Row
+
+Filter = Mapping[str, str]
+_DEFAULTS = dict.fromkeys(["part", "setting", "answer_type", "slice"], ALL) | {
+    "scoring": "strict",
+    "metric": "accuracy",
+}
+_FORMS = (
+    dict.fromkeys(["mcc", "brier", "ece", "steps_depth_correlation"], RATIO)
+    | dict.fromkeys(["reported_steps", "steps_less_depth", "latency_seconds"], AMOUNT)
+    | dict.fromkeys([MARGIN, "gain", "accuracy_change", "dialogue_accuracy_change", "noise_change"], POINTS)
+)
+_TITLES = {"mcc": "MCC", "ece": "ECE", "brier": "Brier score", MARGIN: "lead over the best shortcut"}
+_SETTINGS = ["natural", "closed_book", "open_book", "formal", "abstract"]  # From the most familiar to the least.
+
+
+def in_order(values: Iterable[str]) -> list[str]:
+    def key(value: str) -> tuple[int, str]:
+        return [*_SETTINGS, value].index(value), re.sub(r"\d+", lambda found: found[0].zfill(12), value)
+
+    return sorted(set(values), key=key)
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def by_metric(names: Iterable[str], **only: str) -> dict[str, Filter]:
+    return {_TITLES.get(name, spaced(name)): {"metric": name, **only} for name in names}
+
+
+class SuiteMetrics:
+    """A `run` is a model in a mode, by its label. `items` has a row for each item, without its texts.
+
+    `asked` has each run's items. The `peers` are the contenders that were asked the most items, and the same ones.
+    `diagnosis` has this suite's rows of each table that a kind's own diagnosis wrote, by the table's name.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        metrics: pd.DataFrame,
+        baselines: Collection[str],
+        items: pd.DataFrame,
+        scores: pd.DataFrame,
+        diagnosis: Mapping[str, Sequence[Row]] | None = None,
+    ) -> None:
+        self.name, self.baselines, self.items, self.diagnosis = name, baselines, items, diagnosis or {}
+        self._metrics = own = metrics[(metrics["suite"] == name) & (metrics["model"] != ALL)]
+        labels = list(map(model_label, own["model"].tolist(), own["mode"].tolist()))
+        self.runs = sorted(set(labels), key=lambda run: (run in baselines, run))
+        self.contenders = [run for run in self.runs if run not in baselines]
+        self.asked = {
+            model_label(str(model), str(mode)): frozenset(ids.tolist())
+            for (model, mode), ids in scores.groupby(["model", "mode"])["item_id"]
+        }
+        most = max((self.asked.get(run, ()) for run in self.contenders), key=len, default=None)
+        self.peers = [run for run in self.contenders if self.asked.get(run) == most]
+        keys = zip(labels, *(own[column].tolist() for column in _DEFAULTS), strict=True)
+        figures = zip(*(own[column].tolist() for column in ("value", "low", "high", "n", "flags")), strict=True)
+        self._cells = dict(zip(keys, figures, strict=True))
+
+    def values(self, column: str, prefix: str = "") -> list[str]:
+        return in_order(value for value in self._metrics[column].unique() if value != ALL and value.startswith(prefix))
+
+    def cell(self, run: str, **wanted: str) -> Cell | None:
+        if not (found := self._cells.get((run, *(keys := _DEFAULTS | wanted).values()))):
+            return None
+        value, low, high, n, flags = found
+        return Cell(value, low, high, n, _FORMS.get(keys["metric"], SHARE), flags.split())
+
+    def ranking(self, **wanted: str) -> list[tuple[str, Cell]]:
+        """Returns the peers with their cells, from the highest figure down."""
+        cells = [(run, cell) for run in self.peers if (cell := self.cell(run, **wanted))]
+        return sorted(cells, key=lambda pair: -pair[1].value)
+
+    def slices(self, prefix: str, **only: str) -> dict[str, Filter]:
+        return {spaced(name.removeprefix(prefix)): {**only, "slice": name} for name in self.values("slice", prefix)}
+
+    def table(
+        self,
+        title: str,
+        note: str,
+        columns: Mapping[str, Filter],
+        settings: Sequence[str] = (),
+        with_baselines: bool = True,
+    ) -> Table:
+        """A line for each run, or for each run in each of the `settings`. Empty lines and columns are left out."""
+        rows = {
+            (run, *([spaced(setting)] if settings else [])): [
+                self.cell(run, **{"setting": setting, **wanted}) for wanted in columns.values()
+            ]
+            for run in (self.runs if with_baselines else self.contenders)
+            for setting in settings or [ALL]
+        }
+        used = [i for i in range(len(columns)) if any(cells[i] for cells in rows.values())]
+        lines = [
+            Line([*labels, *(cells[i] for i in used)], labels[0] in self.baselines)
+            for labels, cells in rows.items()
+            if any(cells)
+        ]
+        return Table(title, note, ["model", *["setting"] * bool(settings), *(list(columns)[i] for i in used)], lines)

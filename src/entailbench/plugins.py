@@ -1,0 +1,29 @@
+"""The names that another package needs to add a kind or a provider. docs/extending.md shows how."""
+
+from entailbench.asking.config import LanguageModel, Model, Price, StoredModel
+from entailbench.asking.provider import Exchange, Prompt, Provider, Session, Shard
+from entailbench.asking.stored import StoredProvider
+from entailbench.core.funnel import Funnel
+from entailbench.core.part import Name, Part
+from entailbench.core.reply import Reply, Request
+from entailbench.core.seeds import generator
+from entailbench.kinds.config import Suite
+from entailbench.kinds.kind import Kind, Recognition
+from entailbench.sources.files import SourceReader
+from entailbench.validation.sections import Source
+
+__all__ = ["Exchange", "Funnel", "Kind", "LanguageModel", "Model", "Name", "Part", "Price", "Prompt"]
+__all__ += [
+    "Provider",
+    "Recognition",
+    "Reply",
+    "Request",
+    "Session",
+    "Shard",
+    "Source",
+    "SourceReader",
+    "StoredModel",
+    "StoredProvider",
+    "Suite",
+    "generator",
+]

@@ -1,0 +1,24 @@
+"""Renders HTML templates. Every value is escaped unless a template says otherwise."""
+
+import html
+import re
+from pathlib import Path
+
+import jinja2
+
+from entailbench.metrics.presentation import Cell, Number, Remark
+
+
+def _prose(text: str) -> str:
+    """As HTML. Our messages put config keys in backticks."""
+    return re.sub("`([^`]+)`", r"<code>\1</code>", html.escape(text))
+
+
+def render(template: str, **values: object) -> str:
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    pages.filters["prose"] = _prose
+    for name, sort in {"cell": Cell, "amount": Number, "remark": Remark}.items():
+        pages.tests[name] = lambda entry, sort=sort: isinstance(entry, sort)
+    return pages.get_template(template).render(values)

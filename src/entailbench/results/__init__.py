@@ -1,0 +1,1 @@
+"""Reads and writes the tables of a run's `results/` folder."""

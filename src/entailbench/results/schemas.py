@@ -1,0 +1,83 @@
+"""The layouts of the tables that describe a whole run. docs/results.md explains their columns."""
+
+from entailbench.results.tables import FLOAT, INT, TEXT, TEXTS, schema
+
+PARTS = schema(suite=TEXT, part=TEXT)
+CHECKSUMS = schema(name=TEXT, sha256=TEXT)
+AUDIT = schema(suite=TEXT, check=TEXT, answer_type=TEXT, status=TEXT, count=INT, n=INT, finding=TEXT, detail=TEXTS)
+SHORTCUTS = ("always_true", "always_false", "lookup", "prior", "words")
+SHORTCUT_SCORES = schema(suite=TEXT, item_id=TEXT, **dict.fromkeys(SHORTCUTS, FLOAT))
+REPLIES = schema(
+    suite=TEXT,
+    part=TEXT,
+    model=TEXT,
+    mode=TEXT,
+    item_id=TEXT,
+    repeat=INT,
+    status=TEXT,
+    text=TEXT,
+    thinking=TEXT,
+    prompt_tokens=INT,
+    completion_tokens=INT,
+    cached_tokens=INT,
+    cost_usd=FLOAT,
+    seconds=FLOAT,
+    request=TEXT,
+)
+SCORES = schema(
+    suite=TEXT,
+    part=TEXT,
+    model=TEXT,
+    mode=TEXT,
+    item_id=TEXT,
+    repeat=INT,
+    question_id=TEXT,
+    group_id=TEXT,
+    family=TEXT,
+    setting=TEXT,
+    answer_type=TEXT,
+    evidence=TEXT,
+    depth=INT,
+    dialogue_id=TEXT,
+    slices=TEXTS,
+    clean_id=TEXT,
+    concept_id=TEXT,
+    status=TEXT,
+    gold=TEXTS,
+    answer=TEXTS,
+    confidence=FLOAT,
+    steps=INT,
+    score=FLOAT,
+    calibration=FLOAT,
+    hallucination=FLOAT,
+    prompt_tokens=INT,
+    completion_tokens=INT,
+    cost_usd=FLOAT,
+    seconds=FLOAT,
+)
+METRICS = schema(
+    suite=TEXT,
+    part=TEXT,
+    model=TEXT,
+    mode=TEXT,
+    setting=TEXT,
+    answer_type=TEXT,
+    slice=TEXT,
+    scoring=TEXT,
+    metric=TEXT,
+    value=FLOAT,
+    low=FLOAT,
+    high=FLOAT,
+    n=INT,
+    groups=INT,
+    flags=TEXT,
+)
+COMPARISONS = schema(
+    **dict.fromkeys(["suite", "part", "model", "mode", "setting", "answer_type", "between", "first", "second"], TEXT),
+    **dict.fromkeys(["first_accuracy", "second_accuracy", "difference", "low", "high"], FLOAT),
+    n=INT,
+    groups=INT,
+    p=FLOAT,
+    tests=INT,
+    p_adjusted=FLOAT,
+)

@@ -1,1 +1,0 @@
-"""Scores replies, and turns scores into metrics and tests."""

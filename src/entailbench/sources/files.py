@@ -1,0 +1,97 @@
+"""Finds a suite's source files: on disk if they are there, and by download only if not."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from entailbench.core.errors import UserError
+from entailbench.core.files import file_digest
+from entailbench.core.progress import log
+from entailbench.core.text_files import decoded
+from entailbench.validation.sections import Download
+
+DOWNLOAD_SECONDS = 60
+
+
+class SourceFile(NamedTuple):
+    name: str  # Its path or URL.
+    content: bytes
+
+
+class NotOnDisk(Exception):
+    """A source would have to be downloaded, which the reader may not do. The message is its URL."""
+
+
+@dataclass(frozen=True)
+class SourceReader:
+    """Reads the files that a config names. A URL's file is sought by its checksum in `store` and in `source_dirs`."""
+
+    source_dirs: Sequence[str] = ()
+    store: Path = Path("store")
+    may_download: bool = True
+    may_write: bool = False  # Whether a download is kept in the store.
+
+    def read(self, entries: Iterable[str | Download]) -> list[SourceFile]:
+        return [
+            SourceFile(entry, Path(entry).read_bytes())
+            if isinstance(entry, str)
+            else SourceFile(entry.url, self._fetch(entry))
+            for entry in entries
+        ]
+
+    def _fetch(self, entry: Download) -> bytes:
+        kept = self.store / "downloads" / entry.sha256
+        for path in _candidates(entry.url, [kept], self.source_dirs):
+            with suppress(OSError):
+                if file_digest(path) == entry.sha256:
+                    log.info("Found %s at %s", entry.url, path)
+                    return path.read_bytes()
+        if not self.may_download:
+            raise NotOnDisk(entry.url)
+        content = _download(entry.url, entry.sha256)
+        if self.may_write:
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            unfinished = kept.with_suffix(f".{os.getpid()}.part")
+            unfinished.write_bytes(content)
+            unfinished.replace(kept)
+        return content
+
+
+def _download(url: str, sha256: str) -> bytes:
+    import requests  # It is slow to import, and few runs download anything.
+
+    log.info("Downloading %s", url)
+    try:
+        response = requests.get(url, timeout=DOWNLOAD_SECONDS)
+        response.raise_for_status()
+    except requests.RequestException as error:
+        cause = f"HTTP {error.response.status_code}" if error.response is not None else type(error).__name__
+        raise UserError(
+            f"Could not download {url} ({cause}). Get the file another way, and list its folder in `source_dirs`."
+        ) from None
+    if (found := hashlib.sha256(response.content).hexdigest()) != sha256:
+        raise UserError(f"{url} has the checksum {found}, not {sha256}. If you trust the new file, update `sha256`.")
+    return response.content
+
+
+def _candidates(url: str, first: Sequence[Path], folders: Sequence[str]) -> Iterator[Path]:
+    """Files with the URL's own name come first, so that a large folder is seldom read whole."""
+    yield from first
+    paths = [Path(top, name) for folder in folders for top, _, names in os.walk(folder) for name in names]
+    name = url.rsplit("/", 1)[-1]
+    yield from (path for path in sorted(paths, key=lambda path: (path.name != name, path)) if path.is_file())
+
+
+def suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def start_of(path: Path) -> str:
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        return decoded(file.read(1_000_000))

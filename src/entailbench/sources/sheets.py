@@ -1,0 +1,69 @@
+"""Turns a CSV or xlsx file into rows of tidy text, however it was saved."""
+
+import csv
+import io
+import re
+import unicodedata
+import zipfile
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from entailbench.core.errors import UserError
+from entailbench.core.text_files import decoded
+
+
+class Sheet(NamedTuple):
+    """`fault` matters only if the rows turn out to have a header, and so were split by the right separator."""
+
+    place: str
+    rows: list[list[str]]
+    fault: str = ""
+
+
+def tidy(cell: object) -> str:
+    text = "" if cell is None else str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    return " ".join(re.sub("[\x00\u200b\ufeff]", "", unicodedata.normalize("NFC", text)).split())
+
+
+def sheets_of(name: str, content: bytes, tidy: Callable[[object], str] = tidy) -> Iterator[Sheet]:
+    """A workbook's visible sheets, or a text file's rows under each separator."""
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UserError(f"{name} is in Excel's old format, or has a password. Save it as plain xlsx or CSV.")
+    if content.startswith(b"PK\x03\x04"):
+        yield from _workbook(name, content, tidy)
+        return
+    text = decoded(content)
+    csv.field_size_limit(max(len(text), csv.field_size_limit()))
+    for separator in ",;\t|":
+        rows, fault = _split(text, separator, strict=False)
+        # A stray quotation mark swallows the rows after it, and a lenient reader does not mind.
+        swallowing = (n for n, row in enumerate(rows, 1) if any("\n" in cell and separator in cell for cell in row))
+        if (number := next(swallowing, None)) and _split(text, separator, strict=True)[1]:
+            fault = f"row {number}: a quotation mark is not closed"
+        yield Sheet(name, [[tidy(cell) for cell in row] for row in rows], fault)
+
+
+def _split(text: str, separator: str, strict: bool) -> tuple[list[list[str]], str]:
+    rows: list[list[str]] = []
+    try:
+        rows.extend(
+            csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
+        )
+    except csv.Error as error:
+        return rows, f"row {len(rows) + 1}: {error}"
+    return rows, ""
+
+
+def _workbook(name: str, content: bytes, tidy: Callable[[object], str]) -> Iterator[Sheet]:
+    import openpyxl
+
+    try:
+        book = openpyxl.load_workbook(io.BytesIO(content), data_only=True)
+    except (zipfile.BadZipFile, KeyError, ValueError, OSError):
+        raise UserError(f"{name} is not a readable xlsx file. Save it again, or as CSV.") from None
+    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+        rows = [[tidy(cell) for cell in row] for row in sheet.values]
+        for merged in sheet.merged_cells.ranges:  # A cell that spans rows holds for each of them.
+            for row in rows[merged.min_row : merged.max_row]:
+                row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]
+        yield Sheet(f"{name}, sheet {sheet.title}", rows)

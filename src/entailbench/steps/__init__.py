@@ -1,0 +1,1 @@
+"""One function for each Snakemake rule. A step loads tables, calls the library and writes tables."""

@@ -1,0 +1,31 @@
+"""The step that joins all scores, computes the metrics, and tests the differences."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import pyarrow as pa
+
+from entailbench.metrics.aggregate import aggregate_scores
+from entailbench.results import checksums, schemas, tables
+from entailbench.steps.job import Job
+
+
+def aggregate(job: Job) -> None:
+    checksums.record(job.output("checksums"))
+    tables.join(job.output("scores"), schemas.SCORES, job.inputs("parts"))
+    by_suite: dict[str, list[Path]] = defaultdict(list)
+    for path in job.inputs("parts"):
+        for row in tables.stream(path, ["suite"], [0]):
+            by_suite[row["suite"]].append(path)
+    suites = (pa.concat_tables(map(tables.read_table, paths)) for paths in by_suite.values())
+    shortcuts, own_metrics = (
+        tables.read_frame(job.input("shortcuts")),
+        list(map(tables.read_frame, job.inputs("own_metrics"))),
+    )
+    metrics, comparisons = aggregate_scores(suites, shortcuts, own_metrics, job["baselines"], job.threads)
+    for name, layout, frame in (
+        ("metrics", schemas.METRICS, metrics),
+        ("comparisons", schemas.COMPARISONS, comparisons),
+    ):
+        tables.write_table(job.output(name), tables.from_frame(layout, frame))
+        frame.to_csv(job.output(name).with_suffix(".csv"), columns=layout.names, index=False, lineterminator="\n")

@@ -1,0 +1,41 @@
+"""The step that runs every check on every suite."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from entailbench.audit.checks import audit_suite
+from entailbench.audit.finding import WARNING
+from entailbench.core.item import Item
+from entailbench.core.part import Name
+from entailbench.core.progress import log
+from entailbench.results import schemas, tables
+from entailbench.results.parts import item_layout, read_items
+from entailbench.results.spreadsheets import write_csv
+from entailbench.steps.job import Job
+
+_COLUMNS = [name for name in item_layout(Item).names if name != "context"]
+_TEXTS = ["item_id", "group_id", "concept_id", "dialogue_id", "turn", "setting", "context", "question", "gold"]
+
+
+def _with_contexts(paths: Sequence[Path]) -> Iterator[Item]:
+    return (item for path in paths for item in read_items(path, _TEXTS))
+
+
+def audit(job: Job) -> None:
+    rows, shortcuts = [], []
+    for suite, listed in job["suites"].items():
+        paths = list(map(Path, listed))
+        names = [Name(**row) for path in paths for row in tables.read(path.with_name("names.parquet"))]
+        parts = [list(read_items(path, _COLUMNS)) for path in paths]
+        findings, scores = audit_suite(parts, names, partial(_with_contexts, paths))
+        rows += [{"suite": suite} | vars(finding) for finding in findings]
+        shortcuts.append(scores.assign(suite=suite))
+    for row in (row for row in rows if row["status"] == WARNING):
+        log.warning("%s: %s", row["suite"], row["finding"])
+    tables.write(job.output("table"), schemas.AUDIT, rows)
+    tables.write_table(job.output("shortcuts"), tables.from_frame(schemas.SHORTCUT_SCORES, pd.concat(shortcuts)))
+    columns = [name for name in schemas.AUDIT.names if name != "detail"]
+    write_csv(job.output("csv"), [columns, *([row[name] for name in columns] for row in rows)])

@@ -1,0 +1,39 @@
+"""The steps that follow the scoring of hierarchy suites."""
+
+import pandas as pd
+
+from entailbench.kinds.hierarchy.diagnosis import diagnose_clusters
+from entailbench.kinds.hierarchy.reminders import reminder_prompts
+from entailbench.kinds.hierarchy.review import QUEUE, queue_rows, review_sheet
+from entailbench.kinds.hierarchy.votes import SCORED, VOTED_ON, votes_of
+from entailbench.kinds.hierarchy.wording import Wording
+from entailbench.kinds.templates import Templates
+from entailbench.metrics.scores import ITEM_COLUMNS, score_replies
+from entailbench.results import schemas, tables
+from entailbench.results.parts import AUXILIARY
+from entailbench.results.spreadsheets import write_csv
+from entailbench.steps.hierarchy.build import load_hierarchy
+from entailbench.steps.job import Job
+
+
+def remind(job: Job) -> None:
+    votes = votes_of(tables.read_frame(job.input("item_table"), VOTED_ON), tables.read_frame(job.input("scores")))
+    votes = votes[(votes["mode"] == job["mode"]) & (votes["repeat"] == 0)]
+    prompts = reminder_prompts(Wording(load_hierarchy(job), Templates(job.input("wording"))), votes, job["seed"])
+    tables.write(job.output("table"), AUXILIARY, prompts)
+
+
+def diagnose(job: Job) -> None:
+    tops, paths = job["tops"], dict(zip(job["tops"], job.inputs("item_tables"), strict=True))
+    items = {suite: tables.read_frame(path, VOTED_ON) for suite, path in paths.items()}
+    scores = pd.concat([tables.read_frame(path, SCORED) for path in job.inputs("scores")])
+    reminded = (
+        score_replies(tables.read_table(paths[replies["suite"][0].as_py()], ITEM_COLUMNS), [replies]).to_pandas()
+        for replies in map(tables.read_table, job.inputs("reminded"))
+        if len(replies)
+    )
+    metrics, queues = diagnose_clusters(items, scores, reminded, tops, job["baselines"])
+    tables.write_table(job.output("metrics"), tables.from_frame(schemas.METRICS, metrics))
+    rows = (row for suite, queue in queues.items() for row in queue_rows(suite, queue, tops[suite]))
+    tables.write(job.output("queue"), QUEUE, rows)
+    write_csv(job.output("review"), review_sheet(queues))

@@ -1,0 +1,88 @@
+"""The step that writes the report's page, its tables and figures, the provenance and the terminal summary."""
+
+import json
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from operator import itemgetter
+from pathlib import Path
+
+import pandas as pd
+
+from entailbench.asking.registry import provider_of
+from entailbench.core.item import Item
+from entailbench.metrics.cells import GROUPS
+from entailbench.report.chapters import Results
+from entailbench.report.explorer import ITEM_TEXTS, REPLY_KEY, SCORED, Texts
+from entailbench.report.files import write_figures, write_tables
+from entailbench.report.page import build_report
+from entailbench.results import provenance, tables
+from entailbench.results.parts import prompts_beside, read_items
+from entailbench.results.tables import Row
+from entailbench.steps.downloads import read_notices
+from entailbench.steps.job import Job
+
+_ITEMS = [
+    "item_id",
+    "question_id",
+    *GROUPS,
+    "dialogue_id",
+    "family",
+    "answer_type",
+    "depth",
+    "gold",
+    "evidence",
+    "slices",
+]
+_SCORES = ["suite", "model", "mode", "item_id", "group_id", "status", "confidence", "score"]
+
+
+def load_texts(items: Mapping[str, Sequence[Path]], scores: Path, replies: Sequence[Path]) -> Texts:
+    def items_at(suite: str, part: str, positions: Sequence[int]) -> Iterator[Item]:
+        (path,) = (path for path in items[suite] if path.parent.name == part)
+        return read_items(path, ITEM_TEXTS, positions, prompts_beside(path))
+
+    def scored_replies(item_ids: Collection[str]) -> Iterator[Row]:
+        only, key = [("item_id", "in", [*item_ids, ""])], itemgetter(*REPLY_KEY)
+        texts = {
+            key(row): row
+            for path in replies
+            for row in tables.read(path, [*REPLY_KEY, "text", "thinking"], filters=only)
+        }
+        return (row | texts[key(row)] for row in tables.read(scores, [*REPLY_KEY, *SCORED, "clean_id"], filters=only))
+
+    return Texts(items_at, scored_replies, sum(path.stat().st_size for path in replies))
+
+
+def load_item_frame(paths: Sequence[Path]) -> pd.DataFrame:
+    return pd.concat([tables.read_frame(path, _ITEMS).assign(part=path.parent.name) for path in paths])
+
+
+def report(job: Job) -> None:
+    items = {name: list(map(Path, suite["items"])) for name, suite in job["suites"].items()}
+    about = {
+        "format": tables.FORMAT_VERSION,
+        "seed": job["seed"],
+        "versions": provenance.versions(),
+        "suites": {
+            name: provenance.describe_suite(one["config"], one["sources"]) for name, one in job["suites"].items()
+        },
+        "models": {name: provider_of(name, config).describe() for name, config in job["models"].items()},
+    }
+    results = Results(
+        about,
+        baselines={name: job["models"][name].get("strategy", "") for name in job["baselines"]},
+        items={name: load_item_frame(paths) for name, paths in items.items()},
+        scores=tables.read_frame(job.input("scores"), _SCORES),
+        **{name: tables.read_frame(job.input(name)) for name in ("metrics", "comparisons", "shortcuts")},
+        audit=job.rows("audit"),
+        funnel=job.rows("funnels"),
+        diagnosis={path.stem: tables.read(path) for path in job.inputs("diagnosis")},
+    )
+    texts = load_texts(items, job.input("scores"), job.inputs("replies"))
+    page, summary, chapters = build_report(results, texts, read_notices(job.inputs("downloads")))
+    job.output("page").write_text(page, encoding="utf-8")
+    job.output("summary").write_text(f"{summary}\nThe full report: {job.output('page')}\n", encoding="utf-8")
+    job.output("record").write_text(json.dumps(about, indent=1) + "\n", encoding="utf-8")
+    job.output("figures").mkdir(parents=True, exist_ok=True)
+    for chapter in chapters:
+        write_tables(job.output("tables") / chapter.name, chapter.every_table)
+        write_figures(job.output("figures") / chapter.name, [*chapter.figures, *chapter.reliability, *chapter.pictures])

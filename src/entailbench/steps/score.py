@@ -1,0 +1,19 @@
+"""The step that scores one model's replies to one suite."""
+
+import pyarrow as pa
+
+from entailbench.metrics.scores import FROM_REPLY, ITEM_COLUMNS, score_replies
+from entailbench.results import tables
+from entailbench.steps.job import Job
+
+
+def score(job: Job) -> None:
+    items, shards = (
+        pa.concat_tables(tables.read_table(path, ITEM_COLUMNS) for path in job.inputs("item_tables")),
+        job.inputs("replies"),
+    )
+    replies = (tables.read_table(path, [*FROM_REPLY, "status", "text", "request"]) for path in shards)
+    tables.write_table(job.output("scores"), score_replies(items, replies))
+    # Shards of an earlier, different split would count twice for anyone who reads the whole folder.
+    for stale in set(shards[0].parent.glob("*.parquet")) - set(shards):
+        stale.unlink()

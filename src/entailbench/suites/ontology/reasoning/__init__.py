@@ -1,1 +1,0 @@
-"""Rules propose entailments quickly; HermiT decides exactly."""

@@ -1,0 +1,64 @@
+"""YAML as users write it, where a repeated key is an error and a name stays a name."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from entailbench.core.errors import UserError
+from entailbench.core.text_files import decoded
+
+IsText = Callable[[Sequence[str]], bool]  # Takes the keys that lead to a value.
+_TEXT, _MERGE = "tag:yaml.org,2002:str", "<<"
+
+
+class _TextLoader(yaml.SafeLoader):
+    yaml_implicit_resolvers = {"<": yaml.SafeLoader.yaml_implicit_resolvers["<"]}  # The merge key.
+
+
+def _prepare(node: yaml.Node, path: list[str], is_text: IsText, seen: set[tuple[int, bool]]) -> None:
+    if (id(node), is_text(path)) in seen:  # An alias.
+        return
+    seen.add((id(node), is_text(path)))
+    if isinstance(node, yaml.ScalarNode):
+        if is_text(path) and node.value not in ("", "~", "null"):
+            node.tag = _TEXT
+        return
+    keys: set[str] = set()
+    for entry in node.value:
+        key, value = entry if isinstance(node, yaml.MappingNode) else (None, entry)
+        name = key.value if isinstance(key, yaml.ScalarNode) else _MERGE
+        if name in keys - {_MERGE}:
+            raise yaml.MarkedYAMLError(problem=f"{name} is given twice", problem_mark=entry[0].start_mark)
+        keys.add(name)
+        _prepare(value, path if name == _MERGE else [*path, name], is_text, seen)
+
+
+def load_yaml(path: Path, is_text: IsText = lambda _: False) -> dict[str, Any]:
+    try:
+        return _parse(str(path), yaml.SafeLoader, path.read_bytes(), is_text)
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}. Check the path.") from None
+
+
+def parse_as_text(name: str, content: bytes) -> dict[str, Any]:
+    """Every key and value is text, so that a name such as `No`, `007` or `null` stays as it is written."""
+    return _parse(name, _TextLoader, content, lambda _: False)
+
+
+def _parse(name: str, sort: type[yaml.SafeLoader], content: bytes, is_text: IsText) -> dict[str, Any]:
+    try:
+        loader, tree = sort(decoded(content)), None
+        if node := loader.get_single_node():
+            _prepare(node, [], is_text, set())
+            tree = loader.construct_document(node)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        fix = "Indent with spaces, not tabs" if "'\\t'" in str(error.problem) else "Mend the YAML there"
+        raise UserError(f"{name}{line}: {error.problem}. {fix}.") from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise UserError(f"{name} is not YAML ({' '.join(str(error).split())}). Mend it.") from None
+    if not isinstance(tree, dict):
+        raise UserError(f"{name} must hold `key: value` lines. See config/README.md.")
+    return tree

@@ -1,0 +1,198 @@
+import time
+from itertools import pairwise
+
+import pytest
+from support.server import GOOD, completion
+from support.shards import Part
+
+from entailbench.core.errors import UserError
+
+pytestmark = pytest.mark.usefixtures("short_waits")
+KEY = "sk-test/0123456789"
+LONG = "Ann has Bo as a son. " * 200
+
+
+@pytest.fixture
+def ask(server, tmp_path):
+    return lambda prompts=1, **settings: Part(tmp_path, prompts).ask(server.entry(**settings))
+
+
+def test_only_the_users_parameters_and_key_are_sent(ask, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("MINE", "mine")
+    ask(params={"top_k": 3})
+    ask(api_key_env="MINE")
+    assert server.requests[0] == {
+        "model": "stand-in",
+        "messages": [{"role": "user", "content": "prompt 0"}],
+        "top_k": 3,
+    }
+    assert [headers["Authorization"] for headers in server.headers] == [None, "Bearer mine"]
+
+
+def test_requests_overlap_up_to_the_concurrency(ask, server):
+    server.respond = lambda body: time.sleep(0.1) or completion()
+    assert len(ask(25, concurrency=4)) == 25
+    assert server.most_in_flight == 4
+
+
+@pytest.mark.parametrize(
+    ("response", "status"),
+    [
+        (completion("", "length"), "truncated"),
+        (completion(None, refusal="No."), "refused"),
+        (completion(None, "content_filter"), "filtered"),
+        ((400, {"error": {"code": "content_filter"}}), "filtered"),
+        ((400, {"error": {"code": "context_length_exceeded"}}), "too_long"),
+    ],
+)
+def test_a_reply_that_is_no_answer_has_its_own_status(ask, server, response, status):
+    server.respond = lambda body: response
+    assert list(ask().status) == [status]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        (429, {"error": "slow down"}),
+        (413, {"error": {"code": "rate_limit_exceeded"}}),
+        completion("", "network_error"),
+        completion("", "unheard of"),
+        (503, "<html>"),
+        None,
+        "<html>",
+        '{"choices": [{"mess',
+        {"error": {"code": 502}, "choices": None},
+        completion("ANSWER: TR", "error"),
+        "stall",
+    ],
+)
+def test_a_passing_fault_is_retried_and_never_kept(ask, server, fault):
+    server.respond = lambda body: (
+        completion() if len(server.requests) > 2 else time.sleep(2) if fault == "stall" else fault
+    )
+    assert list(ask(timeout_seconds=1).text) == [GOOD]
+    assert len(server.requests) == 3
+
+
+@pytest.mark.parametrize(
+    ("response", "fix"),
+    [
+        ((401, {"error": f"Wrong key {KEY}"}), "api_key_env"),
+        ((401, '{"error": "Wrong key ' + KEY.replace("/", "\\/") + '"}'), "Wrong key .key."),
+        ((403, {"error": "Your account has been flagged"}), "permissions"),
+        ((403, "<html>Blocked by a content filter</html>"), "permissions"),
+        ((400, {"error": "maximum context length is 8192 (900 in the messages, 8000 in the completion)"}), "`params`"),
+        ((404, {"error": "no such model"}), "Check `model`"),
+        ((400, {"error": "Unsupported parameter: max_tokens"}), "max_tokens.*`params`"),
+        ((429, {"error": {"code": "insufficient_quota"}}), "no credit"),
+    ],
+)
+def test_a_lasting_fault_costs_one_call_and_hides_the_key(ask, server, monkeypatch, response, fix):
+    monkeypatch.setenv("MINE", KEY)
+    server.respond = lambda body: response
+    with pytest.raises(UserError, match=fix) as error:
+        ask(50, api_key_env="MINE")
+    assert len(server.requests) == 1
+    assert KEY not in str(error.value)
+
+
+@pytest.mark.parametrize("cursed", ["prompt 0", "prompt 3"])
+def test_a_request_that_keeps_failing_is_the_only_one_asked_next_time(ask, server, cursed):
+    server.respond = lambda body: (500, "") if body["messages"][0]["content"] == cursed else completion()
+    with pytest.raises(UserError, match="1 of 20 requests have no reply"):
+        ask(20, retries=1)
+    server.respond, server.requests = lambda body: completion(), []
+    assert set(ask(20).status) == {"ok"}
+    assert [body["messages"][0]["content"] for body in server.requests] == [cursed]
+
+
+def test_an_outage_stops_the_shard(ask, server):
+    server.respond = lambda body: (503, "") if len(server.requests) > 5 else completion()
+    with pytest.raises(UserError, match="keeps failing"):
+        ask(500, retries=2, concurrency=2)
+    assert len(server.requests) < 45
+
+
+def test_a_missing_key_stops_before_any_call(ask, server):
+    with pytest.raises(UserError, match="NOT_SET_ANYWHERE holds no usable key"):
+        ask(api_key_env="NOT_SET_ANYWHERE")
+    assert server.requests == []
+
+
+def test_retry_after_is_obeyed(ask, server):
+    server.respond = lambda body: completion() if len(server.requests) > 1 else (429, "", {"Retry-After": "1"})
+    ask()
+    assert server.times[1] - server.times[0] >= 1
+
+
+def test_a_key_that_a_reply_repeats_reaches_no_file(ask, server, monkeypatch, tmp_path):
+    monkeypatch.setenv("MINE", KEY)
+    server.respond = lambda body: completion(f"Your key is {KEY}")
+    assert list(ask(api_key_env="MINE").text) == ["Your key is [key]"]
+    assert not any(KEY.encode() in path.read_bytes() for path in (tmp_path / "store").rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize(
+    ("change", "calls"),
+    [
+        ({"concurrency": 3, "api_key_env": "PATH", "price": {"input": 1, "output": 1}, "retries": 0}, 0),
+        ({"params": {"b": 2, "a": 1}}, 0),
+        ({"params": {"a": 1, "b": 3}}, 4),
+        ({"model": "other"}, 4),
+        ({"revision": "2"}, 4),
+        ({"repeats": 3}, 8),
+        ({"modes": ["zero_shot", "cot"]}, 4),
+    ],
+)
+def test_only_a_different_request_is_asked_again(server, tmp_path, change, calls):
+    part, entry = Part(tmp_path, 4), server.entry(params={"a": 1, "b": 2})
+    part.ask(entry)
+    for shard in range(3):
+        part.ask(entry | change, name="renamed", shard=shard, shards=3)
+    assert len(server.requests) == 4 + calls
+
+
+@pytest.mark.parametrize(
+    "limit", [{"requests_per_minute": 300}, {"tokens_per_minute": 30_000, "params": {"max_tokens": 100}}]
+)
+def test_a_rate_holds_from_one_shard_to_the_next(server, tmp_path, limit):
+    part = Part(tmp_path, 8)
+    for shard in range(2):
+        part.ask(server.entry(**limit), shard=shard, shards=2)
+    assert min(later - earlier for earlier, later in pairwise(server.times[1::2])) > 0.3
+
+
+def test_a_prompt_over_the_window_is_not_sent_until_the_window_grows(ask, server):
+    assert list(ask(["short", LONG], context_window=1000).status) == ["ok", "too_long"]
+    assert len(server.requests) == 1
+    assert list(ask(["short", LONG], context_window=2000).status) == ["ok", "ok"]
+    assert [body["messages"][0]["content"] for body in server.requests] == ["short", LONG]
+
+
+def test_the_servers_too_long_stands_until_the_window_changes(ask, server):
+    server.respond = lambda body: (400, {"error": {"message": "exceeds the available context size"}})
+    assert [*ask().status, *ask().status, len(server.requests)] == ["too_long", "too_long", 1]
+    server.respond = lambda body: completion()
+    assert list(ask(context_window=9000).status) == ["ok"]
+
+
+@pytest.mark.parametrize("counted", [300, 1024])
+def test_a_server_that_cuts_a_prompt_is_caught_and_its_reply_is_not_kept(ask, server, counted):
+    server.respond = lambda body: completion("cut", prompt_tokens=counted)
+    with pytest.raises(UserError, match=f"read {counted} tokens.*cuts"):
+        ask([LONG])
+    server.respond = lambda body: completion(prompt_tokens=1400)
+    assert list(ask([LONG]).text) == [GOOD]
+
+
+def test_cost_counts_cached_tokens_and_thinking(ask, server):
+    usage = {
+        "prompt_tokens": 100,
+        "completion_tokens": 5,
+        "total_tokens": 150,
+        "prompt_tokens_details": {"cached_tokens": 60},
+    }
+    server.respond = lambda body: completion(reasoning_content="Hm.") | {"usage": usage}
+    (reply,) = ask(price={"input": 2, "cached_input": 0.5, "output": 10}).itertuples()
+    assert (reply.cost_usd, reply.thinking) == (pytest.approx((40 * 2 + 60 * 0.5 + 50 * 10) / 1e6), "Hm.")

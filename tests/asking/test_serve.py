@@ -1,0 +1,88 @@
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from support import server as stand_in
+from support.gguf_model import convert
+from support.hub import smol_folder
+from support.programs import named_by
+from support.projects import Project, kinship
+from support.shards import Part
+
+from entailbench.core.errors import UserError
+from entailbench.core import tokens
+
+COMMAND = f"true && {sys.executable} {stand_in.__file__} {{port}}; true"  # The server is a grandchild.
+
+
+def entry(command=COMMAND, **more):
+    return {"provider": "openai", "model": "m", "serve": command, **more}
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_the_server_is_started_only_when_needed_and_is_stopped(tmp_path):
+    part, output = Part(tmp_path, 5), tmp_path / "server.log"
+    assert set(part.ask(entry()).status) == {"ok"}
+    assert not is_running(int(output.read_text()))
+    output.unlink()
+    assert len(part.ask(entry())) == 5
+    assert not output.exists()
+
+
+def test_a_key_that_the_server_prints_is_not_logged(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINE", "sk-0123456789")
+    Part(tmp_path, 1).ask(entry(f"echo key=$MINE; {COMMAND}", api_key_env="MINE"))
+    assert (tmp_path / "server.log").read_text().startswith("key=[key]\n")
+
+
+def test_the_server_ends_when_its_job_is_killed(tmp_path):
+    script = f"""import time, pathlib, entailbench.asking.providers.openai.serve as s
+with s.served("m", {COMMAND!r}, 60, pathlib.Path("out")): print(flush=True); time.sleep(60)"""
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stdout=subprocess.PIPE) as job:
+        job.stdout.readline()
+        pid = int((tmp_path / "out").read_text())
+        assert is_running(pid)
+        job.kill()
+    deadline = time.monotonic() + 30
+    while is_running(pid) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not is_running(pid)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"), [("exit 3 # {port}", "ended with code 3"), ("sleep 60 # {port}", "serve_seconds")]
+)
+def test_a_server_that_does_not_start_is_an_error(tmp_path, command, message):
+    with pytest.raises(UserError, match=message):
+        Part(tmp_path, 1).ask(entry(command, serve_seconds=1))
+
+
+@pytest.mark.slow
+def test_a_run_on_llama_cpp_completes(tmp_path):
+    program = named_by("ENTAILBENCH_LLAMA_SERVER")
+    convert(smol_folder(), tmp_path / "smol.gguf")
+    grammar = 'root ::= "ANSWER: " ("TRUE" | "FALSE") "\\nCONFIDENCE: 0." [0-9]'
+    models = {
+        name: entry(
+            f"{program} --model smol.gguf --host 127.0.0.1 --port {{port}} --ctx-size {window} --parallel 1",
+            params={"max_tokens": 40, "temperature": 0, "grammar": grammar},
+            concurrency=2,
+        )
+        for name, window in (("roomy", 4096), ("cramped", 512))
+    }
+    project = Project(tmp_path, suites={"kin": kinship(sample=4, open_share=0)}, models=models)
+    project.run()
+    assert (project.metric("roomy", "coverage").value, project.metric("roomy").n) == (1, 12)
+    assert project.metric("cramped", "too_long").value == 1
+    asked = project.table("replies/roomy/kin/1hop-0").merge(project.table("suites/kin/1hop/prompts"))
+    for row in asked.itertuples():
+        assert 0.75 < tokens.estimate(row.prompt) / row.prompt_tokens < 1.25
+        assert row.prompt_tokens <= tokens.most(row.prompt)

@@ -1,0 +1,75 @@
+from dataclasses import replace
+
+import pytest
+from support.ontologies import NS, fact, parse
+
+from entailbench.kinds.ontology.questions.certify import TIMED_OUT, Certifier
+from entailbench.kinds.ontology.questions.contexts import Contexts
+from entailbench.kinds.ontology.questions.question import Question, Problem
+from entailbench.logic.datalog.engine import Engine
+from entailbench.logic.hermit.reasoner import HermiT
+from entailbench.results.tables import ENTAILED, REFUTED, UNDETERMINED
+
+AXIOMS = """SubClassOf(:A :B) DisjointClasses(:B :C) SubClassOf(:D :E) ClassAssertion(:A :a)
+SubClassOf(:A ObjectUnionOf(:F :G))"""
+EVERYTHING = list(range(5))
+
+
+def true(target="", members=""):
+    subject, predicate, name = fact("a", "a", target)
+    proofs = [EVERYTHING] * max(len(members), 1)
+    return Question(subject, predicate, name if target else None, ENTAILED, [NS + one for one in members], proofs)
+
+
+def false(target, evidence=UNDETERMINED):
+    return Question(*fact("a", "a", target), evidence, proofs=[EVERYTHING] * (evidence == REFUTED))
+
+
+def certified(hermit, problems, axioms=AXIOMS, ternary=False):
+    ontology = parse(axioms)
+    certifier = Certifier(Contexts(ontology, 1), Engine(ontology, []), hermit, ternary)
+    return certifier.certify([Problem(number, NS + "a", questions) for number, questions in enumerate(problems)])
+
+
+def test_proofs_are_cut_to_the_minimum_and_evidence_is_hermits(hermit):
+    (problem,) = certified(hermit, [[true("B"), false("C"), false("D")]])
+    assert [q.evidence for q in problem.questions] == [ENTAILED, REFUTED, UNDETERMINED]
+    assert [[len(proof) for proof in q.proofs] for q in problem.questions] == [[2], [3], []]
+    assert (problem.depth, problem.tags, problem.fault) == (1, "DH", None)
+
+
+def test_questions_stand_although_one_of_two_false_facts_must_hold(hermit):
+    problems = [[true(members="AB")], [true("B"), false("F")], [true("A"), false("G")]]
+    assert [problem.fault for problem in certified(hermit, problems)] == [None] * 3
+
+
+@pytest.mark.parametrize(
+    ("questions", "reason"),
+    [
+        ([true("D"), false("E")], "HermiT does not confirm the proof"),
+        ([true("A"), false("B")], "HermiT proves a fact that the rules missed"),
+        ([true(members="A")], "HermiT proves a fact that the rules missed"),
+        ([true(members="ABD")], "HermiT does not confirm the proof"),
+        ([true("B"), false("D", REFUTED)], "HermiT does not confirm the proof"),
+        ([replace(true("B"), proofs=[[0]]), false("D")], "HermiT does not confirm the proof"),
+        ([true("B"), false("C")], "HermiT and the rules disagree on a refutation"),
+    ],
+)
+def test_a_wrong_proposal_is_dropped_and_its_neighbours_stay(hermit, questions, reason):
+    sound = [true("B"), false("E")]
+    assert [problem.fault for problem in certified(hermit, [sound, questions, sound], ternary=True)] == [None, reason, None]
+
+
+def test_an_inconsistent_context_gives_no_question_and_names_its_conflict(hermit):
+    axioms = AXIOMS.replace("DisjointClasses(:B :C)", "DisjointClasses(:A :F :G)")
+    for problem in certified(hermit, [[true(members="AB")], [true("B"), false("D")]], axioms):
+        reason, *conflict = problem.fault.split("\n")
+        assert reason == "the context is inconsistent" and len(conflict) == 3
+
+
+def test_a_time_out_drops_the_question():
+    holes = " ".join(f":h{i}" for i in range(14))
+    axioms = AXIOMS.replace("SubClassOf(:D :E)", f"SubClassOf(:D ObjectMinCardinality(15 :p ObjectOneOf({holes})))")
+    with HermiT(seconds=1) as impatient:
+        problems = certified(impatient, [[true("B"), false("D")], [true("B"), false("F")]], axioms)
+    assert [problem.fault for problem in problems] == [TIMED_OUT, None]
