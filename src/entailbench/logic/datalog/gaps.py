@@ -1,4 +1,4 @@
-"""What HermiT proves of some assertions, and the rules do not."""
+"""Finds the facts that HermiT proves from some assertions but that the Datalog rules miss."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ LARGEST_MODULE = 1000
 
 @dataclass(frozen=True)
 class Probe:
-    """Only facts about `subjects` are looked for."""
+    """Assertions on which the rules are compared with HermiT. Only facts about `subjects` are compared."""
 
     assertions: Sequence[Term]
     subjects: Sequence[str]
@@ -35,20 +35,21 @@ class Gaps:
         self._ontology, self._engine, self._sieve, self._modules = ontology, engine, Sieve(hermit), Modules(ontology)
 
     def module(self, assertions: Sequence[Term]) -> list[int]:
+        """Returns the ids of the TBox axioms that bear on the assertions."""
         return self._modules.around(mentioned(assertions))
 
     def is_too_hard(self, probe: Probe) -> bool:
-        """A class with a large module can keep HermiT busy for minutes."""
+        """Returns whether the probe is of a class with so large a module that HermiT could take minutes."""
         return probe.is_of_class and len(self.module(probe.assertions)) > LARGEST_MODULE
 
     def closure(self, probe: Probe) -> Closure:
         atoms = list(map(atom_of, probe.assertions))
         everyone = (*self._engine.empty.individuals, *iris(mentioned(probe.assertions), INDIVIDUAL))
         subgraph = replace(self._engine.empty, individuals=everyone)
-        return self._engine.saturate(subgraph, atoms, CLASS_REACH * probe.is_of_class)
+        return self._engine.saturate(subgraph, atoms, CLASS_REACH if probe.is_of_class else 0)
 
     def missed(self, probe: Probe, closure: Closure) -> Iterator[Fact]:
-        """Raises Inconsistent if the assertions are."""
+        """Yields the subjects' entailed facts that the closure lacks. Raises Inconsistent on a contradiction."""
         context = [*self._ontology.terms(self.module(probe.assertions)), *probe.assertions]
         names, derived = mentioned(context), closure.facts
         individuals = sorted({*iris(names, INDIVIDUAL), *self._engine.empty.individuals})

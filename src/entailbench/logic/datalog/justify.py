@@ -13,21 +13,23 @@ TRIALS_AT_ONCE = 12_000
 def justify(
     closure: Closure, most: int, wanted: Collection[int], longest: int | None = None
 ) -> dict[int, list[Justification]]:
-    """For each wanted atom, up to `most` justifications from which the rules can spare no axiom, smallest first.
+    """Returns up to `most` justifications of each wanted atom, smallest first. The rules need every axiom in each.
 
-    Unless `most` cuts some atom's list short, these are all that have at most `longest` axioms.
+    Unless `most` cuts some atom's list short, the lists hold every justification of at most `longest` axioms.
     """
     derivations = closure.derivations
-    graph = _Graph(_leading_to(derivations, wanted) if 10 * len(wanted) < len(closure.atoms) else derivations, closure)
+    graph = _Graph(
+        _derivations_behind(derivations, wanted) if 10 * len(wanted) < len(closure.atoms) else derivations, closure
+    )
     settled = graph.settle(most, len(graph.axioms) if longest is None else longest)
-    doubtful = [(atom, mask) for atom in wanted for mask in settled[atom]]
+    unchecked = [(atom, mask) for atom in wanted for mask in settled[atom]]
     minimal: dict[int, set[int]] = {atom: set() for atom in wanted}
-    while doubtful:
-        doubtful = graph.shrink(doubtful, minimal)
+    while unchecked:
+        unchecked = graph.shrink(unchecked, minimal)
     return {atom: sorted(sorted(map(graph.ids, masks)), key=len) for atom, masks in minimal.items()}
 
 
-def _leading_to(derivations: Sequence[Derivation], atoms: Collection[int]) -> list[Derivation]:
+def _derivations_behind(derivations: Sequence[Derivation], atoms: Collection[int]) -> list[Derivation]:
     by_head = defaultdict(list)
     for derivation in derivations:
         by_head[derivation[0]].append(derivation)
@@ -40,13 +42,14 @@ def _leading_to(derivations: Sequence[Derivation], atoms: Collection[int]) -> li
 
 
 def _bits(mask: int) -> Iterator[int]:
+    """Yields the positions of the set bits, highest first."""
     while mask:
         yield (bit := mask.bit_length() - 1)
         mask ^= 1 << bit
 
 
 class _Graph:
-    """Derivations by premise. A set of axioms is a bit mask. Nearly all have one premise or two."""
+    """Indexes derivations by premise, with fast paths for one and two premises. A set of axioms is a bit mask."""
 
     def __init__(self, derivations: Sequence[Derivation], closure: Closure) -> None:
         supports = {support for _, _, support in derivations}
@@ -55,35 +58,38 @@ class _Graph:
         numbers = {support: number for number, support in enumerate(sorted(supports))}
         self._masks = [sum(bits[axiom] for axiom in support) for support in numbers]
         self._size = len(closure.atoms)
-        self._starts: list[tuple[int, int]] = []  # A head and the number of its support, here and below.
-        self._ones: list[list[tuple[int, int]]] = [[] for _ in closure.atoms]
-        self._twos: list[list[tuple[int, int, int]]] = [[] for _ in closure.atoms]  # With the other premise.
-        self._more: dict[int, list[tuple[int, int, tuple[int, ...]]]] = defaultdict(list)
-        self._members: dict[int, list[int]] = {}
+        self._premiseless: list[tuple[int, int]] = []  # Each entry here and below starts (head, support's number).
+        self._unary: list[list[tuple[int, int]]] = [[] for _ in closure.atoms]
+        self._binary: list[list[tuple[int, int, int]]] = [[] for _ in closure.atoms]  # With the other premise.
+        self._longer: dict[int, list[tuple[int, int, tuple[int, ...]]]] = defaultdict(list)
+        self._bit_lists: dict[int, list[int]] = {}
         for head, premises, support in derivations:
             if len(premises) == 1:
-                self._ones[premises[0]].append((head, numbers[support]))
+                self._unary[premises[0]].append((head, numbers[support]))
             elif len(premises) == 2:
-                self._twos[premises[0]].append((head, numbers[support], premises[1]))
-                self._twos[premises[1]].append((head, numbers[support], premises[0]))
+                self._binary[premises[0]].append((head, numbers[support], premises[1]))
+                self._binary[premises[1]].append((head, numbers[support], premises[0]))
             elif premises:
                 for premise in (distinct := sorted(set(premises))):
-                    self._more[premise].append((head, numbers[support], tuple(p for p in distinct if p != premise)))
+                    self._longer[premise].append((head, numbers[support], tuple(p for p in distinct if p != premise)))
             else:
-                self._starts.append((head, numbers[support]))
+                self._premiseless.append((head, numbers[support]))
 
     def _bits_of(self, mask: int) -> list[int]:
-        return self._members.get(mask) or self._members.setdefault(mask, list(_bits(mask))[::-1])
+        return self._bit_lists.get(mask) or self._bit_lists.setdefault(mask, list(_bits(mask))[::-1])
 
     def ids(self, mask: int) -> Justification:
         return tuple([self.axioms[bit] for bit in self._bits_of(mask)])
 
     def settle(self, most: int, longest: int) -> list[list[int]]:
-        """Sets are settled by size, as in Dijkstra's algorithm. One that holds a settled one is not minimal."""
+        """Returns, for each atom, up to `most` axiom sets that derive it and have at most `longest` axioms.
+
+        Sets are taken in order of size, as in Dijkstra's algorithm. A superset of an earlier one is skipped.
+        """
         masks, settled = self._masks, [list[int]() for _ in range(self._size)]
         queues: list[list[tuple[int, int]]] = [[] for _ in range(len(self.axioms) + 1)]
         room = [most] * self._size
-        for head, support in self._starts:
+        for head, support in self._premiseless:
             queues[masks[support].bit_count()].append((head, masks[support]))
         for queue in queues[: longest + 1]:
             for atom, mask in queue:  # The list grows.
@@ -95,14 +101,14 @@ class _Graph:
                 else:
                     settled[atom].append(mask)
                     room[atom] -= 1
-                    for head, support in self._ones[atom]:
+                    for head, support in self._unary[atom]:
                         if room[head]:
                             queues[(union := mask | masks[support]).bit_count()].append((head, union))
-                    for head, support, second in self._twos[atom]:
+                    for head, support, second in self._binary[atom]:
                         if room[head]:
                             for part in settled[second]:
                                 queues[(union := mask | masks[support] | part).bit_count()].append((head, union))
-                    for head, support, others in self._more.get(atom, ()):
+                    for head, support, others in self._longer.get(atom, ()):
                         for choice in product(*[settled[other] for other in others]) if room[head] else ():
                             union = mask | masks[support]
                             for part in choice:
@@ -111,19 +117,19 @@ class _Graph:
             queue.clear()
         return settled
 
-    def shrink(self, doubtful: list[tuple[int, int]], minimal: dict[int, set[int]]) -> list[tuple[int, int]]:
-        """Moves sets that need all their axioms to `minimal`. Returns the others less a spare one, and any untried.
+    def shrink(self, unchecked: list[tuple[int, int]], minimal: dict[int, set[int]]) -> list[tuple[int, int]]:
+        """Checks a batch of (atom, axiom set) pairs, and moves the sets that need all their axioms to `minimal`.
 
-        Keeping only a few sets per premise can hide a smaller one. A trial is a set less one axiom, and many run at
-        once: trial t is bit t of an integer, and an atom's integer says in which trials it is derived.
+        Returns the pairs still to check, including each non-minimal set with one spare axiom removed. Such sets arise
+        because `settle` keeps only a few sets per premise. A trial is a set without one of its axioms.
         """
-        firsts, count, taken = dict[int, int](), 0, []  # Each set's trials are adjacent.
-        while doubtful and count < TRIALS_AT_ONCE:
-            taken.append(doubtful.pop())
-            if (mask := taken[-1][1]) not in firsts:
-                firsts[mask], count = count, count + mask.bit_count()
+        first_trial, count, taken = dict[int, int](), 0, []  # Each set's trials are adjacent.
+        while unchecked and count < TRIALS_AT_ONCE:
+            taken.append(unchecked.pop())
+            if (mask := taken[-1][1]) not in first_trial:
+                first_trial[mask], count = count, count + mask.bit_count()
         present: dict[int, int] = defaultdict(int)
-        for mask, first in firsts.items():
+        for mask, first in first_trial.items():
             every = (1 << mask.bit_count()) - 1
             for n, bit in enumerate(self._bits_of(mask)):
                 present[bit] |= (every ^ 1 << n) << first
@@ -131,26 +137,32 @@ class _Graph:
         for number, support in enumerate(self._masks):
             for bit in self._bits_of(support):
                 allowed[number] &= present[bit]
-        derived = self._derived(allowed)
+        derived = self._run_trials(allowed)
         for atom, mask in taken:
-            if spare := derived[atom] >> firsts[mask] & (1 << mask.bit_count()) - 1:
-                doubtful.append((atom, mask ^ 1 << self._bits_of(mask)[spare.bit_length() - 1]))
+            if spare := derived[atom] >> first_trial[mask] & (1 << mask.bit_count()) - 1:
+                unchecked.append((atom, mask ^ 1 << self._bits_of(mask)[spare.bit_length() - 1]))
             else:
                 minimal[atom].add(mask)
-        return doubtful
+        return unchecked
 
-    def _derived(self, allowed: Sequence[int]) -> list[int]:
+    def _run_trials(self, allowed: Sequence[int]) -> list[int]:
+        """Runs many trials at once, with trial t as bit t. Returns for each atom the trials that derive it.
+
+        `allowed` gives, for each support, the trials that have all of its axioms.
+        """
         derived = [0] * self._size
-        for head, support in self._starts:
+        for head, support in self._premiseless:
             derived[head] |= allowed[support]
-        changed = {head for head, _ in self._starts if derived[head]}
+        changed = {head for head, _ in self._premiseless if derived[head]}
         while changed:
             current, changed = sorted(changed), set()
             for atom in current:
                 own = derived[atom]
-                steps = [(head, own & allowed[support]) for head, support in self._ones[atom]]
-                steps += [(head, own & derived[other] & allowed[support]) for head, support, other in self._twos[atom]]
-                for head, support, others in self._more.get(atom, ()):
+                steps = [(head, own & allowed[support]) for head, support in self._unary[atom]]
+                steps += [
+                    (head, own & derived[other] & allowed[support]) for head, support, other in self._binary[atom]
+                ]
+                for head, support, others in self._longer.get(atom, ()):
                     where = own & allowed[support]
                     for other in others:
                         where &= derived[other]

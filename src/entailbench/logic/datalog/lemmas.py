@@ -16,27 +16,17 @@ from entailbench.logic.datalog.probes import probes_of
 from entailbench.logic.datalog.rules import SAME, Argument, Atom, Rule, atom_of, compile_rules, member
 from entailbench.logic.hermit.reasoner import HermiT, Undecided, denials, minimise
 from entailbench.logic.hermit.sieve import Inconsistent
+from entailbench.logic.owl import terms
 from entailbench.logic.owl.ontology import Ontology
-from entailbench.logic.owl.terms import (
-    CLASS,
-    INDIVIDUAL,
-    PROPERTY,
-    THING,
-    Fact,
-    Term,
-    individual,
-    iris,
-    make,
-    signature,
-)
+from entailbench.logic.owl.terms import CLASS, PROPERTY, THING, Fact, Term, individual, make
 
 CLEAN_PROBES = 12  # Learning ends after this many random probes in a row show no miss.
 MOST_LEMMAS = 300
 MOST_TIMEOUTS = 3
-MOST_WORK = 2_000_000
+MOST_WORK = 2_000_000  # In the units of `HermiT.work`.
 MISSES_COMPARED = 6
-MOST_TRIES = 3
-SUPPORTS = 3
+MOST_TRIES = 3  # A fact that one probe misses more often than this is given up.
+SUPPORTS = 3  # A missed fact gets one lemma for each of up to this many sets of TBox axioms.
 
 
 @dataclass
@@ -44,17 +34,18 @@ class Learned:
     lemmas: list[Rule] = field(default_factory=list)
     probes: int = 0
     timeouts: int = 0
-    settled: bool = False
+    settled: bool = False  # False if learning stopped at one of its limits.
 
 
 def learn_lemmas(
     ontology: Ontology, hermit: HermiT, individuals: Sequence[str], classes: Sequence[str] = ()
 ) -> Learned:
+    """Learns rules from one probe after another, until random probes show no more misses or a limit is reached."""
     learner, learned = _Learner(ontology, hermit), Learned()
-    clean, last_work = 0, hermit.work + MOST_WORK
+    clean, work_limit = 0, hermit.work + MOST_WORK
 
-    def is_spent() -> bool:
-        return len(learned.lemmas) >= MOST_LEMMAS or learned.timeouts >= MOST_TIMEOUTS or hermit.work > last_work
+    def is_over_budget() -> bool:
+        return len(learned.lemmas) >= MOST_LEMMAS or learned.timeouts >= MOST_TIMEOUTS or hermit.work > work_limit
 
     for probe, is_random in probes_of(ontology, individuals, classes):
         if learner.gaps.is_too_hard(probe):
@@ -62,19 +53,19 @@ def learn_lemmas(
         learned.probes += 1
         clean += is_random
         try:
-            while not is_spent() and (lemmas := learner.learn(probe)):
+            while not is_over_budget() and (lemmas := learner.learn(probe)):
                 learned.lemmas += lemmas
                 clean = 0
                 log.info("Learned %d rules from %d probes", len(learned.lemmas), learned.probes)
         except (Undecided, TooLarge):
             learned.timeouts += 1
-        if is_spent() or clean >= CLEAN_PROBES:
+        if is_over_budget() or clean >= CLEAN_PROBES:
             break
-    learned.settled = not is_spent()
+    learned.settled = not is_over_budget()
     return learned
 
 
-def _assertion(atom: Atom) -> Term:
+def _as_assertion(atom: Atom) -> Term:
     predicate, subject, target = atom[0], individual(str(atom[1])), individual(str(atom[2]))
     if predicate.kind == PROPERTY:
         return make("ObjectPropertyAssertion", predicate, subject, target)
@@ -89,7 +80,10 @@ class _Learner:
         self._tries: Counter[object] = Counter()
 
     def learn(self, probe: Probe) -> list[Rule]:
-        """Rules for the one missed fact that brings most with it. None if nothing is missed."""
+        """Adds and returns lemmas for one fact that the rules miss in the probe, or returns [] if it finds none.
+
+        Of the first few missed facts, it takes the one from which the rules derive most.
+        """
         closure = self.gaps.closure(probe)
         try:
             if closure.clashes or not (first := next(self.gaps.missed(probe, closure), None)):
@@ -97,13 +91,13 @@ class _Learner:
         except Inconsistent:
             return []
         self._tries[first, *probe.assertions] += 1
-        if self._tries[first, *probe.assertions] > MOST_TRIES:  # Its lemmas do not fire here.
+        if self._tries[first, *probe.assertions] > MOST_TRIES:  # The lemmas learned for this fact do not fire here.
             return []
-        probe = Probe(minimise(probe.assertions, lambda some: self._entail(some, first)), [first.subject])
+        probe = Probe(minimise(probe.assertions, lambda some: self._entails(some, first)), [first.subject])
         others = islice(self.gaps.missed(probe, closure), MISSES_COMPARED)
         given = list(map(atom_of, probe.assertions))
         miss = max([first, *others], key=lambda fact: len(self._closure([*given, atom_of(fact.axiom())]).atoms))
-        miss, premises = self._plainest(self._premises(probe, miss), miss)
+        miss, premises = self._simplest_lemma(self._weakest_premises(probe, miss), miss)
         supports = self._supports(premises, miss, 1 if probe.is_of_class else SUPPORTS)
         lemmas = [self._generalise(premises, miss, support) for support in supports]
         for lemma in lemmas:
@@ -113,14 +107,14 @@ class _Learner:
     def _closure(self, atoms: Sequence[Atom]) -> Closure:
         return self._engine.saturate(self._engine.empty, atoms)
 
-    def _tbox(self, assertions: Sequence[Term]) -> list[Term]:
+    def _module_axioms(self, assertions: Sequence[Term]) -> list[Term]:
         return self._ontology.terms(self.gaps.module(assertions))
 
-    def _entail(self, assertions: Sequence[Term], fact: Fact) -> bool:
-        return self._hermit.entails([*self._tbox(assertions), *assertions], fact)
+    def _entails(self, assertions: Sequence[Term], fact: Fact) -> bool:
+        return self._hermit.entails([*self._module_axioms(assertions), *assertions], fact)
 
-    def _atoms(self, given: Collection[Atom]) -> list[Atom]:
-        """The given atoms and those consequences that can be said in OWL, those that imply least first."""
+    def _expressible_atoms(self, given: Collection[Atom]) -> list[Atom]:
+        """Returns the given atoms and their consequences for named classes and properties, weakest first."""
         closure = self._closure(list(given))
         atoms = [
             atom
@@ -129,26 +123,26 @@ class _Learner:
         ]
         return sorted(atoms, key=lambda atom: (len(self._closure([atom]).atoms), atom))
 
-    def _plainest(self, premises: list[Atom], miss: Fact) -> tuple[Fact, list[Atom]]:
-        """The equivalent lemma that needs fewest axioms. Steps that plain rules can take are left to them."""
-        assertions = {_assertion(atom): atom for atom in self._atoms(premises)}
-        tbox, implied = self._tbox(list(assertions)), self._closure([atom_of(miss.axiom())]).facts
-        alike = [fact for fact in implied if miss in self._closure([atom_of(fact.axiom())]).facts]
+    def _simplest_lemma(self, premises: list[Atom], miss: Fact) -> tuple[Fact, list[Atom]]:
+        """Among facts equivalent to the miss, returns the one that needs fewest TBox axioms, with its premises."""
+        assertions = {_as_assertion(atom): atom for atom in self._expressible_atoms(premises)}
+        tbox, implied = self._module_axioms(list(assertions)), self._closure([atom_of(miss.axiom())]).facts
+        equivalent = [fact for fact in implied if miss in self._closure([atom_of(fact.axiom())]).facts]
         choices = []
-        for head in sorted(alike)[:MISSES_COMPARED]:
+        for head in sorted(equivalent)[:MISSES_COMPARED]:
             needed = self._hermit.conflict([*assertions, *tbox], denials([head]))
             body = [assertions[axiom] for axiom in needed if axiom in assertions]
             choices.append((len(needed) - len(body), head, body))
         return min(choices)[1:]
 
-    def _premises(self, probe: Probe, miss: Fact) -> list[Atom]:
-        """The weakest atoms of the closure that give the miss, so that the rule applies as widely as it can."""
-        atoms = self._atoms(list(map(atom_of, probe.assertions)))
-        return minimise(atoms, lambda some: self._entail(list(map(_assertion, some)), miss))
+    def _weakest_premises(self, probe: Probe, miss: Fact) -> list[Atom]:
+        """Returns a minimal set of weak atoms that entails the miss, so that the lemma applies as widely as it can."""
+        atoms = self._expressible_atoms(list(map(atom_of, probe.assertions)))
+        return minimise(atoms, lambda some: self._entails(list(map(_as_assertion, some)), miss))
 
     def _supports(self, premises: Sequence[Atom], miss: Fact, most: int) -> list[tuple[int, ...]]:
-        """A few minimal sets of TBox axioms by which the premises give the miss (a hitting-set search)."""
-        assertions = list(map(_assertion, premises))
+        """Returns up to `most` minimal sets of TBox axiom ids under which the premises entail the miss."""
+        assertions = list(map(_as_assertion, premises))
         module, extra = self.gaps.module(assertions), [*assertions, *denials([miss])]
 
         def suffices(ids: list[int]) -> bool:
@@ -162,8 +156,9 @@ class _Learner:
         return found
 
     def _generalise(self, premises: Sequence[Atom], miss: Fact, support: tuple[int, ...]) -> Rule:
-        mentioned = signature([*self._ontology.terms(support), *(atom[0] for atom in premises)])
-        constants = set(iris(mentioned, INDIVIDUAL))
+        """Makes a rule in which individuals become variables, except those that an axiom or a predicate names."""
+        mentioned = terms.signature([*self._ontology.terms(support), *(atom[0] for atom in premises)])
+        constants = set(terms.iris(mentioned, terms.INDIVIDUAL))
         variables: dict[Argument, int] = {}
 
         def lifted(atom: Atom) -> Atom:

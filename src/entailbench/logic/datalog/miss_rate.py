@@ -1,4 +1,4 @@
-"""Measures how much the rules miss, against HermiT, in subgraphs that are drawn apart from those that taught them."""
+"""Measures how many facts the rules miss, by comparing them with HermiT on a fresh sample of subgraphs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -27,20 +27,19 @@ class Audit:
 def audit_rules(
     ontology: Ontology, engine: Engine, hermit: HermiT, individuals: Sequence[str], classes: Sequence[str], hops: int
 ) -> Audit:
-    """Looks at all that holds of each root and of a few others in its subgraph."""
+    """Counts the facts that the rules find, and lists those that they miss, around a sample of roots."""
     gaps, audit, rng = Gaps(ontology, engine, hermit), Audit(), seeds.generator("audit", hops)
     roots = [(iri, False) for iri in individuals] + [(iri, True) for iri in classes]
-    last_work = hermit.work + MOST_WORK
+    work_limit = hermit.work + MOST_WORK
     for iri, is_class in rng.sample(roots, min(ROOTS, len(roots))):
-        if hermit.work > last_work or audit.timeouts >= MOST_TIMEOUTS:
+        if hermit.work > work_limit or audit.timeouts >= MOST_TIMEOUTS:
             break
         probe = Probe.of_class(iri)
         if not is_class:
-            ids = [i for ring in ontology.rings_around(iri, hops) for i in rng.sample(ring, len(ring))][
-                :MOST_ASSERTIONS
-            ]
-            members = [one for one in iris(mentioned(ontology.terms(ids)), INDIVIDUAL) if one != iri]
-            probe = Probe(ontology.terms(ids), [iri, *rng.sample(members, min(len(members), SUBJECTS - 1))])
+            ids = [i for ring in ontology.rings_around(iri, hops) for i in rng.sample(ring, len(ring))]
+            assertions = ontology.terms(ids[:MOST_ASSERTIONS])
+            members = [one for one in iris(mentioned(assertions), INDIVIDUAL) if one != iri]
+            probe = Probe(assertions, [iri, *rng.sample(members, min(len(members), SUBJECTS - 1))])
         if gaps.is_too_hard(probe):
             audit.too_hard += 1
             continue

@@ -1,4 +1,4 @@
-"""The fragments in which lemmas are sought: first those that show something new, then random ones."""
+"""Chooses the probes: small sets of assertions on which the rules are compared with HermiT to learn lemmas."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from entailbench.logic.owl.terms import INDIVIDUAL, Term, iris, make
 
 FRAGMENT_ASSERTIONS = 27
 PACKED_ASSERTIONS = 9
-LONGEST_LOOK = 200
+MOST_ASSERTIONS_SCANNED = 200
 MOST_SUBJECTS = 10
 HOPS = 2  # Fixed, so that adding a hop count changes no other part.
 ROOTS_SURVEYED = 4000
@@ -21,27 +21,29 @@ NOVEL_PROBES, CLASS_PROBES, RANDOM_PROBES = 25, 100, 100
 
 
 def probes_of(ontology: Ontology, individuals: Sequence[str], classes: Sequence[str]) -> Iterator[tuple[Probe, bool]]:
-    """Each comes with whether it is a random one."""
+    """Yields each probe, and whether it is random. Probes that show a new role come first, and random ones last."""
     rng = seeds.generator("probes")  # Not the user's seed: entailments must not depend on it.
     roots, named = rng.sample(individuals, min(len(individuals), ROOTS_SURVEYED)), rng.sample(classes, len(classes))
     if nominals := iris(ontology.tbox_signature, INDIVIDUAL):
         yield Probe([], nominals[:FRAGMENT_ASSERTIONS]), False
     seen: set[object] = set()
     for hops, with_pairs in ((1, False), (1, True), (HOPS, True)):
-        for ids in islice(_packed(_novel(ontology, roots, hops, with_pairs, seen)), NOVEL_PROBES):
-            yield _probe(ontology, ids), False
+        for ids in islice(_packed(_novel_fragments(ontology, roots, hops, with_pairs, seen)), NOVEL_PROBES):
+            yield _probe_of(ontology, ids), False
     yield from ((Probe.of_class(iri), False) for iri in named[:CLASS_PROBES])
-    fragments = (_probe(ontology, _fragment(ontology, root, HOPS)) for root in roots)
+    fragments = (_probe_of(ontology, _fragment(ontology, root, HOPS)) for root in roots)
     for probe in islice(in_turn([fragments, map(Probe.of_class, named[CLASS_PROBES:])]), RANDOM_PROBES):
         yield probe, True
 
 
 def _fragment(ontology: Ontology, root: str, hops: int) -> list[int]:
-    """Each property and class takes its turn, so that a hub's many links of one sort do not crowd out the rest."""
+    """Returns the ids of a few assertions near the root, taken from each property and class in turn for variety."""
 
     def varied(member: str) -> Iterator[int]:
-        sorts = groupby(ontology.touching.get(member, [])[:LONGEST_LOOK], lambda i: ontology.axioms[i].args[0])
-        return in_turn([iter(list(ids)) for _, ids in sorts])
+        groups = groupby(
+            ontology.touching.get(member, [])[:MOST_ASSERTIONS_SCANNED], lambda i: ontology.axioms[i].args[0]
+        )
+        return in_turn([iter(list(ids)) for _, ids in groups])
 
     near = list(islice(varied(root), FRAGMENT_ASSERTIONS * 2 // 3))
     members = dict.fromkeys(a.value for i in near for a in ontology.axioms[i].args if a.kind == INDIVIDUAL)
@@ -49,25 +51,28 @@ def _fragment(ontology: Ontology, root: str, hops: int) -> list[int]:
     return list(dict.fromkeys([*near, *islice(further, FRAGMENT_ASSERTIONS - len(near))]))
 
 
-def _probe(ontology: Ontology, ids: Sequence[int]) -> Probe:
-    """The cost of a test grows with its subjects, so only the first few are taken."""
+def _probe_of(ontology: Ontology, ids: Sequence[int]) -> Probe:
+    """Makes a probe of the assertions. Only the first few individuals are subjects, since each slows the test."""
     members = dict.fromkeys(arg.value for axiom in ontology.terms(ids) for arg in axiom.args if arg.kind == INDIVIDUAL)
     return Probe(ontology.terms(ids), list(members)[:MOST_SUBJECTS])
 
 
-def _novel(
+def _novel_fragments(
     ontology: Ontology, roots: Sequence[str], hops: int, with_pairs: bool, seen: set[object]
 ) -> Iterator[list[int]]:
-    """The smallest fragments that show a new role, or a new pair of roles."""
+    """Yields, smallest first, the fragments with a role (or pair of roles) that is not in `seen`, and adds to it."""
     for ids in sorted((_fragment(ontology, root, hops) for root in roots), key=len):
-        shapes = _shapes(ontology.terms(ids))
-        if any(shape not in seen for shape in shapes if with_pairs or shape[0] == shape[1]):
-            seen |= shapes
+        pairs = _role_pairs(ontology.terms(ids))
+        if any(pair not in seen for pair in pairs if with_pairs or pair[0] == pair[1]):
+            seen |= pairs
             yield ids
 
 
-def _shapes(assertions: Sequence[Term]) -> set[tuple[object, object, int]]:
-    """Which pairs of roles one individual plays, and whether it plays one more than once."""
+def _role_pairs(assertions: Sequence[Term]) -> set[tuple[object, object, int]]:
+    """Returns the pairs of roles that some individual plays. A role is a class, or one end of a property.
+
+    A role is also paired with itself, and then the third value counts how often it is played, up to 3.
+    """
     roles: dict[Argument, Counter[tuple[Term, int]]] = {}
     for predicate, *ends in map(atom_of, assertions):
         shape = make(predicate.kind, predicate.args[0]) if predicate.kind == "DataHasValue" else predicate
@@ -77,11 +82,12 @@ def _shapes(assertions: Sequence[Term]) -> set[tuple[object, object, int]]:
 
 
 def _packed(fragments: Iterator[list[int]]) -> Iterator[list[int]]:
-    """A test of several small fragments costs little more than a test of one."""
+    """Merges consecutive small fragments, since a test of several costs little more than a test of one."""
     pack: list[int] = []
     for ids in fragments:
         if pack and len(pack) + len(ids) > PACKED_ASSERTIONS:
             yield pack
             pack = []
         pack = list(dict.fromkeys([*pack, *ids]))
-    yield from [pack] if pack else []
+    if pack:
+        yield pack

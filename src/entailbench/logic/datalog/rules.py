@@ -4,39 +4,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, count, pairwise, permutations
 
-from entailbench.logic.owl.terms import (
-    ASSERTION_KINDS,
-    CLASS,
-    NOTHING,
-    OWL,
-    PROPERTY,
-    THING,
-    Term,
-    is_builtin,
-    make,
-    signature,
-    walk,
-)
+from entailbench.logic.owl import terms
+from entailbench.logic.owl.terms import CLASS, NOTHING, PROPERTY, THING, Term, is_builtin, make
 
 # An argument is a variable (a number) or an individual's IRI. A class atom repeats its one argument.
 Argument = int | str
 Atom = tuple[Term, Argument, Argument]
 SAME = Term("SameIndividual")
 X, Y, Z = 0, 1, 2
-WITNESS = -1  # In a head: the unnamed individual that the body's existential restriction promises.
+WITNESS = -1  # In a rule's head, stands for the unnamed individual that an existential restriction requires.
 
 
 @dataclass(frozen=True)
 class Rule:
-    """`support` holds the ids of the axioms that make the body imply the head."""
+    """A Datalog rule. `support` holds the ids of the axioms that make the body imply the head."""
 
     body: tuple[Atom, ...]
     head: Atom
     support: tuple[int, ...] = ()
 
 
-def member(expression: Term, who: Argument) -> Atom:
-    return (expression, who, who)
+def member(expression: Term, argument: Argument) -> Atom:
+    return (expression, argument, argument)
 
 
 def link(expression: Term, subject: Argument, target: Argument) -> Atom:
@@ -45,12 +34,12 @@ def link(expression: Term, subject: Argument, target: Argument) -> Atom:
     return (expression, subject, target)
 
 
-def clash(who: Argument) -> Atom:
-    return member(NOTHING, who)
+def clash(argument: Argument) -> Atom:
+    return member(NOTHING, argument)
 
 
 def atom_of(assertion: Term) -> Atom:
-    """An assertion as one ground atom. Where it is no plain fact, the predicate is a class expression."""
+    """Converts an assertion to one ground atom. Equality, data and negative assertions become class expressions."""
     kind, args = assertion.kind, assertion.args
     if kind == "ClassAssertion":
         return member(args[0], args[1].value)
@@ -65,11 +54,11 @@ def atom_of(assertion: Term) -> Atom:
 def compile_rules(axioms: Sequence[Term]) -> list[Rule]:
     compiler = _Compiler()
     for i, axiom in enumerate(axioms):
-        if axiom.kind in ASSERTION_KINDS:
-            compiler.given(atom_of(axiom)[0])
+        if axiom.kind in terms.ASSERTION_KINDS:
+            compiler.unpack(atom_of(axiom)[0])
         else:
-            compiler.rules += [Rule(tuple(body), head, (i,)) for body, head in list(compiler.axiom(axiom))]
-    compiler.equality(signature(axioms))
+            compiler.rules += [Rule(tuple(body), head, (i,)) for body, head in list(compiler.clauses(axiom))]
+    compiler.add_equality_rules(terms.signature(axioms))
     return list(dict.fromkeys(compiler.rules))
 
 
@@ -77,14 +66,15 @@ Clause = tuple[Sequence[Atom], Atom]
 
 
 class _Compiler:
-    """A class expression is its own predicate, with rules that recognise its members or unpack membership."""
+    """Collects rules. Each class expression is a predicate of its own, which extra rules tie to its parts."""
 
     def __init__(self) -> None:
         self.rules: list[Rule] = []
-        self._sought: set[Term] = set()
-        self._given: set[Term] = set()
+        self._recognised: set[Term] = set()
+        self._unpacked: set[Term] = set()
 
-    def axiom(self, axiom: Term) -> Iterator[Clause]:
+    def clauses(self, axiom: Term) -> Iterator[Clause]:
+        """Yields the body and head of each rule for a TBox axiom, and adds rules for the expressions in it."""
         kind, args = axiom.kind, axiom.args
         match kind:
             case "SubClassOf":
@@ -93,10 +83,10 @@ class _Compiler:
                 yield from (self._subclass(a, b) for a, b in permutations(args, 2))
             case "DisjointClasses":
                 for a, b in combinations(args, 2):
-                    yield [member(self.sought(a), X), member(self.sought(b), X)], clash(X)
+                    yield [member(self.recognise(a), X), member(self.recognise(b), X)], clash(X)
             case "DisjointUnion":
-                yield from self.axiom(make("EquivalentClasses", args[0], make("ObjectUnionOf", *args[1:])))
-                yield from self.axiom(make("DisjointClasses", *args[1:]))
+                yield from self.clauses(make("EquivalentClasses", args[0], make("ObjectUnionOf", *args[1:])))
+                yield from self.clauses(make("DisjointClasses", *args[1:]))
             case "SubObjectPropertyOf":
                 chain = args[0].args if args[0].kind == "ObjectPropertyChain" else args[:1]
                 steps = zip(chain, pairwise(count()), strict=False)
@@ -108,9 +98,9 @@ class _Compiler:
             case "DisjointObjectProperties":
                 yield from (([link(a, X, Y), link(b, X, Y)], clash(X)) for a, b in combinations(args, 2))
             case "ObjectPropertyDomain":
-                yield [link(args[0], X, Y)], member(self.given(args[1]), X)
+                yield [link(args[0], X, Y)], member(self.unpack(args[1]), X)
             case "ObjectPropertyRange":
-                yield [link(args[0], X, Y)], member(self.given(args[1]), Y)
+                yield [link(args[0], X, Y)], member(self.unpack(args[1]), Y)
             case "SymmetricObjectProperty":
                 yield [link(args[0], X, Y)], link(args[0], Y, X)
             case "AsymmetricObjectProperty":
@@ -126,32 +116,33 @@ class _Compiler:
             case "InverseFunctionalObjectProperty":
                 yield [link(args[0], Y, X), link(args[0], Z, X)], (SAME, Y, Z)
             case "DataPropertyDomain":
-                yield [member(make("HasData", args[0]), X)], member(self.given(args[1]), X)
+                yield [member(make("HasData", args[0]), X)], member(self.unpack(args[1]), X)
             case "SubDataPropertyOf":
                 yield [member(make("HasData", args[0]), X)], member(make("HasData", args[1]), X)
             case "EquivalentDataProperties":
                 for a, b in permutations(args, 2):
-                    yield from self.axiom(make("SubDataPropertyOf", a, b))
+                    yield from self.clauses(make("SubDataPropertyOf", a, b))
 
     def _subclass(self, narrow: Term, wide: Term) -> Clause:
-        return [member(self.sought(narrow), X)], member(self.given(wide), X)
+        return [member(self.recognise(narrow), X)], member(self.unpack(wide), X)
 
     def _add(self, body: Sequence[Atom], head: Atom) -> None:
         self.rules.append(Rule(tuple(body), head))
 
-    def sought(self, expression: Term) -> Term:
-        if expression in self._sought:
+    def recognise(self, expression: Term) -> Term:
+        """Adds the rules that derive membership of the expression from its parts, and returns the expression."""
+        if expression in self._recognised:
             return expression
-        self._sought.add(expression)
+        self._recognised.add(expression)
         args, head = expression.args, member(expression, X)
         match expression.kind, expression.value:
             case "ObjectIntersectionOf", _:
-                self._add([member(self.sought(part), X) for part in args], head)
+                self._add([member(self.recognise(part), X) for part in args], head)
             case "ObjectUnionOf", _:
                 for part in args:
-                    self._add([member(self.sought(part), X)], head)
+                    self._add([member(self.recognise(part), X)], head)
             case ("ObjectSomeValuesFrom", _) | ("ObjectMinCardinality", "1"):
-                self._add([link(args[0], X, Y), member(self.sought(args[1]), Y)], head)
+                self._add([link(args[0], X, Y), member(self.recognise(args[1]), Y)], head)
             case "ObjectHasValue", _:
                 self._add([link(args[0], X, args[1].value)], head)
             case "ObjectHasSelf", _:
@@ -161,42 +152,43 @@ class _Compiler:
                     self._add([member(THING, one.value)], member(expression, one.value))
         return expression
 
-    def given(self, expression: Term) -> Term:
-        if expression in self._given:
+    def unpack(self, expression: Term) -> Term:
+        """Adds the rules that derive what follows from membership of the expression, and returns the expression."""
+        if expression in self._unpacked:
             return expression
-        self._given.add(expression)
+        self._unpacked.add(expression)
         args, has = expression.args, member(expression, X)
         match expression.kind, expression.value:
             case "ObjectIntersectionOf", _:
                 for part in args:
-                    self._add([has], member(self.given(part), X))
+                    self._add([has], member(self.unpack(part), X))
             case "ObjectAllValuesFrom", _:
-                self._add([has, link(args[0], X, Y)], member(self.given(args[1]), Y))
+                self._add([has, link(args[0], X, Y)], member(self.unpack(args[1]), Y))
             case "ObjectHasValue", _:
                 self._add([has], link(args[0], X, args[1].value))
             case "ObjectHasSelf", _:
                 self._add([has], link(args[0], X, X))
             case "ObjectComplementOf", _:
-                self._add([has, member(self.sought(args[0]), X)], clash(X))
+                self._add([has, member(self.recognise(args[0]), X)], clash(X))
             case "ObjectOneOf", _ if len(args) == 1:
                 self._add([has], (SAME, X, args[0].value))
             case "ObjectMaxCardinality" | "ObjectExactCardinality", "0":
-                self._add([has, link(args[0], X, Y), member(self.sought(args[1]), Y)], clash(X))
+                self._add([has, link(args[0], X, Y), member(self.recognise(args[1]), Y)], clash(X))
             case "ObjectMaxCardinality" | "ObjectExactCardinality", "1":
-                two = [atom for v in (Y, Z) for atom in (link(args[0], X, v), member(self.sought(args[1]), v))]
+                two = [atom for v in (Y, Z) for atom in (link(args[0], X, v), member(self.recognise(args[1]), v))]
                 self._add([has, *two], (SAME, Y, Z))
             case "DataHasValue" | "DataSomeValuesFrom", _:
                 self._add([has], member(make("HasData", args[0]), X))
-        is_promise = expression.kind in ("ObjectSomeValuesFrom", "ObjectMinCardinality", "ObjectExactCardinality")
-        if is_promise and expression.value != "0":
-            for head in (member(THING, WITNESS), link(args[0], X, WITNESS), member(self.given(args[1]), WITNESS)):
+        is_existential = expression.kind in ("ObjectSomeValuesFrom", "ObjectMinCardinality", "ObjectExactCardinality")
+        if is_existential and expression.value != "0":
+            for head in (member(THING, WITNESS), link(args[0], X, WITNESS), member(self.unpack(args[1]), WITNESS)):
                 self._add([has], head)
         return expression
 
-    def equality(self, entities: set[Term]) -> None:
-        """Equal individuals share their facts. These rules cost nothing until an equality is derived."""
+    def add_equality_rules(self, entities: set[Term]) -> None:
+        """Adds rules by which equal individuals share their facts. They cost nothing until an equality is derived."""
         self._add([(SAME, X, Y)], (SAME, Y, X))
-        classes = {entity for entity in entities if entity.kind == CLASS} | self._given | self._sought
+        classes = {entity for entity in entities if entity.kind == CLASS} | self._unpacked | self._recognised
         for expression in sorted(classes - {THING}):
             self._add([(SAME, X, Y), member(expression, X)], member(expression, Y))
         for entity in sorted(entities):
@@ -206,36 +198,41 @@ class _Compiler:
 
 
 def is_compiled_whole(axiom: Term) -> bool:
-    """Whether the rules draw every conclusion that the axiom allows, as they do within OWL 2 RL."""
+    """Returns whether the rules draw every conclusion that the axiom allows, as they do within OWL 2 RL."""
     kind, args = axiom.kind, axiom.args
     if kind in ("DataPropertyAssertion", "SubDataPropertyOf", "EquivalentDataProperties"):
         return not any(map(is_builtin, args))
     if kind == "DataPropertyDomain":
-        return not is_builtin(args[0]) and _is_used_whole(args[1])
-    if any("Data" in part.kind or part.value.startswith((OWL + "top", OWL + "bottom")) for part in walk(axiom)):
+        return not is_builtin(args[0]) and _is_unpacked_fully(args[1])
+    if any(
+        "Data" in part.kind or part.value.startswith((terms.OWL + "top", terms.OWL + "bottom"))
+        for part in terms.walk(axiom)
+    ):
         return False
     if kind == "SubClassOf":
-        return _is_found_whole(args[0]) and _is_used_whole(args[1])
+        return _is_recognised_fully(args[0]) and _is_unpacked_fully(args[1])
     if kind == "EquivalentClasses":
-        return all(_is_found_whole(arg) and _is_used_whole(arg) for arg in args)
+        return all(_is_recognised_fully(arg) and _is_unpacked_fully(arg) for arg in args)
     if kind == "DisjointClasses":
-        return len(args) > 1 and all(map(_is_found_whole, args))
+        return len(args) > 1 and all(map(_is_recognised_fully, args))
     if kind in ("ClassAssertion", "ObjectPropertyDomain", "ObjectPropertyRange"):
-        return _is_used_whole(args[0 if kind == "ClassAssertion" else 1])
+        return _is_unpacked_fully(args[0 if kind == "ClassAssertion" else 1])
     return "ObjectPropert" in kind and not kind.startswith("Reflexive")
 
 
-def _is_found_whole(expression: Term) -> bool:
+def _is_recognised_fully(expression: Term) -> bool:
+    """Returns whether the rules find every member of the expression when it is used as a subclass."""
     if expression.kind in ("ObjectIntersectionOf", "ObjectUnionOf"):
-        return all(map(_is_found_whole, expression.args))
+        return all(map(_is_recognised_fully, expression.args))
     if expression.kind == "ObjectSomeValuesFrom":
-        return _is_found_whole(expression.args[1])
+        return _is_recognised_fully(expression.args[1])
     return expression.kind in (CLASS, "ObjectHasValue")
 
 
-def _is_used_whole(expression: Term) -> bool:
+def _is_unpacked_fully(expression: Term) -> bool:
+    """Returns whether the rules draw every conclusion from the expression when it is used as a superclass."""
     if expression.kind == "ObjectIntersectionOf":
-        return all(map(_is_used_whole, expression.args))
+        return all(map(_is_unpacked_fully, expression.args))
     if expression.kind == "ObjectAllValuesFrom":
-        return _is_used_whole(expression.args[1])
+        return _is_unpacked_fully(expression.args[1])
     return expression.kind in (CLASS, "ObjectHasValue")

@@ -9,14 +9,14 @@ from entailbench.logic.owl.terms import Fact, Term
 
 
 class Inconsistent(Exception):
-    """The context itself is, and so entails everything."""
+    """The context is inconsistent, and so entails everything."""
 
 
 class Sieve:
-    """Facts are cleared by denying them all at once. That fails on a case split too: someone is a man or a woman.
+    """Rules out many facts in one test, by denying them all and finding that consistent.
 
-    So relations that have got in each other's way are given different colours, and each colour is denied by itself.
-    What is found never depends on the colours.
+    A case split also makes that test fail: "a man or a woman" entails neither, but both cannot be denied. Relations
+    that have clashed like this get different colours, and each colour is tested by itself. Colours affect only speed.
     """
 
     def __init__(self, hermit: HermiT) -> None:
@@ -24,7 +24,7 @@ class Sieve:
         self._colours: dict[str, int] = {}
 
     def entailed(self, context: Sequence[Term], facts: Iterable[Fact]) -> Iterator[Fact]:
-        """When it has run to its end, the context is known to be consistent."""
+        """Yields the facts that the context entails. Raises Inconsistent if the context is inconsistent."""
         by_relation: dict[str, list[Fact]] = defaultdict(list)
         for fact in facts:
             by_relation[fact.relation].append(fact)
@@ -33,22 +33,22 @@ class Sieve:
             groups[self._colours.get(relation, 0)].append(relation)
         is_consistent = False
 
-        def are_clear(relations: Sequence[str]) -> bool:
+        def can_deny(relations: Sequence[str]) -> bool:
             nonlocal is_consistent
             denied = denials(fact for relation in relations for fact in by_relation[relation])
-            is_clear = self._hermit.consistent([*context, *denied])
-            if not (is_consistent := is_consistent or is_clear or self._hermit.consistent(context)):
+            is_deniable = self._hermit.consistent([*context, *denied])
+            if not (is_consistent := is_consistent or is_deniable or self._hermit.consistent(context)):
                 raise Inconsistent
-            return is_clear
+            return is_deniable
 
         if not groups:
-            are_clear([])
+            can_deny([])  # This still tests the context's consistency.
         while groups:
             group = groups.pop(colour := min(groups))
-            while group and not are_clear(group):
-                at = bisect_left(range(1, len(group)), True, key=lambda size: not are_clear(group[:size]))
+            while group and not can_deny(group):
+                at = bisect_left(range(1, len(group)), True, key=lambda size: not can_deny(group[:size]))
                 culprit = group.pop(at)
-                if at and are_clear([culprit]):
+                if at and can_deny([culprit]):
                     self._colours[culprit] = colour + 1
                     groups[colour + 1].append(culprit)
                 else:

@@ -1,4 +1,4 @@
-"""The process that holds the JVM. It answers one question, over and over: are these axioms consistent?"""
+"""The worker process that holds the JVM. It reads lists of axioms, and replies whether each is consistent."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from entailbench.logic.owl.owlapi import java
 from entailbench.logic.owl.terms import from_tree
 
 
-def _test(axioms: list[Any], seconds: float) -> dict[str, object]:
+def _test_consistency(axioms: list[Any], seconds: float) -> dict[str, object]:
     ontology = owlapi.new_manager().createOntology(owlapi.java_set(axioms))
     options = java("org.semanticweb.HermiT.Configuration")()
     options.ignoreUnsupportedDatatypes = True
@@ -22,25 +22,24 @@ def _test(axioms: list[Any], seconds: float) -> dict[str, object]:
     options.individualTaskTimeout = max(1, int(seconds * 1000))
     reasoner = java("org.semanticweb.HermiT.Reasoner")(options, ontology)
     try:
-        return {
-            "consistent": bool(reasoner.isConsistent()),
-            "nodes": int(reasoner.getTableau().getNumberOfNodeCreations()),
-        }
+        is_consistent = bool(reasoner.isConsistent())
+        return {"consistent": is_consistent, "nodes": int(reasoner.getTableau().getNumberOfNodeCreations())}
     finally:
         reasoner.dispose()
 
 
-def _leave_with(parent: int) -> None:
-    """A killed job must not leave a JVM at work."""
+def _exit_with_parent(parent: int) -> None:
+    """Ends this process when its parent is gone, so that a killed job leaves no JVM running."""
     while os.getppid() == parent:
         time.sleep(1)
     os._exit(1)
 
 
 def serve() -> None:
+    """Answers one JSON request per line of standard input. An empty reply means that time or memory ran out."""
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # Java prints warnings to standard output.
-    threading.Thread(target=_leave_with, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
     owlapi.start()
     replies.write("{}\n")
     known: dict[int, Any] = {}
@@ -49,11 +48,8 @@ def serve() -> None:
         reply: dict[str, object]
         try:
             known |= {number: owlapi.to_java(from_tree(tree)) for number, tree in request["new"]}
-            reply = _test([known[n] for n in request["axioms"]], request["seconds"])
-        except (
-            java("org.semanticweb.owlapi.reasoner.TimeOutException"),
-            java("java.lang.VirtualMachineError"),
-        ):
+            reply = _test_consistency([known[n] for n in request["axioms"]], request["seconds"])
+        except (java("org.semanticweb.owlapi.reasoner.TimeOutException"), java("java.lang.VirtualMachineError")):
             reply = {}
         except jpype.JException as error:
             reply = {"error": str(error.getMessage() or error.toString())}

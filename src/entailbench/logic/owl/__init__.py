@@ -1,1 +1,1 @@
-"""OWL as plain values: reading it, and cutting it into subgraphs."""
+"""Reads OWL into plain Python values, and cuts an ontology into subgraphs and modules."""

@@ -13,25 +13,21 @@ from rdflib import OWL, RDF
 
 from entailbench.core.errors import UserError
 from entailbench.logic.owl import owlapi
-from entailbench.logic.owl.imports import CATALOG, alongside, bare, catalogued, file_name, is_named_after
+from entailbench.logic.owl.imports import (
+    CATALOG,
+    file_name,
+    is_named_after,
+    normalised_iri,
+    ontology_files_in,
+    read_catalog,
+)
 from entailbench.logic.owl.owlapi import java
 from entailbench.logic.owl.triples import check_nesting
+from entailbench.sources import syntax
 from entailbench.sources.rdf import Triple, read_triples
-from entailbench.sources.syntax import (
-    BASE,
-    FUNCTIONAL,
-    JSON_LD,
-    MANCHESTER,
-    OWL_XML,
-    PARSERS,
-    RDF_XML,
-    TURTLE,
-    decode,
-    sniff,
-    syntax_error,
-    too_deep,
-)
+from entailbench.sources.syntax import FUNCTIONAL, JSON_LD, MANCHESTER, OWL_XML, RDF_XML, TURTLE
 
+_FRAME_HINT = ". This syntax needs a frame, such as `Class: A`, for each name"
 _IMPORTS = {
     FUNCTIONAL: r"Import\s*\(\s*<([^>]*)>",
     MANCHESTER: r"(?m)^[^#\n]*?\bImport:\s*<([^>]*)>",
@@ -41,7 +37,7 @@ _IMPORTS = {
 
 @dataclass
 class Document:
-    """An RDF document has only `triples`, as another file's declarations may give them their meaning."""
+    """A parsed file. An RDF file has `triples` and no `axioms`, since their meaning may depend on another file."""
 
     name: str
     iris: set[str]
@@ -52,76 +48,80 @@ class Document:
 
 
 def parse_document(name: str, content: bytes) -> Document:
-    syntax, text = sniff(name, decode(name, content))
-    if syntax not in (RDF_XML, TURTLE, JSON_LD):
-        return parse_owl(name, syntax, text)
-    triples = read_triples(name, syntax, text, urljoin(BASE, quote(file_name(name).removesuffix(".gz"))))
+    notation, text = syntax.sniff(name, syntax.decode(name, content))
+    if notation not in (RDF_XML, TURTLE, JSON_LD):
+        return parse_owl(name, notation, text)
+    triples = read_triples(name, notation, text, urljoin(syntax.BASE, quote(file_name(name).removesuffix(".gz"))))
     check_nesting(name, triples)
     is_a, ontology, version, imports = RDF.type, OWL.Ontology, OWL.versionIRI, OWL.imports
     headers = {s for s, p, o in triples if o == ontology and p == is_a}
     targets = {o for _, p, o in triples if p == imports}
-    # An import may be given its type, and is not in the file for that.
+    # A file may give an import the type owl:Ontology. That alone does not make it one of the file's own IRIs.
     headers -= (headers & targets) - {s for s, p, _ in triples if s in targets and p != is_a}
     headers |= {o for _, p, o in triples if p == version}
     rest = [triple for triple in triples if triple[1] != imports]
     return Document(name, set(map(str, headers)), set(map(str, targets)), triples=rest)
 
 
-def parse_owl(name: str, syntax: str, text: str) -> Document:
+def parse_owl(name: str, notation: str, text: str) -> Document:
+    """Parses the text into axioms with OWLAPI, and lists its imports without following them."""
     manager = owlapi.new_manager()  # It has no loading factory, so it cannot follow an import.
     ontology = manager.createOntology()
     options = java("org.semanticweb.owlapi.model.OWLOntologyLoaderConfiguration")()
-    imports = set(re.findall(_IMPORTS.get(syntax, "(?!)"), text))
+    imports = set(re.findall(_IMPORTS.get(notation, "(?!)"), text))
     for target in imports:
         options = options.addIgnoredImport(owlapi.iri(target))
-    if syntax == MANCHESTER:  # Its parser cannot ignore an import.
+    if notation == MANCHESTER:  # Its parser cannot ignore an import.
         text = re.sub(r"\bImport:\s*<[^>]*>", "", text)
-    parser = java(PARSERS[syntax])()
+    parser = java(syntax.PARSERS[notation])()
     parser.setOWLOntologyManager(manager)
     try:
-        source = java("org.semanticweb.owlapi.io.StringDocumentSource")(text, owlapi.iri(BASE))
+        source = java("org.semanticweb.owlapi.io.StringDocumentSource")(text, owlapi.iri(syntax.BASE))
         form = parser.parse(source, ontology, options)
     except java("java.lang.StackOverflowError"):
-        raise too_deep(name) from None
+        raise syntax.too_deep(name) from None
     except java("java.lang.OutOfMemoryError"):
         raise UserError(f"{name} is too large for Java's {owlapi.HEAP} of memory. Take a part of it.") from None
     except jpype.JException as error:
-        hint = ". This syntax needs a frame, such as `Class: A`, for each name" * ("Expected one of" in str(error))
-        raise syntax_error(name, syntax, str(error.getMessage())[:200] + hint) from None
+        hint = _FRAME_HINT if "Expected one of" in str(error) else ""
+        raise syntax.syntax_error(name, notation, str(error.getMessage())[:200] + hint) from None
     identity = ontology.getOntologyID()
-    unparsed = form.getOntologyLoaderMetaData().getUnparsedTriples() if syntax == RDF_XML else []
+    unparsed = form.getOntologyLoaderMetaData().getUnparsedTriples() if notation == RDF_XML else []
     return Document(
         name,
         {str(iri.toString()) for iri in (identity.getOntologyIRI(), identity.getVersionIRI()) if iri},
         {str(declaration.getIRI().toString()) for declaration in ontology.getImportsDeclarations()}
-        | (imports if syntax == MANCHESTER else set()),
+        | (imports if notation == MANCHESTER else set()),
         list(ontology.getAxioms()),
         unparsed=[line for triple in unparsed if not _is_misreported(line := str(triple.toString()))],
     )
 
 
 def _is_misreported(triple: str) -> bool:
-    """OWLAPI lists as unparsed some types that it did read: unnamed classes, and AllDifferent."""
+    """Returns whether this is a type triple that OWLAPI reads but still lists as unparsed."""
     return bool(re.search(rf"<{RDF.type}> (_:|<{OWL}AllDifferent>)", triple))
 
 
 class Library:
-    """The listed documents and all that they import. `found` and `waived` say what became of each other import."""
+    """Loads the sources and all that they import. `found` and `waived` list the imports resolved and skipped."""
 
     def __init__(self, sources: Sequence[tuple[str, bytes]], ignored: bool | Collection[str] = False) -> None:
         self.documents = [parse_document(name, content) for name, content in sources]
         self.found: list[str] = []
         self.waived: list[str] = []
-        met: set[str] = set()
+        handled: set[str] = set()
         for document in self.documents:  # The list grows.
             for target in sorted(document.imports):
-                if bare(target) in met or any(bare(target) in map(bare, one.iris) for one in self.documents):
+                if normalised_iri(target) in handled or any(
+                    normalised_iri(target) in map(normalised_iri, one.iris) for one in self.documents
+                ):
                     continue
-                met.add(bare(target))
+                handled.add(normalised_iri(target))
                 if imported := next(self._candidates(target, document), None):
-                    self.documents += [imported] * all(imported is not one for one in self.documents)
+                    if all(imported is not one for one in self.documents):
+                        self.documents.append(imported)
                     self.found.append(f"<{target}> is {imported.name}")
-                elif ignored is True or bare(target) in map(bare, ignored or ()):
+                elif ignored is True or normalised_iri(target) in map(normalised_iri, ignored or ()):
                     self.waived.append(target)
                 else:
                     raise UserError(
@@ -131,6 +131,7 @@ class Library:
                     )
 
     def _candidates(self, target: str, importer: Document) -> Iterator[Document]:
+        """Yields the documents that an import may mean: by the catalog, a loaded file's name, then files nearby."""
         local = {path.resolve(): one for one in self.documents if (path := Path(one.name)).is_file()}
         folders = list(dict.fromkeys(path.parent for path in sorted(local, key=lambda p: local[p] is not importer)))
 
@@ -138,14 +139,14 @@ class Library:
             return local.get(path.resolve()) or parse_document(str(path), path.read_bytes())
 
         for folder in folders:
-            if (listed := catalogued(folder).get(bare(target))) and listed.is_file():
+            if (listed := read_catalog(folder).get(normalised_iri(target))) and listed.is_file():
                 yield opened(listed)
         yield from (one for one in self.documents if one is not importer and file_name(one.name) == file_name(target))
-        others = [path for folder in folders for path in alongside(folder) if local.get(path) is not importer]
+        others = [path for folder in folders for path in ontology_files_in(folder) if local.get(path) is not importer]
         for path in sorted(others, key=lambda path: not is_named_after(path, target)):
-            with suppress(UserError):  # A broken neighbour is at fault only if it has the import's name.
-                is_likely = file_name(target) in decode(path.name, path.read_bytes())
-                if is_likely and bare(target) in map(bare, (document := opened(path)).iris):
+            with suppress(UserError):  # A broken file is reported, below, only if it has the import's name.
+                is_likely = file_name(target) in syntax.decode(path.name, path.read_bytes())
+                if is_likely and normalised_iri(target) in map(normalised_iri, (document := opened(path)).iris):
                     yield document
         for path in (path for path in others if is_named_after(path, target)):
             own = (document := opened(path)).iris

@@ -1,4 +1,4 @@
-"""The files on disk that an import can mean. Nothing is fetched, and no path that an import spells out is followed."""
+"""Finds the local files that an import can mean. It fetches nothing, and follows no path that an import gives."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -15,16 +15,16 @@ SUFFIXES = {".owl", ".rdf", ".rdfs", ".xml", ".ttl", ".nt", ".n3", ".jsonld", ".
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 
 
-def bare(iri: str) -> str:
+def normalised_iri(iri: str) -> str:
     return iri.rstrip("/#")
 
 
 def file_name(iri: str) -> str:
-    return unquote(bare(iri).replace("\\", "/").rsplit("/", 1)[-1])
+    return unquote(normalised_iri(iri).replace("\\", "/").rsplit("/", 1)[-1])
 
 
-def catalogued(folder: Path) -> dict[str, Path]:
-    """The local files that Protégé's catalog gives for IRIs."""
+def read_catalog(folder: Path) -> dict[str, Path]:
+    """Maps IRIs to local files, by the folder's Protégé catalog if it has one."""
     if not (catalog := folder / CATALOG).is_file():
         return {}
 
@@ -32,7 +32,7 @@ def catalogued(folder: Path) -> dict[str, Path]:
         base = urljoin(base, node.get(_XML_BASE, ""))
         place = urlsplit(urljoin(base, node.get("uri", "").replace("\\", "/")))
         if node.tag.rpartition("}")[2] == "uri" and place.scheme == "file":
-            yield bare(node.get("name", "")), Path(unquote(place.path))
+            yield normalised_iri(node.get("name", "")), Path(unquote(place.path))
         for child in node:
             yield from entries(child, base)
 
@@ -42,7 +42,7 @@ def catalogued(folder: Path) -> dict[str, Path]:
         raise UserError(f"{catalog} is not a catalog ({error}). Mend or delete it.") from None
 
 
-def alongside(folder: Path) -> list[Path]:
+def ontology_files_in(folder: Path) -> list[Path]:
     paths = (path for path in sorted(folder.iterdir()) if path.name != CATALOG and path.is_file())
     return [path for path in paths if Path(path.name.lower().removesuffix(".gz")).suffix in SUFFIXES]
 
@@ -53,17 +53,18 @@ def is_named_after(path: Path, iri: str) -> bool:
 
 
 def surroundings(sources: Iterable[str]) -> str:
-    """Changes when a file does that the sources might import. It is empty if they plainly import nothing."""
+    """Hashes the names, sizes and times of the files that the sources might import. Returns "" if there are none."""
     folders: list[Path] = []
     files: list[Path] = []
     for path in map(Path, sources):
-        with suppress(UserError):  # Reading it will say what is wrong.
+        with suppress(UserError):  # The step that reads the source reports the fault.
             text = decode(path.name, path.read_bytes())
-            folders += [path.resolve().parent] * ("imports" in text or "Import" in text)
+            if "imports" in text or "Import" in text:
+                folders.append(path.resolve().parent)
     for folder in folders:  # The list grows.
-        files += [*alongside(folder), folder / CATALOG]
+        files += [*ontology_files_in(folder), folder / CATALOG]
         with suppress(UserError):
-            files += (listed := [path for path in catalogued(folder).values() if path.is_file()])
+            files += (listed := [path for path in read_catalog(folder).values() if path.is_file()])
             folders += sorted({path.parent for path in listed} - set(folders))
-    marks = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files if path.is_file()]
-    return seeds.digest(marks)[:12] if marks else ""
+    stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files if path.is_file()]
+    return seeds.digest(stamps)[:12] if stamps else ""

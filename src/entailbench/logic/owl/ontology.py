@@ -1,4 +1,4 @@
-"""An ontology as the later stages see it, and its n-hop subgraphs."""
+"""Holds an ontology's axioms and labels, and cuts out the n-hop subgraph around an individual."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -24,16 +24,17 @@ def entities_of(axiom: Term) -> tuple[Term, ...]:
 
 
 def mentioned(axioms: Iterable[Term]) -> set[Term]:
-    """`signature`, for axioms that are looked at again and again."""
+    """Returns the entities that the axioms mention. Unlike `signature`, it caches them for each axiom."""
     return {entity for axiom in axioms for entity in entities_of(axiom)}
 
 
 def stated(axioms: Iterable[Term]) -> set[Fact]:
+    """Returns the facts that the axioms state outright."""
     return {fact for axiom in axioms if (fact := fact_of(axiom))}
 
 
 class Ontology:
-    """Axioms, whose positions are their ids, and each entity's label (None where it has none)."""
+    """Holds the axioms and each entity's label, or None if it has none. An axiom's id is its position."""
 
     def __init__(self, axioms: Sequence[Term], labels: Mapping[Term, str | None] | None = None) -> None:
         self.axioms = tuple(axioms)
@@ -41,11 +42,11 @@ class Ontology:
         self.individuals = iris(self.labels, INDIVIDUAL)
         self.tbox = tuple(i for i, axiom in enumerate(axioms) if axiom.kind not in ASSERTION_KINDS)
         self.tbox_signature = signature(self.terms(self.tbox))
-        self._always = {kind: iris(self.tbox_signature, kind) for kind in (INDIVIDUAL, CLASS)}
+        self._tbox_iris = {kind: iris(self.tbox_signature, kind) for kind in (INDIVIDUAL, CLASS)}
 
     @cached_property
     def touching(self) -> dict[str, list[int]]:
-        """The assertions about each individual that has any."""
+        """Maps each individual to the ids of the assertions about it."""
         found = defaultdict(list)
         for i, axiom in enumerate(self.axioms):
             if axiom.kind in ASSERTION_KINDS:
@@ -54,7 +55,7 @@ class Ontology:
         return dict(found)
 
     def users(self, ids: Iterable[int]) -> dict[Term, list[int]]:
-        """For each entity, those of the axioms that mention it."""
+        """Maps each entity to those of the given axiom ids that mention it."""
         found = defaultdict(list)
         for i in ids:
             for entity in entities_of(self.axioms[i]):
@@ -68,27 +69,27 @@ class Ontology:
         return self.terms(self.tbox + subgraph.assertions)
 
     def rings_around(self, root: str, hops: int) -> list[list[int]]:
-        """One hop is the assertions that touch the root; each further hop adds every member's one hop."""
+        """Returns the assertion ids that each hop adds: the root's, then those of its neighbours, and so on."""
         rings: list[list[int]] = []
         found, seen = set[int](), set[str]()
         for _ in range(hops):
             args = (arg for i in rings[-1] for arg in self.axioms[i].args) if rings else None
             frontier = [member for member in (iris(args, INDIVIDUAL) if args else [root]) if member not in seen]
-            rings.append(
-                list({i: None for member in frontier for i in self.touching.get(member, ()) if i not in found})
-            )
+            ids = (i for member in frontier for i in self.touching.get(member, ()) if i not in found)
+            rings.append(list(dict.fromkeys(ids)))
             found.update(rings[-1])
             seen.update(frontier)
         return rings
 
     def assertions_around(self, root: str, hops: int) -> list[int]:
-        """They come nearest first, so that any prefix is connected."""
+        """Returns the ids of the assertions within `hops` of the root, nearest first, so any prefix is connected."""
         return [i for ring in self.rings_around(root, hops) for i in ring]
 
     def subgraph(self, root: str, hops: int) -> Subgraph:
         return self.fragment(root, self.assertions_around(root, hops))
 
     def fragment(self, root: str, assertions: Sequence[int]) -> Subgraph:
+        """Returns the subgraph that has just these assertions."""
         new = mentioned(self.terms(assertions)) - self.tbox_signature
-        individuals, classes = (tuple(sorted(self._always[kind] + iris(new, kind))) for kind in (INDIVIDUAL, CLASS))
+        individuals, classes = (tuple(sorted(self._tbox_iris[kind] + iris(new, kind))) for kind in (INDIVIDUAL, CLASS))
         return Subgraph(root, tuple(sorted(assertions)), individuals, classes)

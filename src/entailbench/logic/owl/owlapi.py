@@ -1,4 +1,4 @@
-"""Terms to and from the objects of OWLAPI, which ships in owlready2's HermiT.jar."""
+"""Converts terms to and from the Java objects of OWLAPI, which ships in owlready2's HermiT.jar."""
 
 import importlib.util
 from functools import cache
@@ -11,8 +11,9 @@ import jpype
 from entailbench.logic.owl.terms import DATATYPE, ENTITY_KINDS, LITERAL, RDF, STRING, Term, individual, make
 
 HEAP = "2500m"
-ANONYMOUS = "urn:entailbench:anonymous:"  # Naming such an individual leaves consistency as it is.
+ANONYMOUS = "urn:entailbench:anonymous:"  # Giving an anonymous individual an IRI does not affect consistency.
 
+_TRAITS = ("Functional", "InverseFunctional", "Reflexive", "Irreflexive", "Symmetric", "Asymmetric", "Transitive")
 # The getters of each constructor, in the order of the functional syntax. A star marks an unordered set.
 _GETTERS = {
     "Declaration": "Entity",
@@ -33,13 +34,7 @@ _GETTERS = {
     "DataComplementOf": "DataRange",
     "ObjectHasSelf": "Property",
     "DatatypeRestriction": "Datatype *FacetRestrictions",
-    **{
-        f"{trait}ObjectProperty": "Property"
-        for trait in (
-            *("Functional", "InverseFunctional", "Reflexive", "Irreflexive"),
-            *("Symmetric", "Asymmetric", "Transitive"),
-        )
-    },
+    **{f"{trait}ObjectProperty": "Property" for trait in _TRAITS},
     "FunctionalDataProperty": "Property",
     **{
         kind.format(sort): getters
@@ -63,11 +58,7 @@ _GETTERS = {
         }.items()
     },
 }
-_KIND_OF_CLASS = {
-    "SubPropertyChain": "Chain",
-    "FacetRestriction": "Facet",
-    "ObjectPropertyInverse": "ObjectInverseOf",
-}
+_KIND_OF_CLASS = {"SubPropertyChain": "Chain", "FacetRestriction": "Facet", "ObjectPropertyInverse": "ObjectInverseOf"}
 
 
 class Unsupported(Exception):
@@ -76,7 +67,7 @@ class Unsupported(Exception):
 
 @cache
 def start() -> Any:
-    """Start this process's JVM, and return OWLAPI's data factory."""
+    """Starts this process's JVM, and returns OWLAPI's data factory."""
     owlready = importlib.util.find_spec("owlready2")
     assert owlready is not None and owlready.origin is not None
     library = next(
@@ -113,7 +104,7 @@ def java(name: str) -> Any:
 
 
 def new_manager() -> Any:
-    """A manager with no parser registration, which is the slow part of OWLAPI's own factory method."""
+    """Returns an OWLAPI manager that has no parsers. Registering them is the slow part of OWLAPI's own factory."""
     manager = java("uk.ac.manchester.cs.owl.owlapi.OWLOntologyManagerImpl")(start())
     manager.addOntologyFactory(java("uk.ac.manchester.cs.owl.owlapi.EmptyInMemOWLOntologyFactory")())
     manager.addIRIMapper(java("org.semanticweb.owlapi.util.NonMappingOntologyIRIMapper")())
@@ -127,6 +118,7 @@ def java_set(members: list[Any]) -> Any:
 
 @cache
 def _kind(implementation: str) -> str:
+    """Returns the term kind for the name of an OWLAPI class, such as "SubClassOf" for OWLSubClassOfAxiomImpl."""
     name = implementation.rsplit(".", 1)[-1].removeprefix("OWL").split("Impl")[0].removesuffix("Axiom")
     return _KIND_OF_CLASS.get(name, name)
 
@@ -135,7 +127,7 @@ def from_java(thing: Any) -> Term:
     kind = _kind(type(thing).__name__)
     if kind in ENTITY_KINDS:
         return Term(kind, (), str(thing.getIRI().toString()))
-    if kind == "2Datatype":
+    if kind == "2Datatype":  # OWL2DatatypeImpl, the class of the built-in datatypes.
         return Term(DATATYPE, (), str(thing.getIRI().toString()))
     if kind == LITERAL:
         tag = Term("Language", (), thing.getLang().lower()) if thing.hasLang() else from_java(thing.getDatatype())

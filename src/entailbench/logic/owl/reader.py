@@ -8,36 +8,24 @@ from typing import Any
 
 from rdflib import OWL, RDF, SKOS, URIRef
 
-from entailbench.logic.owl import owlapi
-from entailbench.logic.owl.datatypes import beyond_hermit
+from entailbench.logic.owl import owlapi, terms
+from entailbench.logic.owl.datatypes import with_unknown_datatypes
 from entailbench.logic.owl.documents import Document, Library, parse_owl
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.owlapi import ANONYMOUS, Unsupported, java
-from entailbench.logic.owl.terms import (
-    ASSERTION_KINDS,
-    INDIVIDUAL,
-    RDFS,
-    TOP_PROPERTIES,
-    Term,
-    functional,
-    iris,
-    is_reserved,
-    make,
-    signature,
-    walk,
-)
+from entailbench.logic.owl.terms import INDIVIDUAL, TOP_PROPERTIES, Term, functional, iris, make, signature, walk
 from entailbench.logic.owl.triples import METADATA, implied_schema, plain_assertions
 from entailbench.sources.rdf import Triple, as_xml
 from entailbench.sources.syntax import DEEPEST, RDF_XML, too_deep
 
-LABELS = (RDFS + "label", str(SKOS.prefLabel))
+LABELS = (terms.RDFS + "label", str(SKOS.prefLabel))
 _INVENTED = "http://org.semanticweb.owlapi/error#"  # OWLAPI's stand-in for an expression that it can't read.
 _UNDECLARED = "whose property is not declared an object or a datatype property"
 
 
 @dataclass(frozen=True)
 class Reading:
-    """`left_out` is by reason. `imports` says which file each import was taken to be."""
+    """What was read from the files. `left_out` lists what was dropped, by reason, and `imports` each import's file."""
 
     axioms: set[Term]
     labels: dict[Term, str | None]
@@ -45,6 +33,7 @@ class Reading:
     imports: list[str]
 
     def without(self, reason: str, axioms: Collection[Term]) -> "Reading":
+        """Returns a copy in which the axioms are dropped, and listed in `left_out` under the reason."""
         left_out = self.left_out | ({reason: sorted(functional(axiom)[:500] for axiom in axioms)} if axioms else {})
         return Reading(self.axioms.difference(axioms), self.labels, left_out, self.imports)
 
@@ -54,7 +43,11 @@ class Reading:
         return Ontology(sorted(self.axioms), labels)
 
     def for_contexts(self) -> "Reading":
-        """Saying that individuals differ would make each a neighbour of every other. An answer needs names."""
+        """Returns a copy without the axioms that a question's context cannot use.
+
+        DifferentIndividuals would make every individual a neighbour of every other, and no answer can name an anonymous
+        individual.
+        """
         unnamed = {entity for entity in self.labels if entity.value.startswith(ANONYMOUS)}
         different = {axiom for axiom in self.axioms if axiom.kind == "DifferentIndividuals"}
         anonymous = [axiom for axiom in self.axioms - different if unnamed and not unnamed.isdisjoint(walk(axiom))]
@@ -66,10 +59,12 @@ class Reading:
 def read_axioms(
     sources: Sequence[tuple[str, bytes]], language: str = "en", ignored_imports: bool | Collection[str] = False
 ) -> Reading:
-    """Merges the named documents, and those that they import."""
+    """Reads and merges the (name, content) sources and all that they import. Labels are taken in `language`."""
     owlapi.start()
-    library, sorter = Library(sources, ignored_imports), _Sorter(language)
-    triples = [triple for document in library.documents for triple in document.triples or _declarations(document)]
+    library, collector = Library(sources, ignored_imports), _Collector(language)
+    triples = [
+        triple for document in library.documents for triple in document.triples or _property_declarations(document)
+    ]
     plain, rest = plain_assertions(triples + implied_schema(triples))
     documents = library.documents
     if names := [document.name for document in documents if document.triples]:
@@ -77,82 +72,79 @@ def read_axioms(
     for document in documents:
         try:
             for axiom in document.axioms:
-                sorter.take(axiom, document.name)
+                collector.add(axiom, document.name)
         except RecursionError:
             raise too_deep(document.name) from None
-    axioms = sorter.axioms | {term for term in plain if term.kind in ASSERTION_KINDS}
-    entities = signature(axioms) | {entity for entity in (*sorter.declared, *plain) if entity.kind == INDIVIDUAL}
+    axioms = collector.axioms | {term for term in plain if term.kind in terms.ASSERTION_KINDS}
+    entities = signature(axioms) | {entity for entity in (*collector.declared, *plain) if entity.kind == INDIVIDUAL}
     unparsed = [triple for document in documents for triple in document.unparsed]
-    left_out = sorter.left_out | sorter.undeclared(entities)
-    left_out["triples that are not OWL"] = [
-        triple for triple in unparsed if triple.split()[1][1:-1] not in sorter.notes
-    ]
+    left_out = collector.left_out | collector.undeclared(entities)
+    left_out["triples that are not OWL"] = [t for t in unparsed if t.split()[1][1:-1] not in collector.annotations]
     left_out["imports that `ignore_imports` waives"] = library.waived
-    labels = {entity: min(found)[-1] if (found := sorter.names.get(entity.value)) else None for entity in entities}
+    labels = {e: min(found)[-1] if (found := collector.labels.get(e.value)) else None for e in entities}
     reasons = {reason: sorted(things) for reason, things in sorted(left_out.items()) if things}
-    return Reading(axioms, labels, reasons, library.found).without(
-        "axioms that depend on a datatype outside OWL 2, such as xsd:date", beyond_hermit(axioms, _is_in_owl)
-    )
+    reason = "axioms that depend on a datatype outside OWL 2, such as xsd:date"
+    return Reading(axioms, labels, reasons, library.found).without(reason, with_unknown_datatypes(axioms, _is_in_owl2))
 
 
-class _Sorter:
+class _Collector:
     """Sorts OWLAPI's axioms into logical ones, declarations, labels and other annotations."""
 
     def __init__(self, language: str) -> None:
         self._language = language.lower()
         self.axioms: set[Term] = set()
         self.declared: set[Term] = set()
-        self.names: dict[str, list[tuple[int, int, str]]] = defaultdict(list)
+        self.labels: dict[str, list[tuple[int, int, str]]] = defaultdict(list)  # The best label sorts first.
         self.left_out: dict[str, list[str]] = defaultdict(list)
-        self.notes: dict[str, list[Any]] = defaultdict(list)
-        self._about_notes: dict[str, list[Any]] = defaultdict(list)
-        self._annotations: set[str] = set()
+        self.annotations: dict[str, list[Any]] = defaultdict(list)
+        self._annotation_axioms: dict[str, list[Any]] = defaultdict(list)
+        self._annotation_properties: set[str] = set()
 
-    def take(self, axiom: Any, origin: str) -> None:
+    def add(self, axiom: Any, origin: str) -> None:
         kind = axiom.getAxiomType().getName()
         if kind == "AnnotationAssertion":
-            self.notes[link := _iri(axiom.getProperty())].append(axiom)
+            self.annotations[link := _iri(axiom.getProperty())].append(axiom)
             if link in LABELS:
-                self._label(axiom, LABELS.index(link))
+                self._add_label(axiom, LABELS.index(link))
         elif kind == "Declaration":
             if axiom.getEntity().isOWLAnnotationProperty():
-                self._annotations.add(_iri(axiom.getEntity()))
+                self._annotation_properties.add(_iri(axiom.getEntity()))
             else:
                 self.declared.add(owlapi.from_java(axiom.getEntity()))
         elif not axiom.isLogicalAxiom():
             link = axiom.getSubProperty() if kind.startswith("Sub") else axiom.getProperty()
-            self._about_notes[_iri(link)].append(axiom)
+            self._annotation_axioms[_iri(link)].append(axiom)
         else:
             try:
                 if _depth(term := owlapi.from_java(axiom)) > DEEPEST + 2:
                     raise too_deep(origin)
-                self.axioms.update(_usable(term))
+                self.axioms.update(_normalised(term))
             except Unsupported as reason:
                 self.left_out[f"axioms with {reason}"].append(str(axiom.toString())[:500])
 
-    def _label(self, axiom: Any, rank: int) -> None:
+    def _add_label(self, axiom: Any, rank: int) -> None:
         if isinstance(value := axiom.getValue(), java("org.semanticweb.owlapi.model.OWLLiteral")):
             tag, text = value.getLang().lower(), " ".join(value.getLiteral().split())
             fits = [tag == self._language, tag.split("-")[0] == self._language.split("-")[0], not tag]
             if text and any(fits):
-                self.names[str(axiom.getSubject().toString())].append((fits.index(True), rank, text))
+                self.labels[str(axiom.getSubject().toString())].append((fits.index(True), rank, text))
 
     def undeclared(self, entities: set[Term]) -> dict[str, list[str]]:
-        """RDF parsers take a property that nothing declares for an annotation."""
+        """Lists, by reason, the likely facts and axioms that were read as annotations for lack of a declaration."""
         individuals = set(iris(entities, INDIVIDUAL))
         schema = {entity.value for entity in entities | self.declared} - individuals
 
-        def doubtful(uses: dict[str, list[Any]]) -> Iterator[Any]:
-            links = (link for link in uses if link not in self._annotations and not link.startswith(METADATA))
+        def of_undeclared_properties(uses: dict[str, list[Any]]) -> Iterator[Any]:
+            links = (link for link in uses if link not in self._annotation_properties and not link.startswith(METADATA))
             return (use for link in links for use in uses[link])
 
         facts = [
             str(use.toString())
-            for use in doubtful(self.notes)
+            for use in of_undeclared_properties(self.annotations)
             if (subject := str(use.getSubject().toString())) in individuals
             or not (subject in schema or str(use.getValue().toString()).startswith('"'))
         ]
-        axioms = [str(use.toString()) for use in doubtful(self._about_notes)]
+        axioms = [str(use.toString()) for use in of_undeclared_properties(self._annotation_axioms)]
         return {f"facts {_UNDECLARED}": facts, f"axioms {_UNDECLARED}": axioms}
 
 
@@ -164,10 +156,11 @@ def _depth(term: Term) -> int:
     return 1 + max(map(_depth, term.args), default=0)
 
 
-def _usable(axiom: Term) -> Iterator[Term]:
+def _normalised(axiom: Term) -> Iterator[Term]:
+    """Yields the axiom, with an inverse link turned round, unless it is trivially true. May raise Unsupported."""
     if any(part.value.startswith(_INVENTED) for part in walk(axiom)):
         raise Unsupported("an expression that is not valid OWL")
-    if any(is_reserved(entity.value) for entity in signature([axiom])):
+    if any(terms.is_reserved(entity.value) for entity in signature([axiom])):
         raise Unsupported("a word of RDF or OWL itself, such as rdf:type, as a name")
     if axiom.kind.endswith("ObjectPropertyAssertion") and axiom.args[0].kind == "ObjectInverseOf":
         inverse, subject, target = axiom.args
@@ -181,11 +174,11 @@ def _usable(axiom: Term) -> Iterator[Term]:
 
 
 @cache
-def _is_in_owl(datatype: Term) -> bool:
+def _is_in_owl2(datatype: Term) -> bool:
     return bool(java("org.semanticweb.owlapi.vocab.OWL2Datatype").isBuiltIn(owlapi.iri(datatype.value)))
 
 
-def _declarations(document: Document) -> Iterator[Triple]:
+def _property_declarations(document: Document) -> Iterator[Triple]:
     for kind, sort in (("Object", OWL.ObjectProperty), ("Data", OWL.DatatypeProperty)):
         links = (link for axiom in document.axioms for link in getattr(axiom, f"get{kind}PropertiesInSignature")())
         yield from ((URIRef(iri), RDF.type, sort) for iri in sorted(set(map(_iri, links))))

@@ -1,10 +1,11 @@
-"""LLM-ORBench's tag strings (its Table 5), and the depth of a proof."""
+"""Describes a proof by LLM-ORBench's tag string (Table 5 of that paper) and by its depth."""
 
 from collections.abc import Sequence
 
 from entailbench.logic.owl.terms import ASSERTION_KINDS, Term, walk
 
 ORDER = "DHTSAJNE∩IFVYQRCL∪M"
+# In each table, the first entry whose text is part of a term's kind gives the letter.
 _CONSTRUCTORS = (
     ("ObjectPropertyChain", "N"),
     ("Cardinality", "C"),
@@ -36,7 +37,7 @@ _AXIOMS = (
 
 
 def tag(axiom: Term) -> str:
-    """One letter per axiom: its hardest constructor's if it has one, otherwise its own."""
+    """Returns the axiom's letter: that of its hardest constructor if it has one, and otherwise that of its kind."""
     if axiom.kind in ASSERTION_KINDS:
         return "D"
     kinds = {part.kind for part in walk(axiom)}
@@ -45,11 +46,11 @@ def tag(axiom: Term) -> str:
 
 
 def tag_string(letters: Sequence[str]) -> str:
-    """A justification is a set, so its letters take the table's order. M marks two TBox steps or more."""
+    """Joins a proof's letters in the order of `ORDER`, and adds M if the proof has two or more TBox axioms."""
     steps = sum(letter != "D" for letter in letters)
-    return "".join(sorted(letters, key=ORDER.index)) + "M" * (steps > 1)
+    return "".join(sorted(letters, key=ORDER.index)) + ("M" if steps > 1 else "")
 
 
 def depth(proof_size: int, asserted: bool) -> int:
-    """How many axioms are joined to the first. Only a stated fact has depth 0."""
+    """Returns 0 for a stated fact, and otherwise the number of axioms in the proof less one, but at least 1."""
     return 0 if asserted else max(1, proof_size - 1)

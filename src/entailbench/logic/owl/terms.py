@@ -15,16 +15,9 @@ TYPE, SUBCLASS = RDF + "type", RDFS + "subClassOf"
 CLASS, INDIVIDUAL, PROPERTY = "Class", "NamedIndividual", "ObjectProperty"
 DATA_PROPERTY, DATATYPE, LITERAL = "DataProperty", "Datatype", "Literal"
 ENTITY_KINDS = frozenset({CLASS, INDIVIDUAL, PROPERTY, DATA_PROPERTY, DATATYPE})
-ASSERTION_KINDS = frozenset(
-    {
-        "ClassAssertion",
-        "ObjectPropertyAssertion",
-        "DataPropertyAssertion",
-        "NegativeObjectPropertyAssertion",
-        "NegativeDataPropertyAssertion",
-        "SameIndividual",
-    }
-)
+_NEGATIVE_ASSERTIONS = ("NegativeObjectPropertyAssertion", "NegativeDataPropertyAssertion")
+_POSITIVE_ASSERTIONS = ("ClassAssertion", "ObjectPropertyAssertion", "DataPropertyAssertion", "SameIndividual")
+ASSERTION_KINDS = frozenset(_POSITIVE_ASSERTIONS + _NEGATIVE_ASSERTIONS)
 
 
 class Term(NamedTuple):
@@ -42,10 +35,7 @@ class Term(NamedTuple):
 THING, NOTHING = Term(CLASS, (), OWL + "Thing"), Term(CLASS, (), OWL + "Nothing")
 ANY_VALUE = Term(DATATYPE, (), RDFS + "Literal")
 STRING = Term(DATATYPE, (), XSD + "string")
-TOP_PROPERTIES = (
-    Term(PROPERTY, (), OWL + "topObjectProperty"),
-    Term(DATA_PROPERTY, (), OWL + "topDataProperty"),
-)
+TOP_PROPERTIES = (Term(PROPERTY, (), OWL + "topObjectProperty"), Term(DATA_PROPERTY, (), OWL + "topDataProperty"))
 
 
 class Fact(NamedTuple):
@@ -57,7 +47,7 @@ class Fact(NamedTuple):
 
     @property
     def relation(self) -> str:
-        """What the fact says of its subject: a property, or a class."""
+        """Returns the class of a membership or subsumption, or the property of a link."""
         return self.object if self.predicate in (TYPE, SUBCLASS) else self.predicate
 
     def axiom(self) -> Term:
@@ -78,7 +68,7 @@ def individual(iri: str) -> Term:
 
 
 def fact_of(axiom: Term) -> Fact | None:
-    """The fact that an axiom states outright, if it does."""
+    """Returns the fact that the axiom states outright, or None if it is another kind of axiom."""
     if axiom.kind == "ClassAssertion" and axiom.args[0].kind == CLASS:
         return Fact(axiom.args[1].value, TYPE, axiom.args[0].value)
     if axiom.kind == "ObjectPropertyAssertion":
@@ -106,7 +96,7 @@ def walk(term: Term) -> Iterator[Term]:
 
 
 def signature(terms: Iterable[Term]) -> set[Term]:
-    """The entities that the terms mention, OWL's own apart."""
+    """Returns the entities that the terms mention, except built-in ones such as owl:Thing."""
     return {part for term in terms for part in walk(term) if part.kind in ENTITY_KINDS and not is_builtin(part)}
 
 
@@ -115,7 +105,7 @@ def iris(entities: Iterable[Term], kind: str) -> list[str]:
 
 
 def split_iri(iri: str) -> tuple[str, str]:
-    """An IRI's namespace and local name."""
+    """Returns the IRI's namespace and local name."""
     body = iri.rstrip("/#")
     cut = max(body.rfind("#"), body.rfind("/"))
     if cut < 0:
@@ -124,6 +114,7 @@ def split_iri(iri: str) -> tuple[str, str]:
 
 
 def substitute(term: Term, replacement: Callable[[Term], Term | None]) -> Term:
+    """Rewrites the term from the top down, replacing each part for which `replacement` returns a term."""
     return replacement(term) or term._replace(args=tuple(substitute(arg, replacement) for arg in term.args))
 
 
@@ -132,7 +123,7 @@ def quoted(text: str) -> str:
 
 
 def functional(term: Term) -> str:
-    """The term in OWL functional syntax, with full IRIs."""
+    """Writes the term in OWL functional syntax, with full IRIs."""
     if term.kind in ENTITY_KINDS:
         return f"<{term.value}>"
     if term.kind == LITERAL:
@@ -164,5 +155,5 @@ def from_tree(node: list[Any]) -> Term:
 
 @cache
 def _leaf(kind: str, value: str) -> Term:
-    """One object for each entity, however many axioms mention it."""
+    """Returns one shared object for each entity, which saves memory when many axioms mention it."""
     return Term(kind, (), value)

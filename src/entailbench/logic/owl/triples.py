@@ -1,4 +1,4 @@
-"""What is done to triples before OWLAPI reads them as OWL."""
+"""Checks and completes RDF triples before OWLAPI reads them as OWL."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,10 +13,10 @@ from entailbench.logic.owl.terms import Term, make
 from entailbench.sources.rdf import Triple, read_triples, writable
 from entailbench.sources.syntax import DEEPEST, TURTLE, too_deep
 
-METADATA = ("http://www.w3.org/", "http://purl.org/dc/")
-LARGEST_EXPRESSION = 1_000_000
-_SORTS = (OWL.ObjectProperty, OWL.DatatypeProperty, OWL.AnnotationProperty)
-_PARTS = {
+METADATA = ("http://www.w3.org/", "http://purl.org/dc/")  # Names in these namespaces are not the ontology's own.
+MOST_PARTS = 1_000_000
+_SORTS = (OWL.ObjectProperty, OWL.DatatypeProperty, OWL.AnnotationProperty)  # The three sorts of property.
+_PART_LINKS = {
     *(RDF.first, RDF.rest, OWL.intersectionOf, OWL.unionOf, OWL.complementOf, OWL.datatypeComplementOf),
     *(OWL.someValuesFrom, OWL.allValuesFrom, OWL.onClass, OWL.onDataRange),
 }
@@ -31,10 +31,10 @@ _SKOS = f"""@prefix : <{SKOS}> . @prefix owl: <{OWL}> . @prefix rdfs: <{RDFS}> .
 
 
 def check_nesting(name: str, triples: Sequence[Triple]) -> None:
-    """Blank nodes that are shared can make a small file stand for a vast expression."""
+    """Refuses an expression that is cyclic, too deep or too large. Shared blank nodes can make a vast one."""
     graph: networkx.DiGraph[Node] = networkx.DiGraph()
     for subject, link, value in triples:
-        if type(subject) is BNode and type(value) is BNode and link in _PARTS:
+        if type(subject) is BNode and type(value) is BNode and link in _PART_LINKS:
             uses = graph.get_edge_data(subject, value, {"uses": 0})["uses"] + 1
             graph.add_edge(subject, value, uses=uses, step=link not in (RDF.first, RDF.rest))
     if not networkx.is_directed_acyclic_graph(graph):
@@ -45,13 +45,11 @@ def check_nesting(name: str, triples: Sequence[Triple]) -> None:
         sizes[node] = 1 + sum(sizes[part] * edge["uses"] for part, edge in graph[node].items())
         if depths[node] > DEEPEST:
             raise too_deep(name)
-        if sizes[node] > LARGEST_EXPRESSION:
-            raise UserError(
-                f"{name} has an expression of over {LARGEST_EXPRESSION:,} parts. Name those that it shares."
-            )
+        if sizes[node] > MOST_PARTS:
+            raise UserError(f"{name} has an expression of over {MOST_PARTS:,} parts. Name those that it shares.")
 
 
-def _types(triples: Sequence[Triple]) -> dict[Node, set[Node]]:
+def _instances_by_type(triples: Sequence[Triple]) -> dict[Node, set[Node]]:
     found, is_a = defaultdict(set), RDF.type
     for subject, link, value in triples:
         if link == is_a:
@@ -60,47 +58,52 @@ def _types(triples: Sequence[Triple]) -> dict[Node, set[Node]]:
 
 
 def implied_schema(triples: Sequence[Triple]) -> list[Triple]:
-    """What SKOS and RDFS files leave unsaid, and without which OWL would take their properties for annotations."""
-    types = _types(triples)
+    """Returns declarations that SKOS and RDFS files omit. Without them, OWLAPI reads properties as annotations."""
+    types = _instances_by_type(triples)
     sorts: dict[Node, Node] = {link: sort for sort in _SORTS for link in types[sort]}
     relations, concepts = {SKOS.broader, SKOS.narrower, SKOS.related}, types[SKOS.Concept]
     added: list[Triple] = []
     if concepts and relations.isdisjoint(sorts) and any(p in relations and s in concepts for s, p, _ in triples):
         added = read_triples("SKOS", TURTLE, _SKOS)
-    added += _declarations(triples, types, sorts)
+    added += _inferred_declarations(triples, types, sorts)
     sorts |= {link: sort for link, _, sort in added if sort in _SORTS}
     ends = {(RDFS.domain, OWL.DatatypeProperty), *((end, OWL.ObjectProperty) for end in (RDFS.domain, RDFS.range))}
     classes = (o for s, p, o in triples if s in sorts and (p, sorts[s]) in ends and isinstance(o, URIRef))
     return added + [(name, RDF.type, OWL.Class) for name in classes if not str(name).startswith((str(XSD), str(RDFS)))]
 
 
-def _declarations(triples: Sequence[Triple], types: dict[Node, set[Node]], sorts: dict[Node, Node]) -> Iterator[Triple]:
-    """Properties that share axioms get one sort, if their ranges and uses agree on it."""
+def _inferred_declarations(
+    triples: Sequence[Triple], types: dict[Node, set[Node]], sorts: dict[Node, Node]
+) -> Iterator[Triple]:
+    """Declares each undeclared property as an object, data or annotation property, by its range and its uses.
+
+    Properties that axioms connect get the same type, or none if the evidence about them conflicts.
+    """
     joins, ends = {RDFS.subPropertyOf, OWL.equivalentProperty, OWL.inverseOf}, {RDFS.domain, RDFS.range}
     graph: networkx.Graph[Node] = networkx.Graph()
     graph.add_edges_from((s, o) for s, p, o in triples if p in joins)
-    graph.add_nodes_from(
-        [*(s for s, p, _ in triples if p in ends), *types[RDF.Property], *types[OWL.FunctionalProperty]]
-    )
+    graph.add_nodes_from(s for s, p, _ in triples if p in ends)
+    graph.add_nodes_from([*types[RDF.Property], *types[OWL.FunctionalProperty]])
     graph.remove_nodes_from([one for one in graph if one not in sorts and str(one).startswith(METADATA)])
-    open_ones = {link for link in graph if link not in sorts and isinstance(link, URIRef)}
+    undeclared = {link for link in graph if link not in sorts and isinstance(link, URIRef)}
     schema = {*graph, *sorts, *types[OWL.Class], *types[RDFS.Class], *types[OWL.Ontology]}
-    signs: dict[Node, set[Node]] = defaultdict(set, {link: {sort} for link, sort in sorts.items()})
-    for subject, link, value in triples if open_ones else ():
-        if link in open_ones:
-            signs[link].add(_SORTS[2 if subject in schema else isinstance(value, Literal)])
-        elif subject in open_ones and link == RDFS.range:
+    evidence: dict[Node, set[Node]] = defaultdict(set, {link: {sort} for link, sort in sorts.items()})
+    for subject, link, value in triples if undeclared else ():
+        if link in undeclared:
+            by_value = OWL.DatatypeProperty if isinstance(value, Literal) else OWL.ObjectProperty
+            evidence[link].add(OWL.AnnotationProperty if subject in schema else by_value)
+        elif subject in undeclared and link == RDFS.range:
             is_data = str(value).startswith((str(XSD), str(RDF), str(RDFS.Literal))) or value in types[RDFS.Datatype]
-            signs[subject].add(_SORTS[is_data])
+            evidence[subject].add(OWL.DatatypeProperty if is_data else OWL.ObjectProperty)
     for group in networkx.connected_components(graph):
-        found = {sort for link in group for sort in signs[link]} or {OWL.ObjectProperty}
+        found = {sort for link in group for sort in evidence[link]} or {OWL.ObjectProperty}
         if len(found) == 1:
-            yield from ((link, RDF.type, sort) for link in sorted(group & open_ones, key=str) for sort in found)
+            yield from ((link, RDF.type, sort) for link in sorted(group & undeclared, key=str) for sort in found)
 
 
 def plain_assertions(triples: Sequence[Triple]) -> tuple[list[Term], list[Triple]]:
-    """The assertions and individuals that need no OWLAPI, which is slow on many, and the other triples."""
-    types, is_a, named = _types(triples), RDF.type, OWL.NamedIndividual
+    """Converts simple assertions and individuals to terms, as OWLAPI is slow. Returns them and the other triples."""
+    types, is_a, named = _instances_by_type(triples), RDF.type, OWL.NamedIndividual
     links, attributes, notes = ({one for one in types[sort] if not terms.is_reserved(str(one))} for sort in _SORTS)
     links, attributes = links - attributes - notes, attributes - links - notes
     classes = {one for one in types[OWL.Class] if not str(one).startswith(METADATA)}

@@ -1,4 +1,4 @@
-"""Axioms as Turtle, by OWL 2's mapping to RDF."""
+"""Writes axioms as Turtle, by OWL 2's mapping to RDF."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,25 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import pairwise
 
-from entailbench.logic.owl.terms import (
-    ANY_VALUE,
-    CLASS,
-    DATA_PROPERTY,
-    DATATYPE,
-    ENTITY_KINDS,
-    INDIVIDUAL,
-    LITERAL,
-    OWL,
-    PROPERTY,
-    RDF,
-    RDFS,
-    STRING,
-    THING,
-    XSD,
-    Term,
-    quoted,
-    split_iri,
-)
+from entailbench.logic.owl import terms
+from entailbench.logic.owl.terms import CLASS, DATA_PROPERTY, DATATYPE, INDIVIDUAL, LITERAL, PROPERTY, Term
 
 _DECLARED_AS = {
     CLASS: "owl:Class",
@@ -33,7 +16,7 @@ _DECLARED_AS = {
     DATATYPE: "rdfs:Datatype",
     INDIVIDUAL: "owl:NamedIndividual",
 }
-_TRIPLES = {
+_PREDICATES = {
     "SubClassOf": "rdfs:subClassOf",
     "SubPropertyOf": "rdfs:subPropertyOf",
     "EquivalentClasses": "owl:equivalentClass",
@@ -49,6 +32,7 @@ _TRIPLES = {
 
 
 def _plain_kind(term: Term) -> str:
+    """Returns the term's kind without "Object" or "Data", since RDF writes both variants alike."""
     return term.kind if term.kind.startswith("Datatype") else term.kind.replace("Object", "").replace("Data", "")
 
 
@@ -58,21 +42,26 @@ def _lower_first(word: str) -> str:
 
 class Turtle:
     def __init__(self, entities: Iterable[Term]) -> None:
-        self.prefixes = {OWL: "owl", RDF: "rdf", RDFS: "rdfs", XSD: "xsd"}
-        uses = Counter(split_iri(entity.value)[0] for entity in entities)
+        self.prefixes = {terms.OWL: "owl", terms.RDF: "rdf", terms.RDFS: "rdfs", terms.XSD: "xsd"}
+        uses = Counter(terms.split_iri(entity.value)[0] for entity in entities)
         shared = [space for space in sorted(uses, key=lambda s: (-uses[s], s)) if space not in self.prefixes]
         for number, space in enumerate(shared[:20]):
             self.prefixes[space] = f"ns{number}" if number else ""
-        self.name, self.statement, self._node = cache(self._name), cache(self._statement), cache(self._written)
+        self.name, self.statement, self._node = (
+            cache(self._prefixed_name),
+            cache(self._statement),
+            cache(self._expression),
+        )
 
-    def _name(self, iri: str) -> str:
-        space, local = split_iri(iri)
+    def _prefixed_name(self, iri: str) -> str:
+        space, local = terms.split_iri(iri)
         if space in self.prefixes and re.fullmatch(r"[A-Za-z0-9_][A-Za-z0-9_-]*", local):
             return f"{self.prefixes[space]}:{local}"
         return self.full(iri)
 
     @staticmethod
     def full(iri: str) -> str:
+        """Writes the IRI in angle brackets, with escapes for the characters that Turtle forbids there."""
         return "<" + re.sub(r'[\x00-\x20<>"{}|^`\\]', lambda found: f"\\u{ord(found[0]):04X}", iri) + ">"
 
     def header(self) -> list[str]:
@@ -83,22 +72,22 @@ class Turtle:
         return [f"{self.name(entity.value)} a {_DECLARED_AS[entity.kind]} ." for entity in order]
 
     def facts(self, assertions: Sequence[Term], undeclared: Iterable[Term]) -> list[str]:
-        """One statement per subject, as people write Turtle, and with far fewer tokens."""
-        said: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        """Writes the assertions, and declares the `undeclared`, in one statement per subject, which saves tokens."""
+        objects: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for entity in sorted(undeclared):
-            said[self.name(entity.value)]["a"].append(_DECLARED_AS[entity.kind])
+            objects[self.name(entity.value)]["a"].append(_DECLARED_AS[entity.kind])
         others = []
         for axiom in assertions:
             nodes = [self._node(arg) for arg in axiom.args]
             if _plain_kind(axiom) == "ClassAssertion":
-                said[nodes[1]]["a"].append(nodes[0])
+                objects[nodes[1]]["a"].append(nodes[0])
             elif _plain_kind(axiom) == "PropertyAssertion":
-                said[nodes[1]][nodes[0]].append(nodes[2])
+                objects[nodes[1]][nodes[0]].append(nodes[2])
             else:
                 others.append(self.statement(axiom))
         return [
             f"{subject} {' ; '.join(link + ' ' + ', '.join(values) for link, values in links.items())} ."
-            for subject, links in sorted(said.items())
+            for subject, links in sorted(objects.items())
         ] + others
 
     def _statement(self, axiom: Term) -> str:
@@ -120,22 +109,22 @@ class Turtle:
             return f"{nodes[0]} owl:{'hasKey' if kind == 'HasKey' else 'disjointUnionOf'} {self._list(args[1:])} ."
         if kind.startswith("Disjoint") and len(args) > 2:
             return f"[] a owl:All{kind} ; owl:members {self._list(args)} ."
-        if kind in _TRIPLES:
-            return " ".join(f"{a} {_TRIPLES[kind]} {b} ." for a, b in pairwise(nodes if nodes[1:] else nodes * 2))
+        if kind in _PREDICATES:
+            return " ".join(f"{a} {_PREDICATES[kind]} {b} ." for a, b in pairwise(nodes if nodes[1:] else nodes * 2))
         return f"{nodes[0]} a owl:{kind} ."
 
-    def _list(self, terms: Sequence[Term]) -> str:
-        return f"( {' '.join(map(self._node, terms))} )"
+    def _list(self, members: Sequence[Term]) -> str:
+        return f"( {' '.join(map(self._node, members))} )"
 
-    def _written(self, term: Term) -> str:
+    def _expression(self, term: Term) -> str:
         kind, args = _plain_kind(term), term.args
-        if term.kind in ENTITY_KINDS:
+        if term.kind in terms.ENTITY_KINDS:
             return self.name(term.value)
         if kind == LITERAL:
-            text = quoted(term.value).replace("\n", "\\n").replace("\r", "\\r")
+            text = terms.quoted(term.value).replace("\n", "\\n").replace("\r", "\\r")
             if args[0].kind == "Language":
                 return f"{text}@{args[0].value}"
-            return text if args[0] == STRING else f"{text}^^{self._node(args[0])}"
+            return text if args[0] == terms.STRING else f"{text}^^{self._node(args[0])}"
         if kind == "Facet":
             return f"[ {self.name(term.value)} {self._node(args[0])} ]"
         if kind == "InverseOf":
@@ -159,7 +148,7 @@ class Turtle:
         if not kind.endswith("Cardinality"):
             return f"owl:{_lower_first(kind)} {filler}"
         kind, number = kind.removeprefix("Exact"), f'"{term.value}"^^xsd:nonNegativeInteger'
-        if term.args[1] in (THING, ANY_VALUE):
+        if term.args[1] in (terms.THING, terms.ANY_VALUE):
             return f"owl:{_lower_first(kind)} {number}"
         on = "onDataRange" if term.kind.startswith("Data") else "onClass"
         return f"owl:{_lower_first(kind.replace('Card', 'QualifiedCard'))} {number} ; owl:{on} {filler}"

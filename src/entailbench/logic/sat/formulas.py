@@ -1,11 +1,11 @@
-"""Logical forms, as nested tuples. An atom says that a predicate holds of a case."""
+"""Propositional formulas as nested tuples, with the operator first. An atom says that a predicate holds of a case."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 Formula = tuple[Any, ...]
-Assignment = Mapping[Formula, bool]  # By atom.
-ANY = ""  # The case of a rule, and of a question that names no entity.
+Assignment = Mapping[Formula, bool]  # The truth value of each atom.
+ANY = ""  # Stands for any case, in a rule or in a question that names no entity.
 IS, NOT, AND, IF, IFF = "is", "not", "and", "if", "iff"
 _SIGNS = {AND: " & ", IF: " -> ", IFF: " <-> "}
 
@@ -15,7 +15,7 @@ def literal(case: str, predicate: str, holds: bool = True) -> Formula:
 
 
 def parts_of(fact: Formula) -> tuple[str, str, bool]:
-    """A literal's case, predicate and sign."""
+    """Returns a literal's case, its predicate, and whether it is positive."""
     _, case, predicate = fact if fact[0] == IS else fact[1]
     return case, predicate, fact[0] == IS
 
@@ -56,12 +56,12 @@ def cases_of(*formulas: Formula) -> list[str]:
 
 
 def about(case: str, formula: Formula) -> Formula:
-    """The same formula, said of another case."""
+    """Returns the formula with every atom's case replaced by `case`."""
     return (IS, case, formula[2]) if formula[0] == IS else (formula[0], *(about(case, part) for part in formula[1:]))
 
 
 def value_of(formula: Formula, assignment: Assignment) -> bool | None:
-    """None if the atoms that have a value do not settle it."""
+    """Evaluates the formula under a partial assignment. Returns None if the assigned atoms do not settle it."""
     if formula[0] == IS:
         return assignment.get(formula)
     values = [value_of(part, assignment) for part in formula[1:]]
@@ -75,6 +75,7 @@ def value_of(formula: Formula, assignment: Assignment) -> bool | None:
 
 
 def shown(formula: Formula, is_inner: bool = False) -> str:
+    """Writes the formula as text, such as `A(x) & B(x) -> ~C(x)`. `is_inner` puts a compound one in brackets."""
     if formula[0] == IS:
         return f"{formula[2]}({formula[1] or 'x'})"
     if formula[0] == NOT:

@@ -1,4 +1,4 @@
-"""The files of a rule base, as a domain expert writes them. docs/rules.md describes each key."""
+"""Reads the YAML files of a rule base into one document. docs/rules.md describes each key."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
@@ -15,26 +15,27 @@ from entailbench.validation.yaml_files import parse_as_text
 Text = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
 Name = Annotated[Text, Field(pattern=r"\S")]
 Names = Annotated[list[Name], BeforeValidator(as_list)]
-Some = Annotated[list[Name], Field(min_length=1), BeforeValidator(as_list)]
+NonEmptyNames = Annotated[list[Name], Field(min_length=1), BeforeValidator(as_list)]
 Wordings = Annotated[
     list[Annotated[Name, AfterValidator(check_verb_phrase)]], Field(min_length=1), BeforeValidator(as_list)
 ]
 
 
 def _as_table(value: object) -> object:
-    """`[A, not B]` is short for `{A: yes, B: no}`."""
+    """Expands the short form `[A, not B]` into `{A: yes, B: no}`. Any other value is returned unchanged."""
     if isinstance(value, str):
         value = [value] if value else []
     if not isinstance(value, list) or not all(isinstance(entry, str) for entry in value):
         return value
     table: dict[str, str] = {}
-    for predicate, holds in map(signed, value):
+    for predicate, holds in map(parse_literal, value):
         if table.setdefault(predicate, word := "yes" if holds else "no") != word:
             raise ValueError(f"has both {predicate} and not {predicate}; remove one")
     return table
 
 
-def signed(text: str) -> tuple[str, bool]:
+def parse_literal(text: str) -> tuple[str, bool]:
+    """Returns ("A", False) for "not A", and ("A", True) for "A"."""
     first, _, rest = " ".join(text.split()).partition(" ")
     return (rest, False) if first.lower() == "not" and rest else (" ".join(text.split()), True)
 
@@ -70,7 +71,7 @@ class Entity(Section):
 
 
 class Misconception(Section):
-    cues: Some
+    cues: NonEmptyNames
     suggests: Name
 
 
@@ -88,7 +89,7 @@ class Document(Section):
 
 
 def read_documents(files: Sequence[SourceFile]) -> tuple[Document, dict[tuple[str, object], str]]:
-    """The files as one document, and the file that each of its entries came from."""
+    """Merges the files into one document. Also returns the file that each (key, entry) came from."""
     merged: dict[str, Any] = {}
     origins: dict[tuple[str, object], str] = {}
 

@@ -1,4 +1,4 @@
-"""A rule base, checked and closed under its rules."""
+"""Loads a rule base, checks it for mistakes, and works out what its rules imply for each case."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -28,6 +28,7 @@ class Case:
     disputed: Sequence[str]
 
     def fact(self, predicate: str) -> Formula:
+        """Returns the literal, positive or negative, that is true of this case for the predicate or cue."""
         return literal(self.id, predicate, predicate in self.cues or self.known[predicate])
 
 
@@ -41,10 +42,10 @@ class Misconception:
 class RuleBase:
     def __init__(self, sources: Sequence[SourceFile]) -> None:
         self.document, self._origins = rule_files.read_documents(sources)
-        self._first = sources[0].name
+        self._first_file = sources[0].name
         self.predicates = list(self.document.predicates)
         self._check_vocabulary()
-        self.rules = list(dict.fromkeys(self._rules()))
+        self.rules = list(dict.fromkeys(self._parse_rules()))
         self.theory = Theory(self.rules)
         self._check_rules()
         self.cases: dict[str, Case] = {}
@@ -52,27 +53,30 @@ class RuleBase:
             self._add_cases(name, entity)
         self._check_names()
         self.values = {literal(c.id, name): holds for c in self.cases.values() for name, holds in c.known.items()}
-        self.misconceptions = [self._misconception(name, entry) for name, entry in self.document.misconceptions.items()]
+        self.misconceptions = [
+            self._parse_misconception(name, entry) for name, entry in self.document.misconceptions.items()
+        ]
 
     def entails(self, premises: Sequence[Formula], conclusion: Formula) -> bool:
-        """For formulas about any one case."""
+        """Returns whether the rules and premises entail the conclusion, taking all to be about the same case."""
         return self.theory.entails((about(ANY, premise) for premise in premises), about(ANY, conclusion))
 
     def broken_rules(self, table: Mapping[str, bool]) -> str | None:
-        """The fewest rules that a table breaks, with the facts that break them."""
+        """Returns words for an error message that say which rules the facts break, or None if they break none."""
         facts = [literal(ANY, predicate, holds) for predicate, holds in table.items()]
         if self.theory.allows(facts):
             return None
         rules = [self.rules[i] for i in smallest_conflict(self.rules, facts)]
-        guilty = [parts_of(facts[i]) for i in smallest_conflict(facts, rules)]
-        stated = listed([predicate if holds else f"not {predicate}" for _, predicate, holds in guilty])
-        return f"is {stated}, against the rule{'s' * (len(rules) > 1)} {'; '.join(map(shown, rules))}"
+        conflicting = [parts_of(facts[i]) for i in smallest_conflict(facts, rules)]
+        stated = listed([predicate if holds else f"not {predicate}" for _, predicate, holds in conflicting])
+        return f"is {stated}, against the {'rules' if len(rules) > 1 else 'rule'} {'; '.join(map(shown, rules))}"
 
     def entity_name(self, entity: str) -> str:
         return self.document.entities[entity].name or entity
 
     def _place(self, key: str, entry: object) -> str:
-        if key == "rules" and isinstance(entry, int):  # Counted within its own file.
+        """Says in which file, and where in it, an entry is written, for an error message."""
+        if key == "rules" and isinstance(entry, int):  # A message numbers the rules of each file from 1.
             file = self._origins[key, entry]
             return f"{file}: rule {sum(self._origins[key, i] == file for i in range(entry + 1))}"
         return f"{self._origins[key, entry]}: {key}.{entry}"
@@ -80,32 +84,30 @@ class RuleBase:
     def _check_vocabulary(self) -> None:
         for key in ("predicates", "rules", "entities"):
             if not getattr(self.document, key):
-                raise UserError(f"{self._first}: the rule base has no `{key}`. Add them; docs/rules.md has an example.")
+                raise UserError(
+                    f"{self._first_file}: the rule base has no `{key}`. Add them; docs/rules.md has an example."
+                )
         owners: dict[str, str] = {}
         for key in ("predicates", "cues"):
             for name, wordings in getattr(self.document, key).items():
-                if not rule_files.signed(name)[1] or (key == "cues" and name in self.predicates):
+                if not rule_files.parse_literal(name)[1] or (key == "cues" and name in self.predicates):
                     raise UserError(f"{self._place(key, name)} is a predicate's name, or starts with `not`. Rename it.")
                 for wording in wordings:
-                    if owners.setdefault(wording.lower(), name) != name:
-                        raise UserError(
-                            f"{self._place(key, name)} is worded like {owners[wording.lower()]}. Reword one."
-                        )
+                    if (owner := owners.setdefault(wording.lower(), name)) != name:
+                        raise UserError(f"{self._place(key, name)} is worded like {owner}. Reword one.")
 
-    def _literal(self, text: str, place: str, known: Sequence[str] = ()) -> Formula:
-        predicate, holds = rule_files.signed(text)
-        if predicate not in (known or self.predicates):
-            raise UserError(
-                f"{place} names {predicate}, which is not known{suggestion(predicate, known or self.predicates)}"
-            )
+    def _parse_literal(self, text: str, place: str, known: Sequence[str]) -> Formula:
+        predicate, holds = rule_files.parse_literal(text)
+        if predicate not in known:
+            raise UserError(f"{place} names {predicate}, which is not known{suggestion(predicate, known)}")
         return literal(ANY, predicate, holds)
 
-    def _rules(self) -> Iterator[Formula]:
-        """One for each conclusion and each excluded pair, so that proofs and conflicts name no more than they need."""
+    def _parse_rules(self) -> Iterator[Formula]:
+        """Yields one formula per conclusion and per exclusive pair, so that a proof cites only what it needs."""
         for number, entry in enumerate(self.document.rules):
             place = self._place("rules", number)
             premises, conclusions, exclusive = (
-                [self._literal(text, place) for text in dict.fromkeys(texts)]
+                [self._parse_literal(text, place, self.predicates) for text in dict.fromkeys(texts)]
                 for texts in (entry.premises, entry.then, entry.exclusive)
             )
             if not (premises and conclusions and not exclusive) and (premises or conclusions or len(exclusive) < 2):
@@ -114,16 +116,17 @@ class RuleBase:
             yield from (implies([first], negated(second)) for first, second in combinations(exclusive, 2))
 
     def _check_rules(self) -> None:
-        """A predicate that can have one value only is nearly always a slip in the rules."""
+        """Refuses rules that force a predicate to be always true or always false, which is nearly always a slip."""
         for predicate in self.predicates:
             for holds in (True, False):
                 if broken := self.broken_rules({predicate: holds}):
-                    raise UserError(
-                        f"{self._origins['rules', 0]}: no {self.document.noun} can exist that {broken}. Mend the rules."
-                    )
+                    file = self._origins["rules", 0]
+                    raise UserError(f"{file}: no {self.document.noun} can exist that {broken}. Mend the rules.")
 
-    def _table(self, place: str, layers: Sequence[rule_files.Entity | rule_files.Regime]) -> dict[str, bool | None]:
-        """`facts` replace the values of any named `table`, and a regime's replace its entity's."""
+    def _merged_table(
+        self, place: str, layers: Sequence[rule_files.Entity | rule_files.Regime]
+    ) -> dict[str, bool | None]:
+        """Returns a case's stated values. `facts` override a named `table`, and a regime overrides its entity."""
         table = {}
         for layer in layers:
             if layer.table and layer.table not in self.document.tables:
@@ -131,9 +134,8 @@ class RuleBase:
         for values in [self.document.tables.get(layer.table, {}) for layer in layers] + [one.facts for one in layers]:
             for predicate, word in values.items():
                 if predicate not in self.predicates:
-                    raise UserError(
-                        f"{place} names {predicate}, which is no predicate{suggestion(predicate, self.predicates)}"
-                    )
+                    hint = suggestion(predicate, self.predicates)
+                    raise UserError(f"{place} names {predicate}, which is no predicate{hint}")
                 if word.lower() not in _VALUES:
                     raise UserError(f"{place} gives {predicate} the value '{word}'; write yes, no or disputed.")
                 table[predicate] = _VALUES[word.lower()]
@@ -142,7 +144,7 @@ class RuleBase:
     def _add_cases(self, name: str, entity: rule_files.Entity) -> None:
         for key, regime in (entity.regimes or {"": rule_files.Regime()}).items():
             place = self._place("entities", name) + (f", regime {key}," if key else "")
-            given = self._table(place, [entity, regime])
+            given = self._merged_table(place, [entity, regime])
             table = {predicate: holds for predicate, holds in given.items() if holds is not None}
             if broken := self.broken_rules(table):
                 raise UserError(f"{place} {broken}. Mend the table or the rules.")
@@ -165,22 +167,20 @@ class RuleBase:
             self.cases[case_id] = Case(case_id, name, regime, when, table, known, cues, disputed)
 
     def _check_names(self) -> None:
-        """Two cases that read alike could get opposite answers to one question."""
+        """Refuses two cases with the same name in words, since one question could then have opposite answers."""
         owners: dict[str, Case] = {}
         for case in self.cases.values():
             name = f"{self.entity_name(case.entity)} {case.when}".strip()
             if (other := owners.setdefault(name.lower(), case)) is not case:
-                raise UserError(
-                    f"{self._place('entities', case.entity)}: {case.id} and {other.id} are both '{name}'. Rename one."
-                )
+                place = self._place("entities", case.entity)
+                raise UserError(f"{place}: {case.id} and {other.id} are both '{name}'. Rename one.")
 
-    def _misconception(self, name: str, entry: rule_files.Misconception) -> Misconception:
+    def _parse_misconception(self, name: str, entry: rule_files.Misconception) -> Misconception:
         place = self._place("misconceptions", name)
-        cues = [self._literal(text, place, [*self.predicates, *self.document.cues]) for text in entry.cues]
-        suggests = self._literal(entry.suggests, place)
+        cues = [self._parse_literal(text, place, [*self.predicates, *self.document.cues]) for text in entry.cues]
+        suggests = self._parse_literal(entry.suggests, place, self.predicates)
         for cue in cues:
             if self.entails([cue], suggests):
-                raise UserError(
-                    f"{place} is no mistake: {shown(implies([cue], suggests))} follows from the rules. Remove it."
-                )
+                rule = shown(implies([cue], suggests))
+                raise UserError(f"{place} is no mistake: {rule} follows from the rules. Remove it.")
         return Misconception(name, cues, suggests)

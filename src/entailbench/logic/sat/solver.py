@@ -1,4 +1,4 @@
-"""Satisfiability and smallest conflicts, by PySAT."""
+"""Decides satisfiability and finds smallest conflicts, with PySAT."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain, product
@@ -13,7 +13,7 @@ Clause = list[int]
 
 
 def clauses_of(formula: Formula, numbers: IDPool, holds: bool = True) -> list[Clause]:
-    """By distribution, which suits rules and questions: their disjunctions are short."""
+    """Converts the formula, or its negation if not `holds`, to CNF by distribution. That suits short formulas."""
     operator, *parts = formula
     if operator == IS:
         return [[numbers.id(formula) * (1 if holds else -1)]]
@@ -29,7 +29,7 @@ def clauses_of(formula: Formula, numbers: IDPool, holds: bool = True) -> list[Cl
 
 
 class Theory:
-    """Answers many questions about what can hold beside some fixed formulas."""
+    """Answers many satisfiability queries that share some fixed formulas, with one incremental solver."""
 
     def __init__(self, fixed: Sequence[Formula] = ()) -> None:
         self._numbers = IDPool()
@@ -37,7 +37,7 @@ class Theory:
         self._assumptions: dict[Formula, list[int]] = {}
 
     def allows(self, formulas: Iterable[Formula] = ()) -> bool:
-        return bool(self._solver.solve([number for formula in formulas for number in self._assumed(formula)]))
+        return bool(self._solver.solve([number for formula in formulas for number in self._assumptions_for(formula)]))
 
     def entails(self, formulas: Iterable[Formula], conclusion: Formula) -> bool:
         return not self.allows([*formulas, negated(conclusion)])
@@ -48,25 +48,25 @@ class Theory:
         true = set(self._solver.get_model())
         return {atom: self._numbers.id(atom) in true for atom in atoms}
 
-    def _assumed(self, formula: Formula) -> list[int]:
-        """A clause of several literals gets a switch. Every switch slows later calls, so single literals get none."""
+    def _assumptions_for(self, formula: Formula) -> list[int]:
+        """Returns the solver literals that, when assumed, make the formula hold."""
         if formula not in self._assumptions:
             clauses = clauses_of(formula, self._numbers)
             self._assumptions[formula] = [clause[0] for clause in clauses if len(clause) == 1]
-            if longer := [clause for clause in clauses if len(clause) != 1]:
-                self._assumptions[formula].append(switch := self._numbers.id(("switch", formula)))
-                self._solver.append_formula([[-switch, *clause] for clause in longer])
+            if longer := [clause for clause in clauses if len(clause) != 1]:  # Selectors slow every later call.
+                self._assumptions[formula].append(selector := self._numbers.id(("switch", formula)))
+                self._solver.append_formula([[-selector, *clause] for clause in longer])
         return self._assumptions[formula]
 
 
 def smallest_conflict(candidates: Sequence[Formula], fixed: Sequence[Formula] = ()) -> list[int]:
-    """The positions of the fewest candidates that cannot hold with `fixed`. All of them together must not."""
+    """Returns the positions of the fewest candidates that contradict `fixed`. The whole list must contradict it."""
     numbers, problem = IDPool(), WCNF()
     for formula in fixed:
         problem.extend(clauses_of(formula, numbers))
     for position, formula in enumerate(candidates):
-        switch = numbers.id(position)
-        problem.extend([[-switch, *clause] for clause in clauses_of(formula, numbers)])
-        problem.append([switch], weight=1)
+        selector = numbers.id(position)
+        problem.extend([[-selector, *clause] for clause in clauses_of(formula, numbers)])
+        problem.append([selector], weight=1)
     with OptUx(problem, solver="m22") as search:
         return sorted(number - 1 for number in search.compute())
