@@ -9,6 +9,7 @@ class UserError(Exception):
 
 
 def require_format(path: object, found: int, known: int) -> None:
+    """Raises UserError if the file's format version, `found`, is newer than the `known` one."""
     if found > known:
         raise UserError(
             f"{path} was written by a newer entailbench, in format {found}; this one reads up to {known}. Upgrade it."
@@ -16,7 +17,7 @@ def require_format(path: object, found: int, known: int) -> None:
 
 
 def suggestion(word: str, known: Collection[str]) -> str:
-    """The end of a message about a name that is not known."""
+    """Returns the end of a message about an unknown name: "; did you mean X?" or "; choose from X, Y"."""
     spelled = {name.lower(): name for name in known}
     close = difflib.get_close_matches(word.lower(), spelled, 1)
     return f"; did you mean {spelled[close[0]]}?" if close else f"; choose from {', '.join(known) or '(none)'}"

@@ -9,7 +9,7 @@ BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.par
 
 
 def resource(name: str) -> str:
-    """The project's own copy of a resource, or else the one that came with entailbench."""
+    """Returns the path of the project's own copy of a resource, or else of the one that came with entailbench."""
     return name if Path(name).exists() else str(BUNDLED / name)
 
 

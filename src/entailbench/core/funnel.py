@@ -1,4 +1,4 @@
-"""Counts of what each step of a build kept and dropped, so that nothing goes missing in silence."""
+"""Counts what each step of a build kept and dropped, so that nothing goes missing unreported."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

@@ -19,7 +19,7 @@ class Name(NamedTuple):
 
 @dataclass(frozen=True)
 class Part:
-    """What a kind builds. `items` may be a generator, and then `funnel` is complete only once it has been read."""
+    """The result of building one part. If `items` is a generator, `funnel` is complete only once it is exhausted."""
 
     name: str
     items: Iterable[Item]

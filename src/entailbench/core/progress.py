@@ -1,4 +1,4 @@
-"""Progress as plain log lines, which stay readable when several jobs share a terminal."""
+"""Logs progress as plain lines, which stay readable when several jobs share a terminal."""
 
 import io
 import logging
@@ -27,6 +27,7 @@ class Progress:
 
 
 def tracked(what: str, things: Sequence[T]) -> Iterator[T]:
+    """Yields the things, and logs progress and the time left every few seconds."""
     progress = Progress(what, len(things))
     for thing in things:
         yield thing
@@ -34,6 +35,6 @@ def tracked(what: str, things: Sequence[T]) -> Iterator[T]:
 
 
 def tolerate_any_locale() -> None:
-    """A terminal that cannot show a character gets its escape, and not an error."""
+    """Makes standard output print an escape, and not fail, for a character that the terminal cannot show."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

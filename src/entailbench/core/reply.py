@@ -11,7 +11,7 @@ ZERO_SHOT = "zero_shot"
 
 @dataclass(frozen=True)
 class Request:
-    """`key` is a hash of everything that is sent. `grammar` is a regular expression for the whole reply.
+    """One call to a model. `key` hashes all that is sent, and `grammar` is a regular expression for the whole reply.
 
     `history` holds a dialogue's earlier prompts, each followed by the model's reply to it.
     """
@@ -28,7 +28,7 @@ class Request:
 
     @property
     def text(self) -> str:
-        """All that the model reads, for counting tokens."""
+        """Returns all the text that the model reads, for counting tokens."""
         return "\n".join([*self.history, self.prompt])
 
 
@@ -44,7 +44,7 @@ class Reply:
 
 
 class Score(NamedTuple):
-    """`answer` has the form of the item's `gold`, or is None if the reply has none. docs/metrics.md has the rest."""
+    """A reply's score (see docs/metrics.md). `answer` has the form of the item's `gold`, or is None if it has none."""
 
     score: float
     status: str
@@ -55,9 +55,9 @@ class Score(NamedTuple):
     hallucination: float | None = None
 
 
-Keep = Callable[[str, Reply], None]  # Takes a request's key, and its reply.
+Keep = Callable[[str, Reply], None]  # A callback that stores a reply under its request's key.
 
 
 def model_label(model: str, mode: str) -> str:
-    """How reports name a model in a mode."""
+    """Returns the name that reports give to a model in a mode."""
     return model if mode == ZERO_SHOT else f"{model} ({mode})"

@@ -1,4 +1,4 @@
-"""Knows which runs of the workflow are alive, so that a killed one leaves neither a lock nor working jobs.
+"""Tracks which runs of the workflow are alive, so that a killed one leaves neither a lock nor working jobs.
 
 Each run has a folder, with a file that it holds a kernel lock on. The kernel drops that lock however the process
 ends. A run on another host cannot be tested, and counts as alive.
@@ -16,18 +16,19 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-VARIABLE = "ENTAILBENCH_RUN"
+RUN_VARIABLE = "ENTAILBENCH_RUN"
 SECONDS_BETWEEN_CHECKS = 0.2
 
 
-def _is_here(run: Path) -> bool:
+def _is_on_this_host(run: Path) -> bool:
     return run.name.partition("@")[2] == socket.gethostname()
 
 
 def _is_alive(run: Path) -> bool:
+    """Returns whether the run still holds its lock. A run that cannot be tested counts as alive."""
     try:
         with (run / "owner").open("rb") as owner:
-            if not _is_here(run):
+            if not _is_on_this_host(run):
                 return True
             fcntl.flock(owner, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except FileNotFoundError:
@@ -38,7 +39,7 @@ def _is_alive(run: Path) -> bool:
 
 
 def begin_run(state: Path, unlocking: bool = False) -> None:
-    """Register this run in Snakemake's `state` folder, and clear the locks there if all other runs are dead."""
+    """Registers this run in Snakemake's `state` folder, and clears the locks there if all other runs are dead."""
     runs = state.resolve() / "entailbench"
     run = runs / f"{uuid.uuid4().hex[:12]}@{socket.gethostname()}"
     draft = runs / f".{run.name}"
@@ -48,10 +49,10 @@ def begin_run(state: Path, unlocking: bool = False) -> None:
         fcntl.flock(owner, fcntl.LOCK_EX)
     draft.rename(run)
     atexit.register(shutil.rmtree, run, ignore_errors=True)
-    os.environ[VARIABLE] = str(run)
+    os.environ[RUN_VARIABLE] = str(run)
     locks = list((state / "locks").glob("*"))  # Listed first: a run registers before it takes a lock.
     others = [other for other in runs.glob("[!.]*") if other != run]
-    dead = [other for other in others if not _is_alive(other) or (unlocking and not _is_here(other))]
+    dead = [other for other in others if not _is_alive(other) or (unlocking and not _is_on_this_host(other))]
     if dead and dead == others:
         for lock in locks:
             lock.unlink(missing_ok=True)
@@ -62,36 +63,37 @@ def begin_run(state: Path, unlocking: bool = False) -> None:
 
 
 def end_with_run() -> None:
-    """End this job when its run is gone, or the next run would pay for the same requests beside it."""
+    """Starts a thread that ends this job when its run dies, so that no request is paid for by two runs."""
 
     def watch(run: Path) -> None:
         while _is_alive(run):
             time.sleep(SECONDS_BETWEEN_CHECKS)
         os._exit(1)
 
-    if run := os.environ.get(VARIABLE):
+    if run := os.environ.get(RUN_VARIABLE):
         threading.Thread(target=watch, args=(Path(run),), daemon=True).start()
 
 
 def stop_model(name: str) -> None:
-    """Tell the model's other shards in this run not to try."""
-    if run := os.environ.get(VARIABLE):
+    """Marks the model as stopped for this run, which tells its other shards to send no requests."""
+    if run := os.environ.get(RUN_VARIABLE):
         with suppress(FileNotFoundError):
             Path(run, f"stopped-{name}").touch()
 
 
 def is_stopped(name: str) -> bool:
-    return VARIABLE in os.environ and Path(os.environ[VARIABLE], f"stopped-{name}").exists()
+    return RUN_VARIABLE in os.environ and Path(os.environ[RUN_VARIABLE], f"stopped-{name}").exists()
 
 
 def note_error(message: str) -> None:
-    """Keep a job's error for the end of the run, where Snakemake's own messages do not bury it."""
-    if run := os.environ.get(VARIABLE):
+    """Saves a job's error to be shown at the end of the run, where Snakemake's own messages do not bury it."""
+    if run := os.environ.get(RUN_VARIABLE):
         with suppress(OSError):
             Path(run, f"error-{time.time_ns()}-{os.getpid()}").write_text(message, "utf-8", "backslashreplace")
 
 
 def errors_of_run() -> str:
-    paths = sorted(Path(os.environ[VARIABLE]).glob("error-*")) if VARIABLE in os.environ else []
+    """Returns the distinct errors that this run's jobs saved, under a heading, or "" if there are none."""
+    paths = sorted(Path(os.environ[RUN_VARIABLE]).glob("error-*")) if RUN_VARIABLE in os.environ else []
     messages = dict.fromkeys(path.read_text(encoding="utf-8") for path in paths)
     return "\nWhat went wrong:\n\n" + "\n\n".join(messages) + "\n" if messages else ""

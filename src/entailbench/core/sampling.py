@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 def in_turn(streams: Iterable[Iterator[T]]) -> Iterator[T]:
-    """One from each stream, then a second from each, and so on. A stream is read only when its turn comes."""
+    """Yields one value from each stream, then a second from each, and so on. It reads no stream ahead."""
     queue = deque(streams)
     while queue:
         stream = queue.popleft()
@@ -29,7 +29,6 @@ def groups_within(group_ids: Iterable[str], limit: int, seed: int, key: str = "l
             chosen.add(group)
             room -= sizes[group]
     if not chosen:
-        raise UserError(
-            f"`{key}: {limit}` is too small for any whole group. Raise it to {min(sizes.values())} or more."
-        )
+        smallest = min(sizes.values())
+        raise UserError(f"`{key}: {limit}` is too small for any whole group. Raise it to {smallest} or more.")
     return chosen

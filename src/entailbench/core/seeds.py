@@ -8,10 +8,10 @@ _JSON = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
 
 
 def digest(*parts: object) -> str:
-    """A SHA-256 of JSON-like values that is the same on every machine and under every hash seed."""
+    """Returns a SHA-256 of JSON-like values that is the same on every machine and under every hash seed."""
     return hashlib.sha256(_JSON.encode(parts).encode()).hexdigest()
 
 
 def generator(*parts: object) -> random.Random:
-    """A private generator. Hashing keeps neighbouring seeds and different purposes unrelated."""
+    """Returns a random generator seeded by a hash of the parts, so that neighbouring seeds are unrelated."""
     return random.Random(int(digest(*parts), 16))

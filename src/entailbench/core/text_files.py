@@ -1,4 +1,4 @@
-"""Text as people save it."""
+"""Decodes text files and reads JSON records, in the encodings and layouts that people save them in."""
 
 import codecs
 import json
@@ -9,7 +9,7 @@ from entailbench.core.errors import UserError
 
 
 def decoded(content: bytes) -> str:
-    """UTF-16 if a byte-order mark says so, else UTF-8, else Windows-1252."""
+    """Decodes the bytes as UTF-16 if a byte-order mark says so, or else as UTF-8, or failing that as Windows-1252."""
     try:
         return content.decode("utf-16" if content[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig")
     except UnicodeError:
@@ -17,18 +17,18 @@ def decoded(content: bytes) -> str:
 
 
 def json_records(name: str, content: bytes) -> Iterator[tuple[str, object]]:
-    """Each with its place, from JSON Lines, a JSON list, or a single object."""
+    """Yields (place, record) from JSON Lines, a JSON list or a single object. The place is for error messages."""
     text = decoded(content)
     try:
         whole = json.loads(text)
     except (ValueError, RecursionError):
         for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+            place = f"{name}, line {number}"
             try:
-                yield from [(f"{name}, line {number}", json.loads(line))] if line.strip() else []
+                if line.strip():
+                    yield place, json.loads(line)
             except (ValueError, RecursionError):
-                raise UserError(
-                    f"{name}, line {number} is not JSON. Write one object to a line, uncompressed."
-                ) from None
+                raise UserError(f"{place} is not JSON. Write one object to a line, uncompressed.") from None
     else:
         if isinstance(whole, list):
             yield from ((f"{name}, entry {number}", one) for number, one in enumerate(whole, 1))

@@ -1,4 +1,4 @@
-"""Token counts without a tokenizer: a best guess, and bounds that hold for any of them."""
+"""Counts tokens without a tokenizer, as an estimate or as bounds that hold for any tokenizer."""
 
 import re
 
@@ -13,17 +13,17 @@ def estimate(prompt: str) -> int:
 
 
 def most(prompt: str) -> int:
-    """A token is at least one byte."""
+    """Returns an upper bound on the prompt's tokens, since a token is at least one byte."""
     return len(prompt.encode()) + CHAT_TEMPLATE
 
 
 def was_cut(prompt: str, counted: int) -> bool:
-    """Whether the server's count of a prompt's tokens is too low to be of the whole prompt.
+    """Returns whether the server's token count is so low that the server must have truncated the prompt.
 
-    Tokenizers split at least at words and punctuation. A count well under the number of words is therefore a cut,
-    and so is one under the number of pieces that also looks like the size of a window.
+    Tokenizers split at least at words and punctuation. A count well under the number of words therefore shows a cut,
+    and so does one that is under the number of words and punctuation marks and is close to a multiple of 512.
     """
-    if counted < SMALLEST_WINDOW or counted >= len(prompt) / 3:  # The second spares most prompts the counting.
+    if counted < SMALLEST_WINDOW or counted >= len(prompt) / 3:  # The second test is a fast path.
         return False
     if (counted + 4) % 512 <= 8 and counted < 0.95 * len(_PIECES.findall(prompt)):
         return True

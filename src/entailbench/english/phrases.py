@@ -25,6 +25,7 @@ _IRREGULAR = {
 
 
 def indefinite(noun: str) -> str:
+    """Returns the noun with "a" or "an" before it."""
     first = unicodedata.normalize("NFD", noun.split()[0])  # An accent now follows its letter.
     if re.match(r"[æœø]|1[18](?!\d)", first.lower()):
         return "an " + noun
@@ -34,14 +35,15 @@ def indefinite(noun: str) -> str:
     return ("an " if vowel else "a ") + noun
 
 
-def _head(words: Sequence[str]) -> int:
+def _head_index(words: Sequence[str]) -> int:
+    """Returns the index of a noun phrase's head: the word before a preposition or bracket, or else the last."""
     return next((i - 1 for i, word in enumerate(words) if i and (word in _PREPOSITIONS or word[0] == "(")), -1)
 
 
 def singular(noun: str) -> str:
-    """A noun that is not plainly a plural stays as it is."""
+    """Returns the noun phrase with its head in the singular. One that is not plainly a plural is left as it is."""
     words = noun.split()
-    head = words[at := _head(words)]
+    head = words[at := _head_index(words)]
     if known := next((one for one, many in _IRREGULAR.items() if many == head), None):
         words[at] = known
     elif re.fullmatch(r"[a-z]{3,}s", head) and not _NOT_PLURAL.search(head):
@@ -51,7 +53,7 @@ def singular(noun: str) -> str:
 
 def plural(noun: str) -> str:
     words = noun.split()
-    at = _head(words)
+    at = _head_index(words)
     head = words[at]
     stem = next((stem for stem in _IRREGULAR if head.endswith(stem)), None)
     if stem:
@@ -77,12 +79,13 @@ def listed(parts: Sequence[str], word: str = "and") -> str:
 
 
 def some_of(names: Sequence[str], most: int = 5) -> str:
-    return listed([*names[:most], *[f"{len(names) - most:,} more"] * (len(names) > most)])
+    """Lists the first few names in words, as in "a, b and 3 more"."""
+    return listed([*names[:most], f"{len(names) - most:,} more"] if len(names) > most else names)
 
 
 @dataclass(frozen=True)
 class Phrase:
-    """A property as "`verb` `before` OBJECT", or, where it names a role, as "`verb` OBJECT as a `role`"."""
+    """Words a property as "`verb` `before` OBJECT" or, if it names a role, as "`verb` OBJECT as a `role`"."""
 
     verb: str
     before: str = ""
@@ -90,32 +93,35 @@ class Phrase:
 
     @property
     def base(self) -> str:
+        """Returns the verb as it is after a plural subject: "have" for "has", and "own" for "owns"."""
         known = {"is": "are", "was": "were", "has": "have", "focuses": "focus", "biases": "bias"}
         return known.get(self.verb) or re.sub(
             r"(?<=ss|sh|ch|zz)es$|(?<=[xo])es$|s$", "", re.sub(r"(?<=..)ies$", "y", self.verb)
         )
 
-    def _rest(self, target: str) -> str:
+    def _after_verb(self, target: str) -> str:
         return " ".join(filter(None, (self.before, target, self.role and f"as {indefinite(self.role)}")))
 
     def of(self, target: str, many: bool = False) -> str:
-        return f"{self.base if many else self.verb} {self._rest(target)}"
+        """Returns the verb phrase with its object, as in "works for X". `many` is for a plural subject."""
+        return f"{self.base if many else self.verb} {self._after_verb(target)}"
 
     def denied(self, target: str) -> str:
         start = f"{self.verb} not" if self.verb in ("is", "was") else f"does not {self.base}"
-        return f"{start} {self._rest(target)}"
+        return f"{start} {self._after_verb(target)}"
 
     def asked(self, subject: str, target: str = "") -> str:
         start = f"{self.verb} {subject}" if self.verb in ("is", "was") else f"does {subject} {self.base}"
-        return f"{start} {self._rest(target)}".strip()
+        return f"{start} {self._after_verb(target)}".strip()
 
 
 def linked_by(name: str) -> Phrase:
-    """The wording that suits any name."""
+    """Returns the fallback phrase "is linked by NAME to", which suits any property."""
     return Phrase("is", f"linked by {name} to")
 
 
 def phrase_for(name: str) -> Phrase:
+    """Turns a property's name into a verb phrase: "has parent" gives "has X as a parent"."""
     first, *rest = words = name.split()
     ends_in_preposition = words[-1] in _PREPOSITIONS
     is_verb = bool(re.fullmatch(r"[a-z]{2,}(?<![suia])s", first))
@@ -130,21 +136,22 @@ def phrase_for(name: str) -> Phrase:
     if first in ("is", "was") and len(rest) == 1 and rest[0].endswith("ing") and not rest[0].endswith("sibling"):
         return Phrase(first, rest[0])
     if first in ("is", "was") and ends_in_preposition:
-        return Phrase(first, _complement(rest))
+        return Phrase(first, _with_article_if_needed(rest))
     if is_verb and (ends_in_preposition or not rest):
         return Phrase(first, " ".join(rest))
     if is_verb:
         noun = max((i + 1 for i, word in enumerate(rest) if word in _PREPOSITIONS), default=0)
-        return Phrase(first, " ".join([*rest[:noun], *["the"] * (rest[noun] not in ("a", "an", "the")), *rest[noun:]]))
+        article = [] if rest[noun] in ("a", "an", "the") else ["the"]
+        return Phrase(first, " ".join([*rest[:noun], *article, *rest[noun:]]))
     if first in ("is", "was") or first in _PREPOSITIONS:
         return linked_by(f'"{name}"')
     if ends_in_preposition:
-        return Phrase("is", _complement(words))
+        return Phrase("is", _with_article_if_needed(words))
     return linked_by(f'"{name}"') if _PARTICIPLE.search(words[-1]) else Phrase("has", role=name)
 
 
-def _complement(words: Sequence[str]) -> str:
-    """ "father of" takes an article; "married to" and "part of" do not."""
+def _with_article_if_needed(words: Sequence[str]) -> str:
+    """Joins the words that follow "is". "father of" gets an article, but "married to" and "part of" do not."""
     text = " ".join(words)
     if len(words) < 2 or words[0] in ("a", "an", "the", *_PREPOSITIONS):
         return text

@@ -9,14 +9,14 @@ NAMES_REMEMBERED = 200_000
 
 @lru_cache(NAMES_REMEMBERED)
 def normal_form(name: str) -> str:
-    """Case, spacing and punctuation do not tell two names apart."""
+    """Returns the name without case, spacing or punctuation, since those do not tell two names apart."""
     folded = unicodedata.normalize("NFKC", name).casefold()
     return "".join(c for c in folded if unicodedata.category(c)[0] in "LMN") or folded.strip()
 
 
 @lru_cache(NAMES_REMEMBERED)
 def local_name(name: str) -> str:
-    """A name without its namespace, whether that is a prefix or part of an IRI."""
+    """Returns the name without its namespace, whether that is a prefix or part of an IRI."""
     if re.fullmatch(r"<?\w+:/[^\s>]*>?|<[^\s>]*>", name):
         return re.split(r"[#/:]", name.strip("<>").rstrip("/#"))[-1]
     return re.sub(r"^[\w-]*:(?=\S+$)", "", name)

@@ -1,4 +1,4 @@
-"""A predicate's wording, such as "has a strange attractor", as a statement, a denial and a question."""
+"""Turns a predicate's wording, such as "has a strange attractor", into a denial, a question or an infinitive."""
 
 import re
 
@@ -11,6 +11,7 @@ _PERFECT = re.compile(r"been |\w+(?:(?<!e)ed$|(?:ed|en) (?:an?|the|its|his|her|a
 
 
 def check_verb_phrase(text: str) -> str:
+    """Returns the wording without a full stop. Raises ValueError if it is negative or starts with no verb."""
     verb = text.split()[0]
     if _NEGATIVE.match(text):
         raise ValueError(f"has the wording '{text}'; word it in the positive, and write `not` in rules and facts")
@@ -20,7 +21,7 @@ def check_verb_phrase(text: str) -> str:
 
 
 def _split(text: str) -> tuple[str, str, str]:
-    """The auxiliary verb, what follows it, and the infinitive."""
+    """Returns the auxiliary verb, the words after it, and the infinitive: ("is", "red", "be red") for "is red"."""
     verb, _, rest = text.partition(" ")
     if verb in _INVERTING:
         return verb, rest, f"{_INVERTING[verb]} {rest}"

@@ -1,6 +1,6 @@
-"""Ties the scores to the items and replies that they came from.
+"""Records the checksums of the items and replies that were scored, to detect a later change to them.
 
-An id alone does not: a run that builds items only, or that stops, can give a scored id to another question.
+Ids are not enough: a run that only builds items, or that stops early, can give a scored id to another question.
 """
 
 from collections.abc import Iterable
@@ -15,14 +15,14 @@ _SCORED = ("suites/*/*/items.parquet", "suites/*/*/prompts.parquet", "replies/*/
 
 
 def record(out: Path) -> None:
-    """`out` lies at the top of the results folder."""
+    """Writes the checksum of every item, prompt and reply table to `out`, a file at the top of the results folder."""
     paths = sorted(path for pattern in _SCORED for path in out.parent.glob(pattern))
     rows = ({"name": path.relative_to(out.parent).as_posix(), "sha256": file_digest(path)} for path in paths)
     tables.write(out, schemas.CHECKSUMS, rows)
 
 
 def changed_since_scoring(results: Folder, paths: Iterable[Path]) -> str | None:
-    """A message about the first of the tables that the scores did not come from."""
+    """Returns a message about the first of the tables that has changed since scoring, or None if none has."""
     try:
         table = table_in(results, "checksums")
     except UserError:

@@ -10,24 +10,26 @@ from entailbench.results.parts import prompts_beside
 Folder = str | os.PathLike[str]
 
 
-def _top(results: Folder) -> Path:
+def _results_path(results: Folder) -> Path:
+    """Returns the results folder, given either that folder or the project that holds it."""
     return folder / "results" if ((folder := Path(results).expanduser()) / "results").is_dir() else folder
 
 
 def table_in(results: Folder, name: str) -> Path:
-    if not (path := _top(results) / f"{name}.parquet").is_file():
+    if not (path := _results_path(results) / f"{name}.parquet").is_file():
         raise UserError(f"There is no {path.absolute()}. Run the workflow first, or name its results folder.")
     return path
 
 
 def item_tables(results: Folder, suite: str | None = None) -> list[Path]:
-    """Of the config that was last run here. Other configs may have left suites and parts in the folder too."""
-    if not (listed := _top(results) / "parts.parquet").is_file():
-        raise UserError(f"{_top(results).absolute()} has no items. Run the workflow first, or name its results folder.")
+    """Returns the item tables of the config that was last run here, and not those that other configs left behind."""
+    top = _results_path(results)
+    if not (listed := top / "parts.parquet").is_file():
+        raise UserError(f"{top.absolute()} has no items. Run the workflow first, or name its results folder.")
     parts = sorted((row["suite"], row["part"]) for row in tables.read(listed))
     if suite is not None and suite not in (names := sorted({name for name, _ in parts})):
         raise UserError(f"These results have no suite {suite}{suggestion(suite, names)}")
-    paths = [_top(results) / "suites" / name / part / "items.parquet" for name, part in parts if suite in (None, name)]
+    paths = [top / "suites" / name / part / "items.parquet" for name, part in parts if suite in (None, name)]
     if missing := [path for path in paths if not path.is_file()]:
         raise UserError(f"{missing[0].absolute()} has not been built. Run `snakemake items`, or name another suite.")
     return paths
@@ -38,4 +40,4 @@ def with_prompts(items: list[Path]) -> list[Path]:
 
 
 def reply_tables(results: Folder, model: str, suite: str) -> list[Path]:
-    return sorted((_top(results) / "replies" / model / suite).glob("*.parquet"))
+    return sorted((_results_path(results) / "replies" / model / suite).glob("*.parquet"))

@@ -13,9 +13,8 @@ from entailbench.results import tables
 from entailbench.results.tables import FLAG, FLOAT, INT, TEXT, TEXTS
 
 SOURCES = tables.schema(name=TEXT, sha256=TEXT, content=pa.large_binary())
-PROMPTS = tables.schema(
-    item_id=TEXT, prompt=TEXT, cot_prompt=TEXT, dialogue_id=TEXT
-)  # A dialogue's turns are adjacent.
+# The turns of a dialogue are adjacent rows.
+PROMPTS = tables.schema(item_id=TEXT, prompt=TEXT, cot_prompt=TEXT, dialogue_id=TEXT)
 # Auxiliary prompts help to build or diagnose a suite, and count in no metric. One table holds items and prompts.
 AUXILIARY = tables.extended(PROMPTS, answer_type=TEXT, options=TEXTS, spellings=TEXTS, reply_form=TEXT)
 NAMES = tables.schema(setting=TEXT, entity=TEXT, sort=TEXT, name=TEXT)
@@ -24,7 +23,7 @@ _ARROW_TYPES = {str: TEXT, int: INT, float: FLOAT, bool: FLAG, list[str]: TEXTS}
 
 
 def item_layout(item_class: type[Item]) -> pa.Schema:
-    """Returns the layout of `items.parquet`: a column for each field, but for the prompts and the reference reply."""
+    """Returns the layout of `items.parquet`: a column for each field, except the prompts and the reference reply."""
     types = {hint: column for plain, column in _ARROW_TYPES.items() for hint in (plain, plain | None)}
     hints, unstored = typing.get_type_hints(item_class), {*PROMPT_COLUMNS.values(), "reference_reply"}
     return tables.schema(**{name: types[hint] for name, hint in hints.items() if name not in unstored})

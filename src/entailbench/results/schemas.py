@@ -1,19 +1,16 @@
 """The layouts of the tables that describe a whole run. docs/results.md explains their columns."""
 
-from entailbench.results.tables import FLOAT, INT, TEXT, TEXTS, schema
+from entailbench.results.tables import FLOAT, INT, TEXT, TEXTS, extended, schema
 
 PARTS = schema(suite=TEXT, part=TEXT)
 CHECKSUMS = schema(name=TEXT, sha256=TEXT)
 AUDIT = schema(suite=TEXT, check=TEXT, answer_type=TEXT, status=TEXT, count=INT, n=INT, finding=TEXT, detail=TEXTS)
 SHORTCUTS = ("always_true", "always_false", "lookup", "prior", "words")
 SHORTCUT_SCORES = schema(suite=TEXT, item_id=TEXT, **dict.fromkeys(SHORTCUTS, FLOAT))
-REPLIES = schema(
-    suite=TEXT,
-    part=TEXT,
-    model=TEXT,
-    mode=TEXT,
-    item_id=TEXT,
-    repeat=INT,
+_RUN_KEY = schema(suite=TEXT, part=TEXT, model=TEXT, mode=TEXT)
+_REPLY_KEY = extended(_RUN_KEY, item_id=TEXT, repeat=INT)
+REPLIES = extended(
+    _REPLY_KEY,
     status=TEXT,
     text=TEXT,
     thinking=TEXT,
@@ -24,13 +21,8 @@ REPLIES = schema(
     seconds=FLOAT,
     request=TEXT,
 )
-SCORES = schema(
-    suite=TEXT,
-    part=TEXT,
-    model=TEXT,
-    mode=TEXT,
-    item_id=TEXT,
-    repeat=INT,
+SCORES = extended(
+    _REPLY_KEY,
     question_id=TEXT,
     group_id=TEXT,
     family=TEXT,
@@ -55,13 +47,9 @@ SCORES = schema(
     cost_usd=FLOAT,
     seconds=FLOAT,
 )
-METRICS = schema(
-    suite=TEXT,
-    part=TEXT,
-    model=TEXT,
-    mode=TEXT,
-    setting=TEXT,
-    answer_type=TEXT,
+_RESULT_KEY = extended(_RUN_KEY, setting=TEXT, answer_type=TEXT)
+METRICS = extended(
+    _RESULT_KEY,
     slice=TEXT,
     scoring=TEXT,
     metric=TEXT,
@@ -72,8 +60,9 @@ METRICS = schema(
     groups=INT,
     flags=TEXT,
 )
-COMPARISONS = schema(
-    **dict.fromkeys(["suite", "part", "model", "mode", "setting", "answer_type", "between", "first", "second"], TEXT),
+COMPARISONS = extended(
+    _RESULT_KEY,
+    **dict.fromkeys(["between", "first", "second"], TEXT),
     **dict.fromkeys(["first_accuracy", "second_accuracy", "difference", "low", "high"], FLOAT),
     n=INT,
     groups=INT,

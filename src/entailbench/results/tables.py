@@ -79,7 +79,7 @@ def from_frame(layout: pa.Schema, frame: "pd.DataFrame") -> pa.Table:
 
 
 def join(path: Path, layout: pa.Schema, parts: Iterable[Path]) -> None:
-    """The bytes that are written do not depend on where the parts were cut."""
+    """Concatenates the tables in `parts` into one file, whose bytes do not depend on where the parts were cut."""
     with writer(path, layout) as out:
         held = layout.empty_table()
         for part in parts:
@@ -93,7 +93,7 @@ def join(path: Path, layout: pa.Schema, parts: Iterable[Path]) -> None:
 
 
 def layout_of(path: Path) -> pa.Schema:
-    """Every read starts here, so that a table in a newer format is refused."""
+    """Returns the table's schema, and refuses a damaged table or a newer format. Every reader of rows calls it."""
     try:
         layout = pq.read_schema(path)
     except pa.ArrowInvalid:
@@ -118,7 +118,7 @@ def read(path: Path, columns: Sequence[str] | None = None, **options: Any) -> li
 
 
 def stream(path: Path, columns: Sequence[str], positions: Iterable[int] | None = None) -> Iterator[Row]:
-    """Rows in the file's order, one group in memory at a time. Groups with no wanted position are not read."""
+    """Yields the rows at `positions`, or all rows, in the file's order. It holds one row group at a time."""
     layout_of(path)
     wanted = None if positions is None else set(positions)
     with pq.ParquetFile(path) as file:

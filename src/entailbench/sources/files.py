@@ -36,20 +36,16 @@ class SourceReader:
     may_write: bool = False  # Whether a download is kept in the store.
 
     def read(self, entries: Iterable[str | Download]) -> list[SourceFile]:
-        return [
-            SourceFile(entry, Path(entry).read_bytes())
-            if isinstance(entry, str)
-            else SourceFile(entry.url, self._fetch(entry))
-            for entry in entries
-        ]
+        return [SourceFile(e, Path(e).read_bytes()) if isinstance(e, str) else self._fetch(e) for e in entries]
 
-    def _fetch(self, entry: Download) -> bytes:
+    def _fetch(self, entry: Download) -> SourceFile:
+        """Reads a URL's content from a local file with the right checksum, or else downloads it."""
         kept = self.store / "downloads" / entry.sha256
-        for path in _candidates(entry.url, [kept], self.source_dirs):
+        for path in _possible_copies(entry.url, [kept], self.source_dirs):
             with suppress(OSError):
                 if file_digest(path) == entry.sha256:
                     log.info("Found %s at %s", entry.url, path)
-                    return path.read_bytes()
+                    return SourceFile(entry.url, path.read_bytes())
         if not self.may_download:
             raise NotOnDisk(entry.url)
         content = _download(entry.url, entry.sha256)
@@ -58,7 +54,7 @@ class SourceReader:
             unfinished = kept.with_suffix(f".{os.getpid()}.part")
             unfinished.write_bytes(content)
             unfinished.replace(kept)
-        return content
+        return SourceFile(entry.url, content)
 
 
 def _download(url: str, sha256: str) -> bytes:
@@ -78,8 +74,8 @@ def _download(url: str, sha256: str) -> bytes:
     return response.content
 
 
-def _candidates(url: str, first: Sequence[Path], folders: Sequence[str]) -> Iterator[Path]:
-    """Files with the URL's own name come first, so that a large folder is seldom read whole."""
+def _possible_copies(url: str, first: Sequence[Path], folders: Sequence[str]) -> Iterator[Path]:
+    """Yields `first`, then the folders' files. Those with the URL's name come early, so few need hashing."""
     yield from first
     paths = [Path(top, name) for folder in folders for top, _, names in os.walk(folder) for name in names]
     name = url.rsplit("/", 1)[-1]
@@ -87,10 +83,12 @@ def _candidates(url: str, first: Sequence[Path], folders: Sequence[str]) -> Iter
 
 
 def suffix_of(path: Path) -> str:
+    """Returns the file's suffix in lower case, ignoring a final ".gz"."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def start_of(path: Path) -> str:
+    """Returns the file's first megabyte as text, or "" if the path is not a file."""
     if not path.is_file():
         return ""
     with path.open("rb") as file:

@@ -20,7 +20,7 @@ _FORMATS = {RDF_XML: "xml", TURTLE: "turtle", JSON_LD: "json-ld"}
 
 
 class _Recorder(Memory):
-    """Keeps the document's order. A graph's order differs from run to run, and OWLAPI's guesses follow it."""
+    """Records triples in the document's order. A graph's order varies between runs, and affects OWLAPI's guesses."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -45,6 +45,7 @@ def _literals_as_written() -> Iterator[None]:
 
 
 def read_triples(name: str, syntax: str, text: str, base: str = BASE) -> list[Triple]:
+    """Parses RDF text into triples, in the document's order. Every blank node gets a fresh id."""
     recorder = _Recorder()
     try:
         if syntax == JSON_LD:
@@ -63,10 +64,10 @@ def read_triples(name: str, syntax: str, text: str, base: str = BASE) -> list[Tr
     # JSON-LD keeps its blank nodes' own labels, which another file may use too.
     blanks: dict[Node, Node] = {}
 
-    def own(node: Node) -> Node:
+    def relabel(node: Node) -> Node:
         return blanks.setdefault(node, rdflib.BNode()) if isinstance(node, rdflib.BNode) else node
 
-    return [(own(subject), link, own(value)) for subject, link, value in recorder.seen]
+    return [(relabel(subject), link, relabel(value)) for subject, link, value in recorder.seen]
 
 
 def _refuse_remote_contexts(name: str, node: object, is_context: bool = False) -> None:
@@ -81,7 +82,7 @@ def _refuse_remote_contexts(name: str, node: object, is_context: bool = False) -
 
 
 def writable(text: str) -> str:
-    """With spaces for the characters that XML cannot hold."""
+    """Replaces the characters that XML cannot hold with spaces."""
     return _UNWRITABLE.sub(" ", text)
 
 
@@ -90,7 +91,7 @@ def _escaped(text: str) -> str:
 
 
 def as_xml(triples: Sequence[Triple]) -> str:
-    """RDF/XML with the declarations first, so that OWLAPI never has to guess what a name is."""
+    """Writes the triples as RDF/XML with the declarations first, so that OWLAPI never has to guess what a name is."""
     blanks: dict[Node, int] = {}
 
     def reference(node: Node, attribute: str) -> str:
@@ -99,8 +100,9 @@ def as_xml(triples: Sequence[Triple]) -> str:
         return f'rdf:{attribute}="{_escaped(str(node))}"'
 
     def rank(triple: Triple) -> int:
-        is_type = triple[1] == rdflib.RDF.type
-        return -is_type - (is_type and str(triple[2]).startswith((str(rdflib.OWL), str(rdflib.RDFS))))
+        if triple[1] != rdflib.RDF.type:
+            return 2
+        return 0 if str(triple[2]).startswith((str(rdflib.OWL), str(rdflib.RDFS))) else 1
 
     lines = [f'<rdf:RDF xmlns:rdf="{rdflib.RDF}">']
     for subject, link, value in sorted(dict.fromkeys(triples), key=rank):

@@ -13,7 +13,7 @@ from entailbench.core.text_files import decoded
 
 
 class Sheet(NamedTuple):
-    """`fault` matters only if the rows turn out to have a header, and so were split by the right separator."""
+    """One reading of a table. Report `fault` only if the rows have a header, which shows the separator was right."""
 
     place: str
     rows: list[list[str]]
@@ -21,47 +21,48 @@ class Sheet(NamedTuple):
 
 
 def tidy(cell: object) -> str:
+    """Returns a cell as text, without invisible characters, extra spaces, or the ".0" of a whole number."""
     text = "" if cell is None else str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
     return " ".join(re.sub("[\x00\u200b\ufeff]", "", unicodedata.normalize("NFC", text)).split())
 
 
 def sheets_of(name: str, content: bytes, tidy: Callable[[object], str] = tidy) -> Iterator[Sheet]:
-    """A workbook's visible sheets, or a text file's rows under each separator."""
+    """Yields each visible sheet of a workbook, or a text file split by each possible separator in turn."""
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise UserError(f"{name} is in Excel's old format, or has a password. Save it as plain xlsx or CSV.")
     if content.startswith(b"PK\x03\x04"):
-        yield from _workbook(name, content, tidy)
+        yield from _workbook_sheets(name, content, tidy)
         return
     text = decoded(content)
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     for separator in ",;\t|":
-        rows, fault = _split(text, separator, strict=False)
+        rows, fault = _parse_csv(text, separator, strict=False)
         # A stray quotation mark swallows the rows after it, and a lenient reader does not mind.
         swallowing = (n for n, row in enumerate(rows, 1) if any("\n" in cell and separator in cell for cell in row))
-        if (number := next(swallowing, None)) and _split(text, separator, strict=True)[1]:
+        if (number := next(swallowing, None)) and _parse_csv(text, separator, strict=True)[1]:
             fault = f"row {number}: a quotation mark is not closed"
         yield Sheet(name, [[tidy(cell) for cell in row] for row in rows], fault)
 
 
-def _split(text: str, separator: str, strict: bool) -> tuple[list[list[str]], str]:
+def _parse_csv(text: str, separator: str, strict: bool) -> tuple[list[list[str]], str]:
+    """Returns the rows up to the first error, and that error's message or ""."""
     rows: list[list[str]] = []
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
     try:
-        rows.extend(
-            csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
-        )
+        rows.extend(reader)
     except csv.Error as error:
         return rows, f"row {len(rows) + 1}: {error}"
     return rows, ""
 
 
-def _workbook(name: str, content: bytes, tidy: Callable[[object], str]) -> Iterator[Sheet]:
+def _workbook_sheets(name: str, content: bytes, tidy: Callable[[object], str]) -> Iterator[Sheet]:
     import openpyxl
 
     try:
-        book = openpyxl.load_workbook(io.BytesIO(content), data_only=True)
+        workbook = openpyxl.load_workbook(io.BytesIO(content), data_only=True)
     except (zipfile.BadZipFile, KeyError, ValueError, OSError):
         raise UserError(f"{name} is not a readable xlsx file. Save it again, or as CSV.") from None
-    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+    for sheet in (sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"):
         rows = [[tidy(cell) for cell in row] for row in sheet.values]
         for merged in sheet.merged_cells.ranges:  # A cell that spans rows holds for each of them.
             for row in rows[merged.min_row : merged.max_row]:

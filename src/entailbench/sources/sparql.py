@@ -17,7 +17,7 @@ ATTEMPTS, FIRST_WAIT, LONGEST_RETRY_AFTER = 5, 2.0, 900
 Binding = dict[str, dict[str, str]]
 
 
-class _TooHeavy(Exception):
+class _TimedOut(Exception):
     """The query timed out, which a smaller one may not."""
 
 
@@ -31,28 +31,30 @@ class SparqlClient:
         self._wrapper.setTimeout(max(1, round(timeout_seconds)))
 
     def about(self, ids: Collection[str], pattern: str) -> Iterator[Binding]:
-        """Every solution of a pattern in ?item and ?a, with ?item bound to each id."""
+        """Yields every solution of a graph pattern in ?item and ?a, with ?item bound to each of the ids."""
         order = sorted(ids)
         for start in range(0, len(order), IDS_PER_QUERY):
-            yield from self._rows(order[start : start + IDS_PER_QUERY], pattern)
+            yield from self._fetch_rows(order[start : start + IDS_PER_QUERY], pattern)
 
-    def _rows(self, ids: Sequence[str], pattern: str) -> list[Binding]:
+    def _fetch_rows(self, ids: Sequence[str], pattern: str) -> list[Binding]:
+        """Fetches all pages of solutions for the ids. After a timeout, it asks for each half of them separately."""
         values = " ".join(f"<{iri}>" for iri in ids)
         query = f"SELECT ?item ?a WHERE {{ VALUES ?item {{ {values} }} {pattern} }} ORDER BY ?item ?a"
         rows: list[Binding] = []
         try:
             while True:
-                rows += (page := self._page(f"{query} LIMIT {ROWS_PER_PAGE} OFFSET {len(rows)}", len(ids) > 1))
+                rows += (page := self._fetch_page(f"{query} LIMIT {ROWS_PER_PAGE} OFFSET {len(rows)}", len(ids) > 1))
                 if len(page) < ROWS_PER_PAGE:
                     return rows
-        except _TooHeavy:
+        except _TimedOut:
             half = len(ids) // 2
-            return self._rows(ids[:half], pattern) + self._rows(ids[half:], pattern)
+            return self._fetch_rows(ids[:half], pattern) + self._fetch_rows(ids[half:], pattern)
 
-    def _page(self, query: str, can_split: bool) -> list[Binding]:
+    def _fetch_page(self, query: str, can_split: bool) -> list[Binding]:
+        """Sends the query, with retries. If `can_split`, a timeout raises _TimedOut and is not retried."""
         url, cause = self._url, ""
         for attempt in range(ATTEMPTS):
-            wait, is_heavy = FIRST_WAIT * 2**attempt, False
+            wait, timed_out = FIRST_WAIT * 2**attempt, False
             try:
                 self._wrapper.setQuery(query)
                 with self._wrapper.query().response as response:
@@ -60,26 +62,25 @@ class SparqlClient:
                 try:
                     return list(json.loads(body)["results"]["bindings"])
                 except (ValueError, KeyError, TypeError):
-                    is_heavy = body.lstrip().startswith(b"{")  # A timeout can break off a response that has begun.
-                    cause = "half a JSON document" if is_heavy else "something that is not a SPARQL result"
+                    timed_out = body.lstrip().startswith(b"{")  # A timeout can break off a response that has begun.
+                    cause = "half a JSON document" if timed_out else "something that is not a SPARQL result"
             except urllib.error.HTTPError as error:
                 if error.code == 403:
-                    raise UserError(
-                        f"{url} refused the query (HTTP 403). Check that `contact` is a real address, or try later."
-                    ) from None
-                cause, is_heavy = f"HTTP {error.code}", error.code == 504
+                    advice = "Check that `contact` is a real address, or try later."
+                    raise UserError(f"{url} refused the query (HTTP 403). {advice}") from None
+                cause, timed_out = f"HTTP {error.code}", error.code == 504
                 if (asked := error.headers.get("Retry-After", "")).isdecimal():
                     if int(asked) > LONGEST_RETRY_AFTER:
                         raise UserError(f"{url} asks for a wait of {asked} s. Run again after that.") from None
                     wait = int(asked)
             except (SPARQLExceptions.EndPointInternalError, TimeoutError, http.client.IncompleteRead):
-                cause, is_heavy = "a timeout", True
+                cause, timed_out = "a timeout", True
             except SPARQLExceptions.SPARQLWrapperException as error:
                 raise UserError(f"{url} rejected the query ({type(error).__name__}). Check `source.sparql`.") from None
             except (OSError, http.client.HTTPException) as error:
                 cause = f"no connection: {error}"
-            if is_heavy and can_split:
-                raise _TooHeavy
+            if timed_out and can_split:
+                raise _TimedOut
             if attempt + 1 < ATTEMPTS:
                 log.info("The endpoint gave %s; waiting %g s", cause, wait)
                 time.sleep(wait)

@@ -21,7 +21,7 @@ PARSERS = {
 DEEPEST = 100
 LONGEST_ENTITY = 10_000
 MOST_BYTES = 300_000_000  # Once unzipped.
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF8, "utf-8-sig"),
@@ -31,6 +31,7 @@ _MARKS = (
 
 
 def decode(name: str, content: bytes) -> str:
+    """Returns an ontology file's text, unzipped if need be, and decoded by its byte-order mark or XML declaration."""
     if content.startswith(b"\x1f\x8b"):
         try:
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MOST_BYTES + 1)
@@ -39,7 +40,7 @@ def decode(name: str, content: bytes) -> str:
     if len(content) > MOST_BYTES:
         raise UserError(f"{name} holds more than the limit of {MOST_BYTES // 10**6} MB. Take a part of it.")
     declared = re.match(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)", content)
-    encoding = next((found for mark, found in _MARKS if content.startswith(mark)), None)
+    encoding = next((found for mark, found in _BYTE_ORDER_MARKS if content.startswith(mark)), None)
     encoding = encoding or (declared[1].decode() if declared else "utf-8")
     try:
         text = content.decode(encoding)
@@ -51,7 +52,7 @@ def decode(name: str, content: bytes) -> str:
 
 
 def sniff(name: str, text: str) -> tuple[str, str]:
-    """The syntax, and the text without the XML declaration, whose encoding no longer applies."""
+    """Returns the text's syntax, and the text without its XML declaration, whose encoding is wrong once decoded."""
     text = re.sub(r"\A\s*<\?xml\s[^>]*\?>", lambda found: "\n" * found[0].count("\n"), text)
     body = re.sub(r"\A(?:\s|#[^\n]*|<!--.*?-->|<\?.*?\?>)*+", "", text, flags=re.S)
     if not body:
@@ -77,14 +78,12 @@ def sniff(name: str, text: str) -> tuple[str, str]:
 
 
 def _check_entities(name: str, body: str) -> None:
-    """Entities that repeat one another can make a few lines stand for gigabytes."""
+    """Refuses XML entities that expand too far. Nested ones can make a few lines stand for gigabytes."""
     values = {found[1]: found[3] for found in re.finditer(r"<!ENTITY\s+(\S+)\s+([\"'])(.*?)\2", body, re.S)}
     sizes = {entity: len(value) for entity, value in values.items()}
     for _ in range(DEEPEST):
-        before, sizes = (
-            sizes,
-            {e: len(v) + sum(sizes.get(used, 0) for used in re.findall(r"&([^&;]+);", v)) for e, v in values.items()},
-        )
+        before = sizes
+        sizes = {e: len(v) + sum(before.get(ref, 0) for ref in re.findall(r"&([^&;]+);", v)) for e, v in values.items()}
         if max(sizes.values(), default=0) > LONGEST_ENTITY:
             raise UserError(f"{name} has an XML entity of over {LONGEST_ENTITY:,} characters. Paste its text in.")
         if sizes == before:
@@ -96,6 +95,6 @@ def too_deep(name: str) -> UserError:
 
 
 def syntax_error(name: str, syntax: str, detail: str) -> UserError:
-    detail = re.sub(r"(?s) of <[^>]*>(?=:)| at \^ in:.*", "", detail)  # RDFLib shows no name, and Python's bytes.
+    detail = re.sub(r"(?s) of <[^>]*>(?=:)| at \^ in:.*", "", detail)  # Drops rdflib's base IRI and raw bytes.
     detail = " ".join(detail.replace(BASE + ":", "line ").split())[:300]
     return UserError(f"{name} looks like {syntax}, but does not parse: {detail}. Mend it, or save it again.")

@@ -13,31 +13,33 @@ from entailbench.validation.sections import Download, Section
 S = TypeVar("S", bound=Section)
 
 
-def checked(sort: type[S], raw: Mapping[str, Any], origin: str) -> S:
+def checked(model: type[S], raw: Mapping[str, Any], origin: str) -> S:
+    """Returns `raw` validated as the model, or raises a UserError that lists each fault under the name `origin`."""
     faults: list[str] = []
-    if (section := section_of(sort, raw, "", faults)) is None:
+    if (section := section_of(model, raw, "", faults)) is None:
         raise UserError("\n".join(f"{origin}: {fault}" for fault in faults))
     return section
 
 
-def section_of(sort: type[S], raw: Mapping[str, Any], place: str, faults: list[str]) -> S | None:
-    """None if there are faults, which are added to the list."""
+def section_of(model: type[S], raw: Mapping[str, Any], place: str, faults: list[str]) -> S | None:
+    """Returns `raw` validated as the model. If it is invalid, appends messages to `faults` and returns None."""
     try:
-        return sort.model_validate(raw)
+        return model.model_validate(raw)
     except ValidationError as failure:
         for error in failure.errors():
             path = [str(step) for step in error["loc"] if isinstance(step, str) and not step.startswith("<")]
-            faults.append(f"{place}{'.'.join(path)}".rstrip(".") + " " + _complaint(sort, path, error))
+            faults.append(f"{place}{'.'.join(path)}".rstrip(".") + " " + _complaint(model, path, error))
         return None
 
 
-def _complaint(sort: type[Section], path: list[str], error: Mapping[str, Any]) -> str:
+def _complaint(model: type[Section], path: list[str], error: Mapping[str, Any]) -> str:
+    """Words one pydantic error as the end of a sentence whose subject is the setting at `path`."""
     match error["type"]:
         case "extra_forbidden" | "invalid_key":
             for step in path[:-1]:  # A step that is no field is an entry's name.
-                if step in sort.model_fields:
-                    sort = _section_in(sort.model_fields[step].annotation) or Download
-            known = [field.alias or name for name, field in sort.model_fields.items()]
+                if step in model.model_fields:
+                    model = _section_in(model.model_fields[step].annotation) or Download
+            known = [field.alias or name for name, field in model.model_fields.items()]
             return f"is not a setting{suggestion(path[-1] if path else '', known)}"
         case "missing":
             return "is missing; add it"
@@ -55,6 +57,7 @@ def _complaint(sort: type[Section], path: list[str], error: Mapping[str, Any]) -
 
 
 def _section_in(annotation: object) -> type[Section] | None:
+    """Returns the first Section class in a type annotation, such as `Rule` in `list[Rule]`, or None."""
     if isinstance(annotation, type) and issubclass(annotation, Section):
         return annotation
     return next(filter(None, map(_section_in, typing.get_args(annotation))), None)

@@ -1,4 +1,4 @@
-"""What every section of the config is built from."""
+"""The base class and the field types from which every section of the config is built."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,10 +9,10 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Dis
 from entailbench.core.files import resource
 
 T = TypeVar("T")
-NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}"  # Of a suite or a model. It becomes part of paths.
+NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}"  # The pattern for a suite's or a model's name, which is used in paths.
 
 
-def _not_a_flag(value: object) -> object:
+def _refuse_bool(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("must be a number")
     return value
@@ -22,28 +22,28 @@ def as_list(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def without_repeats(values: list[T]) -> list[T]:
+def _refuse_repeats(values: list[T]) -> list[T]:
     if any(value in values[:i] for i, value in enumerate(values)):
         raise ValueError("lists a value twice; remove one")
     return values
 
 
-Whole = Annotated[int, BeforeValidator(_not_a_flag)]
-Count = Annotated[int, Field(ge=1), BeforeValidator(_not_a_flag)]
-Amount = Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_not_a_flag)]
-Money = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(_not_a_flag)]
-Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_a_flag)]
+Whole = Annotated[int, BeforeValidator(_refuse_bool)]
+Count = Annotated[int, Field(ge=1), BeforeValidator(_refuse_bool)]
+Amount = Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_refuse_bool)]
+Money = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(_refuse_bool)]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_refuse_bool)]
 # One value may stand for a list of one.
-Several = Annotated[list[T], Field(min_length=1), BeforeValidator(as_list), AfterValidator(without_repeats)]
+Several = Annotated[list[T], Field(min_length=1), BeforeValidator(as_list), AfterValidator(_refuse_repeats)]
 
 
-def _web_address(url: str) -> str:
+def _check_url(url: str) -> str:
     if not url.startswith(("http://", "https://")) or len(url.split()) != 1:
         raise ValueError("must be a URL that starts with http:// or https://")
     return url
 
 
-Url = Annotated[str, AfterValidator(_web_address)]
+Url = Annotated[str, AfterValidator(_check_url)]
 
 
 class Section(BaseModel):
@@ -57,11 +57,12 @@ class Download(Section):
 
 
 def _local_path(name: str) -> str:
+    """Expands `~`, and takes a path under `resources/` from entailbench's own files if the project lacks it."""
     path = str(Path(name).expanduser())
     return resource(path) if path.startswith("resources/") else path
 
 
-def local_file(name: str) -> str:
+def _checked_path(name: str) -> str:
     if name.startswith(("http://", "https://")):
         raise ValueError("is a URL, which needs a checksum; write {url: ..., sha256: ...}")
     path = _local_path(name)
@@ -72,7 +73,7 @@ def local_file(name: str) -> str:
     return path
 
 
-LocalFile = Annotated[str, AfterValidator(local_file)]
+LocalFile = Annotated[str, AfterValidator(_checked_path)]
 Source = Annotated[
     Annotated[LocalFile, Tag("<file>")] | Annotated[Download, Tag("<download>")],
     Discriminator(lambda value: "<download>" if isinstance(value, dict | Download) else "<file>"),
@@ -80,7 +81,7 @@ Source = Annotated[
 
 
 def files_in(value: object, suffixes: Sequence[str]) -> list[object]:
-    """Lets a folder stand for those of its files, at any depth, that have one of the suffixes."""
+    """Returns the entries as a list, with each folder replaced by its files, at any depth, with those suffixes."""
 
     def files_of(entry: object) -> list[object]:
         if not isinstance(entry, str) or not (folder := Path(_local_path(entry))).is_dir():

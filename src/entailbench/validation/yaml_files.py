@@ -1,4 +1,4 @@
-"""YAML as users write it, where a repeated key is an error and a name stays a name."""
+"""Loads YAML so that a repeated key is an error, and a name such as `No` or `007` can stay text."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -18,6 +18,7 @@ class _TextLoader(yaml.SafeLoader):
 
 
 def _prepare(node: yaml.Node, path: list[str], is_text: IsText, seen: set[tuple[int, bool]]) -> None:
+    """Walks the YAML tree, refuses repeated keys, and tags as strings the values whose path `is_text` accepts."""
     if (id(node), is_text(path)) in seen:  # An alias.
         return
     seen.add((id(node), is_text(path)))
@@ -43,13 +44,13 @@ def load_yaml(path: Path, is_text: IsText = lambda _: False) -> dict[str, Any]:
 
 
 def parse_as_text(name: str, content: bytes) -> dict[str, Any]:
-    """Every key and value is text, so that a name such as `No`, `007` or `null` stays as it is written."""
+    """Parses YAML with every key and value as text, so that `No`, `007` or `null` stays as it is written."""
     return _parse(name, _TextLoader, content, lambda _: False)
 
 
-def _parse(name: str, sort: type[yaml.SafeLoader], content: bytes, is_text: IsText) -> dict[str, Any]:
+def _parse(name: str, loader_class: type[yaml.SafeLoader], content: bytes, is_text: IsText) -> dict[str, Any]:
     try:
-        loader, tree = sort(decoded(content)), None
+        loader, tree = loader_class(decoded(content)), None
         if node := loader.get_single_node():
             _prepare(node, [], is_text, set())
             tree = loader.construct_document(node)
