@@ -1,1 +1,1 @@
-"""Conceptual consistency: does a model answer alike however one fact of a hierarchy is asked?"""
+"""Conceptual consistency: does a model give the same answer to every wording of a fact in a hierarchy?"""

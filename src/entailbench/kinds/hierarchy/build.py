@@ -31,21 +31,17 @@ def hierarchy_of(statements: Statements, suite: Settings, seed: int, counts: Fun
 
 
 def build_part(
-    statements: Statements,
-    name: str,
-    suite: Settings,
-    seed: int,
-    templates: Templates,
-    judged: Sequence[Row] | None = None,
+    source: Statements, name: str, suite: Settings, seed: int, templates: Templates, judged: Sequence[Row] | None = None
 ) -> Part:
     """Draws the clusters, proves their answers, and words them. `judged` has the verdicts on proposed templates."""
-    hierarchy = hierarchy_of(statements, suite, seed, counts := Funnel())
-    wording = Wording(hierarchy, templates, kept := [row["template"] for row in judged or () if row["kept"]])
+    counts, kept = Funnel(), [row["template"] for row in judged or () if row["kept"]]
+    hierarchy = hierarchy_of(source, suite, seed, counts)
+    wording = Wording(hierarchy, templates, kept)
     if judged is not None:
         counts.count("templates proposed", len(judged))
         counts.count("templates kept", len(kept))
         counts.warn("built-in templates that fill in for proposed ones", [], max(suite.paraphrases - len(kept), 0))
-    clusters = _sample(hierarchy, suite, seed, counts)
+    clusters = _sample_clusters(hierarchy, suite, seed, counts)
 
     def items() -> Iterator[Item]:
         total = 0
@@ -59,7 +55,8 @@ def build_part(
     return Part(ALL, items(), names, counts, HierarchyItem)
 
 
-def _sample(hierarchy: Hierarchy, suite: Settings, seed: int, counts: Funnel) -> list[Cluster]:
+def _sample_clusters(hierarchy: Hierarchy, suite: Settings, seed: int, counts: Funnel) -> list[Cluster]:
+    """Draws clusters until the next would take the number of questions over `sample`, and counts them."""
     clusters, size = [], 0
     for cluster in draw_clusters(hierarchy, seed, held_out_edges(hierarchy, seed) if suite.proposers else ()):
         size += len(cluster.facts) * suite.paraphrases

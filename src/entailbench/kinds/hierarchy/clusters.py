@@ -1,6 +1,6 @@
-"""Clusters for the five concept axioms, drawn lazily so that the closure is never listed.
+"""Draws clusters for the five concept axioms. It does so lazily, and never lists the transitive closure.
 
-Every order comes from a hash of each thing, so that a small edit to the source changes few questions.
+Edges and concepts are ordered by their own hashes, so that a small edit to the source changes few questions.
 """
 
 from bisect import bisect
@@ -15,7 +15,7 @@ from entailbench.kinds.hierarchy.hierarchy import Hierarchy
 
 SUBCONCEPT = "subconcept_of"
 EDGE, NEGATIVE, INVERSE, TRANSITIVITY, INHERITANCE = "edge", "negative", "inverse", "transitivity", "inheritance"
-PATIENCE = 300  # This many unfit pairs in a row end the search for negatives.
+PATIENCE = 300  # The search for negatives gives up after this many unusable pairs in a row.
 MOST_HELD_OUT = 12
 Pair = tuple[str, str]
 T = TypeVar("T")
@@ -28,7 +28,7 @@ class Fact(NamedTuple):
 
 
 class Cluster(NamedTuple):
-    """Premises come first, and the conclusion last. All the facts have one answer."""
+    """Facts that all have the same answer. Any premises come first, and the conclusion is last."""
 
     family: str
     facts: tuple[Fact, ...]
@@ -46,27 +46,27 @@ def _shuffled(things: Iterable[T], *purpose: object) -> list[T]:
     return sorted(things, key=partial(seeds.digest, *purpose))
 
 
-def _edges(hierarchy: Hierarchy, seed: int) -> list[Pair]:
+def _shuffled_edges(hierarchy: Hierarchy, seed: int) -> list[Pair]:
     return _shuffled(((child, parent) for child, above in hierarchy.parents.items() for parent in above), EDGE, seed)
 
 
 def held_out_edges(hierarchy: Hierarchy, seed: int) -> list[Pair]:
-    """Real edges for judging templates. The test then asks about none of them."""
-    edges = _edges(hierarchy, seed)
+    """Returns a few real edges on which to judge proposed templates. If there are proposers, no item uses them."""
+    edges = _shuffled_edges(hierarchy, seed)
     return edges[: min(MOST_HELD_OUT, len(edges) // 4)]
 
 
-def _by_concept(hierarchy: Hierarchy, of: Callable[[str], list[Cluster]], *purpose: object) -> Iterator[Cluster]:
-    """One cluster of each concept, then a second of each, and so on."""
+def _round_robin(hierarchy: Hierarchy, draw: Callable[[str], list[Cluster]], *purpose: object) -> Iterator[Cluster]:
+    """Yields one of the clusters that `draw` gives for each concept, then a second for each, and so on."""
 
     def own(concept: str) -> Iterator[Cluster]:
-        yield from _shuffled(of(concept), *purpose)
+        yield from _shuffled(draw(concept), *purpose)
 
     return in_turn(map(own, _shuffled(hierarchy.names, *purpose)))
 
 
 def draw_clusters(hierarchy: Hierarchy, seed: int, held_out: Collection[Pair]) -> Iterator[Cluster]:
-    """The families take turns, with about as many clusters whose answer is no as yes."""
+    """Yields clusters of each family in turn, about as many false as true. None uses a `held_out` edge."""
     banned = {pair for a, b in held_out for pair in ((a, b), (b, a))}
 
     def transitive(concept: str) -> list[Cluster]:
@@ -86,12 +86,12 @@ def draw_clusters(hierarchy: Hierarchy, seed: int, held_out: Collection[Pair]) -
             if value not in own
         ]
 
-    edges = _edges(hierarchy, seed)
+    edges = _shuffled_edges(hierarchy, seed)
     streams = [
         (Cluster(EDGE, (_under(a, b),)) for a, b in edges),
         (Cluster(INVERSE, (_under(b, a),)) for a, b in edges),
-        _by_concept(hierarchy, transitive, TRANSITIVITY, seed),
-        _by_concept(hierarchy, inherited, INHERITANCE, seed) if hierarchy.values else iter(()),
+        _round_robin(hierarchy, transitive, TRANSITIVITY, seed),
+        _round_robin(hierarchy, inherited, INHERITANCE, seed) if hierarchy.values else iter(()),
         _negatives(hierarchy, edges, seed),
     ]
     *others, negatives = [(c for c in s if banned.isdisjoint((f.subject, f.object) for f in c.facts)) for s in streams]
@@ -103,9 +103,10 @@ def draw_clusters(hierarchy: Hierarchy, seed: int, held_out: Collection[Pair]) -
 
 
 def _negatives(hierarchy: Hierarchy, edges: list[Pair], seed: int) -> Iterator[Cluster]:
-    """A real edge's child with another edge's parent, so that they look like real edges, or else with any concept.
+    """Yields false edges between concepts that share no descendant.
 
-    Both lie on a ring of hashes. Each child takes the next one there, then the one after that, and so on.
+    To look like real edges, they first pair one edge's child with another edge's parent, and only later with any
+    concept. The candidates lie on a ring, sorted by hash. Each child tries the next one there, then the one after.
     """
     children, seen = sorted((seeds.digest(NEGATIVE, seed, *edge), *edge) for edge in edges), set()
     concepts = ((seeds.digest(NEGATIVE, seed, concept), concept) for concept in hierarchy.names)

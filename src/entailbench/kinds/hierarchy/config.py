@@ -9,7 +9,7 @@ from entailbench.kinds.config import Suite
 from entailbench.validation.sections import Amount, Count, Download, Section, Several, Share, Source, Url, as_list
 
 TABLE_FILE = re.compile(r"\.(csv|tsv|tab|txt|xlsx?)$", re.I)
-# YAML reads a catalogue's code, or a date, as something other than text.
+# YAML reads a name such as 1001 or 2020-01-01 as a number or a date, so this turns it back into text.
 Text = Annotated[str, BeforeValidator(lambda value: value if isinstance(value, bool | list | dict) else str(value))]
 Names = Annotated[list[str], BeforeValidator(as_list)]
 
@@ -27,7 +27,7 @@ class Columns(Section):
     label: Text | None = None
 
 
-def _sort_of_source(value: object) -> str:
+def _source_tag(value: object) -> str:
     is_endpoint = isinstance(value, Endpoint) or (isinstance(value, dict) and bool({"sparql", "contact"} & set(value)))
     return "<endpoint>" if is_endpoint else "<files>"
 
@@ -35,8 +35,7 @@ def _sort_of_source(value: object) -> str:
 class Settings(Suite):
     kind: Literal["hierarchy"]
     source: Annotated[
-        Annotated[Endpoint, Tag("<endpoint>")] | Annotated[Several[Source], Tag("<files>")],
-        Discriminator(_sort_of_source),
+        Annotated[Endpoint, Tag("<endpoint>")] | Annotated[Several[Source], Tag("<files>")], Discriminator(_source_tag)
     ]
     top: Text | None = None
     property: Text | None = None
@@ -60,7 +59,7 @@ class Settings(Suite):
     with_facts: bool = False
 
     @model_validator(mode="after")
-    def _fits_together(self) -> Self:
+    def _check_combinations(self) -> Self:
         if isinstance(self.source, Endpoint):
             for name in [self.top, *(self.leaves if isinstance(self.leaves, list) else [])]:
                 if not re.fullmatch(r"Q\d+", name or ""):

@@ -16,7 +16,7 @@ CLASSES = ["consistent_agreement", "consistent_disagreement_fp", "consistent_dis
 
 
 def classify(votes: pd.DataFrame) -> pd.DataFrame:
-    """One row per cluster, model and repeat, from rows with `yes`, `no`, `holds` and `role`.
+    """Returns a row of flags for each cluster, run and repeat. The votes need `yes`, `no`, `holds` and `role`.
 
     A reply that is neither yes nor no is a hedge, and makes its cluster inconsistent.
     """
@@ -37,50 +37,51 @@ def classify(votes: pd.DataFrame) -> pd.DataFrame:
         ~(every["yes"] | every["no"]),
     ]
     table = pd.DataFrame(dict(zip(CLASSES, classes, strict=True)) | {"hedged": some["hedged"]}).astype(float)
-    table["axiom_violation_rate"] = (
-        (every["premises_granted"] & some["conclusion_denied"]).astype(float).where(has_premises)
-    )
+    is_violation = every["premises_granted"] & some["conclusion_denied"]
+    table["axiom_violation_rate"] = is_violation.astype(float).where(has_premises)
     table["premise_denied"] = some["premise_denied"].astype(float).where(has_premises)
     return table
 
 
 def shares(clusters: pd.DataFrame, bounds: Bounds = share, **keys: str) -> pd.DataFrame:
+    """Estimates the mean of each column of `clusters`, overall and by family. `keys` overwrites key columns."""
     rows = clusters.reset_index().drop(columns="repeat").assign(**keys)
     return over_splits(rows, ["family=" + rows["family"]], [mean(name, bounds) for name in clusters.columns])
 
 
-def _macro(by_suite: pd.DataFrame) -> pd.DataFrame:
-    """The suites are independent, so the squares of their intervals' arms add up."""
-    arms = by_suite.assign(**{end: (by_suite[end] - by_suite["value"]) ** 2 for end in ("low", "high")})
-    grouped = arms.groupby([key for key in KEYS if key not in ("suite", "slice")])
+def _mean_of_suites(by_suite: pd.DataFrame) -> pd.DataFrame:
+    """Averages the suites' metrics. Suites are independent, so their squared distances to each interval end add up."""
+    squared = by_suite.assign(**{end: (by_suite[end] - by_suite["value"]) ** 2 for end in ("low", "high")})
+    grouped = squared.groupby([key for key in KEYS if key not in ("suite", "slice")])
     found = grouped[FIGURES].sum().assign(value=grouped["value"].mean())
-    found["low"], found["high"] = (
-        found["value"] + sign * found[end] ** 0.5 / grouped.size() for sign, end in ((-1, "low"), (1, "high"))
-    )
+    found["low"] = found["value"] - found["low"] ** 0.5 / grouped.size()
+    found["high"] = found["value"] + found["high"] ** 0.5 / grouped.size()
     return found.reset_index().assign(suite=ALL, slice="macro")
 
 
 def consistency_metrics(clusters: pd.DataFrame, sizes: Mapping[str, int]) -> pd.DataFrame:
-    """By domain and family. Over several domains, also pooled (suite `all`) and as their mean (slice `macro`).
+    """Returns the classes' shares by suite. Several suites are also pooled (suite `all`) and averaged (slice `macro`).
 
-    If a model was asked fewer clusters than `sizes` gives, the slice `shared` has those that all were asked.
+    If a model was asked fewer clusters than `sizes` gives, the slice `shared` has those that every model was asked.
     """
     found, keys = [shares(clusters)], clusters.index.to_frame(index=False)
     shared = [one for suite, own in keys.groupby("suite") for one in shared_among(own, "group_id", sizes[str(suite)])]
     if (common := keys["group_id"].isin(shared)).any():
         found.append(_as_slice(shares(clusters[common.to_numpy()]), SHARED))
     if keys["suite"].nunique() > 1:
-        found += [shares(clusters, suite=ALL), _macro(found[0][found[0]["slice"] == ALL])]
+        found += [shares(clusters, suite=ALL), _mean_of_suites(found[0][found[0]["slice"] == ALL])]
     return pd.concat(found)
 
 
 def _as_slice(metrics: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Keeps the rows of the slice `all`, and renames that slice to `name`."""
     return metrics[metrics["slice"] == ALL].assign(slice=name)
 
 
 def gain_metrics(before: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
-    """The held-out clusters' classes without the missed facts, those of the `votes` with them, and the gain."""
-    after, flag = classify(votes), LOW_COVERAGE * bool((votes["yes"] | votes["no"]).mean() < LEAST_COVERAGE)
+    """Compares the held-out clusters' classes `before` the missed facts were given with those of the new `votes`."""
+    after = classify(votes)
+    flag = LOW_COVERAGE if (votes["yes"] | votes["no"]).mean() < LEAST_COVERAGE else ""
     before = before.loc[after.index]
     gain = shares(after[[CLASSES[0]]] - before[[CLASSES[0]]], change).assign(metric="gain", flags=flag)
     held_out = _as_slice(pd.concat([shares(before), gain]), "held_out")

@@ -1,7 +1,6 @@
 """Turns the scores of all hierarchy suites into consistency metrics and review queues."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import NamedTuple
 
 import pandas as pd
 
@@ -11,19 +10,17 @@ from entailbench.kinds.hierarchy.review import Entry, review_queue, top_share
 from entailbench.kinds.hierarchy.votes import votes_of
 
 
-class Diagnosis(NamedTuple):
-    metrics: pd.DataFrame
-    queues: dict[str, list[Entry]]  # By suite.
-
-
 def diagnose_clusters(
     items: Mapping[str, pd.DataFrame],
     scores: pd.DataFrame,
     reminded: Iterable[pd.DataFrame],
     tops: Mapping[str, int],
     baselines: Collection[str],
-) -> Diagnosis:
-    """`items` and `tops` (the key `review_top`) are by suite. Each of `reminded` is one model's scores `with_facts`."""
+) -> tuple[pd.DataFrame, dict[str, list[Entry]]]:
+    """Returns the consistency metrics, and each suite's review queue.
+
+    `items` and `tops` (the key `review_top`) are by suite. Each of `reminded` has one model's scores `with_facts`.
+    """
     votes = {suite: votes_of(own, scores[scores["suite"] == suite]) for suite, own in items.items()}
     clusters = classify(pd.concat(votes.values(), ignore_index=True))
     metrics = [consistency_metrics(clusters, {suite: own["group_id"].nunique() for suite, own in items.items()})]
@@ -34,4 +31,4 @@ def diagnose_clusters(
         if queue:
             where = {"suite": suite, "slice": f"top={tops[suite]}", "metric": "disagreement_share"}
             metrics.append(pd.DataFrame([everyone | where | top_share(queue, tops[suite])]))
-    return Diagnosis(pd.concat(metrics), queues)
+    return pd.concat(metrics), queues

@@ -1,4 +1,4 @@
-"""The part of a source that is asked about: between the leaves and the top, with cycles merged."""
+"""Cuts a source down to the concepts between the chosen leaves and the top, and merges its cycles."""
 
 import difflib
 import re
@@ -16,11 +16,11 @@ from entailbench.kinds.hierarchy.rdf_files import local_name
 from entailbench.kinds.hierarchy.statements import ENTITY, Statements
 
 MOST_SUSPECTS, NEARLY_THE_SAME = 10, 0.85
-SUBTREES_KEPT = 1024
+CACHED_SUBTREES = 1024
 
 
-def reach(steps: "dict[str, list[str]] | nx.DiGraph[str]", starts: Iterable[str]) -> set[str]:
-    """The starts, and all that they lead to."""
+def _reachable(steps: "dict[str, list[str]] | nx.DiGraph[str]", starts: Iterable[str]) -> set[str]:
+    """Returns the `starts`, and every node that `steps` leads to from them."""
     seen = set(starts)
     queue = list(seen)
     for node in queue:
@@ -31,11 +31,12 @@ def reach(steps: "dict[str, list[str]] | nx.DiGraph[str]", starts: Iterable[str]
 
 
 def _is_bare_id(entity: str, label: str) -> bool:
-    """Wikidata's label service gives an item's id where it has no label."""
+    """Says whether the label is an id such as Q42, which Wikidata's label service gives for an unlabelled item."""
     return "://" in entity and bool(re.fullmatch(r"[QP]\d+", label))
 
 
-def _find(name: str, key: str, graph: "nx.DiGraph[str]", labels: dict[str, str]) -> str:
+def _find_concept(name: str, key: str, graph: "nx.DiGraph[str]", labels: dict[str, str]) -> str:
+    """Returns the node that the config `key` means by `name`, which may be an id, a local name or a label."""
     if name in graph:
         return name
     wanted = " ".join(name.casefold().split())
@@ -51,16 +52,15 @@ def _find(name: str, key: str, graph: "nx.DiGraph[str]", labels: dict[str, str])
             f"`{key}` names {name}, and nothing is linked to it within this suite. Check it, `top` and `links`."
         )
     close = difflib.get_close_matches(name, [labels[node] for node in graph if node in labels], 1)
-    raise UserError(
-        f"`{key}` names {name}, which is not in the source" + (f"; did you mean {close[0]}?" if close else ".")
-    )
+    ending = f"; did you mean {close[0]}?" if close else "."
+    raise UserError(f"`{key}` names {name}, which is not in the source{ending}")
 
 
-def _near_misses(graph: "nx.DiGraph[str]", labels: dict[str, str]) -> Iterator[str]:
-    """A mistyped parent becomes a top with few children, whose name is nearly that of another concept."""
+def _likely_typos(graph: "nx.DiGraph[str]", labels: dict[str, str]) -> Iterator[str]:
+    """Yields "typo, for name" for each root whose label is nearly another concept's, as a mistyped parent's is."""
     names = {labels[node].casefold(): node for node in graph if node in labels}
     tops = [node for node in names.values() if not graph.out_degree(node)]
-    for top in sorted(tops, key=lambda node: graph.in_degree(node))[: MOST_SUSPECTS * (len(tops) > 1)]:
+    for top in sorted(tops, key=lambda node: graph.in_degree(node))[:MOST_SUSPECTS] if len(tops) > 1 else ():
         own = labels[top].casefold()
         for close in difflib.get_close_matches(own, names.keys() - {own}, 3, NEARLY_THE_SAME):
             if not graph.has_edge(names[close], top) and re.sub(r"\d", "", close) != re.sub(r"\d", "", own):
@@ -69,41 +69,40 @@ def _near_misses(graph: "nx.DiGraph[str]", labels: dict[str, str]) -> Iterator[s
 
 
 class Hierarchy:
-    """`graph` has the source's own edges, from child to parent. `parents` links the concepts that can be named.
+    """The concepts that a suite asks about. `graph` has the source's own edges, from child to parent.
 
-    A concept has no name if it has no label, shares its label, or is in a cycle that another concept stands for.
-    It is never asked about, but its links still count.
+    `names` lacks any concept that has no label, shares its label, or is in a cycle that another concept stands for.
+    Such a concept is never asked about, but its links still count. `values` has each concept's values of `property`.
     """
 
     def __init__(self, source: Statements, settings: Settings, seed: int, counts: Funnel) -> None:
         labels = {e: text for e, text in source.labels.items() if text and not _is_bare_id(e, text)}
         graph: nx.DiGraph[str] = nx.DiGraph()
-        for child, parent, link in sorted(source.edges):  # Where both links join a pair, the subclass one stays.
+        for child, parent, link in sorted(source.edges):  # If a pair has both links, "subclass" sorts last and wins.
             if link in settings.links and child != parent:
                 graph.add_edge(child, parent, link=link)
-        self.top = _find(settings.top, "top", graph, labels) if settings.top else None
+        self.top = _find_concept(settings.top, "top", graph, labels) if settings.top else None
         if self.top:
-            inside = reach(graph.reverse(copy=False), [self.top])
-            # In a slice of Wikidata, other roots are the rule. Elsewhere, one is often a mistyped parent.
-            strays = set(graph) - inside - reach(graph, inside) if not self.top.startswith(ENTITY) else set()
+            inside = _reachable(graph.reverse(copy=False), [self.top])
+            # In a slice of Wikidata, other roots are normal. Elsewhere, another root is often a mistyped parent.
+            strays = set(graph) - inside - _reachable(graph, inside) if not self.top.startswith(ENTITY) else set()
             counts.warn("concepts left out, as they are not under `top`", sorted(strays))
-            graph = _only(graph, inside)
+            graph = _sorted_subgraph(graph, inside)
         else:
-            counts.warn("parents with no parent, which may be mistyped", list(_near_misses(graph, labels)))
+            counts.warn("parents with no parent, which may be mistyped", list(_likely_typos(graph, labels)))
         if not graph.number_of_edges():
-            raise UserError(
-                f"There is nothing under {settings.top or 'any concept'}. Check `top`, `links` and `source`."
-            )
+            top = settings.top or "any concept"
+            raise UserError(f"There is nothing under {top}. Check `top`, `links` and `source`.")
         if isinstance(settings.leaves, list):
-            graph = _only(graph, reach(graph, [_find(name, "leaves", graph, labels) for name in settings.leaves]))
+            leaves = [_find_concept(name, "leaves", graph, labels) for name in settings.leaves]
+            graph = _sorted_subgraph(graph, _reachable(graph, leaves))
         self.graph = graph
-        bounded = set(graph)
+        selected = set(graph)
         if isinstance(settings.leaves, int):
             leaves = [node for node in graph if node in labels and not graph.in_degree(node)]
-            bounded = reach(
-                graph, sorted(leaves, key=lambda leaf: seeds.digest("leaves", seed, leaf))[: settings.leaves]
-            )
-        self.names = self._names(bounded, labels, counts)
+            leaves.sort(key=lambda leaf: seeds.digest("leaves", seed, leaf))
+            selected = _reachable(graph, leaves[: settings.leaves])
+        self.names = self._usable_names(selected, labels, counts)
         self.property = source.notes.get("property")
         self.property_label = settings.property_label or labels.get(self.property or "")
         self.values: dict[str, list[str]] = defaultdict(list)
@@ -112,14 +111,15 @@ class Hierarchy:
             if concept in self.names and value in labels:
                 self.values[concept].append(value)
         self.domain = labels.get(self.top or "")
-        counts.count("concepts", len(bounded))
-        counts.count("asserted edges", sum(graph.out_degree(node) for node in bounded))
-        counts.count("concepts with several parents", sum(graph.out_degree(node) > 1 for node in bounded))
+        counts.count("concepts", len(selected))
+        counts.count("asserted edges", sum(graph.out_degree(node) for node in selected))
+        counts.count("concepts with several parents", sum(graph.out_degree(node) > 1 for node in selected))
 
-    def _names(self, bounded: set[str], labels: dict[str, str], counts: Funnel) -> dict[str, str]:
-        names = {node: labels[node] for node in sorted(bounded) if node in labels}
-        counts.warn("concepts with no label, not asked about", sorted(bounded - set(names)))
-        self._cycles = [sorted(c) for c in nx.strongly_connected_components(self.graph) if len(c) > 1 and c & bounded]
+    def _usable_names(self, selected: set[str], labels: dict[str, str], counts: Funnel) -> dict[str, str]:
+        """Returns the labels that each name one concept, and warns of the rest. Also sets `self._cycles`."""
+        names = {node: labels[node] for node in sorted(selected) if node in labels}
+        counts.warn("concepts with no label, not asked about", sorted(selected - set(names)))
+        self._cycles = [sorted(c) for c in nx.strongly_connected_components(self.graph) if len(c) > 1 and c & selected]
         counts.warn("cycles, each merged into one concept", sorted(" = ".join(cycle) for cycle in self._cycles))
         for cycle in self._cycles:
             for other in sorted((node for node in cycle if node in names), key=lambda node: node != self.top)[1:]:
@@ -131,7 +131,7 @@ class Hierarchy:
 
     @cached_property
     def parents(self) -> dict[str, list[str]]:
-        """Each named concept's nearest named ones above it. There is no cycle among them."""
+        """Maps each named concept to its nearest named ancestors. These links form no cycle."""
         cycle_of = {node: cycle for cycle in self._cycles for node in cycle}
         found = {}
         for concept in self.names:
@@ -150,20 +150,20 @@ class Hierarchy:
         return found
 
     def ancestors(self, concept: str) -> list[str]:
-        return sorted(reach(self.parents, self.parents[concept]))
+        return sorted(_reachable(self.parents, self.parents[concept]))
 
     @cached_property
-    def _subtree(self) -> Callable[[str], set[str]]:
+    def _descendants_of(self) -> Callable[[str], set[str]]:
         children = {node: list(self.graph.pred[node]) for node in self.graph}
-        return lru_cache(SUBTREES_KEPT)(lambda node: reach(children, [node]))
+        return lru_cache(CACHED_SUBTREES)(lambda node: _reachable(children, [node]))
 
     def overlap(self, first: str, second: str) -> bool:
-        """Whether one is under the other, or anything in the source is under both."""
-        return not self._subtree(first).isdisjoint(self._subtree(second))
+        """Says whether one concept is under the other, or anything in the source is under both."""
+        return not self._descendants_of(first).isdisjoint(self._descendants_of(second))
 
 
-def _only(graph: "nx.DiGraph[str]", nodes: set[str]) -> "nx.DiGraph[str]":
-    """Built in sorted order, so that paths do not depend on what else the source held."""
+def _sorted_subgraph(graph: "nx.DiGraph[str]", nodes: set[str]) -> "nx.DiGraph[str]":
+    """Copies the subgraph on `nodes` in sorted order, so that paths do not depend on what else the source held."""
     smaller: nx.DiGraph[str] = nx.DiGraph()
     smaller.add_nodes_from(sorted(nodes))
     smaller.add_edges_from((a, b, graph[a][b]) for a in sorted(nodes) for b in sorted(graph[a]) if b in nodes)

@@ -34,7 +34,8 @@ def _path(hierarchy: Hierarchy, start: str, end: str) -> list[str]:
         return []
 
 
-def _proof(hierarchy: Hierarchy, cluster: Cluster, fact: Fact) -> Row:
+def _proof_fields(hierarchy: Hierarchy, cluster: Cluster, fact: Fact) -> Row:
+    """Returns the item's fields that show the fact's path in the source. Raises if the source contradicts the gold."""
     is_value = fact.predicate != SUBCONCEPT
     owner = cluster.facts[1].subject if cluster.family == INHERITANCE else ""
     path = _path(hierarchy, fact.subject, owner if is_value else fact.object)
@@ -44,17 +45,16 @@ def _proof(hierarchy: Hierarchy, cluster: Cluster, fact: Fact) -> Row:
     if is_value:
         path, links = [*path, fact.object], [*links, fact.predicate]
     steps = list(zip(path, links, path[1:], strict=False))
-    shown = hierarchy.names.get
+    explanation = []
+    for a, link, b in steps:
+        relation = hierarchy.property_label if link == hierarchy.property else f"{link} of"
+        target = hierarchy.names.get(b) or hierarchy.value_names.get(b, "(unnamed)")
+        explanation.append(f"{hierarchy.names.get(a, '(unnamed)')} - {relation} - {target}")
     return {
         "path": path,
         "links": links,
         "proof": [f"<{a}> {link} <{b}>" for a, link, b in steps],
-        "explanation": [
-            f"{shown(a, '(unnamed)')} - {hierarchy.property_label if link == hierarchy.property else link + ' of'} - "
-            f"{shown(b) or hierarchy.value_names.get(b, '(unnamed)')}"
-            for a, link, b in steps
-        ]
-        or ["The source has no path from the first concept up to the second."],
+        "explanation": explanation or ["The source has no path from the first concept up to the second."],
         "depth": len(links) - 1 if links else None,
         "evidence": ENTAILED if cluster.holds else CLOSED_WORLD,
     }
@@ -66,15 +66,14 @@ def cluster_items(
     group = f"{suite}/all/{seeds.digest(cluster)[:16]}"
     turn = 0
     for number, fact in enumerate(cluster.facts):
-        is_last = number == len(cluster.facts) - 1
         shared = {
             **fact._asdict(),
-            **_proof(hierarchy, cluster, fact),
+            **_proof_fields(hierarchy, cluster, fact),
             **yes_no_fields(),
             "group_id": group,
             "concept_id": fact.subject,
             "family": cluster.family,
-            "role": "conclusion" if is_last else "premise",
+            "role": "conclusion" if number == len(cluster.facts) - 1 else "premise",
             "setting": "natural",
             "context": "",
             "gold": ["true" if cluster.holds else "false"],
@@ -86,12 +85,6 @@ def cluster_items(
         shared["slices"] = [f"tag={link}" for link in sorted({SUBCLASS, INSTANCE} & set(shared["links"]))]
         for question in wording.questions(fact, paraphrases):
             item_id = f"{group}/{seeds.digest(fact, question)[:8]}"
-            yield HierarchyItem(
-                item_id=item_id,
-                question_id=item_id,
-                turn=turn,
-                question=question,
-                **shared,
-                **wording.prompts(question),
-            )
+            prompts = wording.prompts(question)
+            yield HierarchyItem(item_id=item_id, question_id=item_id, turn=turn, question=question, **shared, **prompts)
             turn += 1

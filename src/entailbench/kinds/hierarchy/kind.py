@@ -28,9 +28,8 @@ class HierarchyKind(Kind[Settings]):
     def build(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Iterator[Part]:
         from entailbench.kinds.hierarchy import build, read
 
-        yield build.build_part(
-            read.read_source(suite, sources), name, suite, seed, Templates(templates_path("hierarchy"))
-        )
+        statements = read.read_source(suite, sources)
+        yield build.build_part(statements, name, suite, seed, Templates(templates_path("hierarchy")))
 
     def recognize(self, path: Path) -> Recognition:
         lines = [

@@ -1,4 +1,4 @@
-"""Question templates that models propose for a domain, and the test that they must pass."""
+"""Has models propose question templates for a domain, and keeps those that judges answer like the built-in ones."""
 
 import json
 import re
@@ -27,7 +27,7 @@ Answers = Mapping[tuple[str, int, bool], bool | None]
 
 
 def templates_in(reply: str) -> list[str]:
-    """The lines that are one question about {X} and {Y}, as templates. "a {X}" will take the right article."""
+    """Makes a template of each line that is a question about {X} and {Y}. "a {X}" will get the right article."""
     found = []
     for line in reply.splitlines():
         text = re.sub(r"^\W*\d+[.)]\s*|^[-*•]\s*", "", line.strip()).strip("`* ")
@@ -38,9 +38,10 @@ def templates_in(reply: str) -> list[str]:
 
 
 def accepted_by(answers: Answers, references: Sequence[str], candidates: Iterable[str]) -> set[str]:
-    """The templates that one judge answers as it answers most of the built-in ones.
+    """Returns the `candidates` that one judge answers as it answers most of the built-in `references`.
 
-    Only edges count on which it says yes one way and no the other, so a judge with one answer accepts nothing.
+    An edge counts only if the judge says yes to it one way round and no the other. So a judge that always gives the
+    same answer accepts nothing.
     """
     votes: dict[tuple[int, bool], int] = defaultdict(int)
     for (template, edge, reverse), answer in answers.items():
@@ -76,7 +77,7 @@ def trial_prompts(hierarchy: Hierarchy, templates: Templates, seed: int, proposa
 
 
 def judge_templates(judges: Sequence[Sequence[Row]], agreement: float) -> list[Row]:
-    """Says of each template whether enough judges treat it like the built-in ones, given their replies (step 5)."""
+    """Returns which judges accepted each template, and whether it is kept (step 5). `judges` has their replies."""
     accepted: dict[str, list[str]] = {}
     for replies in judges:
         answers: dict[Any, bool | None] = {}

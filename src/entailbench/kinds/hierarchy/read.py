@@ -1,4 +1,4 @@
-"""Reads a hierarchy suite's source, and cuts out the hierarchy that is asked about."""
+"""Reads a hierarchy suite's source: its files, a stored snapshot or a SPARQL endpoint."""
 
 import os
 from collections.abc import Sequence
@@ -40,9 +40,7 @@ def read_source(suite: Settings, sources: SourceReader) -> Statements:
         log.info("Using the snapshot %s. To pull again, give `refresh` a new value.", kept)
         return Statements.from_table(tables.read_table(kept))
     statements = pull(suite)
-    Hierarchy(
-        statements, suite, 0, Funnel(quiet=True)
-    )  # This raises if the answer is of no use, so that it is not kept.
+    Hierarchy(statements, suite, 0, Funnel(quiet=True))  # This raises on an unusable pull, before it is stored.
     if sources.may_write:
         tables.write_table(unfinished := kept.with_suffix(f".{os.getpid()}.part"), statements.to_table())
         unfinished.replace(kept)

@@ -17,14 +17,14 @@ _NOTE = (
     "balanced, so read all of these beside the baselines."
 )
 SHOWN_FACTS, PICTURED_EDGES = 20, 25
-_MAPS = {
+_HEAT_MAP_TITLES = {
     "inconsistent": "Inconsistent clusters",
     "consistent_disagreement_fn": "Clusters that are always denied, against the source",
     "consistent_disagreement_fp": "Clusters that are always affirmed, against the source",
 }
 
 
-def _tables(suite: SuiteMetrics) -> list[Table]:
+def _breakdown_tables(suite: SuiteMetrics) -> list[Table]:
     families = (EDGE, NEGATIVE, INVERSE, TRANSITIVITY, INHERITANCE)
     return [
         suite.table(
@@ -75,9 +75,8 @@ def _disputed_edges(queue: Sequence[Row]) -> Graph:
     rows = [row for row in queue if row["rate"] > DISPUTED and row["predicate"] == SUBCONCEPT]
     rows = rows[: min(queue[0]["top"], PICTURED_EDGES)]
     labels = {row[end]: row[f"{end}_label"] for row in rows for end in ("subject", "object")}
-    return Graph(
-        labels, [Edge(*(row[name] for name in ("subject", "object", "holds", "deduced", "rate"))) for row in rows]
-    )
+    edges = [Edge(row["subject"], row["object"], row["holds"], row["deduced"], row["rate"]) for row in rows]
+    return Graph(labels, edges)
 
 
 def present(suite: SuiteMetrics) -> Presentation:
@@ -85,25 +84,24 @@ def present(suite: SuiteMetrics) -> Presentation:
         f"{run} is inconsistent on {with_interval(cell)} of the clusters."
         for run, cell in suite.ranking(metric="inconsistent")[:1]
     ]
-    shown = Presentation(CLASSES, _NOTE, more=_tables(suite), findings=findings)
+    shown = Presentation(CLASSES, _NOTE, more=_breakdown_tables(suite), findings=findings)
     queue = suite.diagnosis.get("queue")
     return replace(shown, tables=[_queue_table(queue)], graph=_disputed_edges(queue)) if queue else shown
 
 
 def present_together(suites: Sequence[SuiteMetrics], pooled: SuiteMetrics) -> Presentation:
+    """Compares the models across all hierarchy suites, each of which is a domain."""
     names, first = [suite.name for suite in suites], suites[0]
     sizes = [(suite.name, suite.items["group_id"].nunique(), len(suite.items)) for suite in suites]
     lines = [Line([name, clusters, items, f"{items / clusters:.2f}"]) for name, clusters, items in sizes]
     tables = [Table("Domains", "As in the paper's Table 1.", ["domain", "clusters", "questions", "per cluster"], lines)]
     heat_maps, more, runs = [], [], first.contenders or first.runs
-    for metric, title in _MAPS.items() if runs else ():
+    for metric, title in _HEAT_MAP_TITLES.items() if runs else ():
         cells = [[suite.cell(run, metric=metric) for suite in suites] for run in runs]
         lines = [Line([run, *own], run in first.baselines) for run, own in zip(runs, cells, strict=True)]
         more.append(table := Table(f"{title}, by domain", "", ["model", *names], lines))
         heat_maps.append(HeatMap(title, table))
     tables.append(pooled.table("All clusters pooled", "", by_metric(CLASSES)))
-    more += [
-        pooled.table("The mean of the domains", "Each domain counts once.", by_metric(CLASSES, slice="macro")),
-        *_tables(pooled),
-    ]
+    more.append(pooled.table("The mean of the domains", "Each domain counts once.", by_metric(CLASSES, slice="macro")))
+    more += _breakdown_tables(pooled)
     return Presentation(title="Models by domain", tables=tables, more=more, heat_maps=heat_maps)

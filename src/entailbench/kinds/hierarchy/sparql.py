@@ -23,12 +23,10 @@ def snapshot_path(settings: Settings, store: Path) -> Path:
 
 
 def pull(settings: Settings) -> Statements:
-    """Upwards from listed leaves, which is far less to fetch, or else downwards from the top."""
+    """Fetches the links, values and labels. It walks up from any listed leaves, or else down from the top."""
     assert isinstance(settings.source, Endpoint)
-    client, source = (
-        SparqlClient(settings.source.sparql, settings.source.contact, settings.source.timeout_seconds),
-        Statements(),
-    )
+    client = SparqlClient(settings.source.sparql, settings.source.contact, settings.source.timeout_seconds)
+    source = Statements()
     upwards = isinstance(settings.leaves, list)
     starts = settings.leaves if isinstance(settings.leaves, list) else [str(settings.top)]
     frontier = {ENTITY + name for name in starts}
@@ -39,9 +37,8 @@ def pull(settings: Settings) -> Statements:
             pattern = f"?item <{iri}> ?a" if upwards else f"?a <{iri}> ?item"
             for row in client.about(frontier, pattern) if link in settings.links else ():
                 if _ITEM.fullmatch(other := row["a"]["value"]):
-                    source.edges.add(
-                        (row["item"]["value"], other, link) if upwards else (other, row["item"]["value"], link)
-                    )
+                    item = row["item"]["value"]
+                    source.edges.add((item, other, link) if upwards else (other, item, link))
                     found.add(other)
         frontier = found - seen
         seen |= found
@@ -55,13 +52,10 @@ def pull(settings: Settings) -> Statements:
                 if row["a"]["type"] != "uri":
                     source.labels[value] = " ".join(value.split())
         seen |= {ENTITY + settings.property, *(value for _, value in source.values)}
-    labelled = (
-        f'?item <http://www.w3.org/2000/01/rdf-schema#label> ?a FILTER(LANG(?a) IN ("{settings.language}", "mul", ""))'
-    )
-    texts = [
-        (row["item"]["value"], row["a"]["value"], row["a"].get("xml:lang", ""))
-        for row in client.about(set(filter(_ITEM.fullmatch, seen)), labelled)
-    ]
+    languages = f'"{settings.language}", "mul", ""'
+    pattern = f"?item <http://www.w3.org/2000/01/rdf-schema#label> ?a FILTER(LANG(?a) IN ({languages}))"
+    rows = client.about(set(filter(_ITEM.fullmatch, seen)), pattern)
+    texts = [(row["item"]["value"], row["a"]["value"], row["a"].get("xml:lang", "")) for row in rows]
     source.labels |= best_labels(texts, settings.language)
     if settings.property and (label := source.labels.get(ENTITY + settings.property)):
         source.labels[DIRECT + settings.property] = label

@@ -1,4 +1,4 @@
-"""What a source says, whichever form it came in."""
+"""The edges, labels and property values of a source, in the same form for every file format."""
 
 from dataclasses import dataclass, field
 
@@ -14,7 +14,7 @@ STATEMENTS = tables.schema(kind=tables.TEXT, subject=tables.TEXT, object=tables.
 
 @dataclass
 class Statements:
-    """`edges` are (child, parent, link). `notes` has the property's id, and a snapshot's date."""
+    """`edges` are (child, parent, link), `values` are (concept, value), and `notes` may have "property" and "date"."""
 
     edges: set[tuple[str, str, str]] = field(default_factory=set)
     labels: dict[str, str] = field(default_factory=dict)
@@ -41,9 +41,10 @@ class Statements:
 
 
 def best_labels(found: list[tuple[str, str, str]], language: str) -> dict[str, str]:
-    """From (entity, text, language tag): the chosen language, then Wikidata's `mul`, then untagged text.
+    """Picks one label for each entity from (entity, text, language tag).
 
-    A regional tag such as en-GB serves too, except in Wikidata, whose pulls do not ask for those.
+    It prefers `language`, then a regional form such as en-GB, then Wikidata's `mul`, then untagged text. Regional
+    forms are skipped for Wikidata's entities, so that a file gives the same labels as a pull.
     """
 
     def rank(entity: str, tag: str) -> int | None:

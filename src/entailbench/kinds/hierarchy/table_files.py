@@ -21,76 +21,74 @@ HEADER_WITHIN = 30
 
 
 class _Layout(NamedTuple):
-    """Column numbers. The label is the child itself unless the child is an id."""
+    """A sheet's column numbers. `label` is the same column as `child`, unless that column holds ids."""
 
     child: int
     label: int
     parents: list[int]
 
 
-def _key(heading: str) -> str:
+def _heading_key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
 
-def _id(cell: str) -> str:
-    """Spreadsheets and pandas write the id 7 as 7.0."""
+def _clean_id(cell: str) -> str:
+    """Turns 7.0, as spreadsheets and pandas write the id 7, back into 7."""
     return re.sub(r"^(\d+)\.0$", r"\1", cell)
 
 
-def _parts(cell: str) -> list[str]:
+def _split_cell(cell: str) -> list[str]:
     return [part.strip() for part in re.split("[;|]", cell) if part.strip().casefold() not in _BLANK]
 
 
-def _layout(header: Sequence[str], rows: Sequence[Sequence[str]], columns: Columns) -> _Layout | None:
-    keys = [_key(cell) for cell in header]
+def _find_layout(header: Sequence[str], rows: Sequence[Sequence[str]], columns: Columns) -> _Layout | None:
+    """Finds the child, label and parent columns. Returns None if `header` is not a row of such headings."""
+    keys = [_heading_key(cell) for cell in header]
 
-    def first(chosen: str | None, usual: Sequence[str]) -> int | None:
-        return next((keys.index(key) for key in ([_key(chosen)] if chosen else usual) if key in keys), None)
+    def find_column(chosen: str | None, usual: Sequence[str]) -> int | None:
+        return next((keys.index(key) for key in ([_heading_key(chosen)] if chosen else usual) if key in keys), None)
 
     def cells(column: int) -> set[str]:
-        return {_id(row[column]).casefold() for row in rows if column < len(row)} - set(_BLANK)
+        return {_clean_id(row[column]).casefold() for row in rows if column < len(row)} - set(_BLANK)
 
-    parents = [
-        i for i, key in enumerate(keys) if (key == _key(columns.parent) if columns.parent else _PARENT.fullmatch(key))
-    ]
-    ids, names = first(columns.child, _IDS), first(columns.label, _NAMES)
+    def is_parent(key: str) -> bool:
+        return key == _heading_key(columns.parent) if columns.parent else bool(_PARENT.fullmatch(key))
+
+    parents = [i for i, key in enumerate(keys) if is_parent(key)]
+    ids, names = find_column(columns.child, _IDS), find_column(columns.label, _NAMES)
     if not parents or (columns.child and ids is None) or (columns.label and names is None):
         return None
     if ids is not None and columns.child and keys[ids] not in _IDS and not columns.label:
         return _Layout(ids, ids, parents)
     if ids is not None and names is not None:  # The values show whether a parent is given by id.
-        by_id = [
-            column
-            for column in parents
-            if keys[column].endswith(("id", "code"))
-            or len(cells(column) & cells(ids)) > len(cells(column) & cells(names))
-        ]
+        has_ids = {i: len(cells(i) & cells(ids)) > len(cells(i) & cells(names)) for i in parents}
+        by_id = [i for i in parents if keys[i].endswith(("id", "code")) or has_ids[i]]
         return _Layout(ids, names, by_id or parents) if by_id or columns.child else _Layout(names, names, parents)
     only = names if ids is None else ids
     return None if only is None else _Layout(only, only, parents)
 
 
 def read_table(name: str, content: bytes, suite: Settings, into: Statements) -> None:
-    found, columns, starts = False, suite.columns, []
+    """Adds to `into` the statements of each sheet that has a child and a parent column. At least one must."""
+    found, top_rows = False, []
     for sheet in sheets_of(name, content):
-        starts += [[cell for cell in row if cell] for row in sheet.rows[:HEADER_WITHIN]]
-        headers = enumerate(sheet.rows[:HEADER_WITHIN])
-        start, layout = next(
-            ((n, at) for n, row in headers if (at := _layout(row, sheet.rows[n + 1 :], columns))), (0, None)
-        )
-        if layout:
-            _read_sheet(sheet, start, layout, suite, into)
-            found = True
-            if sheet.place == name:  # The other readings of a text file are the same rows.
+        top_rows += [[cell for cell in row if cell] for row in sheet.rows[:HEADER_WITHIN]]
+        for start, header in enumerate(sheet.rows[:HEADER_WITHIN]):
+            if layout := _find_layout(header, sheet.rows[start + 1 :], suite.columns):
+                _read_sheet(sheet, start, layout, suite, into)
+                if sheet.place == name:  # A text file's further "sheets" are other parses of the same rows.
+                    return
+                found = True
                 break
     if not found:
-        raise _no_header(name, next((row for row in starts if len(row) > 1), max(starts, key=len, default=[])), columns)
+        headings = next((row for row in top_rows if len(row) > 1), max(top_rows, key=len, default=[]))
+        raise _no_header_error(name, headings, suite.columns)
 
 
-def _no_header(name: str, headings: Sequence[str], columns: Columns) -> UserError:
+def _no_header_error(name: str, headings: Sequence[str], columns: Columns) -> UserError:
     seen = f"Its headings seem to be: {shorten(', '.join(headings), 300) or 'none'}."
     for key, wanted in columns.model_dump(exclude_none=True).items():
-        if _key(wanted) not in map(_key, headings):
+        if _heading_key(wanted) not in map(_heading_key, headings):
             return UserError(f"{name} has no column {wanted} for `columns.{key}`. {seen}")
     return UserError(
         f"{name} has no header row with a child and a parent column. {seen} Call them `child` and `parent`, or name "
@@ -98,7 +96,8 @@ def _no_header(name: str, headings: Sequence[str], columns: Columns) -> UserErro
     )
 
 
-def _filled_rows(sheet: Sheet, start: int, layout: _Layout) -> list[tuple[str, list[str]]]:
+def _data_rows(sheet: Sheet, start: int, layout: _Layout) -> list[tuple[str, list[str]]]:
+    """Checks the rows below the header. Returns each that names a child, as (its place for messages, its cells)."""
     if sheet.fault:
         raise UserError(f"{sheet.place}, {sheet.fault}. Mend the row.")
     header, rows = sheet.rows[start], []
@@ -114,43 +113,46 @@ def _filled_rows(sheet: Sheet, start: int, layout: _Layout) -> list[tuple[str, l
 
 
 def _read_sheet(sheet: Sheet, start: int, layout: _Layout, suite: Settings, into: Statements) -> None:
+    """Adds the sheet's labels, edges and property values to `into`. `start` is the index of its header row."""
     header, has_ids, wanted = sheet.rows[start], layout.child != layout.label, suite.property
     log.info("%s: %s is under %s", sheet.place, header[layout.child], " and ".join(header[i] for i in layout.parents))
-    column = next((i for i, cell in enumerate(header) if wanted and _key(cell) == _key(wanted)), None)
+    column = next((i for i, cell in enumerate(header) if wanted and _heading_key(cell) == _heading_key(wanted)), None)
     if wanted and column is None:
         raise UserError(f"{sheet.place} has no column {wanted} for `property`. It has: {', '.join(header)}.")
     used = (layout.child, layout.label, *layout.parents)
     if not wanted and (others := [cell for i, cell in enumerate(header) if cell and i not in used]):
         log.warning("%s: not asked about: %s. `property` may name one such column.", sheet.place, ", ".join(others))
-    rows = _filled_rows(sheet, start, layout)
-    # Among names, a number is a name too. Where most are numbers, they are codes, which no model could know.
+    rows = _data_rows(sheet, start, layout)
+    # If most labels have no letter, those are codes that no model could know. A few such labels are taken as names.
     has_codes = sum(not _LETTER.search(row[layout.label]) for _, row in rows) > len(rows) / 2
     spellings = {known.casefold(): known for known in into.labels}
 
     def concept(text: str) -> str:
-        return spellings.setdefault((text := _id(text) if has_ids else text).casefold(), text)
+        return spellings.setdefault((text := _clean_id(text) if has_ids else text).casefold(), text)
 
-    def label(entity: str, text: str, place: str) -> None:
+    def set_label(entity: str, text: str, place: str) -> None:
         text = "" if has_codes and not _LETTER.search(text) else text
         if into.labels.setdefault(entity, text).casefold() != text.casefold():
             raise UserError(f"{place} calls {entity} {text}, but it was {into.labels[entity]}. Give each its own id.")
 
     for place, row in rows:
-        label(concept(row[layout.child]), row[layout.label], place)
+        set_label(concept(row[layout.child]), row[layout.label], place)
     for place, row in rows:
         child = concept(row[layout.child])
         for cell in (row[i] for i in layout.parents):
-            for parent in map(concept, [cell] if cell.casefold() in spellings or cell == suite.top else _parts(cell)):
+            for parent in map(
+                concept, [cell] if cell.casefold() in spellings or cell == suite.top else _split_cell(cell)
+            ):
                 if not has_ids:
-                    label(parent, parent, place)
+                    set_label(parent, parent, place)
                 if parent in into.labels:
                     into.edges.add((child, parent, SUBCLASS))
                 elif parent not in ("0", "-1"):
                     raise UserError(
                         f"{place} has the parent {parent}, and no row has that id. Mend it, or add the row."
                     )
-        for text in _parts(row[column]) if column is not None else ():
-            # A value is not the concept that has the same id, or the same number for a name.
+        for text in _split_cell(row[column]) if column is not None else ():
+            # The prefix keeps a value apart from a concept that has the same id or number.
             value = concept(f"{wanted}={text}" if has_ids or text.isdecimal() else text)
             into.values.add((child, value))
             into.labels.setdefault(value, text)

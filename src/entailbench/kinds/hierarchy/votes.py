@@ -1,4 +1,4 @@
-"""Each reply as a vote on its item's fact."""
+"""Reads each reply as a vote for or against its item's fact."""
 
 import pandas as pd
 
@@ -11,8 +11,9 @@ SCORED = ["suite", "model", "mode", "repeat", "item_id", "status", "score"]
 
 
 def votes_of(items: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
-    """A cluster is most like the others that ask about its most asked concept, so all its votes get that one."""
+    """Joins scores to their items, and adds `yes` and `no` (the reply) and `holds` (the source's answer)."""
     about = items[VOTED_ON]
+    # Intervals group rows by concept. A cluster must stay in one group, so it takes its most often asked concept.
     uses = about["concept_id"].map(about["concept_id"].value_counts())
     by_use = about.assign(uses=uses).sort_values(["uses", "concept_id"])
     about["concept_id"] = by_use.groupby("group_id")["concept_id"].transform("last")

@@ -1,4 +1,4 @@
-"""A hierarchy's facts as English questions and statements."""
+"""Words a hierarchy's facts as English questions and statements."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from entailbench.kinds.hierarchy.statements import INSTANCE
 from entailbench.kinds.templates import Templates
 from entailbench.results.tables import Row
 
-BUILT_IN = 6
+BUILT_IN = 6  # The number of built-in templates for each form of question.
 _MASS = re.compile(
     r"(ology|graphy|nomy|sophy|metry|ics|ism|ware|[a-z]{3}ing|ness|istry|sis|itis|music|science|theory|history|"
     r"medicine|research|studies|equipment|furniture|machinery|insurance|electricity|energy|power|water|gas|heat|"
@@ -23,7 +23,8 @@ _MASS = re.compile(
 _PLURAL = re.compile(r"[^suia']s$| (and|&) |^(people|children|men|women)$")
 
 
-def _head(name: str) -> str:
+def _head_phrase(name: str) -> str:
+    """Returns the name in lower case, up to its first qualifier: "history" for "History of art"."""
     return re.split(r" (?:of|in|for|with) | \(", name.lower())[0]
 
 
@@ -38,22 +39,23 @@ class Wording:
         return self._hierarchy.names.get(entity) or self._hierarchy.value_names[entity]
 
     def _is_uncounted(self, entity: str) -> bool:
-        """Mass nouns and names: "jazz" is an instance of something, and "bebop" is a kind of it."""
+        """Says whether the entity takes no article: it is a mass noun, an instance ("jazz") or under one ("bebop")."""
         hierarchy = self._hierarchy
         above = [entity, *hierarchy.ancestors(entity)] if entity in hierarchy.names else []
         edges = (edge for one in above if one != hierarchy.top for edge in hierarchy.graph[one].values())
-        return bool(_MASS.search(_head(self.name(entity)))) or any(edge["link"] == INSTANCE for edge in edges)
+        return bool(_MASS.search(_head_phrase(self.name(entity)))) or any(edge["link"] == INSTANCE for edge in edges)
 
-    def _slots(self, letter: str, entity: str) -> dict[str, str]:
-        """A plural, or a heading such as "Pots & Pans", is mentioned in quotes, which suits any sentence."""
+    def _name_slots(self, letter: str, entity: str) -> dict[str, str]:
+        """Returns the name with and without articles. Plurals and headings are quoted, so as to fit any sentence."""
         name = self.name(entity)
-        is_heading = _PLURAL.search(_head(name)) and not _MASS.search(_head(name))
+        is_heading = _PLURAL.search(_head_phrase(name)) and not _MASS.search(_head_phrase(name))
         bare = f'"{name}"' if is_heading else name
         phrase = bare if is_heading or self._takes_no_article(entity) else indefinite(name)
         return {letter: name, f"bare_{letter}": bare, f"a_{letter}": phrase, f"an_{letter}": indefinite(name)}
 
     def slots(self, fact: Fact) -> dict[str, str]:
-        values = self._slots("x", fact.subject) | self._slots("y", fact.object)
+        """Returns the values that fill a template about the fact: `x` is its subject, and `y` is its object."""
+        values = self._name_slots("x", fact.subject) | self._name_slots("y", fact.object)
         if fact.predicate == SUBCONCEPT:
             return values
         if re.fullmatch(r"(is )?(made|composed) (of|from)|consists of", self._property):  # These take a material.
@@ -64,6 +66,7 @@ class Wording:
         return values | {"property": self._property, "clause": clause[0].upper() + clause[1:], "statement": statement}
 
     def questions(self, fact: Fact, count: int) -> list[str]:
+        """Returns up to `count` distinct wordings of the question. Those from proposed templates come first."""
         values, form = self.slots(fact), "subconcept" if fact.predicate == SUBCONCEPT else "property"
         own = [Template(text).substitute(values) for text in self._proposed] if form == "subconcept" else []
         built_in = [self._templates.fill(f"{form}.q{number + 1}", **values) for number in range(BUILT_IN)]
@@ -75,6 +78,7 @@ class Wording:
         return text[0].upper() + text[1:]
 
     def prompts(self, question: str, facts: Sequence[str] = ()) -> Row:
+        """Returns the prompt for each mode, by its column. Any `facts` are stated before the question."""
         fill, domain = self._templates.fill, self._hierarchy.domain
         context = fill("instructions") + (" " + fill("domain", domain=domain) if domain else "")
         if facts:

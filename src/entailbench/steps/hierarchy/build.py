@@ -17,6 +17,7 @@ from entailbench.steps.job import STORE, Job
 
 
 def pull(job: Job) -> None:
+    """Copies the store's snapshot to the job's output, after querying the endpoint if there is no snapshot."""
     suite = job.suite(Settings)
     read_source(suite, SourceReader(store=STORE, may_write=True))
     pulled = shutil.copyfile(snapshot_path(suite, STORE), job.output("table"))

@@ -17,6 +17,7 @@ from entailbench.steps.job import Job
 
 
 def remind(job: Job) -> None:
+    """Writes the prompts that ask the held-out clusters again, with the facts that the model got wrong."""
     votes = votes_of(tables.read_frame(job.input("item_table"), VOTED_ON), tables.read_frame(job.input("scores")))
     votes = votes[(votes["mode"] == job["mode"]) & (votes["repeat"] == 0)]
     prompts = reminder_prompts(Wording(load_hierarchy(job), Templates(job.input("wording"))), votes, job["seed"])

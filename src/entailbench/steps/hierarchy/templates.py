@@ -17,6 +17,7 @@ def propose(job: Job) -> None:
 
 
 def instantiate(job: Job) -> None:
+    """Fills the proposed templates with held-out edges, and writes them as prompts for the judges."""
     proposals = [row["text"] for row in job.rows("proposals")]
     prompts = trial_prompts(load_hierarchy(job), Templates(job.input("wording")), job["seed"], proposals)
     tables.write(job.output("table"), AUXILIARY, prompts)
