@@ -1,4 +1,4 @@
-"""Which questions a rule base settles, and how."""
+"""Decides which questions a rule base settles, and what their answers are."""
 
 from functools import cache
 
@@ -17,8 +17,8 @@ class Answers:
         self.takes_one_rule = cache(self._takes_one_rule)
         self._exception_to = cache(self._first_exception)
 
-    def to(self, form: Form) -> bool | None:
-        """None if the question is not fit to ask.
+    def gold(self, form: Form) -> bool | None:
+        """Returns the right answer, or None if the rule base does not settle it safely.
 
         A rule base seldom lists every law of its field. So that a model which knows more is never marked wrong, an
         inference is asked as invalid only if a real case is a counterexample.
@@ -33,7 +33,7 @@ class Answers:
         return False if self.counterexample(form) else None
 
     def counterexample(self, form: Form) -> Case | None:
-        """If an inference names a case, that very case, so that it has the same answer read as a plain question."""
+        """Returns a case that breaks the inference's law, if any. If the inference names a case, no other counts."""
         (case,) = cases_of(form.claim)
         if case == ANY:
             return self._exception_to(form.law)

@@ -28,9 +28,8 @@ def build_part(base: RuleBase, name: str, suite: Settings, seed: int, templates:
     counts.count("rules, one per conclusion or excluded pair", len(base.rules))
     counts.count("entities", len(base.document.entities))
     counts.count("entities in their regimes", len(base.cases))
-    counts.count(
-        "values that are unknown or disputed, and not asked", len(base.cases) * len(base.predicates) - len(base.values)
-    )
+    unknown = len(base.cases) * len(base.predicates) - len(base.values)
+    counts.count("values that are unknown or disputed, and not asked", unknown)
     groups = sample_groups(answers, suite.families, suite.sample, seed)
     if not groups:
         raise UserError(
@@ -39,29 +38,27 @@ def build_part(base: RuleBase, name: str, suite: Settings, seed: int, templates:
         )
     writer = ItemWriter(answers, templates, name, seed)
     items = [item for group in groups for item in writer.items(group, suite.settings)]
-    # By setting, so that neighbouring prompts start alike, and a provider's cache can serve them.
+    # Sorting by setting makes neighbouring prompts start alike, so that a provider's cache can serve them.
     items.sort(key=lambda item: list[str](suite.settings).index(item.setting))
     _count_questions(groups, suite, counts)
     return Part(ALL, items, writer.names(suite.settings), counts, RulesItem)
 
 
 def _count_questions(groups: Sequence[Group], suite: Settings, counts: Funnel) -> None:
+    """Records each family's size, and warns of empty families, uneven answers and a shortfall against `sample`."""
     families, sample = suite.families, suite.sample
     sizes = Counter(group.family for group in groups for _ in group.questions)
     for family in families:
         counts.count(f"{family} questions", sizes[family])
     counts.count("dialogues", sum(group.family == DIALOGUE for group in groups))
     counts.count("items, all certified", sizes.total() * len(suite.settings))
-    needs = [
-        f"{name}, which needs {_NEEDS.get(name, 'more entities')}{', or a larger `sample`' * bool(sample)}"
-        for name in families
-        if not sizes[name]
-    ]
+    or_sample = ", or a larger `sample`" if sample else ""
+    missing = [name for name in families if not sizes[name]]
+    needs = [f"{name}, which needs {_NEEDS.get(name, 'more entities')}{or_sample}" for name in missing]
     counts.warn("families with no question", needs)
     yeses = Counter(group.family for group in groups for _, answer in group.questions if answer)
-    uneven = [
-        f"{name}: {yeses[name]} of {size}" for name, size in sizes.items() if abs(yeses[name] / size - 0.5) > 0.05
-    ]
-    counts.warn("families whose share of yes is not within 45-55%", uneven)
+    uneven = [name for name, size in sizes.items() if abs(yeses[name] / size - 0.5) > 0.05]
+    shares = [f"{name}: {yeses[name]} of {sizes[name]}" for name in uneven]
+    counts.warn("families whose share of yes is not within 45-55%", shares)
     if sample and sample - sizes.total() >= MOST_TURNS:
         counts.warn("questions short of `sample`, as the rule base has no more", [], sample - sizes.total())

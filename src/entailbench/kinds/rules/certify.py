@@ -1,4 +1,4 @@
-"""Proves each answer from the statements that a model is given, or for a closed book from the rule base.
+"""Proves each answer from the statements that a model is given or, in the closed-book setting, from the rule base.
 
 The solver finds a proof or a countermodel. Plain evaluation, which shares nothing with the solver, then checks it.
 """
@@ -10,23 +10,13 @@ from functools import lru_cache
 from entailbench.core.item import ENTAILED, REFUTED, UNDETERMINED
 from entailbench.kinds.rules.answers import Answers
 from entailbench.kinds.rules.question import Form
-from entailbench.logic.sat.formulas import (
-    ANY,
-    Assignment,
-    Formula,
-    about,
-    atoms_of,
-    cases_of,
-    is_literal,
-    negated,
-    value_of,
-)
+from entailbench.logic.sat.formulas import ANY, Formula, about, atoms_of, cases_of, is_literal, negated, value_of
 from entailbench.logic.sat.solver import Theory, smallest_conflict
 
 
 @dataclass(frozen=True)
 class Certificate:
-    """`proof` gives the claim, or its denial, from the fewest statements. An invalid inference has a countermodel."""
+    """`proof` has the fewest statements that entail the claim or its denial. Invalid inferences get a countermodel."""
 
     evidence: str
     proof: Sequence[Formula]
@@ -38,21 +28,19 @@ class Certificate:
 
 
 def certify(answers: Answers, form: Form, facts: Sequence[Formula]) -> Certificate:
+    """Decides the claim from the rules, `form.given` and, unless it is an inference, `facts`. Checks the result."""
     base, cases = answers.base, cases_of(form.claim)
-    stated = [
-        fact
-        for fact in dict.fromkeys([*form.given, *(() if form.is_inference else facts)])
-        if cases_of(fact)[0] in cases
-    ]
+    given = form.given if form.is_inference else [*form.given, *facts]
+    stated = [fact for fact in dict.fromkeys(given) if cases_of(fact)[0] in cases]
     statements = stated + [about(case, rule) for case in cases for rule in base.rules]
     if not (theory := Theory(statements)).allows():
         raise AssertionError(f"The statements behind {form} contradict each other")
     evidence, proof = UNDETERMINED, []
     for verdict, conclusion in ((ENTAILED, form.claim), (REFUTED, negated(form.claim))):
         if theory.entails([], conclusion):
-            enough = stated if value_of(conclusion, _assignment(stated)) else statements
-            evidence, proof = verdict, _proof(enough, conclusion)
-            if _can_hold([*proof, negated(conclusion)], {}):
+            enough = stated if value_of(conclusion, _literal_values(stated)) else statements
+            evidence, proof = verdict, _smallest_proof(enough, conclusion)
+            if _is_satisfiable([*proof, negated(conclusion)], {}):
                 raise AssertionError(f"The solver's proof for {form} does not hold")
     if not form.is_inference or evidence == ENTAILED:
         return Certificate(evidence, proof)
@@ -64,32 +52,31 @@ def certify(answers: Answers, form: Form, facts: Sequence[Formula]) -> Certifica
     return Certificate(evidence, proof, [atom if holds else negated(atom) for atom, holds in model.items()])
 
 
-def _assignment(statements: Sequence[Formula]) -> dict[Formula, bool]:
+def _literal_values(statements: Sequence[Formula]) -> dict[Formula, bool]:
     return {atoms_of(fact)[0]: fact == atoms_of(fact)[0] for fact in statements if is_literal(fact)}
 
 
-def _proof(statements: Sequence[Formula], conclusion: Formula) -> list[Formula]:
+def _smallest_proof(statements: Sequence[Formula], conclusion: Formula) -> list[Formula]:
     if conclusion in statements:
         return [conclusion]
     if len(cases_of(conclusion)) > 1:
         return [statements[i] for i in smallest_conflict(statements, [negated(conclusion)])]
-    return [statements[i] for i in _steps(tuple(about(ANY, one) for one in statements), about(ANY, conclusion))]
+    general = tuple(about(ANY, one) for one in statements)
+    return [statements[i] for i in _proof_indices(general, about(ANY, conclusion))]
 
 
 @lru_cache(maxsize=10_000)
-def _steps(statements: tuple[Formula, ...], conclusion: Formula) -> list[int]:
-    """Cases with the same facts share their proofs."""
+def _proof_indices(statements: tuple[Formula, ...], conclusion: Formula) -> list[int]:
+    """Returns the positions of the fewest statements that entail `conclusion`. Cached, as cases often share facts."""
     return smallest_conflict(statements, [negated(conclusion)])
 
 
-def _can_hold(formulas: Sequence[Formula], assignment: Assignment) -> bool:
+def _is_satisfiable(formulas: Sequence[Formula], assignment: dict[Formula, bool]) -> bool:
+    """Says whether some extension of `assignment` makes all formulas true. It backtracks, and uses no solver."""
     values = [value_of(formula, assignment) for formula in formulas]
     if False in values or None not in values:
         return False not in values
-    undecided = [
-        [atom for atom in atoms_of(f) if atom not in assignment]
-        for f, v in zip(formulas, values, strict=True)
-        if v is None
-    ]
-    atom = min(undecided, key=len)[0]
-    return any(_can_hold(formulas, {**assignment, atom: holds}) for holds in (True, False))
+    undecided = [formula for formula, value in zip(formulas, values, strict=True) if value is None]
+    free_atoms = [[atom for atom in atoms_of(formula) if atom not in assignment] for formula in undecided]
+    atom = min(free_atoms, key=len)[0]
+    return any(_is_satisfiable(formulas, {**assignment, atom: holds}) for holds in (True, False))

@@ -16,14 +16,15 @@ Answer = tuple[Form, bool | None]  # None is a reply with no answer, which commi
 
 @dataclass(frozen=True)
 class Conflict:
-    """The fewest answers, by position, and then the fewest rules, that cannot hold together."""
+    """A smallest set of answers, by position, that cannot all be true, with the fewest rules needed to show it."""
 
     kind: str
     positions: tuple[int, ...]
     rules: tuple[Formula, ...] = ()
 
 
-def grounded(formula: Formula, cases: Sequence[str]) -> Formula:
+def _grounded(formula: Formula, cases: Sequence[str]) -> Formula:
+    """Applies a general formula to all the cases. A formula about particular cases is returned as it is."""
     return all_of([about(case, formula) for case in cases]) if cases_of(formula) == [ANY] else formula
 
 
@@ -31,14 +32,14 @@ class Commitments:
     def __init__(self, rules: Sequence[Formula]) -> None:
         self._rules, self._theory = rules, Theory(rules)
         self.conflicts = cache(self._conflicts)
-        self._settles = cache(self._implied)
+        self._settles = cache(self._implied_value)
 
     def _conflicts(self, dialogue: tuple[Answer, ...]) -> list[Conflict]:
-        """A contradiction needs no rule. In a violation, answers agree with each other but not with the rules."""
+        """Finds the smallest contradiction, which needs no rule, and the smallest violation, which needs some."""
         said = {turn: form.commitment(yes) for turn, (form, yes) in enumerate(dialogue) if yes is not None}
         cases = [case for case in cases_of(*said.values()) if case != ANY] or [ANY]
-        claims = {turn: grounded(formula, cases) for turn, formula in said.items()}
-        rules = [grounded(rule, cases) for rule in self._rules]
+        claims = {turn: _grounded(formula, cases) for turn, formula in said.items()}
+        rules = [_grounded(rule, cases) for rule in self._rules]
         alone, with_rules = Theory(), Theory(rules)
         if with_rules.allows(claims.values()):
             return []
@@ -48,13 +49,12 @@ class Commitments:
             if not alone.allows(chosen):
                 found.setdefault(CONTRADICTION, Conflict(CONTRADICTION, turns))
             elif VIOLATION not in found and not with_rules.allows(chosen):
-                found[VIOLATION] = Conflict(
-                    VIOLATION, turns, tuple(self._rules[i] for i in smallest_conflict(rules, chosen))
-                )
+                broken = tuple(self._rules[i] for i in smallest_conflict(rules, chosen))
+                found[VIOLATION] = Conflict(VIOLATION, turns, broken)
         return list(found.values())
 
     def implications(self, answers: Sequence[Answer]) -> Iterator[tuple[str, bool]]:
-        """For each answer that by the rules settles another predicate: the case, and whether it was kept to."""
+        """Yields (case, whether the second answer agrees) for each answer that settles another by the rules."""
         by_case = defaultdict(list)
         for form, yes in answers:
             if yes is not None and not form.is_inference and is_literal(form.claim):
@@ -65,7 +65,8 @@ class Commitments:
                 if first != second and (due := self._settles(first, held, second)) is not None:
                     yield case, given == due
 
-    def _implied(self, predicate: str, holds: bool, other: str) -> bool | None:
+    def _implied_value(self, predicate: str, holds: bool, other: str) -> bool | None:
+        """Returns the value that the rules force on `other` when `predicate` has the value `holds`, or else None."""
         premise, goal = literal(ANY, predicate, holds), literal(ANY, other)
         if self._theory.entails([premise], goal):
             return True

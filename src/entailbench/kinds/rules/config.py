@@ -1,6 +1,6 @@
 """The config keys of a rules suite."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from entailbench.kinds.config import Suite
 from entailbench.validation.sections import Count, Several, Source, with_folders
@@ -19,16 +19,8 @@ class Settings(Suite):
     """A rule base: a YAML file, several, or a folder of them."""
     sample: Count | None = None
     """The most questions. A dialogue's turns each count."""
-    settings: Several[Setting] = ["closed_book", "open_book", "abstract"]
-    families: Several[Family] = [
-        "atomic",
-        "multi_hop",
-        "analogy",
-        "counterfactual",
-        "bias",
-        "dialogue",
-        "compositional",
-    ]
+    settings: Several[Setting] = list(get_args(Setting))
+    families: Several[Family] = list(get_args(Family))
 
     def parts(self) -> dict[str, int]:
         usual = USUAL_ROUNDS * sum(MOST_TURNS if family == "dialogue" else 2 for family in self.families)

@@ -22,10 +22,8 @@ CONFLICTS = tables.schema(**_RUN, group_id=TEXT, kind=TEXT, turns=pa.list_(INT),
 FLIPS = tables.schema(**_RUN, item_id=TEXT)
 # Each conflict with its whole dialogue, for the report. A turn's `answer` is null if the reply had none.
 DIALOGUES = tables.extended(CONFLICTS, questions=TEXTS, answers=TEXTS, scores=pa.list_(FLOAT))
-ITEM_FIELDS, SCORE_FIELDS = (
-    ["item_id", "form", "question"],
-    [*_RUN, "item_id", "group_id", "dialogue_id", "answer", "score"],
-)
+ITEM_FIELDS = ["item_id", "form", "question"]
+SCORE_FIELDS = [*_RUN, "item_id", "group_id", "dialogue_id", "answer", "score"]
 
 
 @dataclass
@@ -56,7 +54,7 @@ class _Examiner:
         self._flips = cache(lambda answers: set(fewest_flips(base.rules, answers)))
 
     def examine(self, rows: Sequence[Row]) -> None:
-        """One model's answers in one mode, setting and repeat."""
+        """Adds to the findings the conflicts, implications and repair of one model's answers in one run."""
         run, measures = {key: rows[0][key] for key in _RUN}, self._findings.measures
         answers = tuple((self._form(row["form"]), row["answer"] and row["answer"] == ["true"]) for row in rows)
         dialogues = defaultdict(list)
@@ -64,7 +62,7 @@ class _Examiner:
             if row["dialogue_id"]:
                 dialogues[row["dialogue_id"]].append((row, answer))
         for turns in dialogues.values():
-            self._dialogue(run, [row for row, _ in turns], tuple(answer for _, answer in turns))
+            self._examine_dialogue(run, [row for row, _ in turns], tuple(answer for _, answer in turns))
         measures["implications"] += [
             run | {"group_id": self._base.cases[case].entity, "implication_consistency": float(is_kept)}
             for case, is_kept in self._commitments.implications(answers)
@@ -72,25 +70,18 @@ class _Examiner:
         flips = self._flips(answers)
         for position, row in enumerate(rows):
             after = 1 - row["score"] if position in flips else row["score"]
-            values = {
-                "flip_rate": position in flips,
-                "accuracy_before_repair": row["score"],
-                "accuracy_after_repair": after,
-            }
-            measures["replies"].append(
-                run | {"group_id": row["group_id"]} | {name: float(value) for name, value in values.items()}
-            )
+            repair = {"accuracy_before_repair": float(row["score"]), "accuracy_after_repair": float(after)}
+            where = run | {"group_id": row["group_id"]}
+            measures["replies"].append(where | {"flip_rate": float(position in flips)} | repair)
         self._findings.flips += [run | {"item_id": rows[position]["item_id"]} for position in sorted(flips)]
 
-    def _dialogue(self, run: Row, turns: Sequence[Row], answers: tuple[Answer, ...]) -> None:
+    def _examine_dialogue(self, run: Row, turns: Sequence[Row], answers: tuple[Answer, ...]) -> None:
         where, conflicts = run | {"group_id": turns[0]["group_id"]}, self._commitments.conflicts(answers)
-        rates = {
-            f"{kind}_rate": float(any(one.kind == kind for one in conflicts)) for kind in (CONTRADICTION, VIOLATION)
-        }
+        kinds = {conflict.kind for conflict in conflicts}
+        rates = {f"{kind}_rate": float(kind in kinds) for kind in (CONTRADICTION, VIOLATION)}
         self._findings.measures["dialogues"].append(where | rates)
-        self._findings.conflicts += [
-            where
-            | {
+        for conflict in conflicts:
+            details = {
                 "kind": conflict.kind,
                 "turns": list(conflict.positions),
                 "item_ids": [turns[position]["item_id"] for position in conflict.positions],
@@ -99,5 +90,4 @@ class _Examiner:
                 "answers": [turn["answer"] and turn["answer"][0] for turn in turns],
                 "scores": [turn["score"] for turn in turns],
             }
-            for conflict in conflicts
-        ]
+            self._findings.conflicts.append(where | details)

@@ -52,22 +52,23 @@ class ItemWriter:
                 yield from (Name(setting, predicate, "predicate", wording) for wording in wordings)
 
     def items(self, group: Group, settings: Sequence[str]) -> Iterator[RulesItem]:
+        """Yields an item for each question and setting, after proving its answer from that setting's facts."""
         is_dialogue, rng = group.family == DIALOGUE, seeds.generator("wording", self._seed, group.key)
         forms = [question.form for question, _ in group.questions]
         contexts = [forms] if is_dialogue else [[form] for form in forms]
         stated = open_facts(self._base, contexts, rng)
-        # The two questions of a pair are worded alike.
+        # A style is (template, synonym). Both questions of a pair use the first, so that they are worded alike.
         styles = [(rng.getrandbits(30), rng.getrandbits(30)) for _ in forms]
         group_id = f"{self._suite}/all/{group.key}"
         for setting in settings:
             for number, (question, answer) in enumerate(group.questions):
                 turn, own = (number, 0) if is_dialogue else (0, number)
-                facts = self._tables(question.form) if setting == CLOSED else stated[own]
+                facts = self._table_facts(question.form) if setting == CLOSED else stated[own]
                 certificate = certify(self._answers, question.form, facts)
                 is_open = certificate.evidence == UNDETERMINED and not question.form.is_inference
                 if is_open or (certificate.evidence == ENTAILED) != answer:
                     raise AssertionError(f"The {setting} context does not bear out the answer to {question.form}")
-                # An open book words a predicate one way throughout, since it must not need a knowledge of synonyms.
+                # Where rules are stated, a predicate keeps one wording, so that the model need not know synonyms.
                 choice, variant = styles[turn][0], styles[turn][1] if setting == CLOSED else 0
                 context = self._context(setting, contexts[own], stated[own])
                 text = self._wordings[setting].question(question, choice, variant)
@@ -83,25 +84,23 @@ class ItemWriter:
                     question=text,
                     **verdict_fields(answer, setting != CLOSED and question.form.claim in facts),
                     **verdict_prompts(self._templates, context, text, turn),
-                    **_description(question),
-                    **self._evidence(setting, question.form, certificate),
+                    **_question_fields(question),
+                    **self._evidence_fields(setting, question.form, certificate),
                 )
 
-    def _tables(self, form: Form) -> list[Formula]:
+    def _table_facts(self, form: Form) -> list[Formula]:
         cases = [self._base.cases[case] for case in form.cases]
         return [literal(case.id, predicate, holds) for case in cases for predicate, holds in case.table.items()]
 
     def _context(self, setting: str, forms: Sequence[Form], facts: Sequence[Formula]) -> str:
+        """Words what precedes a question: the entities' backgrounds if closed-book, or else the rules and `facts`."""
         fill, wording, document = self._templates.fill, self._wordings[setting], self._base.document
         if setting == CLOSED:
-            start = (
-                fill("closed_book", domain=document.domain) if document.domain else fill("closed_book_without_domain")
-            )
+            domain = document.domain
+            start = fill("closed_book", domain=domain) if domain else fill("closed_book_without_domain")
             entities = dict.fromkeys(self._base.cases[case].entity for form in forms for case in form.cases)
-            parts = [
-                f"{start} {document.conventions}".strip(),
-                "\n".join(filter(None, map(wording.background, entities))),
-            ]
+            backgrounds = filter(None, map(wording.background, entities))
+            parts = [f"{start} {document.conventions}".strip(), "\n".join(backgrounds)]
         else:
             runs = [list(run) for _, run in groupby(facts, lambda fact: cases_of(fact) if is_literal(fact) else fact)]
             lines = [wording.facts(run) if run[1:] else wording.statement(run[0]) for run in runs]
@@ -109,7 +108,7 @@ class ItemWriter:
             parts += [fill("facts", facts=_bullets(lines))] if lines else []
         return "\n\n".join(filter(None, parts))
 
-    def _evidence(self, setting: str, form: Form, certificate: Certificate) -> Row:
+    def _evidence_fields(self, setting: str, form: Form, certificate: Certificate) -> Row:
         wording, rules = self._wordings[setting], set(self._base.rules)
         explanation = list(dict.fromkeys(map(wording.statement, certificate.proof)))
         if certificate.countermodel and (example := self._answers.counterexample(form)):
@@ -130,10 +129,11 @@ def _bullets(lines: Sequence[str]) -> str:
     return "\n".join(f"- {line}" for line in lines)
 
 
-def _description(question: Question) -> Row:
+def _question_fields(question: Question) -> Row:
     form = question.form
     subject, *others = dict.fromkeys([*cases_of(form.claim), *form.cases])
     labels = {"bias": [question.bias] if question.bias else [], "skill": question.skills, "tag": question.tags}
+    labels["trap"] = [str(question.bias)] if "trap" in question.tags else []
     return {
         "subject": subject or None,
         "predicate": " & ".join(dict.fromkeys(atom[2] for atom in atoms_of(form.claim))),
@@ -144,6 +144,5 @@ def _description(question: Question) -> Row:
         "bias": question.bias,
         "skills": list(question.skills),
         "tags": " ".join(question.tags),
-        "slices": [f"{kind}={name}" for kind, names in labels.items() for name in names]
-        + [f"trap={question.bias}"] * ("trap" in question.tags),
+        "slices": [f"{kind}={name}" for kind, names in labels.items() for name in names],
     }

@@ -19,12 +19,12 @@ class Form:
 
     @cached_property
     def premises(self) -> list[Formula]:
-        """No rule links two cases, so only what is given about the claim's own case bears on an inference."""
+        """The given facts about the claim's own case. No rule links two cases, so the others do not matter."""
         return [fact for fact in self.given if cases_of(fact) == cases_of(self.claim)]
 
     @cached_property
     def law(self) -> Formula:
-        """What an inference would show of every case."""
+        """The inference as a general implication, about any case."""
         return about(ANY, implies(self.premises, self.claim))
 
     @cached_property
@@ -32,7 +32,7 @@ class Form:
         return [case for case in cases_of(*self.given, self.claim) if case != ANY]
 
     def commitment(self, says_yes: bool) -> Formula:
-        """Yes to an inference accepts its law, for every case. No claims that some case could be an exception."""
+        """Returns what an answer asserts. For an inference, yes asserts its law, and no asserts an exception to it."""
         if not self.is_inference:
             return self.claim if says_yes else negated(self.claim)
         return self.law if says_yes else about(f"an exception to {shown(self.law)}", negated(self.law))

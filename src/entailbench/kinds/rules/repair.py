@@ -1,4 +1,4 @@
-"""The fewest flips that make a model's answers agree with each other and the rules, by MaxSAT. It never reads gold."""
+"""Finds by MaxSAT the fewest flips that make a model's answers agree with each other and the rules, without gold."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -12,19 +12,19 @@ from entailbench.logic.sat.solver import Clause, clauses_of
 
 
 @lru_cache(maxsize=8)
-def _ground(rules: tuple[Formula, ...], cases: tuple[str, ...]) -> tuple[list[Formula], list[Clause]]:
-    """The rules, said of each case: their atoms in the order of their numbers, and their clauses."""
+def _ground_rules(rules: tuple[Formula, ...], cases: tuple[str, ...]) -> tuple[list[Formula], list[Clause]]:
+    """Applies every rule to every case. Returns the atoms, in the order of their variable numbers, and the clauses."""
     numbers = IDPool()
     clauses = [clause for case in cases for rule in rules for clause in clauses_of(about(case, rule), numbers)]
     return list(numbers.obj2id), clauses
 
 
 def fewest_flips(rules: Sequence[Formula], answers: Sequence[Answer]) -> list[int]:
-    """The positions of the answers to flip. Where several sets are as small, the solver's first is taken."""
+    """Returns the positions of the fewest answers to flip. If several sets are as small, the solver picks one."""
     given = {position: (form, yes) for position, (form, yes) in enumerate(answers) if yes is not None}
     forms = list(dict.fromkeys(form for form, _ in given.values()))
     cases = cases_of(*(form.commitment(False) for form in forms))
-    atoms, clauses = _ground(tuple(rules), tuple(cases))
+    atoms, clauses = _ground_rules(tuple(rules), tuple(cases))
     numbers, problem = IDPool(), WCNF()
     for atom in atoms:
         numbers.id(atom)

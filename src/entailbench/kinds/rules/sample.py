@@ -15,7 +15,7 @@ from entailbench.kinds.rules.question import Form, Question
 from entailbench.kinds.rules.shapes import Draws, Shapes
 
 DIALOGUE, BIAS = "dialogue", "bias"
-PATIENCE = 60  # This many draws in a row with nothing new mean that a stream has run dry.
+PATIENCE = 60  # A stream of groups ends after this many draws in a row that give nothing new.
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,11 @@ class Group:
 
 
 def sample_groups(answers: Answers, families: Sequence[str], most: int | None, seed: int) -> list[Group]:
-    """Families take turns, so a larger `most` keeps the groups of a smaller one."""
+    """Draws up to `most` questions. Families take turns, so a larger `most` keeps the groups of a smaller one."""
     asked: set[Form] = set()
     tally = Tally()
-    streams = [_family(answers, name, Balance(tally), seeds.generator("rules", seed, name), asked) for name in families]
+    rngs = [(name, seeds.generator("rules", seed, name)) for name in families]
+    streams = [_family_groups(answers, name, Balance(tally), rng, asked) for name, rng in rngs]
     if most is None:
         return list(in_turn(islice(stream, USUAL_ROUNDS) for stream in streams))
     groups = []
@@ -43,7 +44,9 @@ def sample_groups(answers: Answers, families: Sequence[str], most: int | None, s
     return groups
 
 
-def _family(answers: Answers, family: str, balance: Balance, rng: random.Random, asked: set[Form]) -> Iterator[Group]:
+def _family_groups(
+    answers: Answers, family: str, balance: Balance, rng: random.Random, asked: set[Form]
+) -> Iterator[Group]:
     if family == DIALOGUE:
         return _dialogues(Dialogues(answers, balance, rng))
     shapes = Shapes(answers, rng)
@@ -52,20 +55,21 @@ def _family(answers: Answers, family: str, balance: Balance, rng: random.Random,
         return in_turn(_pairs(answers, family, way, balance, asked, rng) for way in ways)
 
     if family == BIAS:
-        return in_turn(pairs(shapes.of_bias(belief)) for belief in answers.base.misconceptions)
-    return pairs(shapes.of(family))
+        return in_turn(pairs(shapes.for_misconception(belief)) for belief in answers.base.misconceptions)
+    return pairs(shapes.for_family(family))
 
 
 def _pairs(
     answers: Answers, family: str, shape: Callable[[], Draws], balance: Balance, asked: set[Form], rng: random.Random
 ) -> Iterator[Group]:
+    """Yields pairs of new questions of one shape, one true and one false, choosing those that best keep the balance."""
     failures = 0
     while failures < PATIENCE:
         failures += 1
         options: dict[bool | None, list[Question]] = {True: [], False: [], None: []}
         for question in shape():
-            if question.form not in asked and not balance.is_worn(question):
-                options[answers.to(question.form)].append(question)
+            if question.form not in asked and not balance.is_overused(question):
+                options[answers.gold(question.form)].append(question)
         if options[True] and options[False]:
             pair = []
             for answer in rng.sample([True, False], 2):
@@ -84,6 +88,6 @@ def _dialogues(dialogues: Dialogues) -> Iterator[Group]:
         turns = dialogues.draw()
         if turns and (forms := tuple(question.form for question, _ in turns)) not in seen:
             seen.add(forms)
-            dialogues.keep(turns)
+            dialogues.record(turns)
             failures = 0
             yield Group(DIALOGUE, turns)

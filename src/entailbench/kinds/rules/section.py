@@ -16,7 +16,7 @@ _NOTE = (
 )
 
 
-def _dialogue(conflict: Row) -> Dialogue:
+def _conflict_dialogue(conflict: Row) -> Dialogue:
     title = f"Against the rules {'; '.join(conflict['rules'])}" if conflict["rules"] else "Against its own words"
     said = [{"true": "YES", "false": "NO"}.get(answer, "(no answer)") for answer in conflict["answers"]]
     turns = [
@@ -33,7 +33,9 @@ def _transcripts(suite: SuiteMetrics) -> list[Transcripts]:
         by_model[row["model"]].append(row)
     note = "{} of {} conflicts. The marked answers cannot hold together. All are in `kinds/rules/conflicts.parquet`."
     return [
-        Transcripts(f"Where {model} is inconsistent", note.format(len(shown), len(rows)), list(map(_dialogue, shown)))
+        Transcripts(
+            f"Where {model} is inconsistent", note.format(len(shown), len(rows)), list(map(_conflict_dialogue, shown))
+        )
         for model, rows in by_model.items()
         if model not in suite.baselines and (shown := rows[:DIALOGUES_SHOWN])
     ]
@@ -50,6 +52,5 @@ def present(suite: SuiteMetrics) -> Presentation:
         f"{run} contradicts itself in {with_interval(cell)} of the dialogues."
         for run, cell in suite.ranking(metric="contradiction_rate")[:1]
     ]
-    return Presentation(
-        _HEADLINE, _NOTE, [*chaosbench_tables(suite), consistency], transcripts=_transcripts(suite), findings=findings
-    )
+    tables = [*chaosbench_tables(suite), consistency]
+    return Presentation(_HEADLINE, _NOTE, tables, transcripts=_transcripts(suite), findings=findings)

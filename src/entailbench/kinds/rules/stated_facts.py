@@ -1,19 +1,20 @@
-"""The facts that an open book gives. They settle every question, and their number says nothing of its answer."""
+"""Chooses the facts that an open-book prompt states. They settle its question, and their number gives no hint."""
 
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from entailbench.kinds.rules.question import Form
 from entailbench.logic.sat.formulas import Formula, atoms_of, literal, negated, parts_of, same
 from entailbench.logic.sat.rulebase import Case, RuleBase
 
-USUAL_FACTS = 2  # Of a case, this many things that hold are given, and as many that do not.
+USUAL_FACTS = 2  # A prompt usually states this many positive facts about each case, and as many negative ones.
 
 
 @dataclass(frozen=True)
-class _Page:
-    """About one case. `spare` facts are true, and may be added."""
+class _CaseFacts:
+    """Facts about one case. `needed` and `clues` settle the questions, and `spare` facts may be added as padding."""
 
     needed: list[Formula]
     spare: list[Formula]
@@ -21,50 +22,55 @@ class _Page:
 
 
 def open_facts(base: RuleBase, contexts: Sequence[Sequence[Form]], rng: random.Random) -> list[list[Formula]]:
-    """The facts for each context of one group. If one needs clues, all get them, so that a clue says nothing itself."""
-    hidden = [[(base.cases[case], names) for case, names in _asked(forms).items()] for forms in contexts]
-    needs_clues = not all(
-        base.entails(_others(case, names), case.fact(name)) for own in hidden for case, names in own for name in names
-    )
-    books = [[_page(base, case, names, needs_clues, rng) for case, names in own] for own in hidden]
-    sizes = {holds: _size([page for book in books for page in book], holds) for holds in (True, False)}
+    """Returns the facts to state in each context of one group.
 
-    def stated(page: _Page, holds: bool) -> list[Formula]:
-        facts = _signed(page.needed + page.spare, holds)[: sizes[holds]]
+    Where the other facts do not settle an asked one, a clue says whether it agrees with another fact. If one context
+    needs clues, all get them, so that having a clue says nothing about the answer.
+    """
+    hidden = [[(base.cases[case], names) for case, names in _asked_predicates(forms).items()] for forms in contexts]
+    needs_clues = not all(
+        base.entails(_facts_except(case, names), case.fact(name)) for case, names in chain(*hidden) for name in names
+    )
+    chosen = [[_choose_facts(base, case, names, needs_clues, rng) for case, names in own] for own in hidden]
+    sizes = {holds: _number_to_state(list(chain(*chosen)), holds) for holds in (True, False)}
+
+    def stated(case: _CaseFacts, holds: bool) -> list[Formula]:
+        facts = _with_sign(case.needed + case.spare, holds)[: sizes[holds]]
         return sorted(facts, key=lambda fact: base.predicates.index(parts_of(fact)[1]))
 
-    return [[f for page in book for f in stated(page, True) + stated(page, False) + page.clues] for book in books]
+    return [[fact for case in own for fact in stated(case, True) + stated(case, False) + case.clues] for own in chosen]
 
 
-def _asked(forms: Sequence[Form]) -> dict[str, list[str]]:
+def _asked_predicates(forms: Sequence[Form]) -> dict[str, list[str]]:
     asked: dict[str, list[str]] = {}
     for _, case, predicate in atoms_of(*(form.claim for form in forms if not form.is_inference)):
         asked.setdefault(case, []).append(predicate)
     return asked
 
 
-def _others(case: Case, hidden: Sequence[str]) -> list[Formula]:
+def _facts_except(case: Case, hidden: Sequence[str]) -> list[Formula]:
     return [case.fact(name) for name in case.known if name not in hidden]
 
 
-def _signed(facts: Sequence[Formula], holds: bool) -> list[Formula]:
+def _with_sign(facts: Sequence[Formula], holds: bool) -> list[Formula]:
     return [fact for fact in facts if parts_of(fact)[2] == holds]
 
 
-def _size(pages: Sequence[_Page], holds: bool) -> int:
-    """As many as every page can fill, unless one needs more."""
-    fewest = min((len(_signed(page.needed + page.spare, holds)) for page in pages), default=0)
-    return max([min(USUAL_FACTS, fewest), *(len(_signed(page.needed, holds)) for page in pages)])
+def _number_to_state(cases: Sequence[_CaseFacts], holds: bool) -> int:
+    """Returns how many facts of one sign to state per case: up to `USUAL_FACTS`, or more if some case needs more."""
+    fewest = min((len(_with_sign(case.needed + case.spare, holds)) for case in cases), default=0)
+    return max([min(USUAL_FACTS, fewest), *(len(_with_sign(case.needed, holds)) for case in cases)])
 
 
-def _page(base: RuleBase, case: Case, hidden: Sequence[str], has_clues: bool, rng: random.Random) -> _Page:
-    others = _others(case, hidden)
+def _choose_facts(base: RuleBase, case: Case, hidden: Sequence[str], has_clues: bool, rng: random.Random) -> _CaseFacts:
+    """Picks a minimal set of the case's other facts that, with any clues, settles the `hidden` predicates."""
+    others = _facts_except(case, hidden)
     if not others:
-        return _Page([case.fact(name) for name in hidden], [], [])
+        return _CaseFacts([case.fact(name) for name in hidden], [], [])
     rng.shuffle(others)
     goals, clues = [case.fact(name) for name in hidden], []
     if has_clues:
-        goals = [_partner(base, case.known[name], others, rng) for name in hidden]
+        goals = [_clue_partner(base, case.known[name], others, rng) for name in hidden]
         for name, partner in zip(hidden, goals, strict=True):
             link = same(literal(case.id, name), literal(case.id, parts_of(partner)[1]))
             clues.append(link if parts_of(partner)[2] == case.known[name] else negated(link))
@@ -72,10 +78,10 @@ def _page(base: RuleBase, case: Case, hidden: Sequence[str], has_clues: bool, rn
     for fact in sorted(others, key=lambda fact: fact not in goals):
         rest = [other for other in needed if other != fact]
         needed = rest if all(base.entails(rest, goal) for goal in goals) else needed
-    return _Page(needed, [fact for fact in others if fact not in needed and fact not in goals], clues)
+    return _CaseFacts(needed, [fact for fact in others if fact not in needed and fact not in goals], clues)
 
 
-def _partner(base: RuleBase, holds: bool, others: Sequence[Formula], rng: random.Random) -> Formula:
-    """The fact that a clue ties an asked one to, at best one that takes a rule to find. A coin says if they agree."""
-    fitting = _signed(others, holds == (rng.random() < 0.5)) or others
+def _clue_partner(base: RuleBase, holds: bool, others: Sequence[Formula], rng: random.Random) -> Formula:
+    """Picks the fact that a clue ties to an asked one. Its sign is random, and one that rules imply is preferred."""
+    fitting = _with_sign(others, holds == (rng.random() < 0.5)) or others
     return next((one for one in fitting if base.entails([f for f in others if f != one], one)), fitting[0])

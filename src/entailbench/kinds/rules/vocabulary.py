@@ -1,4 +1,4 @@
-"""What a setting calls the predicates, entities and regimes."""
+"""The words that a setting uses for the predicates, entities and regimes."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ def own_vocabulary(base: RuleBase) -> Vocabulary:
 
 
 def abstract_vocabulary(base: RuleBase, seed: int) -> Vocabulary:
-    """Made-up words, and regimes numbered in a seeded order."""
+    """Names the predicates and entities with made-up words, and numbers each entity's regimes in a seeded order."""
     document, words = base.document, _made_up_words(seed)
     wordings = {name: [f"is {next(words)}"] for name in document.predicates | document.cues}
     entities = {entity: next(words).capitalize() for entity in document.entities}

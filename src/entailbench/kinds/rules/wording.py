@@ -14,7 +14,7 @@ from entailbench.logic.sat.rulebase import RuleBase
 
 
 def capitalised(text: str) -> str:
-    """Only a plain word is changed, and not a name such as pH or iPhone."""
+    """Capitalises the first word if it is all lower case, so that a name such as pH or iPhone stays as it is."""
     return text[0].upper() + text[1:] if re.match(r"[a-z]+\b", text) else text
 
 
@@ -32,7 +32,8 @@ class Wording:
         wordings = self._words.wordings[predicate]
         return wordings[variant % len(wordings)] if holds else verbs.denied(wordings[variant % len(wordings)])
 
-    def _phrases(self, formula: Formula) -> str:
+    def _joined_phrases(self, formula: Formula) -> str:
+        """Words a literal or a conjunction as one verb phrase, such as "is neither red nor round"."""
         phrases = [self._phrase(part) for part in (formula[1:] if formula[0] == AND else [formula])]
         denials = sum(phrase.startswith("is not ") for phrase in phrases)
         if len(phrases) == 1 or not all(phrase.startswith("is ") for phrase in phrases) or 0 < denials < len(phrases):
@@ -42,22 +43,22 @@ class Wording:
         return "is " + listed([phrase.removeprefix("is ") for phrase in phrases])
 
     def facts(self, facts: Sequence[Formula]) -> str:
-        """Literals about one case."""
-        return capitalised(f"{self.name(cases_of(*facts)[0])} {self._phrases((AND, *facts))}.")
+        """Words literals about one case as a single sentence."""
+        return capitalised(f"{self.name(cases_of(*facts)[0])} {self._joined_phrases((AND, *facts))}.")
 
     def statement(self, formula: Formula) -> str:
-        """A fact, a clue or a rule. A rule is worded as general, whatever case it is applied to."""
+        """Words a fact, a clue or a rule. A rule is worded in general terms, whatever case it is applied to."""
         if is_literal(formula):
             return self.facts([formula])
         inner = formula[1] if formula[0] == NOT else formula
-        values = {"p": self._phrases(inner[1]), "q": self._phrases(inner[2]), "it": self._words.pronoun}
+        values = {"p": self._joined_phrases(inner[1]), "q": self._joined_phrases(inner[2]), "it": self._words.pronoun}
         if formula[0] == IF:
             return capitalised(self._templates.fill("rule", a=self.name(ANY), **values))
         key = "clue_differ" if formula[0] == NOT else "clue_agree"
         return capitalised(self._templates.fill(key, a=self.name(cases_of(formula)[0]), **values))
 
     def rules(self, rng: random.Random | None) -> list[str]:
-        """Rules with the same premises and sign share a sentence. `rng` shuffles them."""
+        """Words all rules, shuffled if `rng` is given. Rules with the same premises and sign share a sentence."""
         merged: dict[tuple[Formula, bool], list[Formula]] = {}
         for _, premises, conclusion in self._base.rules:
             merged.setdefault((premises, parts_of(conclusion)[2]), []).append(conclusion)
@@ -65,17 +66,16 @@ class Wording:
         return rng.sample(lines, len(lines)) if rng else lines
 
     def background(self, entity: str) -> str:
-        """What tells a closed-book model which entity is meant, and what its parameters stand for."""
+        """Returns the entity's description, equations and parameters for a closed-book prompt, or "" if it has none."""
         entry = self._base.document.entities[entity]
         fixed = listed([f"{name} = {value}" for name, value in entry.parameters.items()])
-        equations = "; ".join(entry.equations) + f", with {fixed}" * bool(fixed) if entry.equations else fixed
-        texts = [
-            text if text.endswith((".", "!", "?")) else f"{text}." for text in (entry.description, equations) if text
-        ]
+        equations = ", with ".join(filter(None, ["; ".join(entry.equations), fixed]))
+        texts = [text for text in (entry.description, equations) if text]
+        texts = [text if text.endswith((".", "!", "?")) else f"{text}." for text in texts]
         return f"{capitalised(self._words.entities[entity])}: {' '.join(texts)}" if texts else ""
 
     def question(self, question: Question, choice: int, variant: int) -> str:
-        """`choice` picks the template, and `variant` the predicates' wordings."""
+        """Words the question. `choice` picks the template, and `variant` picks among each predicate's wordings."""
         values = {"it": self._words.pronoun, "noun": self._words.noun}
         values["it_object"] = {"he": "him", "she": "her"}.get(values["it"], "it")
         unfit: set[str] = set()

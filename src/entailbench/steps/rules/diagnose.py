@@ -13,8 +13,7 @@ def find_conflicts(job: Job) -> None:
         base = RuleBase([SourceFile(**row) for row in tables.read(sources, SourceFile._fields)])
         found.add_suite(base, tables.read(items, ITEM_FIELDS), (row for row in scores if row["suite"] == suite))
     tables.write_table(job.output("metrics"), tables.from_frame(schemas.METRICS, found.metrics()))
-    tables.write(
-        job.output("conflicts"), CONFLICTS, ({key: row[key] for key in CONFLICTS.names} for row in found.conflicts)
-    )
+    conflicts = ({key: row[key] for key in CONFLICTS.names} for row in found.conflicts)
+    tables.write(job.output("conflicts"), CONFLICTS, conflicts)
     tables.write(job.output("dialogues"), DIALOGUES, found.conflicts)
     tables.write(job.output("flips"), FLIPS, found.flips)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from entailbench.core.errors import UserError
 from entailbench.core.progress import log
-from entailbench.kinds.rules.dynamics.equations import number, numbers, system_of
+from entailbench.kinds.rules.dynamics.equations import evaluate, evaluate_parameters, system_of
 from entailbench.kinds.rules.dynamics.lyapunov import CYCLE, OTHER, REST, Motion, motion_of
 from entailbench.logic.sat.rulebase import Case, RuleBase
 from entailbench.results import tables
@@ -29,7 +29,7 @@ class Check(Section):
 
 
 def disagreements(known: Mapping[str, bool], motion: Motion, time: float) -> dict[str, bool]:
-    """Whether the run is at odds with each label that it can speak to."""
+    """Maps each `known` label that the motion can test to whether the motion contradicts it."""
     grows, is_neutral = motion.exponent * time > CLEAR_GROWTH, abs(motion.exponent * time) <= CLEAR_GROWTH
     seen = {"PosLyap": grows}
     if grows:  # Rounding can trap a chaotic map on a cycle, and growth does not show that an orbit is bounded.
@@ -41,24 +41,24 @@ def disagreements(known: Mapping[str, bool], motion: Motion, time: float) -> dic
 
 
 def case_rows(base: RuleBase, case: Case) -> Iterator[Row]:
+    """Runs the case's equations from each start in its `check`, and yields a row of `REGIMES` for each run."""
     entity = base.document.entities[case.entity]
     if not (entity.check or case.regime.check):
         yield {"case": case.id, "motion": "not checked", "confirmed": [], "disputed": []}
         return
     check = checked(Check, entity.check | case.regime.check, f"{case.id}: check")
-    parameters = numbers(entity.parameters | case.regime.parameters, case.id)
+    parameters = evaluate_parameters(entity.parameters | case.regime.parameters, case.id)
     system = system_of(entity.equations, parameters, check.sites, case.id)
     for texts in check.starts:
-        start = [number(text, parameters, case.id) for text in texts]
+        start = [evaluate(text, parameters, case.id) for text in texts]
         if len(start) != system.size and (check.sites == 1 or not 0 < len(start) < system.size):
             raise UserError(f"{case.id}: a start needs {system.size} numbers, in the order of the equations.")
         start += start[-1:] * (system.size - len(start))
         try:
             motion = motion_of(system, start, check.time)
         except (ArithmeticError, ValueError, TypeError) as error:
-            raise UserError(
-                f"{case.id}: the equations cannot be followed ({error}). Change `starts` or `time`."
-            ) from None
+            problem = f"the equations cannot be followed ({error})"
+            raise UserError(f"{case.id}: {problem}. Change `starts` or `time`.") from None
         verdicts = disagreements(case.known, motion, check.time)
         log.info("%s: exponent %.4f ± %.4f, %s", case.id, motion.exponent, motion.error, motion.kind)
         yield {
@@ -67,8 +67,8 @@ def case_rows(base: RuleBase, case: Case) -> Iterator[Row]:
             "exponent": motion.exponent,
             "error": motion.error,
             "motion": motion.kind,
-            "confirmed": [label for label, is_odd in verdicts.items() if not is_odd],
-            "disputed": [label for label, is_odd in verdicts.items() if is_odd],
+            "confirmed": [label for label, is_disputed in verdicts.items() if not is_disputed],
+            "disputed": [label for label, is_disputed in verdicts.items() if is_disputed],
         }
 
 
@@ -81,9 +81,8 @@ def check_regimes(base: RuleBase) -> list[Row]:
             + ", ".join(row["disputed"])
             for row in wrong
         ]
-        raise UserError(
-            "\n".join([*lines, "Mend these labels, mark them `disputed`, or give `check` a longer `time`."])
-        )
+        lines.append("Mend these labels, mark them `disputed`, or give `check` a longer `time`.")
+        raise UserError("\n".join(lines))
     run = {row["case"] for row in rows if row.get("start")}
     log.info("%d regimes behave as labelled; %d have no `check`", len(run), len(base.cases) - len(run))
     return rows
