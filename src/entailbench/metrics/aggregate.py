@@ -1,4 +1,4 @@
-"""From the scores of all suites and models to the tables of metrics and comparisons."""
+"""Computes the tables of metrics and comparisons from the scores of all suites and models."""
 
 from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +12,7 @@ from entailbench.metrics.flags import flagged
 from entailbench.metrics.standard import compute_metrics, shared_among
 from entailbench.results import schemas
 
-FEWEST_FOR_THREADS = 10_000  # Items. With fewer, most of the work is Python's, and threads only wait for each other.
+FEWEST_FOR_THREADS = 10_000  # With fewer items, most of the time is spent in Python, where threads do not help.
 
 
 def aggregate_scores(
@@ -26,23 +26,24 @@ def aggregate_scores(
     metrics, compared, partial = [], [], set()
     for table in (table for table in suites if len(table)):
         scores, suite = table.select(comparisons.COLUMNS).to_pandas(), table["suite"][0].as_py()
-        guessed = shortcuts[shortcuts["suite"] == suite].drop(columns="suite").set_index("item_id")
-        asked, total = scores.groupby("model")["item_id"].nunique(), max(len(guessed), scores["item_id"].nunique())
+        guesses = shortcuts[shortcuts["suite"] == suite].drop(columns="suite").set_index("item_id")
+        asked = scores.groupby("model")["item_id"].nunique()
+        total = max(len(guesses), scores["item_id"].nunique())
         partial |= {(suite, str(model)) for model in asked.index[asked < total]}
         shared = shared_among(scores, "item_id", total)
         with ThreadPoolExecutor(threads if asked.max() >= FEWEST_FOR_THREADS else 1) as pool:
             tests = pool.submit(comparisons.compare, scores, baselines)
-            runs = [pool.submit(_metrics, table, model, guessed, shared) for model in scores["model"].unique()]
+            runs = [pool.submit(_model_metrics, table, model, guesses, shared) for model in scores["model"].unique()]
         metrics += [run.result() for run in runs]
         compared.append(tests.result())
-    every_metric = _joined([*metrics, *own_metrics], schemas.METRICS.names)
-    return flagged(every_metric, baselines, partial), _joined(compared, schemas.COMPARISONS.names)
+    every_metric = _concatenated([*metrics, *own_metrics], schemas.METRICS.names)
+    return flagged(every_metric, baselines, partial), _concatenated(compared, schemas.COMPARISONS.names)
 
 
-def _metrics(scores: pa.Table, model: str, shortcuts: pd.DataFrame, shared: Collection[str]) -> pd.DataFrame:
+def _model_metrics(scores: pa.Table, model: str, shortcuts: pd.DataFrame, shared: Collection[str]) -> pd.DataFrame:
     return compute_metrics(scores.filter(pc.equal(scores["model"], model)).to_pandas(), shortcuts, shared)
 
 
-def _joined(frames: Sequence[pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:
+def _concatenated(frames: Sequence[pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:
     found = [frame for frame in frames if len(frame)]
     return pd.concat(found, ignore_index=True) if found else pd.DataFrame(columns=list(columns))

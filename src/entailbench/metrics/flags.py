@@ -15,53 +15,53 @@ from entailbench.metrics.scores import TOTALS
 from entailbench.metrics.standard import MARGIN, SHARED
 
 SMALL, LOW_COVERAGE, SHORTCUT, SUBSET = "small_n", "low_coverage", "no_better_than_shortcut", "subset"
-_OF_ALL_REPLIES = ["coverage", "steps_coverage", "no_confidence", "latency_seconds", *FAILURES, *TOTALS]
-_OF_STEPS = ["reported_steps", "steps_less_depth", "steps_depth_correlation"]
+_EXEMPT_FROM_COVERAGE = ["coverage", "steps_coverage", "no_confidence", "latency_seconds", *FAILURES, *TOTALS]
+_STEP_METRICS = ["reported_steps", "steps_less_depth", "steps_depth_correlation"]
 
 
 def is_small(n: Any, groups: Any) -> Any:
-    """For numbers, or for columns of them."""
+    """Says whether a figure rests on too few rows or groups. It takes numbers, or columns of them."""
     return (n < FEWEST_ROWS) | (groups < FEWEST_GROUPS)
 
 
 def flagged(metrics: pd.DataFrame, baselines: Collection[str], partial: Collection[tuple[str, str]]) -> pd.DataFrame:
-    """`partial` has each suite and model where the model was not asked all of the suite's items.
+    """Returns the metrics with a `flags` column. A low-coverage flag that a kind has already set is kept.
 
-    A suite kind may have flagged its own rows for low coverage, which stands.
+    `partial` has each (suite, model) where the model was not asked all of the suite's items.
     """
     metrics = metrics.reset_index(drop=True)
     name, strict = metrics["metric"], metrics[metrics["scoring"] == "strict"]
 
-    def beside(metric: str, column: str, **other: str) -> "pd.Series[float]":
-        """The other metric's figure in each row's cell, or in the cell with the `other` keys."""
+    def look_up(metric: str, column: str, **other: str) -> "pd.Series[float]":
+        """Returns for each row the `column` of `metric` in the same cell. `other` replaces some of the cell's keys."""
         found = strict[strict["metric"] == metric].set_index(CELL)[column].rename("other")
         return metrics[CELL].assign(**other).join(found, on=CELL)["other"]
 
-    whole = strict[
-        (strict["metric"] == "coverage") & (strict[[key for key in CELL if key not in RUN]] == ALL).all(axis=1)
-    ]
-    coverage = beside("coverage", "value").fillna(metrics[RUN].join(whole.set_index(RUN)["value"], on=RUN)["value"])
-    pooled = whole.groupby(["model", "mode"])["value"].min()  # For rows over several suites.
+    is_unsplit = (strict[[key for key in CELL if key not in RUN]] == ALL).all(axis=1)
+    whole = strict[(strict["metric"] == "coverage") & is_unsplit]
+    coverage = look_up("coverage", "value").fillna(metrics[RUN].join(whole.set_index(RUN)["value"], on=RUN)["value"])
+    pooled = whole.groupby(["model", "mode"])["value"].min()  # Rows that pool suites take the lowest coverage.
     coverage = coverage.fillna(metrics[RUN].join(pooled, on=["model", "mode"])["value"])
-    # A change is as doubtful as either of its sides.
+    # A change is also flagged if its reference has low coverage, and a step metric if few replies report steps.
     others = [
-        beside("coverage", "value", mode=ZERO_SHOT).where(name.isin(["accuracy_change", "dialogue_accuracy_change"])),
-        beside("coverage", "value", slice="noise=none").where(name == "noise_change"),
-        beside("steps_coverage", "value").where(name.isin(_OF_STEPS)),
+        look_up("coverage", "value", mode=ZERO_SHOT).where(name.isin(["accuracy_change", "dialogue_accuracy_change"])),
+        look_up("coverage", "value", slice="noise=none").where(name == "noise_change"),
+        look_up("steps_coverage", "value").where(name.isin(_STEP_METRICS)),
     ]
     is_low = (pd.concat([coverage, *others], axis=1) < LEAST_COVERAGE).any(axis=1)
     is_low |= metrics.get("flags", "") == LOW_COVERAGE
-    # These leave out some replies, so their own `n` shows their coverage.
+    # These metrics leave out some replies, so their own `n` shows their coverage.
     is_selective = name.isin(["brier", "ece"]) | ((metrics["scoring"] != "strict") & (name != "hallucination"))
-    asked = beside("calibration", "n").where(is_selective)
+    asked = look_up("calibration", "n").where(is_selective)
     is_partial = pd.MultiIndex.from_frame(metrics[["suite", "model"]]).isin(list(partial))
     is_partial |= (metrics["suite"] == ALL) & metrics["model"].isin([model for _, model in partial])
     flags = {
         SMALL: is_small(metrics["n"], metrics["groups"]) & ~name.isin(TOTALS),
-        LOW_COVERAGE: (is_low | (metrics["n"] < LEAST_COVERAGE * asked)) & ~name.isin(_OF_ALL_REPLIES),
-        SHORTCUT: (beside(MARGIN, "low") <= 0) & (name == "accuracy") & ~metrics["model"].isin(baselines),
+        LOW_COVERAGE: (is_low | (metrics["n"] < LEAST_COVERAGE * asked)) & ~name.isin(_EXEMPT_FROM_COVERAGE),
+        SHORTCUT: (look_up(MARGIN, "low") <= 0) & (name == "accuracy") & ~metrics["model"].isin(baselines),
         SUBSET: is_partial & (metrics["slice"] != SHARED) & ~name.isin(TOTALS),
     }
+    # Each row's flags are packed into a bit mask, so that each combination is joined into text only once.
     words = [" ".join(flag for bit, flag in enumerate(flags) if code >> bit & 1) for code in range(2 ** len(flags))]
     codes = sum(np.asarray(is_set, int) << bit for bit, is_set in enumerate(flags.values()))
     return metrics.assign(flags=np.array(words, object)[codes])

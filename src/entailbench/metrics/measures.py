@@ -1,4 +1,4 @@
-"""What each reply counts towards, and the statistics that are made of those counts."""
+"""Turns each reply's score into columns to be summed, and defines the statistics that are computed from the sums."""
 
 import numpy as np
 import pandas as pd
@@ -14,59 +14,64 @@ LABELS = ("true", "false", "unknown")
 BINS = 10
 
 
-def _balanced(_: Array, *totals: Array) -> Array:
-    """The mean recall of the labels that occur. It needs two of them."""
+def _balanced_accuracy(_: Array, *totals: Array) -> Array:
+    """Returns the mean recall of the labels that occur in the gold, or NaN if fewer than two do."""
     due, right = np.array(totals[: len(LABELS)]), np.array(totals[len(LABELS) :])
     labels = (due > 0).sum(axis=0)
     return np.where(labels > 1, np.where(due > 0, right / due, 0).sum(axis=0) / labels, np.nan)
 
 
 def _matthews(n: Array, right: Array, *totals: Array) -> Array:
-    """Gorodkin's form, for any number of labels. It needs two in the gold, and is 0 if the answers are all alike."""
+    """Returns Gorodkin's multiclass MCC. It is NaN if the gold has one label, and 0 if the answers are all alike."""
     due, said = np.array(totals[: len(LABELS)]), np.array(totals[len(LABELS) :])
-    of_gold = n**2 - (due**2).sum(axis=0)
-    of_answers = n**2 - (said**2).sum(axis=0) - (n - said.sum(axis=0)) ** 2
-    value = (right * n - (due * said).sum(axis=0)) / np.sqrt(of_gold * of_answers)
-    return np.where(of_gold > 0, np.where(of_answers > 0, value, 0), np.nan)
+    gold_variance = n**2 - (due**2).sum(axis=0)
+    answer_variance = n**2 - (said**2).sum(axis=0) - (n - said.sum(axis=0)) ** 2
+    value = (right * n - (due * said).sum(axis=0)) / np.sqrt(gold_variance * answer_variance)
+    return np.where(gold_variance > 0, np.where(answer_variance > 0, value, 0), np.nan)
 
 
 def _pearson(n: Array, x: Array, y: Array, xx: Array, yy: Array, xy: Array) -> Array:
-    of_x, of_y = n * xx - x**2, n * yy - y**2
-    return np.where(of_y > 0, np.where(of_x > 0, (n * xy - x * y) / np.sqrt(of_x * of_y), 0), np.nan)
+    x_variance, y_variance = n * xx - x**2, n * yy - y**2
+    value = (n * xy - x * y) / np.sqrt(x_variance * y_variance)
+    return np.where(y_variance > 0, np.where(x_variance > 0, value, 0), np.nan)
 
 
-def _each(prefix: str) -> list[str]:
+def _per_label(prefix: str) -> list[str]:
     return [f"{prefix}_{label}" for label in LABELS]
 
 
-SLICED = [
+SLICED = [  # These are computed for every slice.
     *map(mean, ("accuracy", "calibration", "hallucination", "coverage", "brier", "steps_coverage")),
-    Statistic("balanced_accuracy", _each("due") + _each("right"), _balanced, share),
-    Statistic("mcc", ["right", *_each("due"), *_each("said")], _matthews, correlation),
+    Statistic("balanced_accuracy", _per_label("due") + _per_label("right"), _balanced_accuracy, share),
+    Statistic("mcc", ["right", *_per_label("due"), *_per_label("said")], _matthews, correlation),
     Statistic("ece", [f"gap_{i}" for i in range(BINS)], lambda n, *sums: sum(map(np.abs, sums)) / n, gaps),
     mean("reported_steps", amount),
     mean("steps_less_depth", lambda spread: amount(spread, -np.inf)),
 ]
-WHOLE = [
+WHOLE = [  # These are computed only for the slice `all`.
     *map(mean, (*FAILURES, "no_confidence")),
     Statistic("steps_depth_correlation", ["reported_steps", "depth", "xx", "yy", "xy"], _pearson, correlation),
 ]
 
 
 def confidence_bin(confidence: "pd.Series[float]") -> "pd.Series[float]":
-    """A bin holds its lower end, and the last holds 1 too."""
+    """Returns each confidence's bin number. A bin includes its lower end, and the last one also includes 1."""
     return (confidence * BINS + 1e-9).floordiv(1).clip(upper=BINS - 1)
 
 
 def measures(scores: pd.DataFrame) -> pd.DataFrame:
-    """A reply with no answer counts as the wrong label, or where there are three, as a fourth."""
+    """Returns each reply's keys, and the columns that the statistics sum. A column is NaN where it does not apply.
+
+    `due_*` marks the gold label, and `said_*` the given one. A reply with no answer counts as the wrong one of two
+    labels, or as a fourth beside three.
+    """
     label_count = scores["answer_type"].map({name: len(one.labels) for name, one in ANSWER_TYPES.items()})
     is_ok, is_right, is_label = scores["status"] == OK, scores["score"] == 1, label_count > 0
     due, said = (scores[name].astype(object).str[0] for name in ("gold", "answer"))
     said = said.mask((label_count == 2) & ~is_right, due.map({"true": "false", "false": "true"}))
     confidence = scores["confidence"].astype(float).where(is_ok)
     gap, bins = confidence - is_right, confidence_bin(confidence)
-    # A near miss has its twin's depth, so only an entailed fact has one of its own.
+    # Only an entailed fact has a proof. An unentailed item's depth is copied from the item that it is paired with.
     depth = scores["depth"].astype(float).where(scores["evidence"] == ENTAILED)
     steps = scores["steps"].astype(float).where(is_ok & depth.notna())
     labels = {"right": is_right}

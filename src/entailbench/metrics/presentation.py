@@ -9,6 +9,7 @@ from entailbench.metrics.flags import LOW_COVERAGE, SHORTCUT, SMALL, SUBSET
 from entailbench.metrics.limits import FEWEST_GROUPS, FEWEST_ROWS, LEAST_COVERAGE
 
 SHARE, POINTS, RATIO, AMOUNT = "share", "points", "ratio", "amount"
+_SCALES_AND_FORMATS = {SHARE: (100, ".1f"), POINTS: (100, "+z.1f"), RATIO: (1, "z.3f"), AMOUNT: (1, "z,.2f")}
 MARKS = {
     SMALL: ("†", f"small n: under {FEWEST_ROWS} replies or {FEWEST_GROUPS} groups"),
     LOW_COVERAGE: ("‡", f"low coverage: under {LEAST_COVERAGE:.0%} of the replies could be used"),
@@ -27,23 +28,20 @@ class Cell:
     flags: Sequence[str] = ()
 
     def _number(self, value: float) -> str:
-        scale, pattern = {SHARE: (100, ".1f"), POINTS: (100, "+z.1f"), RATIO: (1, "z.3f"), AMOUNT: (1, "z,.2f")}[
-            self.form
-        ]
+        scale, pattern = _SCALES_AND_FORMATS[self.form]
         return format(scale * value, pattern)
 
     def __str__(self) -> str:
-        """Rounding never turns "nearly all" into all, or "a few" into none."""
-        text = self._number(self.value) + "%" * (self.form == SHARE)
+        """Formats the value. A share just under 1 or just over 0 is not rounded to 100% or 0%."""
+        text = self._number(self.value) + ("%" if self.form == SHARE else "")
         return {"100.0%": ">99.9%", "0.0%": "<0.1%"}.get(text, text) if 0 < self.value < 1 else text
 
     @property
     def interval(self) -> str:
         if math.isinf(self.high):
             return ""
-        return (" to " if self.low < 0 or self.form == POINTS else "\u2013").join(
-            map(self._number, (self.low, self.high))
-        )
+        separator = " to " if self.low < 0 or self.form == POINTS else "\u2013"
+        return self._number(self.low) + separator + self._number(self.high)
 
     @property
     def marks(self) -> str:
@@ -51,7 +49,7 @@ class Cell:
 
 
 class Remark(NamedTuple):
-    """Text with `detail`, which only the page shows."""
+    """A table entry of text. Only the HTML report shows its `detail`."""
 
     text: str
     detail: Sequence[str] = ()
@@ -62,7 +60,7 @@ class Remark(NamedTuple):
 
 
 class Number(NamedTuple):
-    """A figure with no interval. A CSV file has its `value`."""
+    """A figure with no interval. CSV files get its `value`, and other formats its `text`."""
 
     value: float
     text: str
@@ -151,16 +149,16 @@ class Presentation:
     headline: Sequence[str] = ()
     note: str = ""
     tables: Sequence[Table] = ()
-    more: Sequence[Table] = ()  # Folded away in the page.
+    more: Sequence[Table] = ()  # The HTML report shows these folded away.
     heat_maps: Sequence[HeatMap] = ()
     graph: Graph | None = None
     transcripts: Sequence[Transcripts] = ()
     findings: Sequence[str] = ()
-    title: str = ""  # Of a chapter on all of the kind's suites together.
+    title: str = ""  # Only a chapter on all of the kind's suites together needs a title.
 
 
 def with_interval(cell: Cell, *more: str, unit: str = "") -> str:
-    """For a sentence."""
+    """Formats a figure for use in a sentence, followed in brackets by its interval, its n, `more` and any cautions."""
     cautions = {SMALL: "small n", LOW_COVERAGE: "low coverage"}
     said = [cell.interval, f"n={cell.n:,}", *more, *(cautions[flag] for flag in cell.flags if flag in cautions)]
     return f"{str(cell).removeprefix('+')}{unit} ({', '.join(said)})"

@@ -23,7 +23,7 @@ def score_replies(items: pa.Table, shards: Iterable[pa.Table]) -> pa.Table:
 
 
 def _score_shard(items: pa.Table, replies: pa.Table, paid: set[str]) -> pa.Table:
-    """Items with the same prompt share one request, and only the first bears its cost. `paid` holds those seen."""
+    """Scores one shard. Of replies that share a request, only the first bears its cost; `paid` tracks the requests."""
     asked = items.take(pc.index_in(replies["item_id"], items["item_id"]))
     if asked["item_id"].null_count:
         raise ValueError("There is a reply to an item that the suite lacks")

@@ -1,4 +1,4 @@
-"""Every metric that all suite kinds share, over every split."""
+"""Computes the metrics that all kinds of suite share, over every split."""
 
 from collections.abc import Collection
 
@@ -14,7 +14,7 @@ SHARED, MARGIN = "shared", "shortcut_margin"
 
 
 def shared_among(scores: pd.DataFrame, unit: str, total: int) -> "pd.Index[str]":
-    """The items or groups that every model was asked. It is empty if all were asked all `total` of them."""
+    """Returns the ids in column `unit` that every model was asked. It is empty if all were asked all `total` ids."""
     askers = scores.drop_duplicates(["model", unit])[unit].value_counts()
     shared = askers.index[askers == scores["model"].nunique()]
     return shared[:0] if len(shared) == max(total, len(askers)) else shared
@@ -23,25 +23,26 @@ def shared_among(scores: pd.DataFrame, unit: str, total: int) -> "pd.Index[str]"
 def compute_metrics(
     scores: pd.DataFrame, shortcuts: pd.DataFrame | None = None, shared: Collection[str] = ()
 ) -> pd.DataFrame:
-    """`shortcuts` holds each shortcut's score, by `item_id`. The `shared` items get a slice of their own."""
+    """Returns a table of metrics. `shortcuts` has each shortcut's score by `item_id`; `shared` items get a slice."""
     scores = scores.reset_index(drop=True).assign(repeat=lambda table: table["repeat"].fillna(0))
-    replies, dialogues, slices = measures(scores), _dialogues(scores), slices_of(scores, shared)
+    replies, dialogues, slices = measures(scores), _dialogue_scores(scores), slices_of(scores, shared)
     in_shared = pd.Series(SHARED, dialogues.index).where(dialogues["item_id"].isin(shared))
     found = [
         over_splits(replies, slices, SLICED),
         over_splits(replies, (), WHOLE),
         over_splits(dialogues, [in_shared]),
-        _paired(_changes(replies, "item_id", "accuracy"), slices),
-        _paired(_changes(dialogues, "dialogue_id", "dialogue_accuracy")),
-        _paired(_noise_changes(replies, scores["clean_id"])),
+        _mean_changes(_mode_changes(replies, "item_id", "accuracy"), slices),
+        _mean_changes(_mode_changes(dialogues, "dialogue_id", "dialogue_accuracy")),
+        _mean_changes(_noise_changes(replies, scores["clean_id"])),
         _usage(scores),
-        *([] if shortcuts is None else [_margins(replies, shortcuts, slices)]),
+        *([] if shortcuts is None else [_shortcut_margins(replies, shortcuts, slices)]),
     ]
     metrics = pd.concat([table for table in found if len(table)])
     return metrics.sort_values(KEYS)[[*KEYS, *FIGURES]].reset_index(drop=True)
 
 
 def slices_of(scores: pd.DataFrame, shared: Collection[str] = ()) -> Labels:
+    """Returns series that give the rows' slices, such as "depth=2". A row may be in a series twice, or not at all."""
     depth, is_turn = scores["depth"].astype("Int64"), scores["dialogue_id"].notna()
     labels = [
         (depth > 0).map({True: "inferred", False: "asserted"}),
@@ -55,44 +56,45 @@ def slices_of(scores: pd.DataFrame, shared: Collection[str] = ()) -> Labels:
     return [one.dropna().astype(str) for one in labels]
 
 
-def _paired(changes: pd.DataFrame, slices: Labels = ()) -> pd.DataFrame:
+def _mean_changes(changes: pd.DataFrame, slices: Labels = ()) -> pd.DataFrame:
     return over_splits(changes, slices, [mean(name, change) for name in changes.select_dtypes(float).columns])
 
 
-def _margins(replies: pd.DataFrame, shortcuts: pd.DataFrame, slices: Labels) -> pd.DataFrame:
-    """The lead over the best shortcut is the least of the leads over each, and so are its interval's ends."""
+def _shortcut_margins(replies: pd.DataFrame, shortcuts: pd.DataFrame, slices: Labels) -> pd.DataFrame:
+    """Estimates the lead in accuracy over each shortcut, and keeps the smallest value and interval ends per cell."""
     theirs = shortcuts.reindex(replies["item_id"]).set_axis(replies.index)
-    leads = _paired(replies.select_dtypes(exclude=float).join(theirs.rsub(replies["accuracy"], axis=0)), slices)
+    leads = _mean_changes(replies.select_dtypes(exclude=float).join(theirs.rsub(replies["accuracy"], axis=0)), slices)
     return leads.groupby([*CELL, "scoring"])[FIGURES].min().reset_index().assign(metric=MARGIN)
 
 
-def _dialogues(scores: pd.DataFrame) -> pd.DataFrame:
+def _dialogue_scores(scores: pd.DataFrame) -> pd.DataFrame:
+    """Returns a row for each dialogue, run and repeat. Its `dialogue_accuracy` is 1 if every turn is right."""
     turns = scores.groupby([*RUN, "part", "setting", "group_id", "dialogue_id", "repeat"])
     found = turns.agg(dialogue_accuracy=("score", "min"), item_id=("item_id", "first")).reset_index()
     return found.drop(columns="repeat").assign(dialogue_accuracy=(found["dialogue_accuracy"] == 1).astype(float))
 
 
-def _less(rows: pd.DataFrame, base: pd.DataFrame, keys: list[str], metric: str, name: str) -> pd.DataFrame:
-    """Each row's result, less the mean of the rows of `base` with the same keys. A row that has none is left out."""
+def _differences(rows: pd.DataFrame, base: pd.DataFrame, keys: list[str], metric: str, name: str) -> pd.DataFrame:
+    """Returns as `name` each row's `metric` minus the mean of the `base` rows with its keys. Drops unmatched rows."""
     both = rows.join(base.groupby(keys)[metric].mean().rename("before"), on=keys).dropna(subset="before")
     return both.select_dtypes(exclude=float).assign(**{name: both[metric] - both["before"]})
 
 
-def _changes(rows: pd.DataFrame, unit: str, metric: str) -> pd.DataFrame:
-    """Each other mode's result, less the zero-shot mean of the same item or dialogue."""
+def _mode_changes(rows: pd.DataFrame, unit: str, metric: str) -> pd.DataFrame:
+    """Returns each result in another mode, minus the zero-shot mean of the same item or dialogue."""
     is_plain = rows["mode"] == ZERO_SHOT
-    return _less(rows[~is_plain], rows[is_plain], ["suite", "model", unit], metric, f"{metric}_change")
+    return _differences(rows[~is_plain], rows[is_plain], ["suite", "model", unit], metric, f"{metric}_change")
 
 
 def _noise_changes(rows: pd.DataFrame, clean_ids: "pd.Series[str]") -> pd.DataFrame:
-    """Each noisy item's result, less the mean of its clean twin."""
+    """Returns each noisy item's accuracy, minus the mean accuracy of the same item without noise."""
     clean = rows[rows["item_id"].isin(clean_ids.dropna())]
     noisy = rows.assign(item_id=clean_ids.astype(rows["item_id"].dtype))[clean_ids.notna()]
-    return _less(noisy, clean, [*RUN, "item_id"], "accuracy", "noise_change")
+    return _differences(noisy, clean, [*RUN, "item_id"], "accuracy", "noise_change")
 
 
 def _usage(scores: pd.DataFrame) -> pd.DataFrame:
-    """Total tokens and cost, which are exact, and the mean latency. `n` counts the replies for which each is known."""
+    """Returns the exact totals of tokens and cost, and the mean latency. `n` counts the replies that report each."""
     values = scores[[*TOTALS, "seconds"]].astype(float).rename(columns={"seconds": "latency_seconds"})
     totals = [Statistic(name, [name], lambda _, total: total, lambda of: (of.value, of.value)) for name in TOTALS]
     rows = scores[[*RUN, *SPLITS, *GROUPS]].join(values)

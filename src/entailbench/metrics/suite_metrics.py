@@ -1,4 +1,4 @@
-"""One suite's metrics, to be looked up by model and laid out as tables."""
+"""Looks up one suite's metrics by model, and lays them out as tables."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -11,11 +11,9 @@ from entailbench.metrics.presentation import AMOUNT, POINTS, RATIO, SHARE, Cell,
 from entailbench.metrics.standard import MARGIN
 from entailbench.results.tables import Row
 
-Filter = Mapping[str, str]
-_DEFAULTS = dict.fromkeys(["part", "setting", "answer_type", "slice"], ALL) | {
-    "scoring": "strict",
-    "metric": "accuracy",
-}
+Filter = Mapping[str, str]  # The keys that select one figure of a run.
+Columns = Mapping[str, Filter]  # By heading.
+_DEFAULTS = {"part": ALL, "setting": ALL, "answer_type": ALL, "slice": ALL, "scoring": "strict", "metric": "accuracy"}
 _FORMS = (
     dict.fromkeys(["mcc", "brier", "ece", "steps_depth_correlation"], RATIO)
     | dict.fromkeys(["reported_steps", "steps_less_depth", "latency_seconds"], AMOUNT)
@@ -26,6 +24,8 @@ _SETTINGS = ["natural", "closed_book", "open_book", "formal", "abstract"]  # Fro
 
 
 def in_order(values: Iterable[str]) -> list[str]:
+    """Sorts the distinct values: settings first, in their usual order, and then the rest, with numbers by value."""
+
     def key(value: str) -> tuple[int, str]:
         return [*_SETTINGS, value].index(value), re.sub(r"\d+", lambda found: found[0].zfill(12), value)
 
@@ -37,14 +37,16 @@ def spaced(name: str) -> str:
 
 
 def by_metric(names: Iterable[str], **only: str) -> dict[str, Filter]:
+    """Returns a column for `SuiteMetrics.table` for each metric: its title, and its filter with `only` added."""
     return {_TITLES.get(name, spaced(name)): {"metric": name, **only} for name in names}
 
 
 class SuiteMetrics:
-    """A `run` is a model in a mode, by its label. `items` has a row for each item, without its texts.
+    """One suite's results. A run is the label of a model in a mode, and `contenders` omits the baselines' runs.
 
-    `asked` has each run's items. The `peers` are the contenders that were asked the most items, and the same ones.
-    `diagnosis` has this suite's rows of each table that a kind's own diagnosis wrote, by the table's name.
+    `items` has a row for each item, without its texts, and `asked` has each run's item ids. The `peers` are the
+    contenders that were asked the same, largest set of items. `diagnosis` has this suite's rows of each table that
+    its kind's diagnosis wrote, by the table's name.
     """
 
     def __init__(
@@ -75,6 +77,7 @@ class SuiteMetrics:
         return in_order(value for value in self._metrics[column].unique() if value != ALL and value.startswith(prefix))
 
     def cell(self, run: str, **wanted: str) -> Cell | None:
+        """Returns the run's figure for the `wanted` keys, or None. The default is its overall strict accuracy."""
         if not (found := self._cells.get((run, *(keys := _DEFAULTS | wanted).values()))):
             return None
         value, low, high, n, flags = found
@@ -86,17 +89,13 @@ class SuiteMetrics:
         return sorted(cells, key=lambda pair: -pair[1].value)
 
     def slices(self, prefix: str, **only: str) -> dict[str, Filter]:
+        """Returns a column for `table` for each slice whose name starts with `prefix`."""
         return {spaced(name.removeprefix(prefix)): {**only, "slice": name} for name in self.values("slice", prefix)}
 
     def table(
-        self,
-        title: str,
-        note: str,
-        columns: Mapping[str, Filter],
-        settings: Sequence[str] = (),
-        with_baselines: bool = True,
+        self, title: str, note: str, columns: Columns, settings: Sequence[str] = (), with_baselines: bool = True
     ) -> Table:
-        """A line for each run, or for each run in each of the `settings`. Empty lines and columns are left out."""
+        """Makes a table with a line per run, or per run and setting. Empty lines and columns are left out."""
         rows = {
             (run, *([spaced(setting)] if settings else [])): [
                 self.cell(run, **{"setting": setting, **wanted}) for wanted in columns.values()
@@ -110,4 +109,5 @@ class SuiteMetrics:
             for labels, cells in rows.items()
             if any(cells)
         ]
-        return Table(title, note, ["model", *["setting"] * bool(settings), *(list(columns)[i] for i in used)], lines)
+        headings = ["model", "setting"] if settings else ["model"]
+        return Table(title, note, headings + [list(columns)[i] for i in used], lines)
