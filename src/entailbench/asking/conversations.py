@@ -1,4 +1,4 @@
-"""A shard's requests, and which of them the store already answers."""
+"""Builds a shard's requests, and finds those that the store already answers."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -18,11 +18,11 @@ class Conversations:
         self, prompts: Sequence[Prompt], store: Store, window: int | None, grammar: Callable[[Prompt], str | None]
     ) -> None:
         self.prompts, self._store, self._window, self._grammar = prompts, store, window, grammar
-        self.requests: dict[int, Request] = {}  # By the number of the prompt, as are the next two.
-        self.previous: dict[int, int] = {}
-        self.waiting = list(range(len(self.prompts)))
-        self.replies: dict[str, Reply] = {}
-        self.held_back: set[str] = set()
+        self.requests: dict[int, Request] = {}  # By the prompt's number, which is its position in `prompts`.
+        self.previous: dict[int, int] = {}  # For each later turn of a dialogue, the number of the turn before it.
+        self.waiting = list(range(len(self.prompts)))  # The numbers of the prompts that are not yet requests.
+        self.replies: dict[str, Reply] = {}  # By the request's key.
+        self.held_back: set[str] = set()  # The keys of the requests that are too long to send.
         latest: dict[tuple[str, str, int], int] = {}
         for number, prompt in enumerate(self.prompts):
             if prompt.item.dialogue_id is not None:
@@ -32,12 +32,12 @@ class Conversations:
         self._advance()
 
     def missing(self) -> list[Request]:
-        """The requests that can be made now."""
+        """Returns the distinct requests that are ready to send and have no reply."""
         requests = self.requests.values()
         return list({request.key: request for request in requests if request.key not in self.replies}.values())
 
     def rounds(self) -> Iterator[list[Request]]:
-        """Each round is to be answered, through `keep`, before the next is taken."""
+        """Yields the requests round by round. The caller must `keep` a round's replies before it takes the next."""
         while missing := self.missing():
             yield missing
             self._advance()
@@ -50,6 +50,7 @@ class Conversations:
         return self.replies.get(self.requests[number].key) if number in self.requests else None
 
     def _advance(self) -> None:
+        """Builds each request that waits for no earlier turn, and gives it its stored reply or marks it too long."""
         while ready := [n for n in self.waiting if n not in self.previous or self.reply_to(self.previous[n])]:
             self.requests |= {number: self._request(number) for number in ready}
             self.waiting = [number for number in self.waiting if number not in self.requests]
@@ -69,7 +70,7 @@ class Conversations:
         if number not in self.previous:
             return Request(self._store.key(prompt.text, grammar, prompt.repeat), prompt.text, grammar)
         before = self.requests[self.previous[number]]
-        # Chat templates drop earlier thinking, which would look like a cut prompt.
+        # Earlier thinking is removed here. If a chat template dropped it, the server would seem to cut the prompt.
         said = without_thinking(self.replies[before.key].text).strip() or NO_REPLY
         history = (*before.history, before.prompt, said)
         return Request(self._store.key(prompt.text, grammar, prompt.repeat, history), prompt.text, grammar, history)
@@ -81,5 +82,5 @@ class Conversations:
         return self._window is not None and tokens.estimate(self.requests[number].text) > self._window
 
     def _too_long_key(self, key: str) -> str:
-        """ "Too long" holds for one window only, so a new `context_window` asks again."""
+        """Returns the key under which a "too long" reply is stored. A new `context_window` changes it."""
         return seeds.digest(key, TOO_LONG, self._window)

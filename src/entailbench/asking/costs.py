@@ -17,20 +17,20 @@ class Priced(Protocol):
     def output_cap(self) -> int | None: ...
 
 
-def cost(price: Price, prompt_tokens: float, completion_tokens: float, cached_tokens: float = 0) -> float:
+def token_cost(price: Price, prompt_tokens: float, completion_tokens: float, cached_tokens: float = 0) -> float:
     cached = min(cached_tokens, prompt_tokens) if price.cached_input is not None else 0
     reading = (prompt_tokens - cached) * price.input + cached * (price.cached_input or 0)
     return (reading + completion_tokens * price.output) / MILLION
 
 
-def cost_of(price: Price | None, reply: Reply) -> float | None:
-    """None if the price or the token counts are unknown."""
+def reply_cost(price: Price | None, reply: Reply) -> float | None:
+    """Returns what the reply cost in dollars, or None if the price or the token counts are unknown."""
     if price is None or reply.prompt_tokens is None or reply.completion_tokens is None:
         return None
-    return cost(price, reply.prompt_tokens, reply.completion_tokens, reply.cached_tokens or 0)
+    return token_cost(price, reply.prompt_tokens, reply.completion_tokens, reply.cached_tokens or 0)
 
 
 def ceiling(model: Priced, prompt: str, unknown_replies: int = 0) -> float:
-    """`unknown_replies` are earlier ones in a dialogue that the request will also hold."""
+    """Returns the most that a request can cost. It will also hold `unknown_replies` replies that are yet to come."""
     cap = model.output_cap or 0
-    return cost(model.price, tokens.most(prompt) + unknown_replies * cap, cap) if model.price else 0.0
+    return token_cost(model.price, tokens.most(prompt) + unknown_replies * cap, cap) if model.price else 0.0

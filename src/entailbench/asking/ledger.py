@@ -1,8 +1,8 @@
-"""What has been spent, shared between jobs without a lock.
+"""Records what has been spent, in a way that jobs can share without a lock.
 
-Each job appends its running totals to a file of its own. Before a request it writes down the most that the request
-can cost, and only then reads the other files. Of two jobs that race, at least one therefore sees the other's claim.
-A claim that a crash left open stays counted, because that request may have been billed.
+Each job appends its running totals to a file of its own. Before a request it claims the most that the request can cost,
+and only then reads the other files. If two jobs race, at least one therefore sees the other's claim. A claim that a
+crash left open stays counted, because that request may have been billed.
 """
 
 import json
@@ -29,7 +29,7 @@ class Totals:
     claimed: int = 0
 
 
-def nano(usd: float) -> int:
+def nanodollars(usd: float) -> int:
     return math.ceil(round(usd * NANO, 3))
 
 
@@ -38,7 +38,7 @@ class Ledger:
         self._store, self._budget_usd = store, budget_usd
         self._folder, self._name = store / "spending", f"{name or uuid.uuid4().hex}.jsonl"
         self._path = str(self._folder / self._name)
-        self._budget = None if budget_usd is None else nano(budget_usd)
+        self._budget = None if budget_usd is None else nanodollars(budget_usd)
         self._closed: dict[str, Totals] = {}
         self._is_open = False
         self.own = Totals()
@@ -48,55 +48,58 @@ class Ledger:
 
     def __exit__(self, *_: object) -> None:
         if self._is_open:
-            self._write(self.own, closed=True)
+            self._append_totals(self.own, closed=True)
 
     def account(self, name: str) -> "Ledger":
-        """A file for something that outlives a job, such as a batch."""
+        """Returns a ledger with its own named file, for something that outlives a job, such as a batch."""
         return Ledger(self._store, self._budget_usd, name)
 
     def totals(self) -> Totals:
         everyone = [self.own]
         if self._is_open or self._folder.is_dir():
             names = (name for name in os.listdir(self._folder) if name != self._name)  # noqa: PTH208
-            everyone += [self._closed.get(name) or self._read(name) for name in names if name.endswith(".jsonl")]
+            everyone += [self._closed.get(name) or self._last_totals(name) for name in names if name.endswith(".jsonl")]
         return Totals(sum(one.spent for one in everyone), sum(one.claimed for one in everyone))
 
-    def room(self, claims_count: bool = True) -> float:
+    def remaining(self, ignore_claims: bool = False) -> float:
+        """Returns the nanodollars of the budget that no job has spent or claimed."""
         if self._budget is None:
             return math.inf
         totals = self.totals()
-        return self._budget - totals.spent - totals.claimed * claims_count
+        return self._budget - totals.spent - (0 if ignore_claims else totals.claimed)
 
     def claim(self, amount: int) -> bool:
+        """Reserves `amount` nanodollars and returns True, or returns False if the budget cannot cover them."""
         if not amount:
             return True
-        self._write(Totals(self.own.spent, self.own.claimed + amount))
+        self._append_totals(Totals(self.own.spent, self.own.claimed + amount))
         if self._budget is not None:
             os.utime(self._folder)  # Makes an NFS client drop its cached listing.
-        if self.room() >= 0:
+        if self.remaining() >= 0:
             return True
         self.settle(amount, 0)
         return False
 
     def settle(self, claimed: int, spent: int) -> None:
+        """Releases a claim, and records what its request really cost."""
         if claimed or spent:
-            self._write(Totals(self.own.spent + spent, self.own.claimed - claimed))
+            self._append_totals(Totals(self.own.spent + spent, self.own.claimed - claimed))
 
     def close_at(self, spent: int) -> None:
-        """Replace this file's totals. Doing it twice does no harm."""
-        self._write(Totals(spent), closed=True)
+        """Closes this file with `spent` as its total and with no claim. A second call does no harm."""
+        self._append_totals(Totals(spent), closed=True)
 
     def touch(self) -> None:
-        """Show that someone is waiting for this claim to end."""
+        """Updates this file's time, which tells other jobs that a live job still holds its claim."""
         with suppress(FileNotFoundError):
             os.utime(self._path)
 
     def others_will_settle(self) -> bool:
-        """Whether a live job holds a claim, which will leave room when it ends."""
-        paths = [path for path in self._folder.glob("*.jsonl") if self._read(path.name).claimed]
+        """Says whether a live job holds a claim, which may free some of the budget when it is settled."""
+        paths = [path for path in self._folder.glob("*.jsonl") if self._last_totals(path.name).claimed]
         return any(time.time() - path.stat().st_mtime < SECONDS_TO_COUNT_AS_LIVE for path in paths)
 
-    def exhausted(self, needed: int) -> str:
+    def shortfall_message(self, needed: int) -> str:
         totals = self.totals()
         return (
             f"`budget_usd: {self._budget_usd:g}` cannot cover a request that may cost ${needed / NANO:.4f}: "
@@ -105,11 +108,11 @@ class Ledger:
             "Raise `budget_usd` to go on."
         )
 
-    def _write(self, totals: Totals, closed: bool = False) -> None:
+    def _append_totals(self, totals: Totals, closed: bool = False) -> None:
         if not self._is_open:
             self._folder.mkdir(parents=True, exist_ok=True)
         line = {"format": FORMAT_VERSION, "spent": totals.spent, "claimed": totals.claimed, "closed": closed}
-        # Closing the file is what shows a write to other NFS clients. The newline first ends any torn line.
+        # Other NFS clients see a write only once the file is closed. The leading newline ends any half-written line.
         file = os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
         try:
             if os.write(file, entry := b"\n" + json.dumps(line).encode()) < len(entry):
@@ -118,7 +121,7 @@ class Ledger:
             os.close(file)
         self.own, self._is_open = totals, not closed
 
-    def _read(self, name: str) -> Totals:
+    def _last_totals(self, name: str) -> Totals:
         with (self._folder / name).open("rb") as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
             lines = file.read().split(b"\n")[1:]

@@ -106,7 +106,7 @@ class Provider(Protocol[M]):
         return []
 
     def shard_count(self, items: int, shard_size: int) -> int:
-        """Returns the number of jobs that share a part of at most so many items."""
+        """Returns how many jobs should share a part that has at most `items` items."""
         return 1
 
     def job_resources(self, cores: int, on_cluster: bool) -> dict[str, int | str]:
@@ -114,7 +114,7 @@ class Provider(Protocol[M]):
         return {}
 
     def queue(self, others: Iterable["Provider[Any]"]) -> str | None:
-        """Names something that serves one job at a time, such as an endpoint. `others` are the run's other models."""
+        """Names the queue in which this model's jobs run one at a time, if any. `others` are the run's other models."""
         return None
 
     def describe(self) -> dict[str, Any]:

@@ -20,6 +20,6 @@ def providers() -> dict[str, type[Provider[Any]]]:
 
 
 def provider_of(name: str, config: Model | Mapping[str, Any]) -> Provider[Any]:
-    """Returns the provider for an entry of `models`, whose config is checked here unless it has been already."""
+    """Returns the provider for an entry of `models`. A config that is a plain mapping is validated first."""
     provider_class = providers()[dict(config)["provider"]]
     return provider_class(name, provider_class.config_class.model_validate(config))

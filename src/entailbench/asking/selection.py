@@ -17,7 +17,7 @@ def chosen_groups(provider: Provider[Any], group_ids: Iterable[str], seed: int) 
 
 
 def shard_of(dialogue_ids: Sequence[str | None], positions: Sequence[int], shard: int, shards: int) -> Sequence[int]:
-    """Returns the shard's even share of the positions. A dialogue goes whole to the shard of its last turn."""
+    """Returns the items' `positions` that fall to shard number `shard`. Shards are even, but never split a dialogue."""
 
     def start(number: int) -> int:
         at = len(positions) * number // shards

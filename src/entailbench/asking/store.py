@@ -1,4 +1,4 @@
-"""Replies on disk, so that each is paid for once.
+"""Keeps replies on disk, so that each is paid for once.
 
 A folder holds one model's replies. Each job appends to a JSON Lines file of its own, so nothing is locked or
 rewritten, which is what network file systems need. Beside each is an index of fixed-size records. The index only
@@ -28,13 +28,13 @@ _FIELDS = [field.name for field in fields(Reply)]
 SECONDS_BETWEEN_SYNCS = 1.0
 
 
-def _short(key: str) -> int:
+def _index_key(key: str) -> int:
     return int(key[:16], 16)
 
 
 class Store:
     def __init__(self, top: Path, identity: Mapping[str, object]) -> None:
-        """`identity` is all that a model's requests have in common. It must never hold an API key."""
+        """`identity` holds the config keys that decide the model's replies. It must never hold an API key."""
         self._identity, self._fingerprint = dict(identity), seeds.digest(identity)
         readable = re.sub(r"[^A-Za-z0-9_-]+", "-", str(identity["model"]))[-60:].strip("-")
         self.folder = top / "replies" / f"{readable}-{self._fingerprint[:16]}"
@@ -55,15 +55,15 @@ class Store:
         return seeds.digest(self._fingerprint, *request)
 
     def find(self, keys: Collection[str]) -> dict[str, Reply]:
-        """Where a request has several replies, the oldest file's stands."""
+        """Returns the stored replies by key. If a request has several, the one in the oldest file is taken."""
         wanted = set(keys)
-        shorts = np.array(sorted(map(_short, wanted)), dtype=np.uint64)
+        index_keys = np.array(sorted(map(_index_key, wanted)), dtype=np.uint64)
         found: dict[str, Reply] = {}
         for path in sorted(self.folder.glob("*.jsonl")) if wanted else ():
-            for line in self._lines(path, shorts):
+            for line in self._candidate_lines(path, index_keys):
                 try:
                     entry = json.loads(line)
-                except ValueError:  # Torn by a crash. Its request is simply asked again.
+                except ValueError:  # A crash cut this line short, so its request is asked again.
                     continue
                 if not isinstance(entry, dict):
                     continue
@@ -72,28 +72,27 @@ class Store:
                     found.setdefault(entry["key"], Reply(**{name: entry[name] for name in _FIELDS if name in entry}))
         return found
 
-    def _lines(self, path: Path, shorts: np.ndarray) -> Iterator[bytes]:
+    def _candidate_lines(self, path: Path, index_keys: np.ndarray) -> Iterator[bytes]:
+        """Yields the file's lines that its index lists under the sorted `index_keys`, then all unindexed lines."""
         try:
             raw = path.with_suffix(".index").read_bytes()
         except FileNotFoundError:
             raw = b""
         records = np.frombuffer(raw, _RECORD, len(raw) // _RECORD.itemsize)
         with path.open("rb") as file:
-            # An index is trusted only if its records tile the start of the file, and end at the end of a line.
+            # An index is trusted only if its records cover the start of the file with no gap, and stop at a line's end.
             end = int(records["end"][-1]) if len(records) else 0
-            tiles = 0 < end <= path.stat().st_size and np.array_equal(
-                records["start"], np.append(0, records["end"][:-1])
-            )
-            if tiles and os.pread(file.fileno(), 1, end - 1) == b"\n":
+            has_no_gap = np.array_equal(records["start"], np.append(0, records["end"][:-1]))
+            if has_no_gap and 0 < end <= path.stat().st_size and os.pread(file.fileno(), 1, end - 1) == b"\n":
                 keys = records["key"].astype(np.uint64)
-                nearest = np.minimum(np.searchsorted(shorts, keys), len(shorts) - 1)
-                for _, start, stop in records[shorts[nearest] == keys].tolist():
+                nearest = np.minimum(np.searchsorted(index_keys, keys), len(index_keys) - 1)
+                for _, start, stop in records[index_keys[nearest] == keys].tolist():
                     yield os.pread(file.fileno(), stop - start, start)
                 file.seek(end)
             yield from file
 
     def open(self) -> None:
-        """Called before the first request, so that a store that cannot be written costs nothing."""
+        """Creates this job's files. Call it before the first request, so that an unwritable store wastes no money."""
         if self._files is None:
             self.folder.mkdir(parents=True, exist_ok=True)
             stem = self.folder / f"{time.time_ns():020d}-{uuid.uuid4().hex[:12]}"
@@ -110,7 +109,7 @@ class Store:
         start = lines.tell()
         lines.write(json.dumps({"format": FORMAT_VERSION, **entry}).encode() + b"\n")
         lines.flush()
-        index.write(struct.pack(">3Q", _short(key), start, lines.tell()))
+        index.write(struct.pack(">3Q", _index_key(key), start, lines.tell()))
         index.flush()
         if time.monotonic() - self._synced >= SECONDS_BETWEEN_SYNCS:
             os.fsync(lines.fileno())

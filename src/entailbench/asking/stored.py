@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from entailbench.asking import costs
 from entailbench.asking.config import Price, StoredModel
 from entailbench.asking.conversations import Conversations
-from entailbench.asking.ledger import Ledger, nano
+from entailbench.asking.ledger import Ledger, nanodollars
 from entailbench.asking.provider import Exchange, Prompt, Provider, Session, Shard, prompts_of
 from entailbench.asking.store import Store
 from entailbench.core.errors import UserError
@@ -21,7 +21,7 @@ WEIGHTS_MB, CLUSTER_THREADS = 4000, 4  # For a job that runs a model itself.
 
 
 class StoredProvider(Provider[M]):
-    """A subclass writes `complete`, or `send` if it handles many requests at once."""
+    """Stores a model's replies. A subclass writes `complete`, or `send` if it handles many requests at once."""
 
     price: Price | None = None
     output_cap: int | None = None  # The most tokens that a reply can have.
@@ -35,23 +35,23 @@ class StoredProvider(Provider[M]):
     def send(self, rounds: Iterable[Sequence[Request]], keep: Keep, ledger: Ledger, session: Session) -> None:
         """Passes a reply to `keep` for every request, within the budget. Each round must end before the next starts."""
         for request in chain.from_iterable(rounds):
-            ceiling = nano(costs.ceiling(self, request.text))
+            ceiling = nanodollars(costs.ceiling(self, request.text))
             if not ledger.claim(ceiling):
-                raise UserError(f"models.{self.name}: {ledger.exhausted(ceiling)}")
+                raise UserError(f"models.{self.name}: {ledger.shortfall_message(ceiling)}")
             keep(request.key, reply := self.complete(request))
-            cost = costs.cost_of(self.price, reply)
-            ledger.settle(ceiling, ceiling if cost is None else nano(cost))
+            cost = costs.reply_cost(self.price, reply)
+            ledger.settle(ceiling, ceiling if cost is None else nanodollars(cost))
 
     def grammar(self, prompt: Prompt) -> str | None:
         """Returns a regular expression that the reply will be held to, if the model can be held to one."""
         return None
 
     def deterministic_keys(self) -> dict[str, Any]:
-        """Returns the config keys that make the model give one reply to a prompt, as far as it can."""
+        """Returns the config keys that make the model's replies as repeatable as they can be."""
         return {}
 
     def submitted(self, store: Store, keys: set[str]) -> set[str]:
-        """Returns the keys of requests that were submitted together with any of these, and await collection."""
+        """Returns the keys of all requests in the uncollected batches that hold any of `keys`."""
         return set()
 
     def budget_obstacle(self) -> str | None:
@@ -68,7 +68,7 @@ class StoredProvider(Provider[M]):
             )
         return None
 
-    def require_bounded(self, budget_usd: float | None) -> None:
+    def require_keepable_budget(self, budget_usd: float | None) -> None:
         if budget_usd is not None and (obstacle := self.budget_obstacle()):
             raise UserError(obstacle)
 
@@ -87,14 +87,14 @@ class StoredProvider(Provider[M]):
                 progress.advance()
 
             if needed:
-                self.require_bounded(session.budget_usd)
+                self.require_keepable_budget(session.budget_usd)
                 store.open()
                 self.send(work.rounds(), keep, ledger, session)
         if work.held_back:
             log.warning("%d prompts are over the context window; they are not sent, and score 0", len(work.held_back))
         keys = [work.requests[number].key for number in range(len(work.prompts))]
         return [
-            Exchange(prompt, work.replies[key], key, costs.cost_of(self.price, work.replies[key]))
+            Exchange(prompt, work.replies[key], key, costs.reply_cost(self.price, work.replies[key]))
             for prompt, key in zip(work.prompts, keys, strict=True)
         ]
 

@@ -1,4 +1,4 @@
-"""Answers that take no reasoning. They are written as replies, and go through the same parser as any model's."""
+"""The baselines, which answer without reasoning. Their answers are written as replies, and parsed like any model's."""
 
 from collections.abc import Sequence
 from functools import cached_property, partial
@@ -23,25 +23,25 @@ class Baseline(Model):
 
 
 class Guesser:
-    """The strategies that learn do so from `everything`."""
+    """Answers an item by any baseline strategy. `prior` and `words` learn from `items`."""
 
-    def __init__(self, everything: Sequence[Item], seed: int) -> None:
-        self._everything, self._seed, self._sets = everything, seed, dict[str, Guess]()
+    def __init__(self, items: Sequence[Item], seed: int) -> None:
+        self._items, self._seed, self._sets = items, seed, dict[str, Guess]()
 
     @cached_property
     def _prior(self) -> Prior:
-        return Prior(self._everything)
+        return Prior(self._items)
 
     @cached_property
     def _words(self) -> Words:
-        return Words(self._everything)
+        return Words(self._items)
 
     def guess(self, strategy: str, item: Item) -> Guess:
         if strategy not in ("prior", "words"):
-            return _guess(strategy, item, self._seed)
+            return _guess_without_learning(strategy, item, self._seed)
         if ANSWER_TYPES[item.answer_type].labels:
             return (self._prior if strategy == "prior" else self._words).guess(item)
-        if item.item_id not in self._sets:  # Both guess a set in the same way.
+        if item.item_id not in self._sets:  # For a set, `words` gives the same guess as `prior`.
             self._sets[item.item_id] = self._prior.guess(item)
         return self._sets[item.item_id]
 
@@ -57,7 +57,7 @@ class BaselineProvider(Provider[Baseline]):
         return [Exchange(Prompt(item), Reply(OK, written_reply(item, *guess(item), 0))) for item in shard.items]
 
 
-def _guess(strategy: str, item: Item, seed: int) -> Guess:
+def _guess_without_learning(strategy: str, item: Item, seed: int) -> Guess:
     is_set, options = not ANSWER_TYPES[item.answer_type].labels, item.options
     if strategy == "random":
         rng = seeds.generator("random", seed, item.item_id)

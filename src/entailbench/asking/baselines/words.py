@@ -1,4 +1,4 @@
-"""The best guess from the question's words alone, learned from the answers to other groups' questions."""
+"""The `words` baseline, which guesses from a question's words without reading the context."""
 
 import math
 import re
@@ -21,36 +21,38 @@ def _fold(group: str) -> int:
 
 
 def _words(item: Item) -> list[str]:
-    """The empty word is in every question, and so counts them."""
+    """Returns the question's distinct words, and the empty word, whose count is thus the number of questions."""
     return sorted({"", *re.findall(r"[^\W_]+", item.question.casefold())})
 
 
 class Words:
-    """Naive Bayes, for labels. The groups are cut into folds, and a question's own fold is left out of the counts."""
+    """Guesses a label by naive Bayes. The groups are split into folds, and a question's own fold is not counted."""
 
     def __init__(self, items: Sequence[Item]) -> None:
         self._all: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        self._own: dict[tuple[str, str, int], Counter[str]] = defaultdict(Counter)
+        self._by_fold: dict[tuple[str, str, int], Counter[str]] = defaultdict(Counter)
         self._weights = lru_cache(WORDS_REMEMBERED)(self._weigh)
         for item in items:
             if ANSWER_TYPES[item.answer_type].labels:
                 key, words = (item.setting, item.gold[0]), _words(item)
                 self._all[key].update(words)
-                self._own[*key, _fold(item.group_id)].update(words)
+                self._by_fold[*key, _fold(item.group_id)].update(words)
 
-    def _count(self, setting: str, fold: int, label: str, word: str) -> int:
-        return self._all[setting, label][word] - self._own[setting, label, fold][word]
+    def _count_in_other_folds(self, setting: str, fold: int, label: str, word: str) -> int:
+        return self._all[setting, label][word] - self._by_fold[setting, label, fold][word]
 
     def _weigh(self, setting: str, fold: int, labels: tuple[str, ...], word: str) -> list[float]:
-        """What the word adds to each label's logarithm."""
-        sizes = {label: self._count(setting, fold, label, "") + 1 for label in labels}
+        """Returns what the word adds to each label's log probability. The empty word gives the labels' priors."""
+        sizes = {label: self._count_in_other_folds(setting, fold, label, "") + 1 for label in labels}
         if not word:
             return [math.log(size) for size in sizes.values()]
         # Each label's rate is smoothed by the same amount, or a rare word would favour the rarer label.
-        least = len(labels) / sum(sizes.values())
-        return [math.log(self._count(setting, fold, label, word) / size + least) for label, size in sizes.items()]
+        smoothing = len(labels) / sum(sizes.values())
+        rates = (self._count_in_other_folds(setting, fold, label, word) / size for label, size in sizes.items())
+        return [math.log(rate + smoothing) for rate in rates]
 
     def guess(self, item: Item) -> tuple[list[str], float]:
+        """Returns the likeliest label, and its estimated probability as the confidence."""
         weights = partial(self._weights, item.setting, _fold(item.group_id), tuple(item.options))
         columns = zip(*map(weights, _words(item)), strict=True)
         logs = {label: reduce(add, column) for label, column in zip(item.options, columns, strict=True)}

@@ -14,7 +14,7 @@ from entailbench.core.reply import MISSING, Reply
 from entailbench.core.text_files import json_records
 from entailbench.validation.sections import LocalFile
 
-Tokens = Annotated[int, Field(ge=0, lt=2**63)]
+_NonNegative = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class Imported(LanguageModel):
@@ -29,11 +29,11 @@ class _Line(BaseModel):
     item_id: str
     text: str
     mode: Mode = "zero_shot"
-    repeat: Tokens = 0
+    repeat: _NonNegative = 0
     prompt: str | None = None
     status: Literal["ok", "truncated", "refused", "filtered", "too_long"] = "ok"
-    prompt_tokens: Tokens | None = None
-    completion_tokens: Tokens | None = None
+    prompt_tokens: _NonNegative | None = None
+    completion_tokens: _NonNegative | None = None
     seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
 
 

@@ -11,17 +11,17 @@ from typing import Any
 from urllib.parse import quote
 
 from entailbench.asking import costs
-from entailbench.asking.ledger import Ledger, nano
+from entailbench.asking.ledger import Ledger, nanodollars
 from entailbench.asking.providers.openai.batch_records import FORMAT_VERSION, Record
 from entailbench.asking.providers.openai.config import OpenAI
 from entailbench.asking.providers.openai.connection import Connection
-from entailbench.asking.providers.openai.responses import LastingFault, PassingFault, Response, raise_for, read_response
+from entailbench.asking.providers.openai.responses import FatalFault, Response, TransientFault, raise_for, read_response
 from entailbench.core.progress import log
 from entailbench.core.reply import Keep, Request
 
 MOST_REQUESTS, MOST_BYTES = 50_000, 190_000_000
 FIRST_POLL, LONGEST_POLL = 0.5, 60.0
-LOOKS = 6
+SEARCHES = 6  # How often to search for a batch that may exist, before creating it again.
 ENDED = ("completed", "failed", "expired", "cancelled")
 PATH = "/v1/chat/completions"
 
@@ -33,75 +33,78 @@ class Batches:
         self.fault: Exception | None = None
 
     async def ask(self, requests: Sequence[Request]) -> None:
-        """Submit as much as the budget covers, collect it, and go on with the room that is left."""
+        """Submits as many requests as the budget covers, collects their replies, and repeats with the rest."""
         waiting = list(requests)
-        while waiting and not isinstance(self.fault, LastingFault):
+        while waiting and not isinstance(self.fault, FatalFault):
             records = []
             while waiting and (record := await self._submit(waiting)):
                 records.append(record)
                 del waiting[: len(record.known["claims"])]
             if not records:
-                needed = nano(costs.ceiling(self._model, waiting[0].text))
-                if self._ledger.room(claims_count=False) < needed or not self._ledger.others_will_settle():
-                    raise LastingFault(self._ledger.exhausted(needed))
+                needed = nanodollars(costs.ceiling(self._model, waiting[0].text))
+                if self._ledger.remaining(ignore_claims=True) < needed or not self._ledger.others_will_settle():
+                    raise FatalFault(self._ledger.shortfall_message(needed))
                 await asyncio.sleep(FIRST_POLL * 10)
             await self.collect(records)
 
     async def collect(self, records: Sequence[Record]) -> None:
+        """Waits for each recorded batch to end, and keeps its replies. A batch that does not exist yet is created."""
         for record in records:
-            await self._create(record)
+            await self._create_once(record)
         for record in records:
             try:
-                await self._keep_results(record, await self._wait(record))
-            except LastingFault as fault:
-                raise LastingFault(
+                await self._keep_results(record, await self._poll_until_ended(record))
+            except FatalFault as fault:
+                raise FatalFault(
                     f"batch {record.known['batch']} cannot be read: {fault} If it is lost for good, delete "
                     f"{record.path}, and its requests will be asked again."
                 ) from None
 
-    def _lines(self, requests: Sequence[Request]) -> Iterator[tuple[str, int, bytes]]:
-        room, size = self._ledger.room(), 0
+    def _affordable_lines(self, requests: Sequence[Request]) -> Iterator[tuple[str, int, bytes]]:
+        """Yields the key, claim and JSON line of each request, until the budget or a batch's size limit is reached."""
+        room, size = self._ledger.remaining(), 0
         for request in requests[:MOST_REQUESTS]:
             entry = {"custom_id": request.key, "method": "POST", "url": PATH, "body": self._model.body(request)}
-            line, claim = json.dumps(entry).encode() + b"\n", nano(costs.ceiling(self._model, request.text))
+            line, claim = json.dumps(entry).encode() + b"\n", nanodollars(costs.ceiling(self._model, request.text))
             room, size = room - claim, size + len(line)
             if (claim and room < 0) or size > MOST_BYTES:
                 return
             yield request.key, claim, line
 
     async def _submit(self, requests: Sequence[Request]) -> Record | None:
-        if not (lines := list(self._lines(requests))):
+        """Submits the first requests as one batch, and returns its record. Returns None if the budget covers none."""
+        if not (lines := list(self._affordable_lines(requests))):
             return None
         files = [("file", ("requests.jsonl", b"".join(line for _, _, line in lines), "application/jsonl"))]
-        upload = await self._connection.persist(lambda: self._call("/files", "id", {"purpose": "batch"}, files))
+        upload = await self._connection.retry(lambda: self._call("/files", "id", {"purpose": "batch"}, files))
         record = Record(self._folder / f"batch-{uuid.uuid4().hex}.open")
         claims = {key: claim for key, claim, _ in lines}
         if not self._ledger.account(record.path.stem).claim(sum(claims.values())):
             return None
         record.note(format=FORMAT_VERSION, file=upload["id"], claims=claims)
-        await self._create(record)
+        await self._create_once(record)
         return record
 
-    async def _create(self, record: Record) -> None:
+    async def _create_once(self, record: Record) -> None:
         async def attempt() -> str:
-            # An earlier attempt may have got through although its response did not, and may take a while to show.
-            for look in range(LOOKS if record.known.get("attempted") else 0):
-                await asyncio.sleep(FIRST_POLL * (2**look - 1))
-                if found := await self._find(record.known["file"]):
+            # An earlier attempt may have created the batch though its response was lost, and the list may lag.
+            for search in range(SEARCHES if record.known.get("attempted") else 0):
+                await asyncio.sleep(FIRST_POLL * (2**search - 1))
+                if found := await self._find_by_input_file(record.known["file"]):
                     return found
             record.note(attempted=True)
             body = {"input_file_id": record.known["file"], "endpoint": PATH, "completion_window": "24h"}
             try:
                 return str((await self._call("/batches", "id", body))["id"])
-            except LastingFault:
+            except FatalFault:
                 self._close(record, 0)
                 raise
 
         if "batch" not in record.known:
-            record.note(batch=await self._connection.persist(attempt))
+            record.note(batch=await self._connection.retry(attempt))
             log.info("Submitted batch %s, with %d requests", record.known["batch"], len(record.known["claims"]))
 
-    async def _find(self, file: str) -> str | None:
+    async def _find_by_input_file(self, file: str) -> str | None:
         after = ""
         while True:
             page = await self._call(f"/batches?limit=100{after}", "data")
@@ -112,11 +115,11 @@ class Batches:
                 return None
             after = "&after=" + quote(page["data"][-1]["id"], safe="")
 
-    async def _wait(self, record: Record) -> dict[str, Any]:
+    async def _poll_until_ended(self, record: Record) -> dict[str, Any]:
         pause, shown, name = FIRST_POLL, None, record.known["batch"]
         while True:
             self._ledger.account(record.path.stem).touch()
-            batch = await self._connection.persist(lambda: self._call(f"/batches/{quote(name, safe='')}", "status"))
+            batch = await self._connection.retry(lambda: self._call(f"/batches/{quote(name, safe='')}", "status"))
             if batch["status"] in ENDED:
                 return batch
             if shown != (shown := (batch["status"], (batch.get("request_counts") or {}).get("completed", 0))):
@@ -125,31 +128,33 @@ class Batches:
             pause = min(pause * 1.5, LONGEST_POLL)
 
     async def _keep_results(self, record: Record, batch: dict[str, Any]) -> None:
+        """Keeps an ended batch's replies and records their cost. Sets `fault` if some request got no reply."""
         claims, spent, counts = dict(record.known["claims"]), 0, batch.get("request_counts") or {}
         for field, fewest in (("output_file_id", counts.get("completed") or 0), ("error_file_id", 0)):
             if not batch.get(field):
                 if fewest:
-                    raise PassingFault(f"batch {batch.get('id')} has no output file yet")
+                    raise TransientFault(f"batch {batch.get('id')} has no output file yet")
                 continue
-            for entry in await self._connection.persist(partial(self._download, batch[field], fewest)):
+            for entry in await self._connection.retry(partial(self._download, batch[field], fewest)):
                 key, response = entry.get("custom_id"), entry.get("response")
                 if not response or (claim := claims.pop(key, None)) is None:
                     continue
+                assumed_cost = claim if response["status_code"] == 200 else 0  # Used if the real cost is unknown.
                 try:
                     reply = read_response(Response(response["status_code"], json.dumps(response.get("body"))))
-                except (PassingFault, LastingFault) as fault:
-                    self.fault = fault if isinstance(fault, LastingFault) else self.fault or fault
-                    spent += claim * (response["status_code"] == 200)
+                except (TransientFault, FatalFault) as fault:
+                    self.fault = fault if isinstance(fault, FatalFault) else self.fault or fault
+                    spent += assumed_cost
                     continue
                 self._keep(str(key), reply)
-                cost = costs.cost_of(self._model.price, reply)
-                spent += claim * (response["status_code"] == 200) if cost is None else nano(cost)
+                cost = costs.reply_cost(self._model.price, reply)
+                spent += assumed_cost if cost is None else nanodollars(cost)
         self._close(record, spent)
         if batch["status"] == "failed":
             errors = json.dumps(batch.get("errors"))[:400]
-            self.fault = LastingFault(f"batch {batch.get('id')} failed: {errors}. Mend that, and run again.")
+            self.fault = FatalFault(f"batch {batch.get('id')} failed: {errors}. Mend that, and run again.")
         elif claims:
-            self.fault = self.fault or PassingFault(f"batch {batch.get('id')} is {batch['status']}, with gaps")
+            self.fault = self.fault or TransientFault(f"batch {batch.get('id')} is {batch['status']}, with gaps")
 
     def _close(self, record: Record, spent: int) -> None:
         self._ledger.account(record.path.stem).close_at(spent)
@@ -157,20 +162,22 @@ class Batches:
             record.path.rename(record.path.with_suffix(".done"))
 
     async def _download(self, file: str, fewest: int) -> list[dict[str, Any]]:
+        """Returns the entries of a batch's result file, which must have at least `fewest`."""
         response = await self._connection.send(f"/files/{quote(file, safe='')}/content")
         raise_for(response)
         try:
             entries = [json.loads(line) for line in response.text.split("\n") if line.strip()]
         except ValueError:
-            raise PassingFault("a batch's results are not JSON lines") from None
+            raise TransientFault("a batch's results are not JSON lines") from None
         if len(entries) < fewest or not all(isinstance(entry, dict) and "custom_id" in entry for entry in entries):
-            raise PassingFault("a batch's results are incomplete")
+            raise TransientFault("a batch's results are incomplete")
         return entries
 
     async def _call(self, path: str, needed: str, body: object = None, files: object = None) -> dict[str, Any]:
+        """Calls the API, and returns the response's JSON object, which must have the field `needed`."""
         response = await self._connection.send(path, body, files)
         raise_for(response)
         with suppress(ValueError):
             if isinstance(document := json.loads(response.text), dict) and document.get(needed) is not None:
                 return document
-        raise PassingFault(f"the response to {path} has no {needed}")
+        raise TransientFault(f"the response to {path} has no {needed}")

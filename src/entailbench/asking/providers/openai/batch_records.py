@@ -12,7 +12,7 @@ FORMAT_VERSION = 1
 
 
 class Record:
-    """One batch's file of JSON lines, each of which adds to what is known. It is renamed when collected."""
+    """One batch's file. Each JSON line adds facts to `known`. The file ends in .open until the batch is collected."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -23,6 +23,7 @@ class Record:
         require_format(path, self.known.get("format", 0), FORMAT_VERSION)
 
     def note(self, **facts: object) -> None:
+        """Adds the facts to `known`, and writes them to disk before it returns."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self.path.open("ab") as file:
             file.write(b"\n" + json.dumps(facts).encode())
@@ -32,5 +33,6 @@ class Record:
 
 
 def open_records(folder: Path, keys: set[str]) -> list[Record]:
+    """Returns the records of the uncollected batches that hold a request with any of these keys."""
     records = map(Record, sorted((folder / "batches").glob("*.open")))
     return [record for record in records if not keys.isdisjoint(record.known.get("claims", ()))]

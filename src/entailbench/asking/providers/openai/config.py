@@ -12,13 +12,13 @@ from entailbench.core.reply import Request
 from entailbench.validation.sections import Amount, Count, Url, Whole
 
 
-def _variable_name(name: str) -> str:
+def _check_variable_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
         raise ValueError("must be the name of an environment variable, such as OPENAI_API_KEY, and not the key itself")
     return name
 
 
-def _endpoint(url: str) -> str:
+def _check_base_url(url: str) -> str:
     parts = urlsplit(url)
     if parts.username or parts.password or parts.query or not parts.hostname:
         raise ValueError("must have a host, and no user, password or query; give a key through `api_key_env`")
@@ -27,7 +27,7 @@ def _endpoint(url: str) -> str:
     return url.rstrip("/")
 
 
-def _request_fields(params: dict[str, Any]) -> dict[str, Any]:
+def _check_params(params: dict[str, Any]) -> dict[str, Any]:
     if taken := sorted({"model", "messages", "stream", "n"} & set(params)):
         raise ValueError(f"cannot set {taken[0]}, which entailbench sets; remove it")
     try:
@@ -37,7 +37,7 @@ def _request_fields(params: dict[str, Any]) -> dict[str, Any]:
     return params
 
 
-def _with_port(command: str) -> str:
+def _check_serve_command(command: str) -> str:
     if "{port}" not in command:
         raise ValueError("must hold {port}, where the server's port goes")
     return command
@@ -45,15 +45,15 @@ def _with_port(command: str) -> str:
 
 class OpenAI(StoredModel):
     provider: Literal["openai"]
-    base_url: Annotated[Url, AfterValidator(_endpoint)] | None = None
+    base_url: Annotated[Url, AfterValidator(_check_base_url)] | None = None
     """Any OpenAI-compatible endpoint, such as `http://127.0.0.1:8000/v1`."""
-    serve: Annotated[str, AfterValidator(_with_port)] | None = None
+    serve: Annotated[str, AfterValidator(_check_serve_command)] | None = None
     """In place of `base_url`: a command that starts a server on `{port}`."""
     serve_seconds: Amount = 1800.0
     """How long that server may take to start."""
-    api_key_env: Annotated[str, AfterValidator(_variable_name)] | None = None
+    api_key_env: Annotated[str, AfterValidator(_check_variable_name)] | None = None
     """The environment variable that holds the key. Without it, no key is sent."""
-    params: Annotated[dict[str, Any], AfterValidator(_request_fields)] = {}
+    params: Annotated[dict[str, Any], AfterValidator(_check_params)] = {}
     """Sent with each request as they are. Nothing else is."""
     price: Price | None = None
     batch: bool = False
@@ -78,9 +78,8 @@ class OpenAI(StoredModel):
         return self
 
     def identity(self) -> dict[str, Any]:
-        return self.model_dump(
-            include={"provider", "model", "base_url", "serve", "params", "revision"}, exclude_none=True
-        )
+        keys = {"provider", "model", "base_url", "serve", "params", "revision"}
+        return self.model_dump(include=keys, exclude_none=True)
 
     @property
     def output_cap(self) -> int | None:

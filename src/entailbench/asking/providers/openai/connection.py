@@ -1,4 +1,4 @@
-"""One HTTP attempt at an endpoint, and the one layer of retries around it."""
+"""Sends HTTP requests to an endpoint, and retries them. The SDK's own retries are turned off."""
 
 import asyncio
 import os
@@ -13,8 +13,8 @@ import aiohttp
 import openai
 
 from entailbench.asking.providers.openai.config import OpenAI
-from entailbench.asking.providers.openai.keys import scrubbed
-from entailbench.asking.providers.openai.responses import PassingFault, Response
+from entailbench.asking.providers.openai.keys import without_key
+from entailbench.asking.providers.openai.responses import Response, TransientFault
 
 T = TypeVar("T")
 FIRST_WAIT, LONGEST_WAIT = 0.5, 30.0
@@ -32,7 +32,7 @@ def _retry_after(value: str | None) -> float | None:
 
 
 def _never_connected(error: BaseException | None) -> bool:
-    """The SDK gives a refused connection and a dropped one the same type, and only the second can be billed."""
+    """Says whether no connection was made. The SDK has one error type for that and for a drop, which may be billed."""
     return error is not None and (isinstance(error, aiohttp.ClientConnectorError) or _never_connected(error.__cause__))
 
 
@@ -42,7 +42,7 @@ class Connection:
         self.stopped = asyncio.Event()
 
     async def __aenter__(self) -> Self:
-        # The SDK would otherwise send OPENAI_API_KEY and its kin to whatever endpoint the config names.
+        # The SDK would otherwise send OPENAI_API_KEY and other OPENAI_ variables to whatever endpoint the config names.
         hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("OPENAI_")}
         self._client = openai.AsyncOpenAI(
             base_url=self.base_url,
@@ -58,39 +58,39 @@ class Connection:
         await self._client.close()
 
     async def send(self, path: str, body: object = None, files: Any = None) -> Response:
-        """A POST, or with no body a GET."""
+        """Sends one POST, or a GET if `body` is None. A timeout or a failed connection raises TransientFault."""
         path = self.base_url + path  # The SDK is slow to join them.
         headers: dict[str, Any] = {} if self._key else {"Authorization": openai.omit}
         if files:
             headers["Content-Type"] = "multipart/form-data"
+        options: openai.RequestOptions = {"headers": headers}
         try:
             # A read timeout would not do: some servers send blank lines while a request waits in their queue.
             async with asyncio.timeout(self._model.timeout_seconds):
                 if body is None:
-                    text = await self._client.get(path, cast_to=str, options={"headers": headers})
+                    text = await self._client.get(path, cast_to=str, options=options)
                 else:
-                    text = await self._client.post(
-                        path, cast_to=str, body=body, files=files, options={"headers": headers}
-                    )
+                    text = await self._client.post(path, cast_to=str, body=body, files=files, options=options)
         except openai.APIStatusError as error:
-            failed = error.response
-            return Response(
-                failed.status_code, scrubbed(self._key, failed.text), _retry_after(failed.headers.get("retry-after"))
-            )
+            wait = _retry_after(error.response.headers.get("retry-after"))
+            return Response(error.response.status_code, without_key(self._key, error.response.text), wait)
         except TimeoutError:
-            raise PassingFault(f"no reply within `timeout_seconds`, {self._model.timeout_seconds:g}") from None
+            raise TransientFault(f"no reply within `timeout_seconds`, {self._model.timeout_seconds:g}") from None
         except openai.APIConnectionError as error:
-            cause = scrubbed(self._key, f"the connection failed: {error.__cause__ or error}")
-            raise PassingFault(cause, reached=not _never_connected(error)) from None
-        return Response(200, scrubbed(self._key, text))
+            cause = without_key(self._key, f"the connection failed: {error.__cause__ or error}")
+            raise TransientFault(cause, reached=not _never_connected(error)) from None
+        return Response(200, without_key(self._key, text))
 
-    async def persist(self, attempt: Callable[[], Awaitable[T]], patience_unreached: int | None = None) -> T:
-        """Try again after passing faults, with backoff, and never sooner than the server asked."""
+    async def retry(self, attempt: Callable[[], Awaitable[T]], retries_if_unreached: int | None = None) -> T:
+        """Calls `attempt`, and again after each TransientFault, with a backoff no shorter than the server asked for.
+
+        `retries_if_unreached` caps the retries when no connection could be made.
+        """
         for tried in range(self._model.retries):
             try:
                 return await attempt()
-            except PassingFault as fault:
-                if not fault.reached and patience_unreached is not None and tried >= patience_unreached:
+            except TransientFault as fault:
+                if not fault.reached and retries_if_unreached is not None and tried >= retries_if_unreached:
                     raise
                 backoff = min(FIRST_WAIT * 2 ** min(tried, 20), LONGEST_WAIT) * random.uniform(0.5, 1)
                 with suppress(TimeoutError):

@@ -9,17 +9,17 @@ from functools import partial
 from itertools import cycle
 
 from entailbench.asking import costs
-from entailbench.asking.ledger import Ledger, nano
+from entailbench.asking.ledger import Ledger, nanodollars
 from entailbench.asking.providers.openai.config import OpenAI
 from entailbench.asking.providers.openai.connection import Connection
 from entailbench.asking.providers.openai.pace import Pace
-from entailbench.asking.providers.openai.responses import LastingFault, PassingFault, read_response
+from entailbench.asking.providers.openai.responses import FatalFault, TransientFault, read_response
 from entailbench.core import tokens
 from entailbench.core.reply import TOO_LONG, Keep, Reply, Request
 
 FAILURES_IN_A_ROW = 10  # This many requests that use up their retries mean an outage.
 MAY_BE_BILLED = (200, 408, 504, 524)  # After a gateway gives up, the model may still finish.
-FEWEST_FOR_AN_OUTAGE = 4  # A trial that fails on fewer different requests may be their own fault.
+FEWEST_FOR_AN_OUTAGE = 4  # If a trial fails on fewer different requests, their prompts may be the cause.
 RETRIES_IF_UNREACHED = 3
 SECONDS_FOR_OTHER_JOBS = 5.0
 
@@ -31,19 +31,19 @@ class _Stopped(Exception):
 async def ask_live(
     connection: Connection, model: OpenAI, ledger: Ledger, requests: Sequence[Request], keep: Keep
 ) -> None:
-    """Raises the fault that left a request unanswered, once all requests in flight have been kept."""
-    session = _Session(connection, model, ledger, keep)
+    """Sends the requests and passes each reply to `keep`. A fault is raised only after those in flight have ended."""
+    sender = _Sender(connection, model, ledger, keep)
     try:
-        tried = await session.trial(requests)
+        tried = await sender.send_trial(requests)
         queue = (request for request in requests if request is not tried)
-        await asyncio.gather(*(session.work(queue) for _ in range(min(model.concurrency, len(requests)))))
+        await asyncio.gather(*(sender.send_until_empty(queue) for _ in range(min(model.concurrency, len(requests)))))
     finally:
-        await session.pace.finish()
-    if session.fault:
-        raise session.fault
+        await sender.pace.finish()
+    if sender.fault:
+        raise sender.fault
 
 
-class _Session:
+class _Sender:
     def __init__(self, connection: Connection, model: OpenAI, ledger: Ledger, keep: Keep) -> None:
         self._connection, self._model, self._ledger, self._keep = connection, model, ledger, keep
         self._stopped, self._claiming = connection.stopped, asyncio.Lock()
@@ -51,56 +51,61 @@ class _Session:
         self.fault: Exception | None = None
         self._failures = 0
 
-    async def trial(self, requests: Sequence[Request]) -> Request:
-        """One request alone, so that a bad setting costs one call. A retry takes another, as one may always fail."""
+    async def send_trial(self, requests: Sequence[Request]) -> Request:
+        """Sends one request alone, so that a bad setting costs one call, and returns the request that got a reply.
+
+        Each retry takes the next request, because the fault may lie in one prompt.
+        """
         candidates = cycle(requests)
         try:
-            return await self._connection.persist(lambda: self._attempt(next(candidates)), RETRIES_IF_UNREACHED)
-        except PassingFault as fault:
+            return await self._connection.retry(lambda: self._attempt(next(candidates)), RETRIES_IF_UNREACHED)
+        except TransientFault as fault:
             if fault.reached and min(len(requests), self._model.retries + 1) < FEWEST_FOR_AN_OUTAGE:
                 raise
             raise self._outage(fault) from None
 
-    async def work(self, queue: Iterator[Request]) -> None:
+    async def send_until_empty(self, queue: Iterator[Request]) -> None:
         while not self._stopped.is_set() and (request := next(queue, None)):
             try:
-                await self._connection.persist(partial(self._attempt, request))
+                await self._connection.retry(partial(self._attempt, request))
                 self._failures = 0
             except _Stopped:
                 return
-            except PassingFault as fault:
+            except TransientFault as fault:
                 self._failures += 1
                 self.fault = self.fault or fault
                 if self._failures >= FAILURES_IN_A_ROW:
                     self._stop(self._outage(fault))
-            except LastingFault as fault:
+            except FatalFault as fault:
                 self._stop(fault)
 
-    def _stop(self, fault: LastingFault) -> None:
+    def _stop(self, fault: FatalFault) -> None:
         if not self._stopped.is_set():
             self.fault = fault
             self._stopped.set()
 
-    def _outage(self, fault: PassingFault) -> LastingFault:
-        return LastingFault(f"{self._connection.base_url} keeps failing ({fault}). Check `base_url`, or try later.")
+    def _outage(self, fault: TransientFault) -> FatalFault:
+        return FatalFault(f"{self._connection.base_url} keeps failing ({fault}). Check `base_url`, or try later.")
 
     async def _claim(self, amount: int) -> None:
-        """Claims are ceilings, so the requests in flight usually leave room when they end."""
+        """Claims `amount` of the budget, and waits if need be: requests in flight usually cost less than claimed."""
         async with self._claiming:
             room, since = None, time.monotonic()
             while not self._stopped.is_set():
                 if (room is None or room >= amount) and self._ledger.claim(amount):
                     return
-                if room != (room := self._ledger.room()) or self._ledger.own.claimed:
+                if room != (room := self._ledger.remaining()) or self._ledger.own.claimed:
                     since = time.monotonic()
-                if self._ledger.room(claims_count=False) < amount or time.monotonic() - since > SECONDS_FOR_OTHER_JOBS:
-                    raise LastingFault(self._ledger.exhausted(amount))
+                is_spent = self._ledger.remaining(ignore_claims=True) < amount
+                if is_spent or time.monotonic() - since > SECONDS_FOR_OTHER_JOBS:
+                    raise FatalFault(self._ledger.shortfall_message(amount))
                 await asyncio.sleep(random.uniform(0.005, 0.03))
         raise _Stopped
 
     async def _attempt(self, request: Request) -> Request:
+        """Sends the request once, within the budget and the rate limits, and keeps its reply. Returns the request."""
         model = self._model
-        ceiling = nano(costs.ceiling(model, request.text))
+        ceiling = nanodollars(costs.ceiling(model, request.text))
         expected = tokens.estimate(request.text) + (model.output_cap or 0) if model.tokens_per_minute else 0
         await self._claim(ceiling)
         spent = 0
@@ -113,25 +118,27 @@ class _Session:
             if response.code not in MAY_BE_BILLED:
                 spent = 0
             reply = replace(read_response(response), seconds=time.monotonic() - started)
-            if (cost := costs.cost_of(model.price, reply)) is not None:
-                spent = nano(cost)
+            if (cost := costs.reply_cost(model.price, reply)) is not None:
+                spent = nanodollars(cost)
             self.pace.charge((reply.prompt_tokens or 0) + (reply.completion_tokens or 0) - expected)
-            self._keep(request.key, self._unless_cut(request, reply))
+            self._keep(request.key, self._check_for_cut(request, reply))
             return request
-        except PassingFault as fault:
-            spent *= fault.reached
+        except TransientFault as fault:
+            if not fault.reached:
+                spent = 0
             raise
         finally:
             self._ledger.settle(ceiling, spent)
 
-    def _unless_cut(self, request: Request, reply: Reply) -> Reply:
+    def _check_for_cut(self, request: Request, reply: Reply) -> Reply:
+        """Returns the reply, marked too long if its prompt filled the window. Raises if the server cut the prompt."""
         counted, window = reply.prompt_tokens, self._model.context_window
         if counted is None or not self._model.detect_cuts:
             return reply
         if window and counted >= window - 4:  # The prompt filled the window, although the estimate let it through.
             return replace(reply, status=TOO_LONG)
         if tokens.was_cut(request.text, counted):
-            raise LastingFault(
+            raise FatalFault(
                 f"the server read {counted} tokens of a prompt of about {tokens.estimate(request.text)}, so it cuts "
                 "prompts. Give it a larger context (Ollama: OLLAMA_CONTEXT_LENGTH), or set `context_window` to the "
                 "size that it has. If it only counts wrongly, set `detect_cuts: false`."

@@ -1,4 +1,4 @@
-"""Reads an API key, and keeps it out of all that is written down."""
+"""Reads an API key, and removes it from text that is stored or logged."""
 
 import json
 import os
@@ -18,8 +18,8 @@ def read_key(name: str, model: OpenAI) -> str | None:
     return key
 
 
-def scrubbed(key: str | None, text: str) -> str:
-    """Servers repeat keys in their errors and logs, sometimes with JSON's escapes."""
+def without_key(key: str | None, text: str) -> str:
+    """Replaces the key in the text with `[key]`. Servers repeat keys in errors and logs, sometimes JSON-escaped."""
     if key and len(key) >= SHORTEST_SECRET:
         escaped = json.dumps(key)[1:-1]
         for form in (key, escaped, escaped.replace("/", "\\/"), escaped.replace("=", "\\u003d")):

@@ -13,6 +13,7 @@ class Pace:
         self._queue = asyncio.Lock()
 
     async def take_turn(self, tokens: int, stopped: asyncio.Event) -> None:
+        """Waits until a request of about so many tokens may be sent, or until `stopped` is set."""
         if not (self._requests or self._tokens):
             return
         async with self._queue:
@@ -23,14 +24,14 @@ class Pace:
                 self._free_at = time.monotonic() + max(gap, self._seconds(tokens))
 
     def charge(self, tokens: int) -> None:
-        """For tokens that a reply used beyond those expected."""
+        """Delays the next request to make up for `tokens` that a reply used beyond those expected."""
         if tokens > 0 and self._tokens:
             self._free_at = max(self._free_at, time.monotonic()) + self._seconds(tokens)
 
     async def finish(self) -> None:
-        """Wait out the last gap, since the next shard starts with a clean slate."""
+        """Waits until the next request would be due, since the next shard does not know of this one's requests."""
         await asyncio.sleep(max(0, self._free_at - time.monotonic()))
 
     def _seconds(self, tokens: int) -> float:
-        """The rate leaves room for the one request that can start at a minute's very end."""
+        """Returns the pause after a request of so many tokens. It allows for one more request at a minute's end."""
         return MINUTE * tokens / max(self._tokens - tokens, self._tokens / 2) if self._tokens else 0

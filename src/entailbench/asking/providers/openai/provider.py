@@ -32,8 +32,7 @@ class OpenAIProvider(StoredProvider[OpenAI]):
     def send(self, rounds: Iterable[Sequence[Request]], keep: Keep, ledger: Ledger, session: Session) -> None:
         from entailbench.asking.providers.openai.remote import ask_remote
 
-        folder = Store(session.store, self.config.identity()).folder
-        ask_remote(self.name, self.config, rounds, keep, ledger, folder, session.server_log)
+        ask_remote(self.name, self.config, rounds, keep, ledger, session)
 
     def deterministic_keys(self) -> dict[str, Any]:
         return {"params": self.config.params | {"temperature": 0}}
@@ -43,7 +42,7 @@ class OpenAIProvider(StoredProvider[OpenAI]):
 
     def check(self, budget_usd: float | None) -> str:
         key = read_key(self.name, self.config)
-        self.require_bounded(budget_usd)
+        self.require_keepable_budget(budget_usd)
         with suppress(ValueError):  # Bash accepts commands that shlex cannot split.
             program = next((word for word in shlex.split(self.config.serve or "") if "=" not in word), "exec")
             is_builtin = program in ("exec", "cd", "source", "export")
@@ -60,12 +59,12 @@ class OpenAIProvider(StoredProvider[OpenAI]):
         return super().job_resources(cores, on_cluster)
 
     def queue(self, others: Iterable[Provider[Any]]) -> str | None:
-        """Batches run side by side, unless another entry could make the same requests at the same time."""
+        """Queues jobs by `base_url`. Batch jobs need no queue, unless another model could make the same requests."""
         identities = [other.config.identity() for other in others if isinstance(other, OpenAIProvider)]
         return None if self.config.batch and self.config.identity() not in identities else self.config.base_url
 
     def describe(self) -> dict[str, Any]:
-        """A key may be anywhere in the command that starts a server, so only the command's hash is given."""
+        """Returns the config with a hash in place of the `serve` command, because the command may hold a key."""
         if self.config.serve:
             return super().describe() | {"serve": f"(withheld; its hash is {seeds.digest(self.config.serve)[:12]})"}
         return super().describe()

@@ -1,4 +1,4 @@
-"""Sorts an endpoint's responses into replies, passing faults and lasting faults. A fault is never an answer."""
+"""Sorts an endpoint's responses into replies, transient faults and fatal faults. A fault is never an answer."""
 
 import json
 import re
@@ -8,8 +8,7 @@ from typing import Any
 from entailbench.core.reply import FILTERED, OK, REFUSED, TOO_LONG, TRUNCATED, Reply
 
 _TOO_LONG = re.compile(
-    r"context[_ ](length|size|window)|prompt is too long|input is too long|maximum number of tokens allowed",
-    re.I,
+    r"context[_ ](length|size|window)|prompt is too long|input is too long|maximum number of tokens allowed", re.I
 )
 _OWN_LIMIT = re.compile(r"max_(completion_)?tokens'? is too large", re.I)
 _WINDOW_AND_PROMPT = re.compile(r"context length is (\d+).*?(\d+) (?:in the messages|input tokens)", re.I)
@@ -36,26 +35,27 @@ class Response:
     retry_after: float | None = None
 
 
-class PassingFault(Exception):
-    """Worth another attempt, after `wait` seconds if the server named a time. `reached`: a connection was made."""
+class TransientFault(Exception):
+    """A retry may succeed. `wait` is the pause that the server asked for. `reached` says that a connection was made."""
 
     def __init__(self, cause: str, wait: float | None = None, reached: bool = True) -> None:
         super().__init__(cause)
         self.wait, self.reached = wait, reached
 
 
-class LastingFault(Exception):
+class FatalFault(Exception):
     """Every request would fail in the same way. The message has the cause and the fix."""
 
 
 def raise_for(response: Response) -> None:
-    """For a call that is not a chat completion, where no error is a reply."""
+    """Raises a transient or a fatal fault unless the status is 200. It is for calls other than chat completions."""
     if response.code != 200:
-        _failure(response.code, response.text, response.retry_after)
-        raise LastingFault(f"HTTP {response.code}: {response.text[:400]}.")
+        _error_reply(response.code, response.text, response.retry_after)
+        raise FatalFault(f"HTTP {response.code}: {response.text[:400]}.")
 
 
 def read_response(response: Response) -> Reply:
+    """Returns the reply in the response to a chat completion, or raises TransientFault or FatalFault."""
     code, body, wait = response.code, response.text, response.retry_after
     try:
         document = json.loads(body)
@@ -65,20 +65,22 @@ def read_response(response: Response) -> Reply:
         document = document[0]
     if code == 200:
         if not isinstance(document, dict):
-            raise PassingFault("the response is not a JSON object")
+            raise TransientFault("the response is not a JSON object")
         if not (error := document.get("error")):
-            return _reply(document)
+            return _completion_reply(document)
         inner = str(error.get("code")) if isinstance(error, dict) else ""
         code = int(inner) if inner.isdecimal() and 400 <= int(inner) < 600 else 500
-    return _failure(code, json.dumps(document.get("error", document)) if isinstance(document, dict) else body, wait)
+    detail = json.dumps(document.get("error", document)) if isinstance(document, dict) else body
+    return _error_reply(code, detail, wait)
 
 
-def _failure(code: int, detail: str, wait: float | None) -> Reply:
+def _error_reply(code: int, detail: str, wait: float | None) -> Reply:
+    """Returns a reply if the HTTP error says that the prompt is too long or filtered. Any other error is raised."""
     cause = f"HTTP {code}: {' '.join(detail.split())[:400]}"
     if _NO_CREDIT.search(detail):
-        raise LastingFault(f"{cause}. {_FIXES[402]}")
+        raise FatalFault(f"{cause}. {_FIXES[402]}")
     if code in (408, 409, 425, 429) or code >= 500 or (code == 413 and _RATE.search(detail)):
-        raise PassingFault(cause, wait)
+        raise TransientFault(cause, wait)
     sizes = _WINDOW_AND_PROMPT.search(detail)
     prompt_fits = _OWN_LIMIT.search(detail) or (sizes and int(sizes[2]) < int(sizes[1]))  # `max_tokens` is at fault.
     if code == 413 or (code in (400, 422) and _TOO_LONG.search(detail) and not prompt_fits):
@@ -86,44 +88,44 @@ def _failure(code: int, detail: str, wait: float | None) -> Reply:
     if (code == 400 and _FILTERED.search(detail)) or (code == 403 and _MODERATED.search(detail)):
         return Reply(FILTERED, prompt_tokens=0, completion_tokens=0)
     fix = _FIXES.get(code, _FIXES[404] if code < 400 else "Check `model`, `params` and the key.")
-    raise LastingFault(f"{cause}. {fix}")
+    raise FatalFault(f"{cause}. {fix}")
 
 
-def _text(value: object) -> str:
+def _content_text(value: object) -> str:
     if isinstance(value, list):
-        value = "".join(_text(part.get("text")) for part in value if isinstance(part, dict))
+        value = "".join(_content_text(part.get("text")) for part in value if isinstance(part, dict))
     # JSON can carry half a surrogate pair, which Parquet cannot.
     return value.encode(errors="replace").decode() if isinstance(value, str) else ""
 
 
-def _reply(document: dict[str, Any]) -> Reply:
+def _completion_reply(document: dict[str, Any]) -> Reply:
     choices = document.get("choices")
     choice = choices[0] if isinstance(choices, list) and choices else None
     if not isinstance(choice, dict) or choice.get("error") or _BROKEN_FINISH.search(str(choice.get("finish_reason"))):
-        raise PassingFault("the response has no finished choice")
+        raise TransientFault("the response has no finished choice")
     message, status = choice.get("message"), _FINISHES.get(str(choice.get("finish_reason")), OK)
     if not isinstance(message, dict):
         if status == OK:
-            raise PassingFault("the response has no message")
+            raise TransientFault("the response has no message")
         message = {}
-    text, refusal = _text(message.get("content")), _text(message.get("refusal"))
+    text, refusal = _content_text(message.get("content")), _content_text(message.get("refusal"))
     if not (text or refusal or choice.get("finish_reason") in ("stop", *_FINISHES)):
-        raise PassingFault("the response is empty and unfinished")
+        raise TransientFault("the response is empty and unfinished")
     usage = document.get("usage")
-    read, written, total = (_count(usage, f"{side}_tokens") for side in ("prompt", "completion", "total"))
+    read, written, total = (_token_count(usage, f"{side}_tokens") for side in ("prompt", "completion", "total"))
     if read is not None and total is not None:  # Gemini counts thinking in the total alone.
         written = max(written or 0, total - read)
     details = usage.get("prompt_tokens_details") if isinstance(usage, dict) else None
     return Reply(
         REFUSED if refusal else status,
         text or refusal,
-        _text(message.get("reasoning_content") or message.get("reasoning")) or None,
-        read or None,  # No prompt has 0 tokens: that is a server that does not count.
+        _content_text(message.get("reasoning_content") or message.get("reasoning")) or None,
+        read or None,  # A count of 0 prompt tokens means that the server does not count.
         written,
-        cached_tokens=_count(details, "cached_tokens"),
+        cached_tokens=_token_count(details, "cached_tokens"),
     )
 
 
-def _count(usage: object, name: str) -> int | None:
+def _token_count(usage: object, name: str) -> int | None:
     value = usage.get(name) if isinstance(usage, dict) else None
     return value if isinstance(value, int) and 0 <= value < 2**40 else None

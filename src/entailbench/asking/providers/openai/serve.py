@@ -11,12 +11,12 @@ from pathlib import Path
 
 import requests
 
-from entailbench.asking.providers.openai.keys import scrubbed
+from entailbench.asking.providers.openai.keys import without_key
 from entailbench.core.errors import UserError
 from entailbench.core.progress import log
 
 SECONDS_TO_STOP = 20
-# The guard ends the server's whole process group when its own input closes, as it does however this job ends.
+# This script ends the server's process group when its input closes, which happens even if this job is killed.
 _GUARD = f"""trap '' INT TERM; read -r _; kill -TERM -- "-$1" 2>/dev/null
 for _ in $(seq {SECONDS_TO_STOP * 10}); do kill -0 -- "-$1" 2>/dev/null || exit 0; sleep 0.1; done
 kill -KILL -- "-$1" 2>/dev/null"""
@@ -37,12 +37,11 @@ def _is_ready(url: str) -> bool:
 
 @contextmanager
 def served(name: str, command: str, seconds: float, output: Path, key: str | None = None) -> Iterator[str]:
-    """Yields the server's base URL once it answers."""
+    """Starts the server, yields its base URL once it answers, and then stops it. Its log goes to `output`."""
     port = _free_port()
     url = f"http://127.0.0.1:{port}/v1"
-    os.environ["no_proxy"] = ",".join(
-        filter(None, ["127.0.0.1", os.environ.get("no_proxy", os.environ.get("NO_PROXY"))])
-    )
+    no_proxy = os.environ.get("no_proxy", os.environ.get("NO_PROXY"))
+    os.environ["no_proxy"] = f"127.0.0.1,{no_proxy}" if no_proxy else "127.0.0.1"
     output.parent.mkdir(parents=True, exist_ok=True)
     server = subprocess.Popen(
         ["bash", "-c", command.replace("{port}", str(port))],
@@ -56,7 +55,7 @@ def served(name: str, command: str, seconds: float, output: Path, key: str | Non
         assert server.stdout is not None
         with server.stdout, output.open("w", encoding="utf-8", buffering=1) as file:
             for line in server.stdout:
-                file.write(scrubbed(key, line.decode(errors="replace")))
+                file.write(without_key(key, line.decode(errors="replace")))
 
     copier = threading.Thread(target=copy_output, daemon=True)
     copier.start()
