@@ -1,4 +1,4 @@
-"""Finds the labelled fields of a reply, however the model dressed them up."""
+"""Finds the labelled fields of a reply, whether it is plain text, Markdown, JSON, XML tags or LaTeX."""
 
 import json
 import re
@@ -6,14 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-ANSWER, ANSWER_SENTENCE, CONFIDENCE, STEPS, UNLABELLED = (
-    "answer",
-    "answer_sentence",
-    "confidence",
-    "steps",
-    "unlabelled",
-)
-# An answer's label starts a line, or is in capitals. An aside is a sentence that starts "The answer is".
+ANSWER, CONFIDENCE, STEPS, UNLABELLED = "answer", "confidence", "steps", "unlabelled"
+ANSWER_SENTENCE = "answer_sentence"  # The label of a sentence that starts with words such as "The answer is".
+# The label of an answer must start a line, or be in capitals.
 _LABELS = re.compile(
     r"""(?:^|(?<=[.!?]\ )|(?=ans|con|rea))(?:  # Where a label can start. This only saves time.
         (?P<answer>^[ \t>\#-]*(?:\d[.)]\ )?(?:final[ _])?answers?(?:[ \t]*[:=]|(?<=\#\ answer)[ \t]*$))
@@ -21,7 +16,7 @@ _LABELS = re.compile(
             (?:(?:the|my)\ (?:(?:final|best|correct)\ )?answer\ is\b:?|final\ answer:))
       | (?P<other>^[ \t]*(?:reasoning|explanation|justification|note|rationale)[ \t]*:(?=\s))
       | (?<![^\W_])(?<![:/\#])(?:
-            (?P<shouted>(?-i:ANSWER(?:[ \t]*:|(?=[ \t]+(?:TRUE|FALSE|UNKNOWN)\b))))
+            (?P<capital>(?-i:ANSWER(?:[ \t]*:|(?=[ \t]+(?:TRUE|FALSE|UNKNOWN)\b))))
           | (?P<confidence>confidence(?:[ _](?:score|level))?[ \t]*[:=]
                 |(?-i:CONF(?:IDENCE|ID)?)(?=[ \t]*(?:[\d.:]|$)):?)
           | (?P<steps>(?:reasoning(?:\\?_|[ -])?steps)[ \t]*[:=]|(?-i:REASONING_ST[A-Z]*):?)))
@@ -41,7 +36,7 @@ class Field(NamedTuple):
 
 
 def without_thinking(reply: str) -> str:
-    """Some servers drop the opening tag. Thinking that never closes has no answer after it."""
+    """Returns the text after the last `</think>`, which may lack its opening tag, and before any unclosed `<think>`."""
     if "<" not in reply:
         return reply
     after = re.split(r"</think(?:ing)?>", reply, flags=re.I)[-1]
@@ -49,6 +44,7 @@ def without_thinking(reply: str) -> str:
 
 
 def fields_of(reply: str) -> list[Field]:
+    """Splits the reply at labels such as `ANSWER:`, without its markup. The first field is what precedes any label."""
     text = reply.replace("\r\n", "\n").replace("\r", "\n").replace("\uff1a", ":")
     if "{" in text:
         text = "".join(_json_as_lines(text))
@@ -58,7 +54,7 @@ def fields_of(reply: str) -> list[Field]:
         text = _MARKUP.sub("", text)
     if "\\" in text:
         text = re.sub(r"\\(?:text|mathrm)\w*\{([^{}]*)\}", r"\1", text)
-        text = re.sub(r"(?i)(answer(?::| is:?)\s*)?(?:\$+|\\[(\[]\s*)?\\boxed\{([^{}]*)\}\$*", _unboxed, text)
+        text = re.sub(r"(?i)(answer(?::| is:?)\s*)?(?:\$+|\\[(\[]\s*)?\\boxed\{([^{}]*)\}\$*", _boxed_as_answer, text)
     fields, label, start, at = [], UNLABELLED, 0, 0
     for line in _LINES.findall(text):
         for following, begins, ends in _labels_in(line):
@@ -70,21 +66,24 @@ def fields_of(reply: str) -> list[Field]:
 
 @lru_cache(TEXTS_REMEMBERED)
 def _labels_in(line: str) -> list[tuple[str, int, int]]:
-    """No label spans lines. Plain searches skip reasoning far faster than the pattern, but fold case less widely."""
+    """Returns the name, start and end of each label in the line."""
+    # This test skips lines of reasoning far faster than the pattern does, but it folds case alike only for ASCII.
     if line.isascii() and not any(map(line.lower().__contains__, _IN_EVERY_LABEL)):
         return []
-    return [(ANSWER if found["shouted"] else str(found.lastgroup), *found.span()) for found in _LABELS.finditer(line)]
+    return [(ANSWER if found["capital"] else str(found.lastgroup), *found.span()) for found in _LABELS.finditer(line)]
 
 
 def looks_like_format(name: str) -> bool:
+    """Says whether the parser would take some of this name for a field's label or for markup."""
     return bool(_LABELS.search(name) or _MARKUP.search(name))
 
 
-def _unboxed(found: re.Match[str]) -> str:
+def _boxed_as_answer(found: re.Match[str]) -> str:
     return (found[1] or "\nThe answer is ") + found[2] + "\n"
 
 
 def _json_as_lines(text: str) -> Iterator[str]:
+    """Yields the text in pieces, with each JSON object that has a reply's fields rewritten as `key: value` lines."""
     done = 0
     for opening in re.finditer(r'\{\s*"', text):
         if opening.start() < done:
@@ -94,14 +93,14 @@ def _json_as_lines(text: str) -> Iterator[str]:
         except (ValueError, RecursionError):
             continue
         known = {key.lower().replace(" ", "_"): value for key, value in found.items()}
-        lines = [f"\n{key}: {_plain(known[key])}\n" for key in (ANSWER, CONFIDENCE, "reasoning_steps") if key in known]
-        if lines:
+        keys = [key for key in (ANSWER, CONFIDENCE, "reasoning_steps") if key in known]
+        if lines := [f"\n{key}: {_json_as_text(known[key])}\n" for key in keys]:
             yield text[done : opening.start()] + "".join(lines) + "\n"
             done = end
     yield text[done:]
 
 
-def _plain(value: object) -> str:
+def _json_as_text(value: object) -> str:
     if isinstance(value, dict):
-        return _plain(value.get("label", value.get("value", "```")))
-    return "[" + ", ".join(map(_plain, value)) + "]" if isinstance(value, list) else str(value)
+        return _json_as_text(value.get("label", value.get("value", "```")))
+    return "[" + ", ".join(map(_json_as_text, value)) + "]" if isinstance(value, list) else str(value)

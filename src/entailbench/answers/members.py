@@ -13,7 +13,7 @@ _WRAPPING = " \t\"'`*“”‘’"  # noqa: RUF001
 
 
 @lru_cache(NAMES_REMEMBERED)
-def _is_awkward(name: str) -> bool:
+def _needs_placeholder(name: str) -> bool:
     return bool(_SPLITS.search(name)) or looks_like_format(name)
 
 
@@ -25,23 +25,25 @@ class Options:
         self._local = list(map(local_name, self._options))
         self._loose = list(map(normal_form, self._local))
 
-    def shielded(self, reply: str) -> str:
-        """The reply with a placeholder for each name that could be taken for a label, markup or two names."""
-        awkward = filter(_is_awkward, self._exact)
-        for number, name in enumerate(sorted(awkward, key=len, reverse=True)):
+    def with_placeholders(self, reply: str) -> str:
+        """Puts a placeholder for each option in the reply that could be taken for a label, markup or two names."""
+        names = filter(_needs_placeholder, self._exact)
+        for number, name in enumerate(sorted(names, key=len, reverse=True)):
             if name in reply:
                 self._exact[token := f"\ue000{number}\ue001"] = self._exact[name]
                 reply = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", token, reply)
         return reply
 
-    def holds(self, member: str) -> bool:
+    def is_option(self, member: str) -> bool:
         return self._exact.get(member) == member
 
-    def knows(self, written: str) -> bool:
+    def covers(self, written: str) -> bool:
+        """Says whether this entry of a list holds at least one name, and only names of options."""
         names = self.resolve(written)
         return bool(names) and all(known for _, known in names)
 
     def _match(self, name: str) -> str | None:
+        """Returns the one option that the name spells, exactly or else loosely. Returns None if none or several do."""
         if name in self._exact:
             return self._exact[name]
         local = local_name(name)
@@ -49,14 +51,14 @@ class Options:
         return self._options[forms.index(form)] if forms.count(form) == 1 else None
 
     def resolve(self, written: str) -> list[tuple[str, bool]]:
-        """The names in one entry of a list, each with whether it is an option. "A and B" may be one or two."""
+        """Returns the names in one entry of a list, each with whether it is an option. "A and B" may be one or two."""
         if match := self._match(name := written.strip(_WRAPPING)):
             return [(match, True)]
         bare = re.sub(r"^(?:and|&)\s+|^(?:[-•]|\d+[.)])\s+", "", name).rstrip(".").strip(_WRAPPING)
-        remarkless = re.sub(r"\s+\((?!\d+\))[^()]*\)$", "", bare).strip(_WRAPPING)
-        remarkless = re.sub(r"(?i)(?::| [-\u2013\u2014]) (?!no\b|not\b|false\b).*", "", remarkless)
-        introless = re.sub(r"(?i)^(?:an?\s|the\s|\?x\s*=)\s*", "", remarkless)
-        for form in (bare, remarkless, introless, re.sub(r"(?i)^the \w+ (?:is|are):? ", "", bare)):
+        no_remark = re.sub(r"\s+\((?!\d+\))[^()]*\)$", "", bare).strip(_WRAPPING)
+        no_remark = re.sub(r"(?i)(?::| [-\u2013\u2014]) (?!no\b|not\b|false\b).*", "", no_remark)
+        no_article = re.sub(r"(?i)^(?:an?\s|the\s|\?x\s*=)\s*", "", no_remark)
+        for form in (bare, no_remark, no_article, re.sub(r"(?i)^the \w+ (?:is|are):? ", "", bare)):
             if match := self._match(form):
                 return [(match, True)]
         for separator in (r"\s+(?:and|&)\s+", r"\s+"):

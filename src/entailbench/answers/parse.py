@@ -26,7 +26,7 @@ _NO_OPTIONS = Options()
 
 
 class Parsed(NamedTuple):
-    """`answer` is None if the reply is unreadable, and empty if it says that the set is."""
+    """What was read from a reply. `answer` is None if it is unreadable, and empty if the reply gives the empty set."""
 
     answer: list[str] | None
     confidence: float | None
@@ -34,7 +34,7 @@ class Parsed(NamedTuple):
 
 
 def parse_reply(reply: str, answer_type: AnswerType, options: Options = _NO_OPTIONS) -> Parsed:
-    text = options.shielded(without_thinking(reply))
+    text = options.with_placeholders(without_thinking(reply))
     fields = fields_of(text)
     confidences = [_confidence(field.text) for field in fields if field.label == CONFIDENCE]
     steps = [_steps(field.text) for field in fields if field.label == STEPS]
@@ -52,7 +52,7 @@ def _answer(fields: list[Field], answer_type: AnswerType, options: Options, is_c
         text = field.text.strip()
         # A sentence such as "The answer is ..." counts only if it gives a label, or nothing but options.
         answer = answer_type.read(field.text, options) if field.label == ANSWER_SENTENCE else None
-        if answer and (answer_type.labels or all(map(options.holds, answer))):
+        if answer and (answer_type.labels or all(map(options.is_option, answer))):
             answers.append(answer)
         # A blank field means the empty set only where the reply goes on to its confidence.
         is_given = text or (not answer_type.labels and following and following.label == CONFIDENCE)
@@ -69,7 +69,7 @@ def _answer(fields: list[Field], answer_type: AnswerType, options: Options, is_c
 
 @lru_cache(TEXTS_REMEMBERED)
 def _confidence(text: str) -> float | None:
-    """A bare number above 1 has no known scale, so it is not read."""
+    """Reads a confidence such as 0.8, 80% or 8/10, as a share. A bare number above 1 has no scale, and gives None."""
     found = re.match(_NUMBER + r"[ \t]*(?:(%|per ?cent)|(?:/|out of)[ \t]*(\d+))?(?!\.?\d|e[-+]?\d)", text)
     if not found or re.match(r"[ \t]*\n\s*1\. +\w", text):  # A numbered list starts with a number too.
         return None
@@ -80,6 +80,6 @@ def _confidence(text: str) -> float | None:
 
 @lru_cache(TEXTS_REMEMBERED)
 def _steps(text: str) -> int | None:
-    """A numbered list of steps starts with a number too."""
+    """Reads the number of steps that the text starts with. The number that opens a numbered list gives None."""
     found = re.match(r"[\s\[(<\"']*(\d{1,6})(?!\d|[.):][ \t]*\w)", text)
     return int(found[1]) if found else None

@@ -22,7 +22,7 @@ def reference_reply(item: Item) -> str:
 
 
 def reply_grammar(item: Item, mode: str) -> str:
-    """Returns a regular expression for the whole reply. It is part of a stored reply's key, so an edit asks again."""
+    """Returns a regular expression for the whole reply. It is in the request's key, so an edit voids stored replies."""
     if item.answer_type == FREE_TEXT:
         return r"([^\n]{1,160}\n){1,10}"
     option = "(" + "|".join(re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", name) for name in item.spellings) + ")"

@@ -20,7 +20,7 @@ def read_reply(item: Item, text: str) -> Parsed:
 
 
 def score_reply(item: Item, text: str, status: str = OK) -> Score:
-    """A reply with no answer scores 0. A reply that was asked for its confidence and gives none has calibration 0."""
+    """Scores a reply. With no answer it scores 0. If it lacks a confidence that was asked for, its calibration is 0."""
     calibration = None if item.reply_form == VERDICT else 0.0
     if status != OK:
         return Score(0.0, status, calibration=calibration)

@@ -17,11 +17,30 @@ class NameSet(AnswerType):
     name, title = SET, "open"
 
     def read(self, text: str, options: Options) -> list[str] | None:
-        return _members(text, options)
+        """Reads a list of names. Returns [] if the text says there are none, and None if it is prose or a label."""
+        if text.lstrip().startswith("```"):
+            return None
+        value = "\n".join(_list_lines(re.sub(r"[ \t]+#[ \t].*", "", text.split("```")[0]), options))
+        for stop in re.finditer(r"\.[ \t]+(?=[A-Z])", value):  # A sentence may follow the last name.
+            if options.covers(re.split(r"[,;\n]", value[: stop.start()])[-1]):
+                value = value[: stop.start()]
+                break
+        value = value.strip(" \t\n.[]{}|")
+        if value.startswith("<") and value.endswith(">") and value.count("<") == 1 and not re.match(r"<\w+:", value):
+            value = value[1:-1]
+        entries = re.findall(r"(?:<[^<>\s]*>|\([^()\n]*\)|[^,;\n])+", value)
+        names = [name for entry in entries for name in options.resolve(entry)]
+        unknown = [name for name, known in names if not known]
+        if len(unknown) == len(names) <= 1 and (not names or _says_none(unknown[0])):
+            return []
+        if any(_is_prose(name) for name in unknown) or (len(names) == 1 and value.lower() in _LABEL_WORDS):
+            return None
+        distinct = {name if known else normal_form(name): name for name, known in names}
+        return list(distinct.values())
 
     def read_opening(self, text: str, options: Options, confidence_follows: bool) -> list[str] | None:
-        answer = _members(text, options) if text.strip() or confidence_follows else None
-        return answer if confidence_follows or not answer or any(map(options.holds, answer)) else None
+        answer = self.read(text, options) if text.strip() or confidence_follows else None
+        return answer if confidence_follows or not answer or any(map(options.is_option, answer)) else None
 
     def grammar(self, option: str, count: int) -> str:
         return f"{option}(, {option}){{0,{max(count - 1, 0)}}}"
@@ -30,33 +49,11 @@ class NameSet(AnswerType):
         return len(set(answer).difference(gold)) / len(set(answer)) if answer else None
 
 
-def _members(text: str, options: Options) -> list[str] | None:
-    if text.lstrip().startswith("```"):
-        return None
-    value = "\n".join(_list_lines(re.sub(r"[ \t]+#[ \t].*", "", text.split("```")[0]), options))
-    for stop in re.finditer(r"\.[ \t]+(?=[A-Z])", value):  # A sentence may follow the last name.
-        if options.knows(re.split(r"[,;\n]", value[: stop.start()])[-1]):
-            value = value[: stop.start()]
-            break
-    value = value.strip(" \t\n.[]{}|")
-    if value.startswith("<") and value.endswith(">") and value.count("<") == 1 and not re.match(r"<\w+:", value):
-        value = value[1:-1]
-    entries = re.findall(r"(?:<[^<>\s]*>|\([^()\n]*\)|[^,;\n])+", value)
-    names = [name for entry in entries for name in options.resolve(entry)]
-    strangers = [name for name, known in names if not known]
-    if len(strangers) == len(names) <= 1 and (not names or _says_none(strangers[0])):
-        return []
-    if any(_is_prose(name) for name in strangers) or (len(names) == 1 and value.lower() in _LABEL_WORDS):
-        return None
-    distinct = {name if known else normal_form(name): name for name, known in names}
-    return list(distinct.values())
-
-
 def _list_lines(text: str, options: Options) -> Iterator[str]:
-    """After its first line, a list goes on while a line is an item of it, and not a remark."""
+    """Yields the lines of the list that starts the text, and stops at the first line that looks like a remark."""
     previous, is_block = None, not text.split("\n", 1)[0].strip(" \t[{")
     for line in (line.strip() for line in text.strip().split("\n")):
-        known = (options.knows(entry) for entry in re.split("[,;]", line) if entry)
+        known = (options.covers(entry) for entry in re.split("[,;]", line) if entry)
         is_bullet = bool(_BULLET.match(line) and _BULLET.match(previous or ""))
         if not line:
             is_block = False
@@ -74,6 +71,5 @@ def _says_none(name: str) -> bool:
 
 def _is_prose(name: str) -> bool:
     words = name.lower().split()
-    return len(words) > LONGEST_UNKNOWN_NAME or (
-        len(words) > 2 and bool({"is", "are", "not", "cannot", "i"} & set(words))
-    )
+    is_sentence = len(words) > 2 and not {"is", "are", "not", "cannot", "i"}.isdisjoint(words)
+    return is_sentence or len(words) > LONGEST_UNKNOWN_NAME

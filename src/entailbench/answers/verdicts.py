@@ -7,7 +7,7 @@ from entailbench.answers.fields import without_thinking
 
 _LABELS = {"yes": "true", "true": "true", "no": "false", "false": "false"}
 _WORD = r"(?:yes|no|true|false)"
-# Both labels together are the format, a hedge or a refusal to choose.
+# "Yes or no" repeats the format, hedges or refuses to choose. It is replaced by _BOTH, so that it is not read.
 _EITHER = re.compile(
     rf"\b{_WORD}[ \t\"']*(?:/|\||,?[ \t]*\b(?:or|nor|and)\b)[ \t\"']*"
     rf"(?:final[ _]answer:[ \t]*)?{_WORD}\b(?![ \t]+(?-i:[a-z]))"
@@ -34,36 +34,37 @@ _PLAIN = str.maketrans({"\uff1a": ":", "\u2019": "'", "\u2018": "'", "\u201c": '
 
 
 def read_verdict(reply: str) -> list[str] | None:
+    """Returns ["true"] or ["false"] for a reply to a YES or NO question, or None if it gives no clear answer."""
     text = without_thinking(reply).replace("\\_", "_").translate(_PLAIN)
     text = re.sub(r"\\(?:boxed|text\w*|mathrm)\{|</?\w+>(?<!<yes>)(?<!<no>)", " ", text, flags=re.I)
     text = _EITHER.sub(_BOTH, re.sub(r"[*`$}]|(?<!\w)_+|_+(?!\w)|\\[()\[\]]", "", text).replace(_BOTH, ""))
     finals = [text[found.end() :].lstrip(" \t\n\"'[(<{:") for found in _FINAL.finditer(text)]
     if finals := [rest for rest in finals if not rest.startswith(_BOTH)]:
         found = re.match(rf"(?:{_NAMED}\W*)?({_WORD})\b", finals[-1], re.I)
-        return [_LABELS[found[1].lower()]] if found and _stands_alone(finals[-1], found) else None
-    return _unlabelled(text)
+        return [_LABELS[found[1].lower()]] if found and _ends_clause(finals[-1], found) else None
+    return _last_stated_answer(text)
 
 
-def _unlabelled(text: str) -> list[str] | None:
-    """The last sentence that states an answer. A yes or no within an explanation does not override it."""
+def _last_stated_answer(text: str) -> list[str] | None:
+    """Returns the answer of the last sentence that states one, or else a yes or no that the last sentence hints at."""
     sentences = [one.strip() for one in re.split(r"(?<=[.!?])\s+|\n", text) if re.search(r"\w", one)]
-    stated, hinted, is_reply = None, set[str](), False
+    stated, hinted, answers_own_question = None, set[str](), False
     for previous, sentence in pairwise(["", *sentences]):
-        hinted, is_reply = set(), False
+        hinted, answers_own_question = set(), False
         for found in re.finditer(rf"(?<![\w-]){_WORD}\b", sentence, re.I):
             before, label = sentence[max(found.start() - 200, 0) : found.start()], _LABELS[found[0].lower()]
-            if _DENIED.search(before) or not _stands_alone(sentence, found):
+            if _DENIED.search(before) or not _ends_clause(sentence, found):
                 continue
             # "True" and "false" also describe a step of the reasoning, as does the reply to the model's own question.
-            is_word, is_named = found[0].lower() in ("yes", "no"), re.search(_NAMED, before, re.I)
+            is_yes_or_no, is_named = found[0].lower() in ("yes", "no"), re.search(_NAMED, before, re.I)
             if _STATES.fullmatch(before) and (is_named or not previous.endswith("?")):
-                stated = label if is_word or is_named or not previous else stated
-            elif is_word and (found[0].isupper() or not before or _HINTS.search(before)):
-                hinted, is_reply = hinted | {label}, not before
+                stated = label if is_yes_or_no or is_named or not previous else stated
+            elif is_yes_or_no and (found[0].isupper() or not before or _HINTS.search(before)):
+                hinted, answers_own_question = hinted | {label}, not before
     if stated:
-        return None if is_reply and hinted != {stated} else [stated]
+        return None if answers_own_question and hinted != {stated} else [stated]
     return list(hinted) if len(hinted) == 1 else None
 
 
-def _stands_alone(text: str, found: re.Match[str]) -> bool:
+def _ends_clause(text: str, found: re.Match[str]) -> bool:
     return bool(_ENDS.match(text, found.end()) or (found[0].isupper() and _ENDS_IN_CAPITALS.match(text, found.end())))

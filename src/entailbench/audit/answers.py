@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from entailbench.answers.registry import ANSWER_TYPES
-from entailbench.audit.finding import NOT_CHECKED, Finding, status
+from entailbench.audit.finding import NOT_CHECKED, Finding, warning_if
 from entailbench.core.item import CLOSED_WORLD, ENTAILED, PUBLISHED, REFUTED, Item
 
 _LABEL_BY_EVIDENCE = {ENTAILED: "true", REFUTED: "false", CLOSED_WORLD: "false"}
@@ -13,8 +13,8 @@ MOST_OVER_EVEN = 0.1
 MOST_IN_A_FAMILY, SMALLEST_FAMILY = 0.8, 30
 
 
-def _by_type(items: Iterable[Item]) -> dict[str, dict[str, list[Item]]]:
-    """Each answer type's questions, each with its items."""
+def _group_items(items: Iterable[Item]) -> dict[str, dict[str, list[Item]]]:
+    """Groups the items by answer type, and within each type by question id."""
     found: dict[str, dict[str, list[Item]]] = defaultdict(lambda: defaultdict(list))
     for item in items:
         found[item.answer_type][item.question_id].append(item)
@@ -22,7 +22,8 @@ def _by_type(items: Iterable[Item]) -> dict[str, dict[str, list[Item]]]:
 
 
 def label_balance(items: Sequence[Item]) -> Iterator[Finding]:
-    for answer_type, questions in _by_type(item for item in items if ANSWER_TYPES[item.answer_type].labels).items():
+    """Yields a finding for each answer type with labels. It warns if one label dominates, overall or in a family."""
+    for answer_type, questions in _group_items(item for item in items if ANSWER_TYPES[item.answer_type].labels).items():
         firsts, families = [own[0] for own in questions.values()], defaultdict[str, Counter[str]](Counter)
         for item in firsts:
             families[item.family][item.gold[0].upper()] += 1
@@ -40,12 +41,13 @@ def label_balance(items: Sequence[Item]) -> Iterator[Finding]:
             text = f"Every one of the {n:,} {name} questions has the gold {labels[0][0]}."
         elif lopsided:
             text += f" In {len(lopsided)} of {len(families)} families it is nearly always the same."
-        text += " Read each accuracy beside the baselines." * bool(is_uneven or lopsided)
-        yield Finding("label_balance", status(is_uneven or lopsided), labels[0][1], n, text, lopsided, answer_type)
+        if is_uneven or lopsided:
+            text += " Read each accuracy beside the baselines."
+        yield Finding("label_balance", warning_if(is_uneven or lopsided), labels[0][1], n, text, lopsided, answer_type)
 
 
-def _fault(items: Sequence[Item]) -> str | None:
-    """What is wrong with one question's gold, in any of its settings."""
+def _gold_fault(items: Sequence[Item]) -> str | None:
+    """Says what is wrong with the gold of one question, given its item in each setting. Returns None if nothing is."""
     for item in items:
         evidence, gold = item.evidence, item.gold
         labels = ANSWER_TYPES[item.answer_type].labels
@@ -64,12 +66,12 @@ def _fault(items: Sequence[Item]) -> str | None:
 
 
 def wrong_gold(items: Sequence[Item]) -> Iterator[Finding]:
-    """The reasoner's verdict on each question is its `evidence`, which the gold must agree with."""
-    for answer_type, questions in _by_type(items).items():
+    """Yields a finding for each answer type. It warns if a gold disagrees with `evidence`, the reasoner's verdict."""
+    for answer_type, questions in _group_items(items).items():
         faults = [
             f"{name} ({' '.join(getattr(own[0], end) or '?' for end in ('subject', 'predicate', 'object'))}): {fault}"
             for name, own in questions.items()
-            if (fault := _fault(own))
+            if (fault := _gold_fault(own))
         ]
         name = ANSWER_TYPES[answer_type].title
         checked = sum(any(item.evidence != PUBLISHED for item in own) for own in questions.values())
@@ -82,28 +84,29 @@ def wrong_gold(items: Sequence[Item]) -> Iterator[Finding]:
             text += f" For {closed:,}, that verdict is only that the source lacks the fact."
         if faults:
             text = f"The gold of {len(faults):,} of {checked:,} {name} questions does not follow."
-        text += f" Another {len(questions) - checked:,} could not be checked." * (checked < len(questions))
-        yield Finding("wrong_gold", status(faults), len(faults), checked, text, faults, answer_type)
+        if checked < len(questions):
+            text += f" Another {len(questions) - checked:,} could not be checked."
+        yield Finding("wrong_gold", warning_if(faults), len(faults), checked, text, faults, answer_type)
 
 
 def duplicates(items: Iterable[Item]) -> Finding:
-    """A turn repeats another only if the turns before it do too. An unpublished context is known by its group."""
+    """Counts the items that repeat another's setting, context and question, and in a dialogue its earlier turns too."""
     firsts: dict[bytes, tuple[str, list[str]]] = {}
     repeats, conflicts, key, n, premises = [], [], b"", 0, 0
     for item in items:
+        # If the context was not published, the item's group stands in for it.
         context = f"{item.part} {item.group_id}" if item.context is None else item.context
         before = key if item.dialogue_id and item.turn else b""
         key, n = hashlib.sha256(before + f"{item.setting}\0{context}\0{item.question}".encode()).digest(), n + 1
         first, gold = firsts.setdefault(key, (item.item_id, item.gold))
-        if first != item.item_id:
-            line = f"{item.item_id} repeats {first}"
-            conflicts += [f"{line}, with another gold"] * (gold != item.gold)
-            repeats += [line] * (gold == item.gold)
-            premises += gold == item.gold and item.concept_id is not None
+        if first != item.item_id and gold != item.gold:
+            conflicts.append(f"{item.item_id} repeats {first}, with another gold")
+        elif first != item.item_id:
+            repeats.append(f"{item.item_id} repeats {first}")
+            premises += int(item.concept_id is not None)
     count = len(repeats) + len(conflicts)
     text = f"{count:,} of {n:,} items repeat another's question and context" if count else "No item repeats another"
     text += f", {len(conflicts):,} of them with another gold." if conflicts else "."
-    text += " Clusters share premises by design. Each is paid for once, and the intervals allow for it." * (
-        premises > 0
-    )
-    return Finding("duplicates", status(count > premises), count, n, text, conflicts + repeats)
+    if premises:
+        text += " Clusters share premises by design. Each is paid for once, and the intervals allow for it."
+    return Finding("duplicates", warning_if(count > premises), count, n, text, conflicts + repeats)

@@ -10,7 +10,7 @@ PASSED, WARNING, NOT_CHECKED = "passed", "warning", "not checked"
 
 @dataclass(frozen=True)
 class Finding:
-    """`count` is how many of the `n` things that were looked at the `finding` is about."""
+    """The result of one check. It looked at `n` things, and the sentence `finding` is about `count` of them."""
 
     check: str
     status: str
@@ -21,5 +21,5 @@ class Finding:
     answer_type: str = ALL
 
 
-def status(is_fault: object) -> str:
+def warning_if(is_fault: object) -> str:
     return WARNING if is_fault else PASSED

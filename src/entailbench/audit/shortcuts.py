@@ -1,4 +1,4 @@
-"""What the baselines that do not reason would score, whether or not the config lists them."""
+"""Scores the shortcuts, which are baselines that do not reason, whether or not the config lists them."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,7 +6,7 @@ import pandas as pd
 
 from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.asking.baselines.provider import Guesser
-from entailbench.audit.finding import Finding, status
+from entailbench.audit.finding import Finding, warning_if
 from entailbench.core.item import ALL, Item
 from entailbench.metrics.cells import GROUPS, over_splits
 from entailbench.results.schemas import SHORTCUTS
@@ -15,7 +15,7 @@ MOST_OVER_CHANCE, MOST_ON_SETS = 0.05, 0.5
 
 
 def shortcut_scores(items: Sequence[Item]) -> pd.DataFrame:
-    """For one part, which is what a baseline learns from."""
+    """Returns each shortcut's score on each item. `items` must be one part, since baselines learn from a part."""
     guess = Guesser(items, 0).guess
     scores = {
         name: [ANSWER_TYPES[item.answer_type].score(guess(name, item)[0], item.gold) for item in items]
@@ -25,22 +25,21 @@ def shortcut_scores(items: Sequence[Item]) -> pd.DataFrame:
 
 
 def shortcut_baselines(items: Sequence[Item], scores: pd.DataFrame) -> Iterator[Finding]:
-    """Controls are left out, as they are meant to be looked up."""
+    """Yields a finding for each answer type, which warns if a shortcut scores too well, overall or in a family."""
     rows = pd.DataFrame(map(vars, items), columns=[*GROUPS, "answer_type", "family"]).join(scores[list(SHORTCUTS)])
     rows = rows.assign(suite=ALL, model=ALL, mode=ALL)
+    # Items of depth 0 ask for a stated fact. They are controls that are meant to be looked up, so they are left out.
     if any(item.depth == 0 and item.stated == item.gold != ["false"] for item in items):
         rows = rows[[item.depth != 0 for item in items]]
-    found = over_splits(rows, [rows["family"]], splits=[["answer_type"]]).sort_values(
-        "value", ascending=False, kind="stable"
-    )
+    found = over_splits(rows, [rows["family"]], splits=[["answer_type"]])
+    found = found.sort_values("value", ascending=False, kind="stable")
     for answer_type, own in found.groupby("answer_type"):
         labels = ANSWER_TYPES[str(answer_type)].labels
         limit = 1 / len(labels) + MOST_OVER_CHANCE if labels else MOST_ON_SETS
         whole, winners = own[own["slice"] == ALL], own[own["low"] > limit].drop_duplicates("slice")
         best, name = whole.iloc[0], ANSWER_TYPES[str(answer_type)].title
-        text = (
-            f"The best shortcut, {best['metric']}, scores {best['value']:.1%} on the {name} items that need reasoning."
-        )
+        shortcut, score = best["metric"], best["value"]
+        text = f"The best shortcut, {shortcut}, scores {score:.1%} on the {name} items that need reasoning."
         if len(winners) and ALL not in set(winners["slice"]):
             top = winners.iloc[0]
             text += f" In the family {top['slice']}, {top['metric']} scores {top['value']:.1%}."
@@ -49,4 +48,4 @@ def shortcut_baselines(items: Sequence[Item], scores: pd.DataFrame) -> Iterator[
             for row in [*whole.to_dict("records"), *winners[winners["slice"] != ALL].to_dict("records")]
         ]
         count = winners["metric"].nunique()
-        yield Finding("shortcut_baselines", status(count), count, len(SHORTCUTS), text, detail, str(answer_type))
+        yield Finding("shortcut_baselines", warning_if(count), count, len(SHORTCUTS), text, detail, str(answer_type))

@@ -27,26 +27,26 @@ def model_classes() -> dict[str, type[Model]]:
     return {name: provider.config_class for name, provider in providers().items()}
 
 
-def _folder(name: str) -> str:
+def _existing_folder(name: str) -> str:
     if not (path := Path(name).expanduser()).is_dir():
         raise ValueError(f"names {name}, which is not a folder; paths start from {Path.cwd()}")
     return str(path)
 
 
-def _names(value: object) -> object:
+def _split_at_commas(value: object) -> object:
     return value.split(",") if isinstance(value, str) else value
 
 
 class General(Section):
     seed: Whole = 0
     """Decides the sample, the abstract names, and the groups that `limit` takes."""
-    source_dirs: Annotated[list[Annotated[str, AfterValidator(_folder)]], BeforeValidator(as_list)] = []
+    source_dirs: Annotated[list[Annotated[str, AfterValidator(_existing_folder)]], BeforeValidator(as_list)] = []
     """Folders that are searched by checksum before any download."""
     budget_usd: Money | None = None
     """The most that all runs on this store may spend, together."""
     shard_size: Count = 5000
     """The most requests in one job that asks a model."""
-    skip_models: Annotated[list[str], BeforeValidator(_names)] = []
+    skip_models: Annotated[list[str], BeforeValidator(_split_at_commas)] = []
     """Entries of `models` to leave out of this run."""
     suites: dict[Any, Any]
     models: dict[Any, Any] | None = None
@@ -69,10 +69,10 @@ def check_config(raw: Mapping[str, Any], origin: str, has_models: bool = True) -
     }
     faults = [f"{name} is not a setting; indent it under `{where}:`" for name, where in strays.items()]
     general = section_of(General, {name: body for name, body in raw.items() if name not in strays}, "", faults)
-    found_suites = _entries("suites", "kind", suite_classes(), raw.get("suites"), faults)
+    suites = _entries("suites", "kind", suite_classes(), raw.get("suites"), faults)
     models = _entries("models", "provider", model_classes(), raw.get("models"), faults)
-    found_suites = {name: suite for name, suite in found_suites.items() if suite.enabled}
-    if not found_suites and not faults:
+    suites = {name: suite for name, suite in suites.items() if suite.enabled}
+    if not suites and not faults:
         faults.append("suites is empty; add or enable one")
     for name in general.skip_models if general and not faults else ():
         if not models.pop(name, None):
@@ -84,16 +84,17 @@ def check_config(raw: Mapping[str, Any], origin: str, has_models: bool = True) -
             fix = "and only the workflow asks models. Remove it, or run the workflow and use `load_items`"
         faults += [
             f"suites.{name} names {helper} as {role}, {fix}"
-            for name, suite in found_suites.items()
+            for name, suite in suites.items()
             for helper, role in suite.helper_models().items()
             if not isinstance(models.get(helper), StoredModel)
         ]
     if faults or not general:
         raise UserError("\n".join(f"{origin}: {fault}" for fault in faults))
-    return Config(general, found_suites, models)
+    return Config(general, suites, models)
 
 
-def _entries(where: str, key: str, sorts: Mapping[str, type[S]], raw: object, faults: list[str]) -> dict[str, S]:
+def _entries(where: str, key: str, classes: Mapping[str, type[S]], raw: object, faults: list[str]) -> dict[str, S]:
+    """Returns the valid entries of the section `where`, each as the class that its `key` names. Adds to `faults`."""
     entries: dict[str, S] = {}
     seen: set[str] = set()
     for name, body in raw.items() if isinstance(raw, dict) else ():
@@ -105,10 +106,10 @@ def _entries(where: str, key: str, sorts: Mapping[str, type[S]], raw: object, fa
         elif name.lower() in seen:  # Some file systems would put both in one folder.
             faults.append(f"{place} differs from another name only in case; rename it")
         elif not isinstance(body, dict) or key not in body:
-            faults.append(f"{place} needs `{key}`, one of {', '.join(sorts)}")
-        elif str(body[key]) not in sorts:
-            faults.append(f"{place}.{key} cannot be {body[key]}{suggestion(str(body[key]), list(sorts))}")
-        elif entry := section_of(sorts[body[key]], body, f"{place}.", faults):
+            faults.append(f"{place} needs `{key}`, one of {', '.join(classes)}")
+        elif str(body[key]) not in classes:
+            faults.append(f"{place}.{key} cannot be {body[key]}{suggestion(str(body[key]), list(classes))}")
+        elif entry := section_of(classes[body[key]], body, f"{place}.", faults):
             entries[name] = entry
         seen.add(str(name).lower())
     return entries

@@ -12,7 +12,7 @@ from entailbench.core.files import resource
 from entailbench.validation.yaml_files import load_yaml
 
 DEFAULT = "config/config.yaml"
-# These hold names, so `No`, `007` and `1.10` stay as they are written.
+# These keys hold names, so values such as `No`, `007` and `1.10` are read as text.
 _NAMES = {
     "suites": {"top", "leaves", "property", "property_label", "columns", "language", "refresh", "license", "credit"},
     "models": {"model", "revision"},
@@ -20,7 +20,7 @@ _NAMES = {
 
 
 def _merged(base: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:
-    """A copy, since YAML anchors let several entries share one mapping."""
+    """Merges nested mappings, with `update` winning. It changes neither, since YAML anchors let entries share one."""
     both = {key for key in update if isinstance(update[key], dict) and isinstance(base.get(key), dict)}
     return {**base, **update} | {key: _merged(base[key], update[key]) for key in both}
 
@@ -30,7 +30,7 @@ def _holds_names(path: Sequence[str]) -> bool:
 
 
 def load_config(paths: Sequence[Path], overrides: Mapping[str, Any]) -> Config:
-    """With no paths, the default file. It is never added to others."""
+    """Merges the files and then `overrides`, and checks the result. With no `paths`, it reads the default file."""
     paths = paths or [Path(resource(DEFAULT))]
     paths = [path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path for path in paths]
     raw: dict[str, Any] = {}
@@ -40,7 +40,7 @@ def load_config(paths: Sequence[Path], overrides: Mapping[str, Any]) -> Config:
 
 
 def require_readable(paths: Sequence[Path]) -> None:
-    """Snakemake opens the files of --configfile before the workflow starts, and does not say what is wrong with one."""
+    """Raises UserError unless each file exists and is YAML in UTF-8. Snakemake would fail on it and not say why."""
     for path in paths:
         if not path.exists():
             raise UserError(
@@ -58,9 +58,8 @@ def require_readable(paths: Sequence[Path]) -> None:
 
 if __name__ == "__main__":
     starts = [at + 1 for at, word in enumerate(sys.argv) if word in ("--configfile", "--configfiles")]
+    names = [name for at in starts for name in takewhile(lambda word: word[:1] != "-", sys.argv[at:])]
     try:
-        require_readable(
-            [Path(name) for at in starts for name in takewhile(lambda word: word[:1] != "-", sys.argv[at:])]
-        )
+        require_readable(list(map(Path, names)))
     except UserError as error:
         sys.exit(str(error))

@@ -13,23 +13,21 @@ def config_schema() -> dict[str, Any]:
     definitions = schema.setdefault("$defs", {})
     sections: dict[str, Mapping[str, type[Section]]] = {"suites": suite_classes(), "models": model_classes()}
     everything = [schema]
-    for key, sorts in sections.items():
-        choices = [sort.model_json_schema() for sort in sorts.values()]
+    for key, classes in sections.items():
+        choices = [one.model_json_schema() for one in classes.values()]
         everything += choices
         for choice in choices:
             definitions |= choice.pop("$defs", {})
         schema["properties"][key] = {"type": "object", "additionalProperties": {"oneOf": choices}}
     for section in everything:
         for key, field in section["properties"].items():
-            field.update({"anyOf": field.pop("oneOf")} if "oneOf" in field else {})
-            field.get("anyOf", []).extend([one["items"] for one in field.get("anyOf", []) if "items" in one])
+            if "oneOf" in field:
+                field["anyOf"] = field.pop("oneOf")
+            if "anyOf" in field:
+                field["anyOf"] += [one["items"] for one in field["anyOf"] if "items" in one]
             if field.get("type") == "array":  # One value may stand for a list of one.
                 section["properties"][key] = {"anyOf": [field, field["items"]]}
-    return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        **schema,
-        "title": "entailbench config",
-    }
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "entailbench config"}
 
 
 if __name__ == "__main__":

@@ -22,14 +22,14 @@ def _write_parser(folder: Path) -> None:
         copy.write_text(code, encoding="utf-8")
 
 
-def _cell(value: object) -> str:
-    """Text for a Markdown table, with no markup of its own."""
+def _markdown_cell(value: object) -> str:
+    """Returns the value as one line of text for a Markdown table, with its markup escaped."""
     text = " ".join((value if isinstance(value, str) else json.dumps(value)).split())
     return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", text)
 
 
 def write_export(out: Path, name: str, items: Sequence[Row], has_prompts: bool, about: Mapping[str, Any]) -> None:
-    """Writes into `out`. `about` gives the card its seed, versions, audit, settings and sources."""
+    """Writes the card and the tasks into `out`. `about` has the card's seed, versions, audit, settings and sources."""
     singles = sum(item["dialogue_id"] is None for item in items)
     values = {
         "name": name,
@@ -43,7 +43,7 @@ def write_export(out: Path, name: str, items: Sequence[Row], has_prompts: bool, 
     templates = jinja2.Environment(
         loader=loader, undefined=jinja2.StrictUndefined, keep_trailing_newline=True, trim_blocks=True
     )
-    templates.filters["cell"] = _cell
+    templates.filters["cell"] = _markdown_cell
 
     def write(path: str, template: str, **more: str) -> None:
         (out / path).parent.mkdir(exist_ok=True)
