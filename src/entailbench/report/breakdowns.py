@@ -1,6 +1,6 @@
 """The tables of metrics that every suite gets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core.item import ALL
@@ -22,28 +22,21 @@ _NOTES = {
 }
 
 
+def _nonzero_metrics(suite: SuiteMetrics, names: Iterable[str]) -> list[str]:
+    return [name for name in names if any((cell := suite.cell(run, metric=name)) and cell.value for run in suite.runs)]
+
+
 def overview(suite: SuiteMetrics, headline: Sequence[str], note: str) -> Table:
-    only = {"slice": "inferred"} if "inferred" in suite.values("slice") else {}
-    by_type = {
-        "inferred " * bool(only) + ANSWER_TYPES[kind].title: {"answer_type": kind, **only}
-        for kind in suite.values("answer_type")
-    }
-    cells = ((name, suite.cell(run, metric=name)) for name in FAILURES for run in suite.runs)
-    others = by_metric(
-        ["calibration", "hallucination", "coverage", *(name for name, cell in cells if cell and cell.value)]
-    )
+    """Returns the suite's main table. It shows the `headline` metrics, or else the accuracy on each answer type."""
+    prefix, only = ("inferred ", {"slice": "inferred"}) if "inferred" in suite.values("slice") else ("", {})
+    by_type = {prefix + ANSWER_TYPES[name].title: {"answer_type": name, **only} for name in suite.values("answer_type")}
+    others = by_metric(["calibration", "hallucination", "coverage", *_nonzero_metrics(suite, FAILURES)])
     return suite.table("Overview", note or _OVERVIEW, {"accuracy": {}, **(by_metric(headline) or by_type), **others})
 
 
 def beyond_accuracy(suite: SuiteMetrics) -> list[Table]:
-    cells = (suite.cell(run, metric="no_confidence") for run in suite.runs)
-    names = [
-        "balanced_accuracy",
-        "mcc",
-        "ece",
-        "brier",
-        *["no_confidence"] * any(cell and cell.value for cell in cells),
-    ]
+    """Returns the tables of label balance and confidence, and of the changes under noise and chain of thought."""
+    names = ["balanced_accuracy", "mcc", "ece", "brier", *_nonzero_metrics(suite, ["no_confidence"])]
     noise = {spaced(name): {"setting": name, "metric": "noise_change"} for name in (ALL, *suite.values("setting"))}
     return [
         suite.table(
@@ -62,17 +55,17 @@ def beyond_accuracy(suite: SuiteMetrics) -> list[Table]:
 
 
 def by_slice(suite: SuiteMetrics) -> list[Table]:
-    kinds, found = suite.values("answer_type"), []
+    """Returns the tables of accuracy by setting, part and each sort of slice, and the table of self-reported steps."""
+    answer_types, found = suite.values("answer_type"), []
     prefixes = sorted({name.partition("=")[0] for name in suite.values("slice") if "=" in name})
-    for kind in kinds:
-        title = f"Accuracy on {ANSWER_TYPES[kind].title} questions" if kinds[1:] else "Accuracy"
+    for answer_type in answer_types:
+        title = f"Accuracy on {ANSWER_TYPES[answer_type].title} questions" if len(answer_types) > 1 else "Accuracy"
         for column in ("setting", "part"):
-            columns = {spaced(value): {column: value, "answer_type": kind} for value in suite.values(column)}
+            columns = {spaced(value): {column: value, "answer_type": answer_type} for value in suite.values(column)}
             found.append(suite.table(f"{title}, by {column}", "", columns))
-        found += [
-            suite.table(f"{title}, by {prefix}", _NOTES.get(prefix, ""), suite.slices(f"{prefix}=", answer_type=kind))
-            for prefix in prefixes
-        ]
+        for prefix in prefixes:
+            slices = suite.slices(f"{prefix}=", answer_type=answer_type)
+            found.append(suite.table(f"{title}, by {prefix}", _NOTES.get(prefix, ""), slices))
     steps = by_metric(["steps_coverage", "steps_less_depth", "steps_depth_correlation"])
     steps |= {f"at depth {depth}": only for depth, only in suite.slices("depth=", metric="reported_steps").items()}
     note = (
@@ -84,19 +77,19 @@ def by_slice(suite: SuiteMetrics) -> list[Table]:
 
 
 def cost(suite: SuiteMetrics) -> Table:
-    """A total that lacks some replies says so."""
+    """Returns the table of each model's tokens, cost and latency. An extra column shows if a total lacks replies."""
     forms = {"prompt_tokens": "{:,.0f}", "completion_tokens": "{:,.0f}", "cost_usd": "${:,.4f}"}
-    lines, fewest = [], []
+    lines, coverage = [], []
     for run in suite.runs:
         every, totals = suite.cell(run), {name: suite.cell(run, metric=name) for name in forms}
         if every and ((latency := suite.cell(run, metric="latency_seconds")) or any(totals.values())):
             numbers = [cell and Number(cell.value, forms[name].format(cell.value)) for name, cell in totals.items()]
             lines.append(Line([run, *numbers, latency]))
             counted = min((cell.n for cell in totals.values() if cell), default=every.n)
-            fewest.append(f"only {counted:,} of {every.n:,}" if counted < every.n else "all")
+            coverage.append(f"only {counted:,} of {every.n:,}" if counted < every.n else "all")
     columns = ["model", "prompt tokens", "reply tokens", "cost", "mean seconds"]
-    if set(fewest) - {"all"}:
-        lines = [Line([*line.entries, text]) for line, text in zip(lines, fewest, strict=True)]
+    if set(coverage) - {"all"}:
+        lines = [Line([*line.entries, text]) for line, text in zip(lines, coverage, strict=True)]
         columns.append("replies counted")
     note = (
         "Of the requests that are scored here, each once, whenever it was made, at the config's prices. Those that "

@@ -42,7 +42,7 @@ class Results:
 
 @dataclass(frozen=True)
 class Chapter:
-    """`name` is a suite's, or else `all` for what a kind says of its suites together."""
+    """The report's section on one suite. A section on all the suites of one kind has the `name` "all"."""
 
     name: str
     title: str
@@ -76,40 +76,38 @@ def chapters(results: Results) -> Iterator[Chapter]:
         yield _chapter(results, suite, scores, kinds()[kind].present(suite) or Presentation(), about["settings"])
     pooled = SuiteMetrics(ALL, results.metrics, results.baselines, pd.DataFrame(), results.scores[:0])
     for kind, suites in by_kind.items():
-        if own := kinds()[kind].present_together(suites, pooled):
-            figures = list(map(heat_map_figure, own.heat_maps))
-            yield Chapter(ALL, own.title, tables=own.tables, figures=figures, folded={"More tables": own.more})
+        if extra := kinds()[kind].present_together(suites, pooled):
+            figures = list(map(heat_map_figure, extra.heat_maps))
+            yield Chapter(ALL, extra.title, tables=extra.tables, figures=figures, folded={"More tables": extra.more})
 
 
 def _chapter(
-    results: Results, suite: SuiteMetrics, scores: pd.DataFrame, own: Presentation, settings: Mapping[str, Any]
+    results: Results, suite: SuiteMetrics, scores: pd.DataFrame, extra: Presentation, settings: Mapping[str, Any]
 ) -> Chapter:
     name, items = suite.name, suite.items
     audit, funnel = ([row for row in rows if row["suite"] == name] for rows in (results.audit, results.funnel))
     tests = overall_tests(results.comparisons, name)
-    pictures = graph_pictures(own.graph) if own.graph else ()
-    counts = (
-        f"{items[column].nunique():,} {unit}" for column, unit in (("question_id", "questions"), ("group_id", "groups"))
-    )
+    pictures = graph_pictures(extra.graph) if extra.graph else ()
+    counts = f"{items['question_id'].nunique():,} questions, {items['group_id'].nunique():,} groups"
     credit = settings.get("credit") or ""
     return Chapter(
         name,
         name,
-        f"{settings['kind'].capitalize()} suite: {len(items):,} items, {', '.join(counts)}. {credit}",
-        [*findings(suite, tests), *own.findings],
+        f"{settings['kind'].capitalize()} suite: {len(items):,} items, {counts}. {credit}",
+        [*findings(suite, tests), *extra.findings],
         [row["finding"] for row in audit if row["status"] == WARNING],
         records.funnel_warnings(funnel),
         leaderboards(suite, results.shortcuts, results.baselines),
-        [breakdowns.overview(suite, own.headline, own.note), *own.tables, *breakdowns.beyond_accuracy(suite)],
-        [*map(heat_map_figure, own.heat_maps), *accuracy_figures(suite)],
+        [breakdowns.overview(suite, extra.headline, extra.note), *extra.tables, *breakdowns.beyond_accuracy(suite)],
+        [*map(heat_map_figure, extra.heat_maps), *accuracy_figures(suite)],
         list(reliability_figures(suite, scores)),
-        own.transcripts,
+        extra.transcripts,
         [Figure(f"Disputed subgraph {number}", "", svg) for number, svg in enumerate(pictures, 1)],
         records.audit_table(audit),
         breakdowns.cost(suite),
         {
             "Paired tests": list(difference_tables(tests, suite)),
-            "More tables and slices": [*own.more, *breakdowns.by_slice(suite)],
+            "More tables and slices": [*extra.more, *breakdowns.by_slice(suite)],
             "How the items were built": [records.funnel_table(funnel)],
         },
     )

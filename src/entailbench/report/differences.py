@@ -20,7 +20,7 @@ _NOTE = (
 
 
 def overall_tests(comparisons: pd.DataFrame, suite: str) -> list[Row]:
-    """With the better side first."""
+    """Returns the paired tests on the whole of a suite, each turned so that its better side is `first`."""
     own = comparisons[(comparisons["suite"] == suite) & (comparisons[SPLITS] == ALL).all(axis=1)]
     rows = [{str(key): value for key, value in row.items()} for row in own.to_dict("records")]
     for row in (row for row in rows if row["difference"] < 0):
@@ -31,7 +31,7 @@ def overall_tests(comparisons: pd.DataFrame, suite: str) -> list[Row]:
 
 
 def runs_of(test: Row) -> list[str]:
-    """The two sides' labels, which are the same in a test between settings."""
+    """Returns the model's label on each side of the test. In a test between settings, the two are the same."""
     sides = (test | {test["between"]: test[side]} for side in ("first", "second"))
     return [side["model"] if side["mode"] == ALL else model_label(side["model"], side["mode"]) for side in sides]
 
@@ -45,32 +45,31 @@ def is_significant(test: Row) -> bool:
 
 
 def difference(test: Row, suite: SuiteMetrics) -> Cell:
+    """Returns the test's difference in accuracy as a cell, flagged if n is small or either side has low coverage."""
     settings = [test["first"], test["second"]] if test["between"] == "setting" else [ALL, ALL]
     sides = (suite.cell(run, setting=setting) for run, setting in zip(runs_of(test), settings, strict=True))
-    flags = [SMALL] * bool(is_small(test["n"], test["groups"]))
-    flags += [LOW_COVERAGE] * any(side and LOW_COVERAGE in side.flags for side in sides)
+    flags = [SMALL] if is_small(test["n"], test["groups"]) else []
+    if any(side and LOW_COVERAGE in side.flags for side in sides):
+        flags.append(LOW_COVERAGE)
     return Cell(test["difference"], test["low"], test["high"], test["n"], POINTS, flags)
 
 
-def among(tests: Collection[Row], between: str, runs: Collection[str]) -> list[Row]:
+def tests_between(tests: Collection[Row], between: str, runs: Collection[str]) -> list[Row]:
+    """Returns the tests that compare `between` (model, setting or mode) and involve only these runs."""
     return [test for test in tests if test["between"] == between and set(runs_of(test)) <= set(runs)]
 
 
 def difference_tables(tests: Collection[Row], suite: SuiteMetrics) -> Iterator[Table]:
-    """Baselines are shown only where nothing else was asked."""
+    """Yields the tables of tests between models, settings and modes. Baselines appear only if no model was asked."""
     for between in ("model", "setting", "mode"):
         lines = []
-        for test in among(tests, between, suite.contenders or suite.runs):
-            labels = [
-                runs_of(test)[0] if between == "setting" else test["model"],
-                spaced(test["first"]),
-                spaced(test["second"]),
-            ]
+        for test in tests_between(tests, between, suite.contenders or suite.runs):
+            model = runs_of(test)[0] if between == "setting" else test["model"]
+            names = runs_of(test) if between == "model" else [model, spaced(test["first"]), spaced(test["second"])]
             verdict = "better" if is_significant(test) else "not shown"
             shares = [Number(share, f"{share:.1%}") for share in (test["first_accuracy"], test["second_accuracy"])]
             p = Number(test["p_adjusted"], p_text(test).lstrip("p="))
-            names = runs_of(test) if between == "model" else labels
             lines.append(Line([*names, *shares, difference(test, suite), p, verdict]))
-        columns = [*["model"] * (between != "model"), "first", "second", "first's accuracy", "second's accuracy"]
-        columns += ["difference", "p", "the first is"]
+        columns = ["first", "second"] if between == "model" else ["model", "first", "second"]
+        columns += ["first's accuracy", "second's accuracy", "difference", "p", "the first is"]
         yield Table(f"Differences between {between}s", _NOTE, columns, lines)

@@ -32,10 +32,10 @@ function replyOf(detail, position) {
   return { mode, repeat, text, thinking, status, answer, confidence, steps, score };
 }
 
-function addExchange(box, detail, reply, lined, turn) {
-  const prompt = lined(detail.prompts[reply?.mode ?? "zero_shot"]);
+function addExchange(box, detail, reply, textOf, turn) {
+  const prompt = textOf(detail.prompts[reply?.mode ?? "zero_shot"]);
   const title = prompt === null ? "Question (the prompt was not published)" : `Prompt${turn}`;
-  const shown = addText(box, title, prompt ?? lined(detail.question), "prompt");
+  const shown = addText(box, title, prompt ?? textOf(detail.question), "prompt");
   shown.scrollTop = shown.scrollHeight; // The question is at the end.
   if (reply?.thinking) addText(box, `Thinking${turn}`, reply.thinking, "thinking");
   if (reply) addText(box, `Reply${turn}`, reply.text, "reply");
@@ -43,13 +43,13 @@ function addExchange(box, detail, reply, lined, turn) {
 
 async function showDetail(box, row) {
   const chunk = await unpack(`chunk-${row.item.chunk}`);
-  const lined = (numbers) => numbers && numbers.map((number) => chunk.lines[number]).join("\n");
+  const textOf = (numbers) => numbers && numbers.map((number) => chunk.lines[number]).join("\n");
   const detail = chunk.items[row.item.at];
   const reply = row.position < 0 ? null : replyOf(detail, row.position);
   // A dialogue's turns are adjacent, and have their replies in the same order.
   for (let turn = 0; turn <= detail.earlier; turn++) {
     const one = chunk.items[row.item.at - detail.earlier + turn];
-    addExchange(box, one, reply && replyOf(one, row.position), lined, detail.earlier ? `, turn ${turn + 1}` : "");
+    addExchange(box, one, reply && replyOf(one, row.position), textOf, detail.earlier ? `, turn ${turn + 1}` : "");
   }
   if (reply) {
     const answer = reply.answer ? reply.answer.join("\n") || "(the empty set)" : `(no answer: ${reply.status})`;
@@ -58,8 +58,8 @@ async function showDetail(box, row) {
     addText(box, `Read as (${figures.map((pair) => pair.join(" ")).join(", ")})`, answer, "answer");
   }
   addText(box, `Gold (${detail.evidence}${detail.depth === null ? "" : `, depth ${detail.depth}`})`, detail.gold.join("\n"), "gold");
-  addText(box, "Why", lined(detail.explanation), "why");
-  if (lined(detail.proof)) addText(box, "Proof", lined(detail.proof), "proof");
+  addText(box, "Why", textOf(detail.explanation), "why");
+  if (textOf(detail.proof)) addText(box, "Proof", textOf(detail.proof), "proof");
   add(box, "small", detail.item_id + (reply?.repeat ? `, repeat ${reply.repeat}` : ""), "id");
 }
 
@@ -78,13 +78,13 @@ function rowsOf(index) {
   const rows = [];
   for (const [suite, chunk, at, title, slices, replies] of index.items) {
     const item = { suite, chunk, at, title, slices };
-    replies.forEach(([model, outcome, isNoise], position) => rows.push({ item, model, outcome, isNoise, position }));
+    replies.forEach(([model, outcome, fooledByNoise], position) => rows.push({ item, model, outcome, fooledByNoise, position }));
     if (!replies.length) rows.push({ item, position: -1 });
   }
   return rows;
 }
 
-function offer(id, numbers, index, more = []) {
+function fillSelect(id, numbers, index, more = []) {
   const select = byId(id);
   const chosen = select.value;
   const options = index.order.filter((number) => numbers.has(number)).map((number) => new Option(index.names[number], number));
@@ -93,19 +93,19 @@ function offer(id, numbers, index, more = []) {
   if (select.selectedIndex < 0) select.value = ANY;
 }
 
-function offerChoices(rows, index) {
+function fillFilters(rows, index) {
   const suite = byId("suite").value;
   const own = rows.filter((row) => suite === ANY || row.item.suite === +suite);
   const slices = new Set();
   for (const item of new Set(own.map((row) => row.item))) item.slices.forEach((slice) => slices.add(slice));
-  offer("model", new Set(own.map((row) => row.model)), index);
-  offer("slice", slices, index);
-  offer("outcome", new Set(own.map((row) => row.outcome)), index, [NOT_RIGHT, ...(own.some((row) => row.isNoise) ? [NOISE] : [])]);
+  fillSelect("model", new Set(own.map((row) => row.model)), index);
+  fillSelect("slice", slices, index);
+  fillSelect("outcome", new Set(own.map((row) => row.outcome)), index, [NOT_RIGHT, ...(own.some((row) => row.fooledByNoise) ? [NOISE] : [])]);
 }
 
 function matching(rows, names) {
   const [suite, model, slice, outcome, search] = ["suite", "model", "slice", "outcome", "search"].map((id) => byId(id).value);
-  const special = { [ANY]: () => true, [NOT_RIGHT]: (row) => row.position >= 0 && names[row.outcome] !== "right", [NOISE]: (row) => row.isNoise };
+  const special = { [ANY]: () => true, [NOT_RIGHT]: (row) => row.position >= 0 && names[row.outcome] !== "right", [NOISE]: (row) => row.fooledByNoise };
   const hasOutcome = special[outcome] ?? ((row) => row.outcome === +outcome);
   const words = search.toLowerCase();
   return rows.filter(
@@ -136,12 +136,12 @@ async function start() {
   }
 
   function filter(event) {
-    if (!event || event.target.id === "suite") offerChoices(rows, index);
+    if (!event || event.target.id === "suite") fillFilters(rows, index);
     found = matching(rows, index.names);
     show(0);
   }
 
-  offer("suite", new Set(index.items.map((item) => item[0])), index);
+  fillSelect("suite", new Set(index.items.map((item) => item[0])), index);
   document.querySelector(".filters").addEventListener("input", filter);
   byId("previous").addEventListener("click", () => show(first - PAGE));
   byId("next").addEventListener("click", () => show(first + PAGE));

@@ -17,7 +17,7 @@ import pandas as pd
 from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core import seeds
 from entailbench.core.item import PROMPT_COLUMNS, Item, explain
-from entailbench.core.reply import OK, model_label
+from entailbench.core.reply import OK, ZERO_SHOT, model_label
 from entailbench.metrics.standard import slices_of
 from entailbench.metrics.suite_metrics import in_order
 from entailbench.results.tables import Row
@@ -25,20 +25,11 @@ from entailbench.results.tables import Row
 MOST_REPLIES = 150_000  # More would make the page slow to open.
 ITEMS_PER_CHUNK = 400
 LONGEST_TITLE = 200
-ITEM_TEXTS = [
-    "item_id",
-    "setting",
-    "answer_type",
-    "question",
-    "gold",
-    "evidence",
-    "proof",
-    "explanation",
-    "depth",
-    "turn",
-]
+ITEM_TEXTS = ["item_id", "setting", "answer_type", "question"]
+ITEM_TEXTS += ["gold", "evidence", "proof", "explanation", "depth", "turn"]
 REPLY_KEY = ["item_id", "model", "mode", "repeat"]
 SCORED = ["status", "answer", "confidence", "steps", "score"]
+_REPLY_FIELDS = ["mode", "repeat", "text", "thinking", *SCORED]  # explorer.js reads them in this order.
 
 
 class Texts(NamedTuple):
@@ -61,7 +52,7 @@ class Packed:
         return len(self.index) + sum(map(len, self.chunks))
 
 
-def _packed(value: object) -> str:
+def _gzip_base64(value: object) -> str:
     return base64.b64encode(gzip.compress(json.dumps(value, separators=(",", ":")).encode(), 6, mtime=0)).decode()
 
 
@@ -69,8 +60,8 @@ def pack(
     items: Mapping[str, pd.DataFrame], asked: pd.DataFrame, texts: Texts, baselines: Collection[str], room: int
 ) -> Packed:
     """Packs as much as fits in `room` bytes, with the same share of each suite. `asked` has a row for each reply."""
-    voters = asked["item_id"][~asked["model"].isin(baselines)].value_counts()
-    orders = {suite: _order(own, voters) for suite, own in items.items()}
+    reply_counts = asked["item_id"][~asked["model"].isin(baselines)].value_counts()
+    orders = {suite: _sampling_order(own, reply_counts) for suite, own in items.items()}
     share = min(1, MOST_REPLIES / max(len(asked), 1), 2 * room / max(texts.reply_bytes, 1))
     while True:
         chosen = {item_id for order in orders.values() for item_id in order[: round(share * len(order))]}
@@ -81,11 +72,11 @@ def pack(
         share *= 0.95 * room / packed.size
 
 
-def _order(items: pd.DataFrame, voters: "pd.Series[int]") -> list[str]:
-    """Whole groups in a seeded order, with first those that most models were asked."""
+def _sampling_order(items: pd.DataFrame, reply_counts: "pd.Series[int]") -> list[str]:
+    """Returns the item ids, those with the most replies first. Ties go group by group, in a seeded order."""
     draws = items["group_id"].map({group: seeds.digest("explorer", group) for group in items["group_id"].unique()})
-    keyed = items.assign(voters=-items["item_id"].map(voters).fillna(0), draw=draws)
-    return keyed.sort_values(["voters", "draw"], kind="stable")["item_id"].tolist()
+    keyed = items.assign(reply_counts=-items["item_id"].map(reply_counts).fillna(0), draw=draws)
+    return keyed.sort_values(["reply_counts", "draw"], kind="stable")["item_id"].tolist()
 
 
 def _outcome(row: Row) -> str:
@@ -100,11 +91,12 @@ class _Packer:
         rows = list(texts.scored_replies(chosen))
         right = {(row["item_id"], row["model"], row["mode"]) for row in rows if row["score"] == 1}
         for row in sorted(rows, key=lambda row: row["model"] in baselines):
-            row["is_noise"] = row["score"] < 1 and (row["clean_id"], row["model"], row["mode"]) in right
+            clean_twin = (row["clean_id"], row["model"], row["mode"])
+            row["fooled_by_noise"] = row["score"] < 1 and clean_twin in right
             self._replies[row["item_id"]].append(row)
         self._names: dict[str, int] = {}
 
-    def _number(self, name: str) -> int:
+    def _name_number(self, name: str) -> int:
         return self._names.setdefault(name, len(self._names))
 
     def _chunks(self, suite: str, items: pd.DataFrame) -> Iterator[list[tuple[Item, list[str]]]]:
@@ -119,49 +111,45 @@ class _Packer:
                     chunk = []
                 forms = [f"setting={item.setting}", f"answers={ANSWER_TYPES[item.answer_type].title}"]
                 chunk.append((item, [*forms, *labels.get(at, []), f"part={part}"]))
-            yield from [chunk] if chunk else []
+            if chunk:
+                yield chunk
 
-    def _details(self, chunk: Iterable[Item]) -> str:
+    def _pack_chunk(self, chunk: Iterable[Item]) -> str:
+        """Packs the items' texts and replies. An item's texts become positions in a list of distinct lines."""
         lines: dict[str, int] = {}
 
-        def lined(text: str | None) -> list[int] | None:
+        def line_numbers(text: str | None) -> list[int] | None:
             return None if text is None else [lines.setdefault(line, len(lines)) for line in text.split("\n")]
 
         details = []
         for item in chunk:
             replies = self._replies[item.item_id]
-            modes = {reply["mode"] for reply in replies} or {next(iter(PROMPT_COLUMNS))}
+            modes = {reply["mode"] for reply in replies} or {ZERO_SHOT}
             details.append(
                 {name: getattr(item, name) for name in ("item_id", "gold", "evidence", "depth")}
-                | {"proof": lined("\n".join(item.proof)), "explanation": lined(explain(item))}
-                | {"question": lined(item.question), "earlier": item.turn if item.dialogue_id else 0}
-                | {"prompts": {mode: lined(getattr(item, PROMPT_COLUMNS[mode])) for mode in sorted(modes)}}
-                | {
-                    "replies": [
-                        [one[name] for name in ("mode", "repeat", "text", "thinking", *SCORED)] for one in replies
-                    ]
-                }
+                | {"proof": line_numbers("\n".join(item.proof)), "explanation": line_numbers(explain(item))}
+                | {"question": line_numbers(item.question), "earlier": item.turn if item.dialogue_id else 0}
+                | {"prompts": {mode: line_numbers(getattr(item, PROMPT_COLUMNS[mode])) for mode in sorted(modes)}}
+                | {"replies": [[one[name] for name in _REPLY_FIELDS] for one in replies]}
             )
-        return _packed({"lines": list(lines), "items": details})
+        return _gzip_base64({"lines": list(lines), "items": details})
 
     def pack(self, items: Mapping[str, pd.DataFrame]) -> Packed:
+        """Packs the chosen items: their texts in chunks, and an index of their titles, slices and outcomes."""
         packed, listed = Packed(), []
         for suite, chunk in ((name, chunk) for name, own in items.items() for chunk in self._chunks(name, own)):
             for at, (item, slices) in enumerate(chunk):
-                replies = [
-                    [
-                        self._number(model_label(one["model"], one["mode"])),
-                        self._number(_outcome(one)),
-                        +one["is_noise"],
-                    ]
-                    for one in self._replies[item.item_id]
-                ]
+                replies = []
+                for one in self._replies[item.item_id]:
+                    run, outcome = model_label(one["model"], one["mode"]), _outcome(one)
+                    replies.append([self._name_number(run), self._name_number(outcome), int(one["fooled_by_noise"])])
                 title = item.question.rpartition("\n")[2]
                 title = title if len(title) <= LONGEST_TITLE else "…" + title[-LONGEST_TITLE:]
-                where = [self._number(suite), len(packed.chunks), at]
-                listed.append([*where, title, [self._number(name) for name in slices if name != "part=all"], replies])
+                where = [self._name_number(suite), len(packed.chunks), at]
+                numbers = [self._name_number(name) for name in slices if name != "part=all"]
+                listed.append([*where, title, numbers, replies])
                 packed.replies += len(replies)
-            packed.chunks.append(self._details(item for item, _ in chunk))
+            packed.chunks.append(self._pack_chunk(item for item, _ in chunk))
         order = [self._names[name] for name in in_order(self._names)]
-        packed.index = _packed({"names": list(self._names), "order": order, "items": listed})
+        packed.index = _gzip_base64({"names": list(self._names), "order": order, "items": listed})
         return packed

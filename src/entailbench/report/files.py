@@ -18,36 +18,38 @@ _LATEX = str.maketrans(
 )
 
 
-def _tex(text: object) -> str:
+def _escape_latex(text: object) -> str:
     plain = "".join(character if character.isprintable() else " " for character in str(text))
     return re.sub("-(?=-)", "-\0", plain).translate(_LATEX).replace("\0", "{}")
 
 
-def _tex_entry(entry: Entry) -> str:
+def _latex_entry(entry: Entry) -> str:
     if isinstance(entry, Cell):
-        below = _tex(f"{entry.interval}, n={entry.n}".removeprefix(", "))
-        figure = _tex(entry) + rf"\textsuperscript{{{_tex(entry.marks)}}}" * bool(entry.marks)
+        below = _escape_latex(f"{entry.interval}, n={entry.n}".removeprefix(", "))
+        figure = _escape_latex(entry)
+        if entry.marks:
+            figure += rf"\textsuperscript{{{_escape_latex(entry.marks)}}}"
         return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{figure}\\{{\scriptsize {below}}}\end{{tabular}}"
-    return "--" if entry is None else _tex(entry)
+    return "--" if entry is None else _escape_latex(entry)
 
 
-def as_latex(table: Table, where: str) -> str:
+def as_latex(table: Table, suite_name: str) -> str:
     def alignment(column: int) -> str:
         longest = max(len(str(line.entries[column])) for line in table.lines)
         return "r" if table.is_figures(column) else "p{9cm}" if longest > LONG_TEXT else "l"
 
-    caption = " ".join([f"{where}: {table.title}.", table.note, *(f"{line}." for line in table.legend)])
+    caption = " ".join([f"{suite_name}: {table.title}.", table.note, *(f"{line}." for line in table.legend)])
     return "\n".join(
         [
             "% Needs the packages booktabs and graphicx. Under each figure are its 95% interval and its n.",
             r"\begin{table}",
-            rf"\centering\small\caption{{{_tex(caption)}}}",
+            rf"\centering\small\caption{{{_escape_latex(caption)}}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{''.join(map(alignment, range(len(table.columns))))}}}",
             r"\toprule",
-            " & ".join(map(_tex, table.columns)) + r" \\",
+            " & ".join(map(_escape_latex, table.columns)) + r" \\",
             r"\midrule",
-            *(" & ".join(map(_tex_entry, line.entries)) + r" \\" for line in table.lines),
+            *(" & ".join(map(_latex_entry, line.entries)) + r" \\" for line in table.lines),
             r"\bottomrule",
             r"\end{tabular}}",
             "\\end{table}\n",
@@ -56,42 +58,39 @@ def as_latex(table: Table, where: str) -> str:
 
 
 def as_rows(table: Table) -> Iterator[list[object]]:
-    """A metric takes five columns, unrounded, with shares from 0 to 1."""
+    """Yields the header and the rows for a CSV file. A metric takes five columns, unrounded, with shares as 0 to 1."""
     is_metric = [table.holds(column, Cell) for column in range(len(table.columns))]
-    ends = ("", " low", " high", " n", " flags")
-    yield [
-        name + end for name, is_wide in zip(table.columns, is_metric, strict=True) for end in ends[: 1 + 4 * is_wide]
-    ]
+    suffixes = [("", " low", " high", " n", " flags") if is_wide else ("",) for is_wide in is_metric]
+    yield [name + suffix for name, own in zip(table.columns, suffixes, strict=True) for suffix in own]
     for line in table.lines:
         row: list[object] = []
         for entry, is_wide in zip(line.entries, is_metric, strict=True):
             if isinstance(entry, Cell):
-                row += [
-                    entry.value,
-                    *([entry.low, entry.high] if entry.interval else ["", ""]),
-                    entry.n,
-                    " ".join(entry.flags),
-                ]
+                low, high = (entry.low, entry.high) if entry.interval else ("", "")
+                row += [entry.value, low, high, entry.n, " ".join(entry.flags)]
             else:
                 value = entry.value if isinstance(entry, Number) else entry
-                row += [value if isinstance(value, int | float | None) else str(value), *[""] * (4 * is_wide)]
+                row.append(value if isinstance(value, int | float | None) else str(value))
+                if is_wide:
+                    row += ["", "", "", ""]
         yield row
 
 
-def _path(folder: Path, title: str, suffix: str) -> Path:
+def _unused_path(folder: Path, title: str, suffix: str) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
-    stem, number = re.sub("[^a-z0-9]+", "-", title.lower()).strip("-")[:150], 1
-    while (path := folder / f"{stem}{f'-{number}' * (number > 1)}{suffix}").exists():
-        number += 1
+    stem = re.sub("[^a-z0-9]+", "-", title.lower()).strip("-")[:150]
+    path, number = folder / f"{stem}{suffix}", 2
+    while path.exists():
+        path, number = folder / f"{stem}-{number}{suffix}", number + 1
     return path
 
 
 def write_tables(folder: Path, tables: Sequence[Table]) -> None:
     for table in filter(None, tables):
-        write_csv(path := _path(folder, table.title, ".csv"), as_rows(table))
+        write_csv(path := _unused_path(folder, table.title, ".csv"), as_rows(table))
         path.with_suffix(".tex").write_text(as_latex(table, folder.name), encoding="utf-8")
 
 
 def write_figures(folder: Path, figures: Sequence[Figure]) -> None:
     for figure in figures:
-        _path(folder, figure.title, ".svg").write_text(figure.svg, encoding="utf-8")
+        _unused_path(folder, figure.title, ".svg").write_text(figure.svg, encoding="utf-8")

@@ -1,4 +1,4 @@
-"""What a suite's figures show, in sentences. A difference is claimed only where a corrected test supports it."""
+"""Puts a suite's results into sentences. A difference is claimed only where a corrected test supports it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,30 +7,31 @@ from entailbench.metrics.flags import SHORTCUT
 from entailbench.metrics.limits import LEAST_COVERAGE
 from entailbench.metrics.presentation import with_interval
 from entailbench.metrics.suite_metrics import SuiteMetrics, spaced
-from entailbench.report.differences import among, difference, is_significant, p_text, runs_of
+from entailbench.report.differences import difference, is_significant, p_text, runs_of, tests_between
 from entailbench.results.tables import Row
 
 _MODES = {"zero_shot": "zero-shot", "cot": "with chain of thought"}
 
 
-def _gap(test: Row, suite: SuiteMetrics) -> str:
+def _gap_text(test: Row, suite: SuiteMetrics) -> str:
     return with_interval(difference(test, suite), p_text(test), unit=" points")
 
 
-def _of_others(suite: SuiteMetrics, tests: Sequence[Row], best: str) -> Iterator[str]:
-    """Those that were asked other items than the best of the peers."""
+def _unranked_models(suite: SuiteMetrics, tests: Sequence[Row], best: str) -> Iterator[str]:
+    """Yields a sentence on the models that were not asked the same items as `best`, if there are any."""
     if others := [run for run in suite.contenders if run not in suite.peers]:
         text = f"That leaves out {some_of(others)}, which {'were' if others[1:] else 'was'} not asked the same items."
-        pairs = [test for test in among(tests, "model", [best, *others]) if best in runs_of(test)]
-        if pairs:  # The one that does best against it.
+        pairs = [test for test in tests_between(tests, "model", [best, *others]) if best in runs_of(test)]
+        if pairs:  # Only the model that does best against `best` is described.
             test = max(pairs, key=lambda test: float(test["difference"]) * (-1 if runs_of(test)[0] == best else 1))
             first, second = runs_of(test)
             verdict = "leads {} by {}" if is_significant(test) else "is not shown to be better than {}: the gap is {}"
-            text += f" On those that both were asked, {first} {verdict.format(second, _gap(test, suite))}."
+            text += f" On those that both were asked, {first} {verdict.format(second, _gap_text(test, suite))}."
         yield text
 
 
 def findings(suite: SuiteMetrics, tests: Sequence[Row]) -> Iterator[str]:
+    """Yields sentences on the best model, shortcuts, the largest gaps between settings and modes, and low coverage."""
     if not (ranked := suite.ranking()):
         yield "Only baselines were asked." if suite.runs else "No model was asked."
         return
@@ -41,19 +42,18 @@ def findings(suite: SuiteMetrics, tests: Sequence[Row]) -> Iterator[str]:
         text += f" It is not shown to be better than {some_of(close)}."
     elif rivals:
         test = against[rivals[0]]
-        text += f" It leads {rivals[0]} by {_gap(test, suite)}."
+        text += f" It leads {rivals[0]} by {_gap_text(test, suite)}."
     yield text
-    yield from _of_others(suite, tests, best)
+    yield from _unranked_models(suite, tests, best)
     if weak := [run for run in suite.contenders if (own := suite.cell(run)) and SHORTCUT in own.flags]:
         yield f"{some_of(weak)} {'are' if weak[1:] else 'is'} not shown to beat a shortcut that does no reasoning."
     for between in ("setting", "mode"):
-        if found := [test for test in among(tests, between, suite.contenders) if is_significant(test)]:
+        if found := [test for test in tests_between(tests, between, suite.contenders) if is_significant(test)]:
             test = max(found, key=lambda test: float(test["difference"]))
             run = runs_of(test)[0] if between == "setting" else test["model"]
-            first, second = (
-                _MODES.get(test[side], f"in the {spaced(test[side])} setting") for side in ("first", "second")
-            )
-            gap = _gap(test, suite)
+            sides = test["first"], test["second"]
+            first, second = (_MODES.get(side, f"in the {spaced(side)} setting") for side in sides)
+            gap = _gap_text(test, suite)
             yield f"The largest gap between {between}s: {run} does better {first} than {second}, by {gap}."
     covered = ((run, suite.cell(run, metric="coverage")) for run in suite.contenders)
     if low := [f"{run} ({own})" for run, own in covered if own and own.value < LEAST_COVERAGE]:

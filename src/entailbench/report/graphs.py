@@ -11,13 +11,12 @@ BOX_WIDTH, BOX_HEIGHT, COLUMN, ROW = 200, 24, 290, 34
 
 
 def graph_pictures(shown: Graph) -> Iterator[str]:
-    """Yields the largest component first. Narrower concepts stand to the left."""
+    """Yields an SVG of each connected component, the largest first. Narrower concepts stand to the left."""
     graph: nx.DiGraph[str] = nx.DiGraph([edge[:2] for edge in shown.edges])
     for nodes in sorted(nx.weakly_connected_components(graph), key=lambda nodes: (-len(nodes), min(nodes))):
         merged = nx.condensation(graph.subgraph(nodes))  # A disputed edge and its disputed inverse make a cycle.
-        layers = [
-            sorted(n for c in layer for n in merged.nodes[c]["members"]) for layer in nx.topological_generations(merged)
-        ]
+        generations = nx.topological_generations(merged)
+        layers = [sorted(node for cycle in layer for node in merged.nodes[cycle]["members"]) for layer in generations]
         tallest = max(map(len, layers))
         at = {
             node: (column * COLUMN + 1, row * ROW + (tallest - len(layer)) * ROW // 2 + 1)

@@ -1,4 +1,4 @@
-"""A suite's models in order of accuracy. Only those that were asked the same items stand in one table."""
+"""Ranks a suite's models by accuracy. Models are ranked together only on items that all of them were asked."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -18,18 +18,22 @@ def _best_shortcut(items: pd.DataFrame, shortcuts: pd.DataFrame) -> tuple[str, C
     rows = items[["item_id", *GROUPS]].merge(shortcuts[["item_id", *SHORTCUTS]])
     found = over_splits(rows.assign(suite=ALL, model=ALL, mode=ALL))
     best = found.iloc[int(found["value"].argmax())]
-    flags = [SMALL] * bool(is_small(best["n"], best["groups"]))
+    flags = [SMALL] if is_small(best["n"], best["groups"]) else []
     return best["metric"], Cell(best["value"], best["low"], best["high"], int(best["n"]), flags=flags)
 
 
-def leaderboards(suite: SuiteMetrics, shortcuts: pd.DataFrame, listed: Mapping[str, str]) -> list[Table]:
-    """The best shortcut gets a line, unless a baseline is as good. `listed` gives the baselines' strategies."""
+def leaderboards(suite: SuiteMetrics, shortcuts: pd.DataFrame, strategies: Mapping[str, str]) -> list[Table]:
+    """Ranks the runs that were asked every item. If some were not, all runs are also ranked on the items they share.
+
+    A ranking gets a line for the best shortcut, unless one of its baselines is a shortcut that scores as well.
+    `strategies` gives each baseline's strategy.
+    """
 
     def ranked(title: str, note: str, runs: Collection[str], name: str) -> Table:
         table = suite.table(title, note, by_metric(["accuracy", MARGIN, "coverage"], slice=name))
-        lines, ids = [line for line in table.lines if line.entries[0] in runs], _common(suite, runs)
+        lines, ids = [line for line in table.lines if line.entries[0] in runs], _shared_items(suite, runs)
         strategy, shortcut = _best_shortcut(suite.items[suite.items["item_id"].isin(ids)], shortcuts)
-        guessers = (suite.cell(run, slice=name) for run in runs if listed.get(run) in SHORTCUTS)
+        guessers = (suite.cell(run, slice=name) for run in runs if strategies.get(run) in SHORTCUTS)
         if not any(cell and cell.value > shortcut.value - 1e-9 for cell in guessers):
             blanks: list[Entry] = [None] * (len(table.columns) - 2)
             lines.append(Line([f"best shortcut ({strategy})", shortcut, *blanks], is_baseline=True))
@@ -39,14 +43,14 @@ def leaderboards(suite: SuiteMetrics, shortcuts: pd.DataFrame, listed: Mapping[s
     whole, found = [run for run in suite.runs if len(suite.asked[run]) == len(suite.items)], []
     if whole and (set(whole) & set(suite.contenders) or not suite.contenders):
         found.append(ranked("Leaderboard", "", whole, ALL))
-    if whole != suite.runs and (common := _common(suite, suite.runs)):
+    if whole != suite.runs and (common := _shared_items(suite, suite.runs)):
         note = f"Not every model was asked every item. These are the {len(common):,} that all were asked."
-        found.append(ranked("Leaderboard" + ", on shared items" * bool(found), note, suite.runs, SHARED))
+        found.append(ranked("Leaderboard, on shared items" if found else "Leaderboard", note, suite.runs, SHARED))
     elif whole != suite.runs:
         note = "The models have no item that all were asked, so they are not ranked."
         found.append(suite.table("Leaderboard, unranked", note, by_metric(["accuracy", MARGIN, "coverage"])))
     return found
 
 
-def _common(suite: SuiteMetrics, runs: Collection[str]) -> frozenset[str]:
+def _shared_items(suite: SuiteMetrics, runs: Collection[str]) -> frozenset[str]:
     return frozenset.intersection(*(suite.asked[run] for run in runs))

@@ -37,19 +37,21 @@ def _drawing(out: io.StringIO, width: float, height: float) -> Iterator[Axes]:
     with mpl.rc_context(_STYLE):  # type: ignore[arg-type]
         figure = Figure((width, height))
         yield figure.subplots()
-        figure.savefig(
-            out, format="svg", bbox_inches="tight", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
-        )
+        no_metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"])
+        figure.savefig(out, format="svg", bbox_inches="tight", metadata=no_metadata)
 
 
 def _svg(out: io.StringIO) -> str:
     return "<svg" + out.getvalue().partition("<svg")[2]
 
 
-def _points(
+def _draw_points(
     axes: Axes, places: Sequence[float], cells: Sequence[Cell], number: int, is_upright: bool, label: str
 ) -> None:
-    """With their intervals. A point whose n is small is hollow."""
+    """Draws series `number`: each cell at its place, with its interval, and hollow if its n is small.
+
+    If `is_upright`, values go on the y axis and a line joins them. Otherwise they go on the x axis.
+    """
     colour, values = _COLOURS[number % len(_COLOURS)], [cell.value for cell in cells]
     ends = [cell.low for cell in cells], [cell.high for cell in cells]
     (axes.vlines if is_upright else axes.hlines)(places, *ends, color=colour, linewidth=1, alpha=0.55)
@@ -60,8 +62,8 @@ def _points(
     axes.plot([], [], color=colour, marker=marker, linewidth=0, label=label)
 
 
-def _shares_up(axes: Axes, across: str, up: str) -> None:
-    axes.set(xlabel=across, ylabel=up, ylim=(0, 1))
+def _set_percent_y_axis(axes: Axes, x_label: str, y_label: str) -> None:
+    axes.set(xlabel=x_label, ylabel=y_label, ylim=(0, 1))
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     axes.grid(axis="y")
 
@@ -72,22 +74,24 @@ def _legend(axes: Axes) -> None:
     )
 
 
-def curves(series: Mapping[str, Mapping[int, Cell]], across: str) -> str:
+def curves(series: Mapping[str, Mapping[int, Cell]], x_label: str) -> str:
+    """Returns an SVG with a line of accuracy for each series, whose cells are keyed by their x value."""
     with _drawing(out := io.StringIO(), 5.2, 3) as axes:
         for number, (name, cells) in enumerate(series.items()):
             shift = 0.4 * ((number + 0.5) / len(series) - 0.5)
-            _points(axes, [place + shift for place in cells], list(cells.values()), number, True, name)
+            _draw_points(axes, [place + shift for place in cells], list(cells.values()), number, True, name)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        _shares_up(axes, across, "accuracy")
+        _set_percent_y_axis(axes, x_label, "accuracy")
         _legend(axes)
     return _svg(out)
 
 
 def dots(series: Mapping[str, Mapping[str, Cell]], rows: Sequence[str]) -> str:
+    """Returns an SVG with a dot of accuracy for each series in each of the named `rows`."""
     with _drawing(out := io.StringIO(), 3.6, 0.5 + 0.2 * len(rows) * (len(series) + 0.5)) as axes:
         for number, (name, cells) in enumerate(series.items()):
             shift = 0.7 * ((number + 0.5) / len(series) - 0.5)
-            _points(axes, [rows.index(row) + shift for row in cells], list(cells.values()), number, False, name)
+            _draw_points(axes, [rows.index(row) + shift for row in cells], list(cells.values()), number, False, name)
         axes.set_yticks(range(len(rows)), rows)
         axes.set(xlabel="accuracy", xlim=(0, 1), ylim=(len(rows) - 0.5, -0.5))
         axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
@@ -97,13 +101,14 @@ def dots(series: Mapping[str, Mapping[str, Cell]], rows: Sequence[str]) -> str:
 
 
 def reliability(name: str, confidences: Sequence[float], cells: Sequence[Cell]) -> str:
+    """Returns an SVG of accuracy against stated confidence, with bars for the share of answers in each bin."""
     with _drawing(out := io.StringIO(), 2.7, 2.5) as axes:
         total = sum(cell.n for cell in cells)
         middles = (confidence_bin(pd.Series(confidences)) + 0.5) / BINS
         axes.bar(middles, [cell.n / total for cell in cells], 0.95 / BINS, color="#dddddd")
         axes.plot([0, 1], [0, 1], color="#888888", linestyle="--", linewidth=1)
-        _points(axes, confidences, cells, 0, True, name)
-        _shares_up(axes, "stated confidence", "wholly right")
+        _draw_points(axes, confidences, cells, 0, True, name)
+        _set_percent_y_axis(axes, "stated confidence", "wholly right")
         axes.set(xlim=(0, 1), title=name)
     return _svg(out)
 

@@ -12,16 +12,10 @@ from entailbench.results.tables import Row
 
 
 def audit_table(rows: Sequence[Row]) -> Table:
-    lines = [
-        Line(
-            [
-                spaced(row["check"]),
-                Remark(row["status"], (), row["status"] == WARNING),
-                Remark(row["finding"], row["detail"]),
-            ]
-        )
-        for row in rows
-    ]
+    lines = []
+    for row in rows:
+        result = Remark(row["status"], is_warning=row["status"] == WARNING)
+        lines.append(Line([spaced(row["check"]), result, Remark(row["finding"], row["detail"])]))
     note = "Every suite gets the same checks. audit.parquet lists every case."
     return Table("Audit of the benchmark", note, ["check", "result", "finding"], lines)
 
@@ -32,6 +26,7 @@ def funnel_table(rows: Sequence[Row]) -> Table:
 
 
 def funnel_warnings(rows: Sequence[Row]) -> list[str]:
+    """Returns a line for each distinct warning of the build, with the parts that have it and an example."""
     parts: dict[str, list[str]] = {}
     examples: dict[str, str] = {}
     for row in (row for row in rows if row["warning"]):
@@ -44,7 +39,7 @@ def funnel_warnings(rows: Sequence[Row]) -> list[str]:
     ]
 
 
-def _keys(settings: Mapping[str, Any]) -> str:
+def _settings_text(settings: Mapping[str, Any]) -> str:
     shown = {key: value for key, value in settings.items() if value not in (None, [], {}) and key != "enabled"}
     return ", ".join(f"{key}: {value if isinstance(value, str) else json.dumps(value)}" for key, value in shown.items())
 
@@ -52,13 +47,11 @@ def _keys(settings: Mapping[str, Any]) -> str:
 def provenance_tables(about: Mapping[str, Any]) -> list[Table]:
     suites, run = about["suites"], {"seed": str(about["seed"]), **about["versions"]}
     sources = [Line([name, one["name"], one["sha256"]]) for name, suite in suites.items() for one in suite["sources"]]
+    settings = [Line([name, _settings_text(suite["settings"])]) for name, suite in suites.items()]
+    models = [Line([name, _settings_text(config)]) for name, config in about["models"].items()]
     return [
         Table("Seed and versions", "", ["what", "value"], [Line(pair) for pair in run.items()]),
         Table("Sources", "", ["suite", "source", "SHA-256"], sources),
-        Table(
-            "Suites", "", ["suite", "settings"], [Line([name, _keys(one["settings"])]) for name, one in suites.items()]
-        ),
-        Table(
-            "Models", "", ["model", "parameters"], [Line([name, _keys(one)]) for name, one in about["models"].items()]
-        ),
+        Table("Suites", "", ["suite", "settings"], settings),
+        Table("Models", "", ["model", "parameters"], models),
     ]

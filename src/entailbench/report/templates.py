@@ -10,7 +10,7 @@ from entailbench.metrics.presentation import Cell, Number, Remark
 
 
 def _prose(text: str) -> str:
-    """As HTML. Our messages put config keys in backticks."""
+    """Escapes the text as HTML, and turns what stands in backticks into `<code>`."""
     return re.sub("`([^`]+)`", r"<code>\1</code>", html.escape(text))
 
 
