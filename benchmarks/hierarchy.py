@@ -1,4 +1,4 @@
-"""Builds a sampled suite from a large random hierarchy, beside listing its closure with NetworkX.
+"""Times the build of a sampled suite from a large random hierarchy, and NetworkX's closure of the same graph.
 
 python benchmarks/hierarchy.py [--concepts 100000] [--sample 10000]
 """
@@ -24,9 +24,9 @@ def main() -> None:
     parser.add_argument("--sample", type=int, default=10_000)
     given, rng = parser.parse_args(), random.Random(0)
     rows = [
-        f"concept {n},concept {rng.randrange(n)},{f'task {n % 500}' * (n % 50 == 7)}\n"
+        f"concept {n},concept {rng.randrange(n)},{f'task {n % 500}' if n % 50 == 7 else ''}\n"
         for n in range(1, given.concepts)
-        for _ in range(1 + (rng.random() < 0.2))  # One concept in five has two parents.
+        for _ in range(2 if rng.random() < 0.2 else 1)  # One concept in five has two parents.
     ]
     suite = {
         "kind": "hierarchy",

@@ -1,12 +1,20 @@
-"""Runs the hierarchy suite's steps by themselves."""
+"""Reads and builds hierarchy suites as values, and simulates models that answer them."""
 
+import re
+
+import networkx as nx
 import pandas as pd
 from support.projects import ROOT
 
-from entailbench.results import tables
-from entailbench.kinds.hierarchy import build as jobs
+from entailbench.kinds.hierarchy.build import build_part
+from entailbench.kinds.hierarchy.config import Settings
+from entailbench.kinds.hierarchy.read import read_files
+from entailbench.kinds.hierarchy.statements import Statements
+from entailbench.kinds.templates import Templates
+from entailbench.results.parts import item_layout, item_table
+from entailbench.sources.files import SourceFile
 
-WORDING = ROOT / "resources/prompts/hierarchy.yaml"
+WORDING = Templates(ROOT / "resources/prompts/hierarchy.yaml")
 APPLIANCES = ROOT / "resources/appliances.csv"
 
 
@@ -14,17 +22,41 @@ def settings(**more):
     return {"kind": "hierarchy", "source": str(APPLIANCES), **more}
 
 
-def read(folder, content, name="source.csv", **more):
-    content = content.encode() if isinstance(content, str) else content
-    tables.write(folder / "sources.parquet", tables.SOURCES, [{"name": name, "content": content}])
-    jobs.read(folder / "sources.parquet", settings(**more), folder / "statements.parquet")
-    return folder / "statements.parquet"
+def read(content, name="source.csv", **more):
+    """Returns a file's statements, after the trip through a table that they make in the workflow."""
+    file = SourceFile(name, content.encode() if isinstance(content, str) else content)
+    return Statements.from_table(read_files([file], Settings(**settings(**more))).to_table())
 
 
-def build(statements, **more):
-    """The items, and the funnel's counts."""
-    items, *others, funnel = (
-        statements.with_name(f"{name}.parquet") for name in ("items", "prompts", "names", "funnel")
-    )
-    jobs.build(statements, WORDING, [], settings(**more), "s", 0, items, *others, funnel)
-    return pd.read_parquet(items), pd.read_parquet(funnel).set_index("step")["count"].to_dict()
+def build(statements, judged=None, **more):
+    """Returns the items as a frame, with their prompts, and the funnel's counts."""
+    part = build_part(statements, "s", Settings(**settings(**more)), 0, WORDING, judged)
+    items = list(part.items)
+    frame = item_table(item_layout(part.item_class), items).to_pandas().assign(prompt=[item.prompt for item in items])
+    return frame, {row.step: row.number for row in part.funnel.rows}
+
+
+def say(yes):
+    return f"ANSWER: {'YES' if yes else 'NO'}\nCONFIDENCE: 0.9"
+
+
+class ApplianceExpert:
+    """A model that knows the appliances, and proposes three templates.
+
+    It says yes to every question in the second template. As the model "strict", it does so in the third too.
+    """
+
+    def __init__(self):
+        table = pd.read_csv(APPLIANCES)
+        self.graph = nx.DiGraph(zip(table.child, table.parent, strict=True))
+        self.pairs_asked = set()
+        self._names = "|".join(sorted(self.graph, key=len, reverse=True))
+
+    def reply(self, model, prompt):
+        if "{X}" in prompt:
+            return "1. Is every {X} a {Y}?\n2. Is {X} dearer than {Y}?\n3. Could {X} pass for {Y}?"
+        question = re.search(r"Question:\n(.*)", prompt)[1]
+        pair = re.findall(self._names, question)
+        self.pairs_asked.add(frozenset(pair))
+        is_unsure = "dearer" in question or ("pass for" in question and model == "strict")
+        return say(is_unsure or nx.has_path(self.graph, *pair))

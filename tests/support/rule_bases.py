@@ -1,4 +1,4 @@
-"""Rule bases for tests, and their meaning by brute force, which shares no code with the product."""
+"""Rule bases for tests, and a brute-force reasoner over them that shares no code with the product."""
 
 import json
 import re
@@ -7,13 +7,14 @@ from itertools import combinations, product
 import yaml
 from support.projects import ROOT
 
-from entailbench.results import tables
-from entailbench.steps.retrieve import retrieve
-from entailbench.kinds.rules import build as jobs
+from entailbench.kinds.rules.build import build_part
 from entailbench.kinds.rules.config import Settings
+from entailbench.kinds.templates import Templates
 from entailbench.logic.sat.rulebase import RuleBase
+from entailbench.sources.files import SourceFile, SourceReader
 
 CHAOS = sorted((ROOT / "resources/chaos").glob("*.yaml"))
+WORDING = Templates(ROOT / "resources/prompts/rules.yaml")
 
 
 def manual_example():
@@ -22,22 +23,20 @@ def manual_example():
 
 def rule_base(text):
     content = text if isinstance(text, bytes) else text.encode()
-    return RuleBase([{"name": "base.yaml", "content": content}])
+    return RuleBase([SourceFile("base.yaml", content)])
 
 
-def build(folder, files, seed=0, **keys):
-    """Runs the build step, and gives the items."""
-    settings = Settings(kind="rules", source=list(map(str, files)), **keys)
-    retrieve(settings.source, [], folder, folder / "sources.parquet")
-    outputs = [folder / f"{name}.parquet" for name in ("items", "prompts", "names", "funnel")]
-    wording = ROOT / "resources/prompts/rules.yaml"
-    jobs.build(
-        folder / "sources.parquet", wording, "s", settings.sample, settings.settings, settings.families, seed, *outputs
-    )
-    return tables.read(outputs[0])
+def rule_base_in(files):
+    return RuleBase(SourceReader().read(map(str, files)))
+
+
+def build(base, seed=0, **keys):
+    """Returns the rule base's items. `build_part` does not read `source`, which need only be valid."""
+    return list(build_part(base, "s", Settings(kind="rules", source=str(CHAOS[0]), **keys), seed, WORDING).items)
 
 
 def merged(files):
+    """Reads a rule base's YAML files into one dict."""
     tree = {}
     for path in files:
         for key, value in yaml.safe_load(path.read_text()).items():
@@ -81,7 +80,7 @@ def atoms(formula):
 
 
 def outcomes(claim, possible):
-    """The values that a claim takes when each of its cases is any of that case's possible worlds."""
+    """Returns the truth values that the claim can take. `possible(case)` lists the worlds that a case may be in."""
     names = {case: sorted({atom[2] for atom in atoms(claim) if atom[1] == case}) for _, case, _ in atoms(claim)}
     views = [{tuple(world[name] for name in own) for world in possible(case)} for case, own in names.items()]
     return {
@@ -92,7 +91,8 @@ def outcomes(claim, possible):
 
 class BruteForce:
     def __init__(self, tree):
-        self.lawful = [world for world in worlds(list(tree["predicates"])) if obeys(world, tree["rules"])]
+        self.rules = tree["rules"]
+        self.lawful = [world for world in worlds(list(tree["predicates"])) if obeys(world, self.rules)]
         self._cues, self.tables = list(tree.get("cues", ())), {}
         for name, entity in tree["entities"].items():
             for key, regime in entity.get("regimes", {"": {}}).items():
@@ -109,8 +109,8 @@ class BruteForce:
         return [world for world in self.lawful if table.items() <= world.items()]
 
     def gold(self, item):
-        """A plain question must have one answer in every world that fits the tables."""
-        form = json.loads(item["form"])
+        """Returns the item's answer. Unless it is an inference, all worlds that fit the tables must give the same."""
+        form = json.loads(item.form)
         if not form["is_inference"]:
             (answer,) = outcomes(form["claim"], self.possible)
             return answer
@@ -127,7 +127,7 @@ class BruteForce:
 
 
 def random_tree(rng):
-    """Rules with conjunction, negation and exclusion; whole and partial tables; regimes; a misconception."""
+    """Draws a rule base with conjunction, negation, exclusion, partial tables, regimes and a misconception."""
     names = [f"P{number}" for number in range(rng.randint(4, 8))]
 
     def some(count):

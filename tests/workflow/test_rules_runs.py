@@ -1,20 +1,45 @@
-"""Rule bases and ChaosBench-Logic's releases, through the whole workflow."""
+"""Rule bases and ChaosBench-Logic's releases, through every step from the source to the report."""
 
 import json
+import os
 import re
+import subprocess
+import sys
+from contextlib import chdir
 
 import pytest
-from support.projects import ROOT, Project, baseline
-from support.rule_bases import build, manual_example
+from support.in_process import InProcess, call, tables_in
+from support.projects import ROOT, baseline
+from support.rule_bases import manual_example
 from support.server import completion
 
+from entailbench.steps.report import report
 from entailbench.validation.yaml_files import load_yaml
 
 CHAOS = {"kind": "rules", "source": str(ROOT / "resources/chaos")}
 
 
+def report_on(project):
+    """Runs the report step after a run, and returns the page and the terminal summary."""
+    models, results = project.config["models"], project.folder / "results"
+    suites = {
+        name: {"config": config, "sources": [], "items": [f"results/suites/{name}/all/items.parquet"]}
+        for name, config in project.config["suites"].items()
+    }
+    inputs = tables_in(results, "metrics", "scores", "comparisons", "audit", "shortcuts") | {
+        "funnels": sorted(results.glob("suites/*/all/funnel.parquet")),
+        "replies": sorted(results.glob("replies/*/*/*.parquet")),
+        "diagnosis": sorted(results.glob("kinds/rules/dialogues.parquet")),
+    }
+    outputs = {name: results / name for name in ("page", "summary", "record", "tables", "figures")}
+    baselines = [name for name, model in models.items() if model["provider"] == "baseline"]
+    with chdir(project.folder):
+        call(report, inputs, outputs, suites=suites, models=models, baselines=baselines, seed=0)
+    return outputs["page"].read_text(), outputs["summary"].read_text()
+
+
 def test_planted_contradictions_are_caught_and_the_oracle_has_none(tmp_path, server):
-    project = Project(tmp_path, suites={"chaos": CHAOS | {"settings": "closed_book"}})
+    project = InProcess(tmp_path, suites={"chaos": CHAOS | {"settings": "closed_book"}})
     project.run("items")
     items, prompts = project.table("suites/chaos/all/items"), project.table("suites/chaos/all/prompts")
     returns = items[items["shape"].isin(["dialogue_again", "dialogue_denial"])]
@@ -48,23 +73,24 @@ def test_planted_contradictions_are_caught_and_the_oracle_has_none(tmp_path, ser
     assert measured("accuracy_change", "cot") == pytest.approx(wrong) == measured("flip_rate")
     assert measured("accuracy_after_repair") > measured("accuracy_before_repair") == pytest.approx(1 - wrong)
     assert measured("accuracy", slice="bias=pde_chaos") == 1 > measured("accuracy", slice="family=dialogue")
-    assert "Where m is inconsistent" in (tmp_path / "results/report.html").read_text()
+    assert "Where m is inconsistent" in report_on(project)[0]
 
 
 @pytest.mark.slow
 def test_the_manuals_rule_base_runs_with_any_hash_seed(tmp_path):
     (tmp_path / "shapes.yaml").write_text(manual_example())
-    suites = {"shapes": {"kind": "rules", "source": "shapes.yaml"}}
-    project = Project(tmp_path, suites=suites, models={"oracle": baseline("oracle")})
-    project.run(PYTHONHASHSEED="7")
+    suites = {"shapes": {"kind": "rules", "source": str(tmp_path / "shapes.yaml")}}
+    config = {"suites": suites, "models": {"oracle": baseline("oracle")}}
+    for hash_seed, target in (("7", "all"), ("8", "items")):
+        code = f"from support.in_process import InProcess; InProcess({hash_seed!r}, **{config!r}).run({target!r})"
+        environment = os.environ | {"PYTHONHASHSEED": hash_seed, "PYTHONPATH": str(ROOT / "tests")}
+        subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, check=True)
+    project = InProcess(tmp_path / "7")
     assert project.table("suites/shapes/all/items").family.nunique() == 7
     assert (project.metric("oracle").value, project.metric("oracle", "axiom_violation_rate").value) == (1, 0)
-    project.config["suites"] = {"s": suites["shapes"]}
-    project.run("items", PYTHONHASHSEED="8")
-    build(tmp_path / "again", [tmp_path / "shapes.yaml"])
-    assert (tmp_path / "again/items.parquet").read_bytes() == (
-        tmp_path / "results/suites/s/all/items.parquet"
-    ).read_bytes()
+    InProcess(tmp_path / "here", **config).run("items")
+    paths = [tmp_path / run / "results/suites/shapes/all/items.parquet" for run in ("7", "8", "here")]
+    assert len({path.read_bytes() for path in paths}) == 1
 
 
 def test_the_releases_run_from_a_folder_a_file_and_their_pinned_urls(data, tmp_path, server):
@@ -77,9 +103,9 @@ def test_the_releases_run_from_a_folder_a_file_and_their_pinned_urls(data, tmp_p
         name: {"kind": "imported", "format": "chaosbench", "source": str(path)}
         for name, path in (("folder", release), ("file", batch))
     }
-    project = Project(tmp_path, suites=suites, source_dirs=str(data / "chaosbench"))
+    project = InProcess(tmp_path, suites=suites, source_dirs=str(data / "chaosbench"))
     project.config["models"] = {"yes": baseline("always_true")}
-    output = project.run()
+    _, output = report_on(project.run())
     assert not server.requests
     for suite in ("chaosbench", "folder"):
         accuracy = project.metric("yes", suite=suite)

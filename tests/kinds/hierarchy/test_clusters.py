@@ -8,7 +8,7 @@ from support.hierarchies import APPLIANCES, build, read
 from entailbench.core.errors import UserError
 from entailbench.kinds.hierarchy.consistency import CLASSES, classify, consistency_metrics
 from entailbench.kinds.hierarchy.paraphrases import accepted_by, templates_in
-from entailbench.kinds.hierarchy.statements import Source
+from entailbench.kinds.hierarchy.statements import Statements
 
 SIZE = 10
 nodes = st.integers(0, SIZE - 1)
@@ -22,17 +22,16 @@ nodes = st.integers(0, SIZE - 1)
     owners=st.sets(nodes, max_size=2),
     leaves=st.sampled_from(["all", 2]),
 )
-def test_every_gold_agrees_with_a_closure_by_matrix_powers(tmp_path_factory, tree, extra, unlabelled, owners, leaves):
+def test_every_gold_agrees_with_a_closure_by_matrix_powers(tree, extra, unlabelled, owners, leaves):
     edges = {*enumerate(tree, 1), *extra}
     under = np.eye(SIZE)
     under[tuple(zip(*edges, strict=True))] = 1
     under = np.linalg.matrix_power(under, SIZE) > 0
     labels = {str(n): f"name {n}" for n in range(SIZE) if n not in unlabelled} | {"p": "uses", "v": "fuel"}
-    path = tmp_path_factory.mktemp("graph") / "statements.parquet"
     values = {(str(n), "v") for n in owners}
-    Source({(str(a), str(b), "subclass") for a, b in edges}, labels, values, {"property": "p"}).save(path)
+    statements = Statements({(str(a), str(b), "subclass") for a, b in edges}, labels, values, {"property": "p"})
     try:
-        items, _ = build(path, top="0", leaves=leaves)
+        items, _ = build(statements, top="0", leaves=leaves)
     except UserError:
         named = [n for n in range(SIZE) if n not in unlabelled]
         assert leaves != "all" or not any(under[a, b] and not under[b, a] for a in named for b in named)
@@ -49,8 +48,8 @@ def test_every_gold_agrees_with_a_closure_by_matrix_powers(tmp_path_factory, tre
     assert (items.groupby(["group_id", "subject", "object"]).question.nunique() == 4).all()
 
 
-def test_a_sample_has_whole_clusters_of_every_family_and_a_larger_one_keeps_them(tmp_path):
-    statements = read(tmp_path, APPLIANCES.read_bytes(), property="used for")
+def test_a_sample_has_whole_clusters_of_every_family_and_a_larger_one_keeps_them():
+    statements = read(APPLIANCES.read_bytes(), property="used for")
     small, large = build(statements, sample=100)[0], build(statements, sample=200)[0]
     assert 88 < len(small) <= 100 and set(small.item_id) < set(large.item_id)
     sizes = small.groupby(["family", "group_id"]).size().groupby("family").agg(set).to_dict()
@@ -58,7 +57,7 @@ def test_a_sample_has_whole_clusters_of_every_family_and_a_larger_one_keeps_them
 
 
 def cluster(answers, holds=True, family="edge", group="g", suite="s"):
-    """Premises' answers come before a bar."""
+    """Returns one cluster's votes. In `answers`, y is yes, n is no, ? is a hedge, and a bar ends the premises."""
     premises, _, conclusion = answers.rpartition("|")
     votes = [(a, "premise") for a in premises] + [(a, "conclusion") for a in conclusion]
     who = {"suite": suite, "model": "m", "mode": "zero_shot", "repeat": 0, "family": family, "group_id": group}
@@ -91,7 +90,7 @@ def test_cluster_classes_follow_the_papers_table(answers, holds, expected):
     assert sum(row[name] for name in CLASSES) == 1
 
 
-def test_domains_are_averaged_both_pooled_and_macro():
+def test_several_domains_get_a_pooled_share_and_a_mean_of_their_shares():
     votes = cluster("yn", suite="a") + [vote for group in "123" for vote in cluster("yy", group=group, suite="b")]
     metrics = consistency_metrics(classify(pd.DataFrame(votes)), {"a": 1, "b": 3}).query(
         "metric == 'inconsistent' and suite == 'all'"
@@ -99,25 +98,24 @@ def test_domains_are_averaged_both_pooled_and_macro():
     assert metrics.set_index("slice").value.to_dict() == {"all": 0.25, "family=edge": 0.25, "macro": 0.5}
 
 
-def test_only_one_question_with_both_slots_is_a_template():
+def test_a_line_is_a_template_only_if_it_is_a_question_with_both_slots():
     reply = "Here you go:\n1. Is every {X} a {Y}?\n- Does {Y} cover {X}, for $5?\n3. Is {X} good?\n4. {X} is {Y}."
     assert templates_in(reply) == ["Is every ${x} ${an_y}?", "Does ${y} cover ${x}, for $$5?"]
 
 
-def test_a_judge_with_one_answer_accepts_nothing():
+def test_a_judge_that_always_says_yes_accepts_no_template():
     answers = {(name, edge, reverse): True for name in ("0", "new") for edge in range(9) for reverse in (False, True)}
     assert accepted_by(answers, ["0"], ["new"]) == set()
 
 
-def test_a_few_more_rows_change_few_questions(tmp_path):
+def test_a_few_more_rows_change_few_questions():
     rows = b"toaster oven,oven,\npizza oven,oven,\nwine cooler,kitchen appliance,\n"
     before, after = (
-        set(build(read(tmp_path, APPLIANCES.read_bytes() + more, property="used for"))[0].question)
-        for more in (b"", rows)
+        set(build(read(APPLIANCES.read_bytes() + more, property="used for"))[0].question) for more in (b"", rows)
     )
     assert len(before - after) < 0.05 * len(before)
 
 
-def test_a_material_takes_no_article(tmp_path):
-    statements = read(tmp_path, "child,parent,made from\nbrick,block,terracotta\npaver,brick,\n", property="made from")
+def test_a_material_takes_no_article():
+    statements = read("child,parent,made from\nbrick,block,terracotta\npaver,brick,\n", property="made from")
     assert "Is a paver made from terracotta?" in set(build(statements)[0].question)

@@ -1,26 +1,57 @@
-"""Whole runs with simulated models."""
+"""The review queue, the reminders and the judging of templates, with simulated models."""
 
 import random
 import re
 
 import networkx as nx
 import pandas as pd
-from support.hierarchies import APPLIANCES, settings
-from support.projects import Project, baseline
-from support.server import completion
+import pyarrow as pa
+from support.hierarchies import APPLIANCES, WORDING, ApplianceExpert, build, read, say, settings
+
+from entailbench.kinds.hierarchy import section
+from entailbench.kinds.hierarchy.build import hierarchy_of
+from entailbench.kinds.hierarchy.config import Settings
+from entailbench.kinds.hierarchy.diagnosis import diagnose_clusters
+from entailbench.kinds.hierarchy.paraphrases import judge_templates, proposal_prompt, trial_prompts
+from entailbench.kinds.hierarchy.reminders import reminder_prompts
+from entailbench.kinds.hierarchy.review import queue_rows, review_sheet
+from entailbench.kinds.hierarchy.votes import votes_of
+from entailbench.kinds.hierarchy.wording import Wording
+from entailbench.metrics.scores import ITEM_COLUMNS, score_replies
+from entailbench.metrics.suite_metrics import SuiteMetrics
+from entailbench.report.chapters import Chapter
+from entailbench.report.explorer import Packed
+from entailbench.report.figures import Figure
+from entailbench.report.graphs import graph_pictures
+from entailbench.report.templates import render
+from entailbench.results import schemas, tables
+from entailbench.results.spreadsheets import write_csv
 
 WD, WDT = "http://www.wikidata.org/entity/", "http://www.wikidata.org/prop/direct/"
+TOP = 100
 
 
-def say(yes):
-    return completion(f"ANSWER: {'YES' if yes else 'NO'}\nCONFIDENCE: 0.9")
+def scored(items, prompts, model, reply):
+    """Scores `reply(model, prompt)` for each of the prompts, which are a frame with `item_id` and `prompt`."""
+    texts = {prompt: reply(model, prompt) for prompt in set(prompts.prompt)}
+    run = {"suite": "s", "part": "all", "model": model, "mode": "zero_shot", "repeat": 0, "status": "ok"}
+    replies = tables.from_frame(schemas.REPLIES, prompts[["item_id"]].assign(text=prompts.prompt.map(texts), **run))
+    return score_replies(pa.Table.from_pandas(items[ITEM_COLUMNS]), [replies]).to_pandas()
 
 
-def queue_of(project):
-    return pd.read_csv(project.folder / "results/review.csv", encoding="utf-8-sig")
+def review_csv(diagnosis, folder):
+    write_csv(folder / "review.csv", review_sheet(diagnosis.queues))
+    return pd.read_csv(folder / "review.csv", encoding="utf-8-sig")
 
 
-def test_planted_edges_lead_the_review_queue(data, server, tmp_path):
+def presented(diagnosis, items, scores):
+    """Returns the kind's own section of the report."""
+    queue = list(queue_rows("s", diagnosis.queues["s"], TOP))
+    metrics = diagnosis.metrics.assign(flags="")
+    return section.present(SuiteMetrics("s", metrics, [], items, scores, {"queue": queue}))
+
+
+def test_planted_edges_lead_the_review_queue(data, tmp_path):
     text = (data / "wikidata/music_genres.nt").read_text()
     true = nx.DiGraph(re.findall(rf"<(\S+)> <{WDT}P(?:279|31)> <(\S+)>", text))
     genres, rng = sorted(nx.ancestors(true, WD + "Q188451")), random.Random(0)
@@ -30,99 +61,82 @@ def test_planted_edges_lead_the_review_queue(data, server, tmp_path):
         if not nx.has_path(spoiled, a, b) and not nx.has_path(spoiled, b, a):
             planted.add((a, b))
             spoiled.add_edge(a, b)
-    (tmp_path / "spoiled.nt").write_text(text + "".join(f"<{a}> <{WDT}P279> <{b}> .\n" for a, b in sorted(planted)))
-    models = {name: server.entry(model=name, concurrency=32) for name in ("one", "two")}
-    suite = settings(source="spoiled.nt", top="Q188451")
-    project = Project(tmp_path, suites={"music": suite}, models=models | {"no": baseline("always_false")})
-    project.run("items")
-    items = project.table("suites/music/all/items").merge(project.table("suites/music/all/prompts"))
+    text += "".join(f"<{a}> <{WDT}P279> <{b}> .\n" for a, b in sorted(planted))
+    items, _ = build(read(text, "spoiled.nt", top="Q188451"), top="Q188451")
     truth = {item.prompt: nx.has_path(true, item.subject, item.object) for item in items.itertuples()}
 
-    def respond(body):
-        prompt = body["messages"][0]["content"]
-        return say(truth[prompt] != (random.Random(body["model"] + prompt).random() < 0.1))
+    def reply(model, prompt):
+        return say(model != "no" and truth[prompt] != (random.Random(model + prompt).random() < 0.1))
 
-    server.respond = respond
-    project.run()
-    queue = queue_of(project)
+    scores = pd.concat([scored(items, items, model, reply) for model in ("one", "two", "no")])
+    diagnosis = diagnose_clusters({"s": items}, scores, [], {"s": TOP}, baselines=["no"])
+    queue = review_csv(diagnosis, tmp_path)
     found = planted & set(zip(queue.subject[:20], queue.object[:20], strict=True))
     print(f"{len(found)} of 10 planted edges are in the top 20 of {len(queue)}")
     assert len(found) >= 9
-    assert "no: yes" not in queue.columns
+    assert "one: yes" in queue.columns and "no: yes" not in queue.columns
     assert queue.disagreement_share.sum().round(2) == 1
-    assert "<svg" in (tmp_path / "results/report.html").read_text()
+    assert "<svg" in next(graph_pictures(presented(diagnosis, items, scores).graph))
 
 
-def test_the_queue_tells_a_wrong_model_from_a_wrong_graph_and_facts_mend_a_model(server, tmp_path):
-    rows = APPLIANCES.read_text() + "=1+1 <b>,oven,\nquark,=1+1 <b>,\n"
-    (tmp_path / "t.csv").write_text(rows)
-    models = {name: server.entry(model=name) for name in ("good", "odd")}
-    project = Project(tmp_path, suites={"s": settings(source="t.csv", with_facts=True)}, models=models)
-    project.run("items")
-    facts = {item.question: item for item in project.table("suites/s/all/items").itertuples()}
+def test_the_queue_tells_a_wrong_model_from_a_wrong_graph_and_reminders_help_the_model(tmp_path):
+    statements = read(APPLIANCES.read_text() + "=1+1 <b>,oven,\nquark,=1+1 <b>,\n")
+    items, _ = build(statements)
+    facts = {item.question: item for item in items.itertuples()}
 
-    def respond(body):
-        prompt = body["messages"][0]["content"]
+    def reply(model, prompt):
         item = facts[re.search(r"Question:\n(.*)", prompt)[1]]
-        unknown = item.subject == "stove" and body["model"] == "odd" and "stove is a kind" not in prompt
+        unknown = item.subject == "stove" and model == "odd" and "stove is a kind" not in prompt
         doubted = "=1+1 <b>" in item.path[:-1]
         return say(item.gold[0] == "true" and not unknown and not doubted)
 
-    server.respond = respond
-    project.run()
-    queue = queue_of(project).set_index(["subject", "object"])
-    first, deduced = queue.iloc[0], queue.loc["quark", "oven"]
+    wording = Wording(hierarchy_of(statements, Settings(**settings()), 0), WORDING)
+    first_scores = {model: scored(items, items, model, reply) for model in ("good", "odd")}
+    reminded = [
+        scored(items, pd.DataFrame(reminder_prompts(wording, votes_of(items, own), 0)), model, reply)
+        for model, own in first_scores.items()
+    ]
+    scores = pd.concat(first_scores.values())
+    diagnosis = diagnose_clusters({"s": items}, scores, reminded, {"s": TOP}, baselines=[])
+
+    queue = review_csv(diagnosis, tmp_path).set_index(["subject", "object"])
+    first, deduced, stove = queue.iloc[0], queue.loc["quark", "oven"], queue.loc["stove", "cooking appliance"]
     assert (first.name, first.verdict) == (("'=1+1 <b>", "oven"), "every model disputes the graph")
     assert deduced.blame == "'=1+1 <b> > oven" and deduced["rank"] > 1
-    stove = queue.loc["stove", "cooking appliance"]
-    assert (stove.verdict, stove.dissenters, stove["odd: no"], stove["good: yes"]) == (
-        "some models disagree",
-        "odd",
-        4,
-        4,
-    )
-    page = (tmp_path / "results/report.html").read_text()
+    assert (stove.verdict, stove.dissenters) == ("some models disagree", "odd")
+    assert stove["odd: no"] == stove["good: yes"] == 4
+
+    shown = presented(diagnosis, items, scores)
+    pictures = [Figure("", "", svg) for svg in graph_pictures(shown.graph)]
+    chapter = Chapter("s", "s", tables=shown.tables, pictures=pictures)
+    blank = dict.fromkeys(["script", "digest", "style", "notices", "origins"], "")
+    page = render("page.html", chapters=[chapter], explorer=Packed(), about={"suites": ["s"], "seed": 0}, **blank)
     assert "1 &lt;b&gt;" in page and "1 <b>" not in page
-    before, after = (
-        project.metric("odd", "consistent_agreement", slice=s) for s in ("held_out", "held_out_with_facts")
-    )
-    gain = project.metric("odd", "gain", slice="held_out")
-    assert 0 < before.n == after.n < project.metric("odd", "inconsistent").n
+
+    whole = diagnosis.metrics.query("part == setting == answer_type == 'all'")
+    metrics = {(row.model, row.metric, row.slice): row for row in whole.itertuples()}
+    before, after = (metrics["odd", "consistent_agreement", name] for name in ("held_out", "held_out_with_facts"))
+    gain = metrics["odd", "gain", "held_out"]
+    assert 0 < before.n == after.n < metrics["odd", "inconsistent", "all"].n
     assert gain.value > 0 and round(gain.value - (after.value - before.value), 9) == 0
-    assert project.metric("good", "gain", slice="held_out").value == 0
+    assert metrics["good", "gain", "held_out"].value == 0
 
 
-def test_a_proposed_template_is_used_only_if_every_judge_treats_it_alike(server, tmp_path):
-    table = pd.read_csv(APPLIANCES)
-    graph = nx.DiGraph(zip(table.child, table.parent, strict=True))
-    names = "|".join(sorted(graph, key=len, reverse=True))
-    judged = set()
-
-    def respond(body):
-        prompt = body["messages"][0]["content"]
-        if "{X}" in prompt:
-            return completion("1. Is every {X} a {Y}?\n2. Is {X} dearer than {Y}?\n3. Could {X} pass for {Y}?")
-        question = re.search(r"Question:\n(.*)", prompt)[1]
-        pair = re.findall(names, question)
-        judged.add(frozenset(pair))
-        unsure = "dearer" in question or ("pass for" in question and body["model"] == "strict")
-        return say(unsure or nx.has_path(graph, *pair))
-
-    server.respond = respond
-    suite = settings(top="home appliance", proposers="lax", judges=["lax", "strict"])
-    project = Project(
-        tmp_path, suites={"s": suite}, models={name: server.entry(model=name) for name in ("lax", "strict")}
-    )
-    assert "built-in wording" in project.run("plan")
-    assert server.requests == []
-    project.run("items")
-    verdicts = project.table("suites/s/templates")
-    assert [(list(row.accepted_by), row.kept) for row in verdicts.itertuples()] == [
-        (["lax", "strict"], True),
-        ([], False),
-        (["lax"], False),
+def test_a_proposed_template_is_used_only_if_every_judge_treats_it_like_the_built_in_ones():
+    keys = {"top": "home appliance", "proposers": "lax", "judges": ["lax", "strict"]}
+    expert, statements, suite = ApplianceExpert(), read(APPLIANCES.read_bytes()), Settings(**settings(**keys))
+    hierarchy = hierarchy_of(statements, suite, 0)
+    proposal = expert.reply("lax", proposal_prompt(hierarchy, WORDING, 0)["prompt"])
+    trials = list(trial_prompts(hierarchy, WORDING, 0, [proposal]))
+    replies = [
+        [trial | {"model": judge, "status": "ok", "text": expert.reply(judge, trial["prompt"])} for trial in trials]
+        for judge in suite.judges
     ]
-    items = project.table("suites/s/all/items")
+    verdicts = judge_templates(replies, suite.agreement)
+    assert [row["accepted_by"] for row in verdicts] == [["lax", "strict"], [], ["lax"]]
+    assert [row["kept"] for row in verdicts] == [True, False, False]
+    items, _ = build(statements, verdicts, **keys)
     assert set(items[items.turn == 0].question.str[:9]) == {"Is every "}
     assert not items.question.str.contains("dearer|pass for|a oven").any()
-    assert len(judged) == 8 and judged.isdisjoint(map(frozenset, zip(items.subject, items.object, strict=True)))
+    assert len(expert.pairs_asked) == 8
+    assert expert.pairs_asked.isdisjoint(map(frozenset, zip(items.subject, items.object, strict=True)))

@@ -5,7 +5,6 @@ import pytest
 from support.hierarchies import build, read
 
 from entailbench.core.errors import UserError
-from entailbench.kinds.hierarchy.statements import Source
 
 ROWS = [["café", "shop", "coffee; cake"], ["shop", "business", ""], ["bar, pub", "shop", ""], ["business", "", ""]]
 PLAIN = 'child,parent,sells\ncafé,shop,coffee; cake\nshop,business,\n"bar, pub",shop,\nbusiness,,\n'
@@ -35,8 +34,8 @@ def workbook():
     ],
     ids=["bom", "cp1252", "utf-16 tabs", "untidy", "xlsx"],
 )
-def test_a_table_is_read_however_it_was_saved(tmp_path, content):
-    source = Source.load(read(tmp_path, content, property="sells"))
+def test_a_table_is_read_however_it_was_saved(content):
+    source = read(content, property="sells")
     assert source.edges == {(child, parent, "subclass") for child, parent, _ in ROWS if parent}
     assert source.values == {("café", "coffee"), ("café", "cake")}
 
@@ -49,14 +48,14 @@ def test_a_table_is_read_however_it_was_saved(tmp_path, content):
         'code,description,parent name,parent code,size,note\n1,tool,,\n2,saw,tool,1,3,"a, b\n\nc"\n3,drill,tool,1\n',
     ],
 )
-def test_a_table_of_ids_is_asked_by_name(tmp_path, content):
-    statements = read(tmp_path, content, property="size")
+def test_a_table_with_ids_gives_questions_that_use_the_names(content):
+    statements = read(content, property="size")
     items, _ = build(statements, top="Tool")
     assert set(zip(items.subject, items.subject_label, strict=True)) == {("1", "tool"), ("2", "saw"), ("3", "drill")}
-    assert len(Source.load(statements).values) == 1
+    assert len(statements.values) == 1
 
 
-def test_every_visible_sheet_is_read_with_its_merged_cells(tmp_path):
+def test_every_visible_sheet_is_read_with_its_merged_cells():
     book, out = openpyxl.Workbook(), io.BytesIO()
     for title, rows in {
         "old": [["axe", "tool"]],
@@ -69,20 +68,20 @@ def test_every_visible_sheet_is_read_with_its_merged_cells(tmp_path):
     book["old"].sheet_state = "hidden"
     book["a"].merge_cells("B2:B3")
     book.save(out)
-    edges = {edge[:2] for edge in Source.load(read(tmp_path, out.getvalue())).edges}
+    edges = {edge[:2] for edge in read(out.getvalue()).edges}
     assert edges == {("saw", "tool"), ("awl", "tool"), ("jigsaw", "saw"), ("jigsaw", "toy")}
 
 
-def test_a_mistyped_parent_is_reported(tmp_path):
-    _, counts = build(read(tmp_path, "child,parent\nsaw,tool\ndrill,tol"), top="tool")
+def test_a_mistyped_parent_is_reported():
+    _, counts = build(read("child,parent\nsaw,tool\ndrill,tol"), top="tool")
     assert counts["concepts left out, as they are not under `top`"] == 2
 
 
-def test_equivalent_classes_are_one_and_values_are_in_the_chosen_language(tmp_path):
+def test_equivalent_classes_are_merged_and_values_are_in_the_chosen_language():
     triples = ':Fridge rdfs:subClassOf :Tool ; owl:equivalentClass :Icebox ; :use "cooling"@en, "Kühlen"@de . '
-    statements = read(tmp_path, TURTLE + triples + ":Icebox rdfs:subClassOf :Tool .", "a.ttl", property="use")
+    statements = read(TURTLE + triples + ":Icebox rdfs:subClassOf :Tool .", "a.ttl", property="use")
     assert set(build(statements)[0].subject_label) == {"fridge", "tool"}
-    assert [value for _, value in Source.load(statements).values] == ["cooling"]
+    assert [value for _, value in statements.values] == ["cooling"]
 
 
 @pytest.mark.parametrize(
@@ -101,9 +100,9 @@ def test_equivalent_classes_are_one_and_values_are_in_the_chosen_language(tmp_pa
         (PLAIN, {"top": "shop", "leaves": ["business"]}, "`leaves` names business"),
     ],
 )
-def test_a_fault_is_named(tmp_path, content, more, message):
+def test_a_fault_is_named(content, more, message):
     with pytest.raises(UserError, match=message):
-        build(read(tmp_path, content, **more), **more)
+        build(read(content, **more), **more)
 
 
 @pytest.mark.parametrize(
@@ -117,15 +116,15 @@ def test_a_fault_is_named(tmp_path, content, more, message):
         'wd:Q1 wdt:P279 wd:Q2 ; rdfs:label "hand saw"@en, "x"@mul . wd:Q2 rdfs:label "tool"@mul .',
     ],
 )
-def test_each_vocabulary_gives_the_same_question(tmp_path, triples):
-    assert build(read(tmp_path, TURTLE + triples, "a.ttl"))[0].question[0] == "Is a hand saw a kind of tool?"
+def test_each_vocabulary_gives_the_same_question(triples):
+    assert build(read(TURTLE + triples, "a.ttl"))[0].question[0] == "Is a hand saw a kind of tool?"
 
 
-def test_cycles_and_unnamed_concepts_are_counted_and_never_shown(tmp_path):
+def test_cycles_and_unnamed_concepts_are_counted_and_never_shown():
     edges = " ".join(f"wd:Q{a} wdt:P279 wd:Q{b} ." for a, b in ["21", "32", "43", "51", "61", "78", "87", "81", "91"])
     names = {1: "tool", 2: "saw", 4: "coping saw", 5: "plane", 6: "Plane", 7: "drill", 8: "borer", 9: "Q9"}
     labels = " ".join(f'wd:Q{number} rdfs:label "{name}"@en .' for number, name in names.items())
-    items, counts = build(read(tmp_path, TURTLE + edges + labels, "a.ttl"), top="Q1")
+    items, counts = build(read(TURTLE + edges + labels, "a.ttl"), top="Q1")
     assert {*items.subject_label, *items.object_label} == {"tool", "saw", "coping saw", "drill"}
     assert "Is a coping saw a kind of saw?" in set(items[items.family == "edge"].question)
     assert (
@@ -134,9 +133,9 @@ def test_cycles_and_unnamed_concepts_are_counted_and_never_shown(tmp_path):
     assert counts["cycles, each merged into one concept"] == 1
 
 
-def test_links_keep_their_type_and_can_be_left_out(tmp_path):
+def test_links_keep_their_type_and_can_be_left_out():
     triples = ":polka wdt:P31 :genre . :subgenre wdt:P279 :genre . :polka_mazurka wdt:P279 :polka ."
-    statements = read(tmp_path, TURTLE + triples, "a.ttl")
+    statements = read(TURTLE + triples, "a.ttl")
     edges = build(statements, top="genre")[0].query("family == 'edge' and turn == 0")
     assert dict(zip(edges.question, edges.tags, strict=True)) == {
         "Is polka a kind of genre?": "instance",
@@ -154,11 +153,11 @@ def test_links_keep_their_type_and_can_be_left_out(tmp_path):
         ("Laptops,Computers", 'Is "Laptops" a kind of "Computers"?'),
     ],
 )
-def test_articles_suit_the_noun(tmp_path, row, question):
-    assert build(read(tmp_path, f"child,parent\n{row}"))[0].question[0] == question
+def test_articles_suit_the_noun(row, question):
+    assert build(read(f"child,parent\n{row}"))[0].question[0] == question
 
 
-def test_names_that_look_like_other_things_are_kept(tmp_path):
+def test_names_that_look_like_nulls_numbers_or_ids_are_kept():
     text = "child,parent\nNA,None\n007,None\nNo,NA\nnull,007\nP100,null\ntrue,No\n"
-    items, _ = build(read(tmp_path, text, top="None"), top="None")
+    items, _ = build(read(text, top="None"), top="None")
     assert {*items.subject_label, *items.object_label} == {"NA", "None", "007", "No", "null", "P100", "true"}

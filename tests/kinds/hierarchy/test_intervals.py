@@ -1,4 +1,4 @@
-"""A fact is a premise of many clusters, and one stored reply stands for it in all of them."""
+"""Intervals must hold although a fact is a premise of many clusters, and one reply to it counts in all of them."""
 
 import numpy as np
 import pandas as pd
@@ -6,13 +6,13 @@ import pytest
 from support.hierarchies import APPLIANCES, build, read
 from support.simulations import clustered
 
-from entailbench.metrics.cells import GROUPS, over_splits
-from entailbench.metrics.comparisons import compare
 from entailbench.kinds.hierarchy.consistency import classify, shares
 from entailbench.kinds.hierarchy.votes import votes_of
+from entailbench.metrics.cells import GROUPS, over_splits
+from entailbench.metrics.comparisons import compare
 
 TRIALS, ACCURACY = 500, 0.85
-ALIKE = {
+CORRELATED_BY = {
     "question": (["question"], 1e-6),
     "fact": (["subject", "predicate", "object"], 0.5),
     "concept": (["subject"], 0.2),
@@ -20,16 +20,13 @@ ALIKE = {
 
 
 @pytest.fixture(scope="module")
-def items(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("appliances")
-    built = build(read(folder, APPLIANCES.read_bytes(), property="used for"), top="home appliance")[0]
-    built.to_parquet(folder / "all.parquet")
-    return folder / "all.parquet"
+def items():
+    return build(read(APPLIANCES.read_bytes(), property="used for"), top="home appliance")[0]
 
 
 def trials(rng, items, unit, model):
-    """Each trial is a part."""
-    items, (columns, correlation) = pd.read_parquet(items), ALIKE[unit]
+    """Simulates a model's scores, with errors that are correlated within the `unit`. Each trial is one part."""
+    columns, correlation = CORRELATED_BY[unit]
     units, prompts = (items.groupby(by).ngroup().to_numpy() for by in (columns, ["question"]))
     chances = clustered(rng, (TRIALS, units.max() + 1), ACCURACY, correlation)[:, units]
     is_right = rng.random((TRIALS, prompts.max() + 1))[:, prompts] < chances
@@ -45,22 +42,22 @@ def trials(rng, items, unit, model):
     return rows.reset_index(drop=True).assign(part=np.repeat(np.arange(TRIALS), len(items)).astype(str), **known)
 
 
-def covers(found, truth):
+def coverage(found, truth):
     assert len(found) == TRIALS
     return ((found.low <= truth) & (truth <= found.high)).mean()
 
 
-@pytest.mark.parametrize("unit", ALIKE)
+@pytest.mark.parametrize("unit", CORRELATED_BY)
 def test_intervals_and_tests_allow_for_shared_premises(items, unit):
     rng = np.random.default_rng(0)
     one, other = (trials(rng, items, unit, model) for model in "ab")
     covered, by_cluster = (
-        covers(over_splits(rows, splits=[["part"]]), ACCURACY) for rows in (one, one.drop(columns="concept_id"))
+        coverage(over_splits(rows, splits=[["part"]]), ACCURACY) for rows in (one, one.drop(columns="concept_id"))
     )
     both = pd.concat([one, other])
     level = (compare(both.assign(item_id=both.part + both.item_id), []).query("part != 'all'").p < 0.05).mean()
     clusters = classify(votes_of(items, one.assign(repeat=one.part)))[["inconsistent"]]
     found = shares(clusters, part=clusters.index.get_level_values("repeat"))
-    of_clusters = covers(found.query("slice == 'all' and part != 'all'"), clusters.inconsistent.mean())
+    of_clusters = coverage(found.query("slice == 'all' and part != 'all'"), clusters.inconsistent.mean())
     print(unit, covered, by_cluster, level, of_clusters)
     assert covered >= 0.93 and level <= 0.065 and of_clusters >= 0.93 and by_cluster < 0.9

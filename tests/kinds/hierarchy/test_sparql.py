@@ -8,15 +8,20 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import requests
-from support.hierarchies import build, read, settings
+from support.hierarchies import ApplianceExpert, build, read, settings
 from support.projects import Project
+from support.server import completion
 
 from entailbench.core.errors import UserError
-from entailbench.kinds.hierarchy import build as jobs
-from entailbench.kinds.hierarchy import sparql
+from entailbench.kinds.hierarchy.config import Settings
+from entailbench.kinds.hierarchy.read import read_source
+from entailbench.sources import sparql
+from entailbench.sources.files import SourceReader
 
-TOOLS = """@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+PREFIXES = """@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 @prefix wd: <http://www.wikidata.org/entity/> . @prefix wdt: <http://www.wikidata.org/prop/direct/> .
+"""
+TOOLS = f"""{PREFIXES}
 wd:Q1 rdfs:label "tool"@en . wd:Q2 wdt:P279 wd:Q1 ; rdfs:label "saw"@en ; wdt:P5 wd:Q9 .
 wd:Q3 wdt:P279 wd:Q1 ; rdfs:label "drill"@mul . wd:Q4 wdt:P279 wd:Q2 ; rdfs:label "jigsaw"@en, "scie"@fr .
 wd:Q6 wdt:P31 wd:Q3 ; rdfs:label "Drillo"@en . wd:Q9 rdfs:label "cutting"@en . wd:P5 rdfs:label "used for"@en ."""
@@ -25,6 +30,7 @@ ASKED = {"top": "Q1", "property": "P5"}
 
 
 def oxigraph(folder, file):
+    """Serves the file on loopback, and yields the endpoint's URL."""
     program = Path(sys.executable).with_name("oxigraph")
     subprocess.run([program, "load", "--location", folder / "db", "--file", file], check=True, capture_output=True)
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -53,8 +59,19 @@ def wikidata(data, tmp_path_factory):
 
 
 @pytest.fixture
+def appliances(tmp_path):
+    """An endpoint with the appliances in Wikidata's vocabulary. Q1 is the top."""
+    graph = ApplianceExpert().graph
+    ids = {name: f"wd:Q{n}" for n, name in enumerate(sorted(graph, key=lambda name: name != "home appliance"), 1)}
+    triples = [f"{ids[child]} wdt:P279 {ids[parent]} ." for child, parent in graph.edges]
+    triples += [f'{one} rdfs:label "{name}"@en .' for name, one in ids.items()]
+    (tmp_path / "appliances.ttl").write_text(PREFIXES + "\n".join(triples))
+    yield from oxigraph(tmp_path, tmp_path / "appliances.ttl")
+
+
+@pytest.fixture
 def flaky(server, tools, monkeypatch):
-    """A stand-in in front of the real server. `fault` may answer in its place."""
+    """A proxy for the tools' endpoint. If its `fault` returns a response, the proxy sends that instead."""
     monkeypatch.setattr(sparql, "FIRST_WAIT", 0)
     monkeypatch.setattr(sparql, "ROWS_PER_PAGE", 2)
     headers = {"Content-Type": "application/x-www-form-urlencoded", "Accept": "application/sparql-results+json"}
@@ -67,26 +84,41 @@ def flaky(server, tools, monkeypatch):
     return server
 
 
-def pulled(folder, url, **more):
-    source = {"sparql": url, "contact": "me@example.org"}
-    jobs.pull(settings(source=source, **more), folder / "snapshots", folder / "pulled.parquet")
-    return build(folder / "pulled.parquet", **more)[0]
+def endpoint(url):
+    return {"sparql": url, "contact": "me@example.org"}
+
+
+def pulled(store, url, **more):
+    """Returns the items of a suite that is pulled from the URL, or read from the store's snapshot."""
+    suite = Settings(**settings(source=endpoint(url), **more))
+    return build(read_source(suite, SourceReader(store=store, may_write=True)), **more)[0]
+
+
+def test_the_workflow_pulls_a_suite_has_its_templates_judged_and_reminds_the_models(appliances, server, tmp_path):
+    expert = ApplianceExpert()
+    server.respond = lambda body: completion(expert.reply(body["model"], body["messages"][0]["content"]))
+    keys = {"top": "Q1", "sample": 60, "proposers": "lax", "judges": ["lax", "strict"], "with_facts": True}
+    models = {name: server.entry(model=name) for name in ("lax", "strict")}
+    project = Project(tmp_path, suites={"s": settings(source=endpoint(appliances), **keys)}, models=models)
+    assert "built-in wording" in project.run("plan")
+    assert server.requests == []
+    project.run("results/review.csv")
+    verdicts, items = project.table("suites/s/templates"), project.table("suites/s/all/items")
+    assert list(map(list, verdicts.accepted_by)) == [["lax", "strict"], [], ["lax"]]
+    assert list(verdicts.kept) == [True, False, False]
+    assert set(items[items.turn == 0].question.str[:9]) == {"Is every "}
+    gains = project.table("kinds/hierarchy/metrics").query("metric == 'gain'")
+    assert set(gains.model) == set(models) and gains.n.between(1, items.group_id.nunique() - 1).all()
+    assert len(list(tmp_path.glob("store/snapshots/*"))) == 1
 
 
 @pytest.mark.slow
 def test_a_pull_gives_the_same_items_as_the_file_on_real_wikidata(data, wikidata, tmp_path):
-    sources = {"file": str(data / "wikidata/all_merged.nt"), "live": {"sparql": wikidata, "contact": "me@example.org"}}
-    domains = {"disciplines": {"top": "Q11862829", "property": "P3095", "leaves": 20}, "music": {"top": "Q188451"}}
-    projects = [
-        Project(tmp_path / name, suites={d: settings(source=source, **more) for d, more in domains.items()})
-        for name, source in sources.items()
-    ]
-    for project in projects:
-        project.run("items")
-    for domain in domains:
-        from_file, live = (project.table(f"suites/{domain}/all/items") for project in projects)
-        pd.testing.assert_frame_equal(from_file, live)
-        assert live.family.nunique() == (5 if domain == "disciplines" else 4)
+    content = (data / "wikidata/all_merged.nt").read_bytes()
+    for keys, families in (({"top": "Q11862829", "property": "P3095", "leaves": 20}, 5), ({"top": "Q188451"}, 4)):
+        live = pulled(tmp_path, wikidata, **keys)
+        pd.testing.assert_frame_equal(build(read(content, "all_merged.nt", **keys), **keys)[0], live)
+        assert live.family.nunique() == families
         assert not live.question.str.contains(r"\bQ\d+").any()
 
 
@@ -94,9 +126,9 @@ def test_a_pull_gives_the_same_items_as_the_file_on_real_wikidata(data, wikidata
 @pytest.mark.parametrize(
     "fault", [(429, "<html>", {"Retry-After": "0"}), (200, "<html>"), (200, HALF), (500, ""), (503, "")]
 )
-def test_passing_faults_end_in_the_right_data(flaky, tmp_path, fault, leaves):
+def test_a_pull_recovers_from_temporary_faults(flaky, tmp_path, fault, leaves):
     flaky.fault = lambda content: fault if len(flaky.requests) % 3 == 1 else None
-    expected = build(read(tmp_path, TOOLS, "a.ttl", **ASKED), leaves=leaves, **ASKED)[0]
+    expected = build(read(TOOLS, "a.ttl", **ASKED), leaves=leaves, **ASKED)[0]
     pd.testing.assert_frame_equal(pulled(tmp_path, flaky.url, leaves=leaves, **ASKED), expected)
 
 
@@ -108,7 +140,7 @@ def test_a_query_that_always_times_out_is_split(flaky, tmp_path):
 @pytest.mark.parametrize(
     ("fault", "message"), [((403, ""), "403.*contact"), ((200, "<html>"), "not a SPARQL"), ((200, HALF), "half")]
 )
-def test_a_lasting_fault_is_an_error_and_keeps_nothing(flaky, tmp_path, fault, message):
+def test_a_lasting_fault_is_an_error_and_leaves_no_snapshot(flaky, tmp_path, fault, message):
     flaky.fault = lambda content: fault if len(flaky.requests) > 3 else None
     with pytest.raises(UserError, match=message):
         pulled(tmp_path, flaky.url, **ASKED)

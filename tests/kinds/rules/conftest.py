@@ -1,9 +1,13 @@
 import pytest
-from support.rule_bases import CHAOS, build
+from support.rule_bases import CHAOS, build, rule_base_in
 
 
 @pytest.fixture(scope="session")
-def chaos(tmp_path_factory):
-    """The default build's folder and items."""
-    folder = tmp_path_factory.mktemp("chaos")
-    return folder, build(folder, CHAOS)
+def chaos_base():
+    return rule_base_in(CHAOS)
+
+
+@pytest.fixture(scope="session")
+def chaos(chaos_base):
+    """The items of the chaos base's default build."""
+    return build(chaos_base)

@@ -7,9 +7,9 @@ import yaml
 from support.rule_bases import BruteForce, holds, random_tree, rule_base, subsets
 
 from entailbench.kinds.rules.commitments import Commitments
-from entailbench.logic.sat.formulas import ANY, all_of, implies, literal, negated, shown
 from entailbench.kinds.rules.question import Form
 from entailbench.kinds.rules.repair import fewest_flips
+from entailbench.logic.sat.formulas import ANY, all_of, implies, literal, negated, shown
 
 A, B, C, D = (literal(ANY, name) for name in "ABCD")
 RULES = [implies([A], B), implies([B], C), implies([D], negated(A))]

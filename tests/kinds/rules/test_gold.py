@@ -3,14 +3,25 @@
 import json
 import random
 import re
+from dataclasses import replace
 from functools import cache
 
 import pytest
 import yaml
-from support.rule_bases import CHAOS, BruteForce, atoms, build, holds, merged, obeys, outcomes, random_tree, worlds
+from support.rule_bases import (
+    CHAOS,
+    BruteForce,
+    atoms,
+    build,
+    holds,
+    merged,
+    obeys,
+    outcomes,
+    random_tree,
+    rule_base,
+    worlds,
+)
 
-from entailbench.results import tables
-from entailbench.logic.sat.rulebase import RuleBase
 from entailbench.kinds.rules.vocabulary import abstract_vocabulary
 
 
@@ -27,11 +38,11 @@ def allowed_by(rules, words):
     return [w for w in worlds(words) if all(then <= w.items() for given, then in pairs if given <= w.items())]
 
 
-def answer_from_the_text(item, base):
+def answer_from_the_text(item, base, words):
     """Reads the English of an abstract context back, and tries every assignment against it."""
-    form, words = json.loads(item["form"]), abstract_vocabulary(base, 0)
+    form = json.loads(item.form)
     word = {name: wordings[0].removeprefix("is ") for name, wordings in words.wordings.items()}
-    lines = re.findall(r"^- (.*)", item["context"], re.M)
+    lines = re.findall(r"^- (.*)", item.context, re.M)
     lawful = allowed_by(
         tuple(line for line in lines if line.startswith("If ")), tuple(word[p] for p in base.predicates)
     )
@@ -49,43 +60,49 @@ def answer_from_the_text(item, base):
         return [world for world in named if all(holds(fact, {case: world}) for fact in given)]
 
     found = outcomes(form["claim"], possible)
-    assert len(found) == 1 or (found and form["is_inference"]), item["item_id"]
+    assert len(found) == 1 or (found and form["is_inference"]), item.item_id
     return found == {True}
 
 
-def check(tree, folder, items):
-    brute, base = BruteForce(tree), RuleBase(tables.read(folder / "sources.parquet"))
+def check(brute, base, items):
+    """Asserts that each item's answer, and its countermodel if it has one, agree with brute force."""
+    words = abstract_vocabulary(base, 0)
     for item in items:
-        is_yes, form = item["gold"] == ["true"], json.loads(item["form"])
-        assert brute.gold(item) == is_yes, item["item_id"]
-        if item["setting"] == "abstract":
-            assert answer_from_the_text(item, base) == is_yes, item["item_id"]
+        is_yes, form = item.gold == ["true"], json.loads(item.form)
+        assert brute.gold(item) == is_yes, item.item_id
+        if item.setting == "abstract":
+            assert answer_from_the_text(item, base, words) == is_yes, item.item_id
         if form["is_inference"] and not is_yes:
-            world = {re.sub(r"~|\(.*", "", text): text[0] != "~" for text in item["countermodel"]}
+            world = {re.sub(r"~|\(.*", "", text): text[0] != "~" for text in item.countermodel}
             case = atoms(form["claim"])[0][1]
-            assert obeys(world, tree["rules"]) and not holds(form["claim"], {case: world})
+            assert obeys(world, brute.rules) and not holds(form["claim"], {case: world})
             assert all(holds(fact, {case: world}) for fact in form["given"] if atoms(fact)[0][1] == case)
         else:
-            assert item["proof"] and item["explanation"]
+            assert item.proof and item.explanation
         for _, case, predicate in atoms(form["claim"]):
             assert brute.tables.get(case, {}).get(predicate) != "disputed"
 
 
-def test_the_chaos_base(chaos):
-    check(merged(CHAOS), *chaos)
+@pytest.fixture(scope="module")
+def chaos_by_brute_force():
+    return BruteForce(merged(CHAOS))
+
+
+def test_every_answer_on_the_chaos_base_is_right(chaos_by_brute_force, chaos_base, chaos):
+    check(chaos_by_brute_force, chaos_base, chaos)
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_random_rule_bases(seed, tmp_path):
+def test_every_answer_on_a_random_rule_base_is_right(seed):
     tree = random_tree(random.Random(seed))
-    (tmp_path / "base.yaml").write_text(yaml.safe_dump(tree))
-    items = build(tmp_path, [tmp_path / "base.yaml"], sample=70)
-    assert len({item["family"] for item in items}) >= 5
-    check(tree, tmp_path, items)
+    base = rule_base(yaml.safe_dump(tree))
+    items = build(base, sample=70)
+    assert len({item.family for item in items}) >= 5
+    check(BruteForce(tree), base, items)
 
 
-def test_the_check_notices_a_wrong_answer(chaos):
-    folder, items = chaos
-    for item in items[::400]:
+def test_the_check_notices_a_wrong_answer(chaos_by_brute_force, chaos_base, chaos):
+    for item in chaos[::400]:
+        wrong = replace(item, gold=["false" if item.gold == ["true"] else "true"])
         with pytest.raises(AssertionError):
-            check(merged(CHAOS), folder, [item | {"gold": ["false" if item["gold"] == ["true"] else "true"]}])
+            check(chaos_by_brute_force, chaos_base, [wrong])

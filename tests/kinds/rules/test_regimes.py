@@ -2,14 +2,13 @@ import math
 
 import pytest
 from support.projects import ROOT, Project
-from support.rule_bases import CHAOS
+from support.rule_bases import CHAOS, rule_base_in
 
-from entailbench.results import tables
-from entailbench.kinds.rules.dynamics.equations import system_of
-from entailbench.kinds.rules.dynamics.regimes import check_regimes
-from entailbench.kinds.rules.dynamics.lyapunov import motion_of
 from entailbench.core.errors import UserError
-from entailbench.steps.retrieve import retrieve
+from entailbench.kinds.rules.dynamics.equations import system_of
+from entailbench.kinds.rules.dynamics.lyapunov import motion_of
+from entailbench.kinds.rules.dynamics.regimes import check_regimes
+from entailbench.results import tables
 
 LORENZ = ["dx/dt = 10*(y - x)", "dy/dt = x*(28 - z) - y", "dz/dt = x*y - 8/3*z"]
 
@@ -26,13 +25,13 @@ LORENZ = ["dx/dt = 10*(y - x)", "dy/dt = x*(28 - z) - y", "dz/dt = x*y - 8/3*z"]
         (["dx/dt = v", "dv/dt = -x"], [1, 0], 400, 0, 0.001, "cycle"),
     ],
 )
-def test_known_exponents(equations, start, time, exponent, tolerance, kind):
+def test_well_known_systems_have_their_known_lyapunov_exponents(equations, start, time, exponent, tolerance, kind):
     motion = motion_of(system_of(equations, {}, 1, "test"), list(map(float, start)), time)
     assert (motion.exponent, motion.kind) == (pytest.approx(exponent, abs=tolerance), kind)
 
 
 @pytest.mark.parametrize("text", ["x.real", "open('f')", "[x][0]", "(lambda: 1)()", "'a'*9", "y", "2x"])
-def test_an_equation_is_arithmetic_or_an_error(text):
+def test_an_equation_that_is_not_arithmetic_in_known_names_is_an_error(text):
     with pytest.raises(UserError, match="here: "):
         system_of([f"next x = {text}"], {}, 1, "here")
 
@@ -43,9 +42,9 @@ def test_a_wrong_label_fails_the_check(tmp_path):
         "  right: {parameters: {r: 3.9}, table: strange}, wrong: {parameters: {r: 3.83}, table: strange}}}}"
     )
     files = [path for path in CHAOS if "\nentities:" not in path.read_text()] + [tmp_path / "own.yaml"]
-    retrieve(list(map(str, files)), [], tmp_path, tmp_path / "sources.parquet")
+    base = rule_base_in(files)
     with pytest.raises(UserError, match=r"^m/wrong: exponent -0\.\d+ and motion 'cycle' dispute PosLyap, Chaotic"):
-        check_regimes(tmp_path / "sources.parquet", tmp_path / "out.parquet")
+        check_regimes(base)
 
 
 @pytest.mark.slow

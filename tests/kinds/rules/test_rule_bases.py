@@ -57,7 +57,7 @@ def test_an_entitys_facts_override_its_regimes_table():
     assert rule_base(BASE.replace("{facts: [Square]}", entity)).cases["tile/r"].table == {"Red": False, "Kite": True}
 
 
-def test_what_follows_is_known_unless_it_is_disputed():
+def test_a_fact_that_the_rules_entail_is_known_unless_it_is_marked_disputed():
     assert rule_base(BASE).cases["tile"].known == {"Square": True, "Rhombus": True, "Kite": True}
     assert "Kite" not in rule_base(BASE.replace("[Square]", "{Square: Yes, Kite: disputed}")).cases["tile"].known
 
@@ -82,7 +82,7 @@ def test_a_name_stays_as_it_is_written(name, encoding):
         ("focuses light", "does not focus light", "does it focus light"),
     ],
 )
-def test_a_wording_is_denied_and_asked(wording, denial, question):
+def test_a_predicates_wording_becomes_a_denial_and_a_question(wording, denial, question):
     assert (verbs.denied(wording), verbs.asked(wording, "it")) == (denial, question)
 
 
