@@ -15,15 +15,8 @@ from entailbench.kinds.ontology.items.verbalize import verbalize
 from entailbench.kinds.ontology.part_plan import PartPlan
 from entailbench.kinds.ontology.questions.stages import certify, sample, select
 from entailbench.kinds.ontology.read import read_ontology
-from entailbench.kinds.ontology.reasoning.entailments import ENTAILMENTS, listing
-from entailbench.kinds.ontology.reasoning.stages import (
-    gather,
-    learn,
-    measure_misses,
-    reason,
-    require_consistent,
-    require_roots,
-)
+from entailbench.kinds.ontology.reasoning import stages as reasoning
+from entailbench.kinds.ontology.reasoning.entailments import ENTAILMENTS, indented_axioms
 from entailbench.kinds.templates import Templates, templates_path
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
 from entailbench.results import tables
@@ -42,19 +35,20 @@ class Derived(NamedTuple):
 def plan_parts(
     files: Sequence[SourceFile], suite: Settings, seed: int, hermit: HermiT, counts: Funnel
 ) -> list[PartPlan]:
-    """Reads the ontology and learns its lemmas, which all the parts share."""
+    """Reads the ontology, learns its lemmas, and returns a plan for each hop count."""
     ontology = read_ontology(files, suite, counts)
-    lemmas = learn(ontology, suite, hermit, counts)
+    lemmas = reasoning.learn(ontology, suite, hermit, counts)
     return [PartPlan(ontology, lemmas, suite, hops, hops == min(suite.hops), seed) for hops in suite.hops]
 
 
 def derive(plan: PartPlan, hermit: HermiT, counts: Funnel) -> Derived:
     """Returns all of the part's entailments, and measures how many the rules miss."""
     funnels, disagreements = [Funnel(quiet=True) for _ in range(plan.suite.shards)], list[Row]()
-    rows = (row for shard, own in enumerate(funnels) for row in reason(plan, hermit, shard, own, disagreements))
+    shards = (reasoning.reason(plan, hermit, shard, funnel, disagreements) for shard, funnel in enumerate(funnels))
+    rows = (row for shard in shards for row in shard)
     entailments = pa.concat_tables([ENTAILMENTS.empty_table(), *tables.from_tuples(ENTAILMENTS, rows)])
-    gather(funnels, len(disagreements), counts)
-    measure_misses(plan, hermit, counts)
+    reasoning.gather(funnels, len(disagreements), counts)
+    reasoning.measure_misses(plan, hermit, counts)
     return Derived(entailments, disagreements)
 
 
@@ -76,10 +70,10 @@ def build_parts(files: Sequence[SourceFile], name: str, suite: Settings, seed: i
 def check_ontology(files: Sequence[SourceFile], suite: Settings) -> str:
     """Raises UserError if the ontology cannot give a suite, and otherwise returns its size in words."""
     ontology = read_ontology(files, suite, Funnel())
-    require_roots(ontology, suite.about)
+    reasoning.require_roots(ontology, suite.about)
     with HermiT(CHECK_SECONDS) as hermit, suppress(Undecided):
-        require_consistent(ontology, hermit)
+        reasoning.require_consistent(ontology, hermit)
         if len(ontology.axioms) <= MOST_CHECKED_AXIOMS and not hermit.consistent(ontology.axioms):
-            conflict = listing(hermit.conflict(ontology.axioms))
+            conflict = indented_axioms(hermit.conflict(ontology.axioms))
             log.warning("These contradict each other, so a subgraph that has them all is dropped:%s", conflict)
     return f"{counted(len(ontology.axioms), 'axiom')} and {counted(len(ontology.individuals), 'individual')}"

@@ -23,7 +23,7 @@ Imports = Annotated[
 Language = Annotated[str, Field(pattern=r"^[A-Za-z]{2,8}(-\w+)*$")]
 
 
-def _pattern(text: str) -> str:
+def _valid_regex(text: str) -> str:
     try:
         re.compile(text)
     except re.error as error:
@@ -37,7 +37,7 @@ class Settings(Suite):
     """A path, `{url, sha256}`, or a list of them. The files are merged."""
     ignore_imports: Imports = False
     """IRIs of imports that may be missing, or true for any."""
-    ignore_axioms: Annotated[list[Annotated[str, AfterValidator(_pattern)]], BeforeValidator(as_list)] = []
+    ignore_axioms: Annotated[list[Annotated[str, AfterValidator(_valid_regex)]], BeforeValidator(as_list)] = []
     """Regular expressions. An axiom is left out if one is found in its functional syntax, with full IRIs."""
     language: Language = "en"
     """The language of the labels that give names."""
@@ -75,7 +75,7 @@ class Settings(Suite):
     """The number of jobs that reason, and that certify, for each hop count."""
 
     @model_validator(mode="after")
-    def _fits_together(self) -> Self:
+    def _check_keys_agree(self) -> Self:
         if isinstance(self.sample, dict) and (missing := set(self.hops) - set(self.sample)):
             raise ValueError(f"has no `sample` for {min(missing)} hops; add one")
         if self.verbalizer and "natural" not in self.settings:
@@ -90,7 +90,7 @@ class Settings(Suite):
     def is_ternary(self) -> bool:
         return self.answers == TERNARY
 
-    def questions(self, hops: int) -> int:
+    def question_count(self, hops: int) -> int:
         return self.sample[hops] if isinstance(self.sample, dict) else self.sample
 
     def root_count(self, hops: int) -> int | str:
@@ -98,17 +98,17 @@ class Settings(Suite):
 
     def parts(self) -> dict[str, int]:
         each = len(self.settings) * (2 if self.noise else 1)
-        return {f"{hops}hop": self.questions(hops) * each for hops in self.hops}
+        return {f"{hops}hop": self.question_count(hops) * each for hops in self.hops}
 
     def for_part(self, hops: int) -> Self:
         """Returns the config with only this hop count's `sample` and `roots`."""
-        return self.model_copy(update={"sample": self.questions(hops), "roots": self.root_count(hops)})
+        return self.model_copy(update={"sample": self.question_count(hops), "roots": self.root_count(hops)})
 
     def helper_models(self) -> dict[str, str]:
         return {self.verbalizer: "its verbalizer"} if self.verbalizer else {}
 
     def planned_parts(self) -> list[str]:
-        return [part + "draft" * bool(self.verbalizer) for part in self.parts()]
+        return [f"{part}draft" if self.verbalizer else part for part in self.parts()]
 
     def unplanned(self) -> str | None:
         note = "is counted in the built-in wording, without the verbalizer's one request for each different sentence"

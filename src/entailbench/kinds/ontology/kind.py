@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING
 from entailbench.core.part import Part
 from entailbench.kinds.kind import BY_NAME, UNLIKELY, Kind, Recognition
 from entailbench.kinds.ontology.config import Settings
+from entailbench.logic.owl.imports import SUFFIXES
 from entailbench.sources.files import SourceReader, suffix_of
 
 if TYPE_CHECKING:
     from entailbench.metrics.presentation import Presentation
     from entailbench.metrics.suite_metrics import SuiteMetrics
-
-from entailbench.logic.owl.imports import SUFFIXES
 
 
 class OntologyKind(Kind[Settings]):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from entailbench.kinds.ontology.config import Settings
-from entailbench.kinds.ontology.reasoning.roots import candidates
+from entailbench.kinds.ontology.reasoning.roots import candidate_roots
 from entailbench.logic.datalog.engine import Engine
 from entailbench.logic.datalog.rules import Rule, compile_rules
 from entailbench.logic.owl.ontology import Ontology
@@ -24,7 +24,7 @@ class PartPlan:
     @property
     def size(self) -> int:
         """The number of questions that are wanted."""
-        return self.suite.questions(self.hops)
+        return self.suite.question_count(self.hops)
 
     def engine(self) -> Engine:
         """Returns a new Datalog engine with the ontology's rules and lemmas."""
@@ -32,5 +32,5 @@ class PartPlan:
 
     def possible_roots(self) -> tuple[list[str], list[str]]:
         """Returns the individuals and the classes that this part may ask about."""
-        individuals, classes = candidates(self.ontology, self.suite.about)
+        individuals, classes = candidate_roots(self.ontology, self.suite.about)
         return individuals, classes if self.is_first else []

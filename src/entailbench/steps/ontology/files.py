@@ -18,16 +18,10 @@ from entailbench.steps.job import Job
 
 AXIOMS = tables.schema(axiom_id=INT, kind=TEXT, axiom=TEXT, term=TEXT)
 ENTITIES = tables.schema(kind=TEXT, iri=TEXT, label=TEXT)
-LEMMAS = tables.schema(atoms=TEXT, support=pa.list_(INT))
 _IDS = pa.list_(INT)
-_QUESTION = {
-    "subject": TEXT,
-    "predicate": TEXT,
-    "object": TEXT,
-    "evidence": TEXT,
-    "members": TEXTS,
-    "proofs": pa.list_(_IDS),
-}
+LEMMAS = tables.schema(atoms=TEXT, support=_IDS)
+_PROOFS = pa.list_(_IDS)
+_QUESTION = tables.schema(subject=TEXT, predicate=TEXT, object=TEXT, evidence=TEXT, members=TEXTS, proofs=_PROOFS)
 PROBLEMS = tables.schema(
     number=INT,
     root=TEXT,

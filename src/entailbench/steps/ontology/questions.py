@@ -11,7 +11,7 @@ from entailbench.steps.ontology.files import load_plan, load_problems, save_prob
 
 
 def sample(job: Job) -> None:
-    names = ENTAILMENTS.names[:4]  # IRIs that recur in millions of rows.
+    names = ENTAILMENTS.names[:4]  # These IRIs recur in millions of rows, so they are read as dictionaries.
     entailments = tables.read_table(job.input("entailments"), read_dictionary=names)
     save_problems(job.output("table"), stages.sample(load_plan(job), entailments, counts := Funnel()))
     write_funnel(job.output("funnel"), counts)

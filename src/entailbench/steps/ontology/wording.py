@@ -9,10 +9,8 @@ from entailbench.steps.ontology.files import load_plan, load_problems
 
 
 def list_sentences(job: Job) -> None:
-    prompts = stage.rewording_prompts(
-        load_plan(job), load_problems(job.input("questions")), Templates(job.input("wording"))
-    )
-    tables.write(job.output("table"), AUXILIARY, prompts)
+    problems, templates = load_problems(job.input("questions")), Templates(job.input("wording"))
+    tables.write(job.output("table"), AUXILIARY, stage.rewording_prompts(load_plan(job), problems, templates))
 
 
 def verbalize(job: Job) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from typing import Any
 
 from entailbench.core import seeds
 from entailbench.core.item import BOOLEAN, ENTAILED, PROMPT_COLUMNS, REFUTED, SET, TERNARY, Item
@@ -12,14 +11,15 @@ from entailbench.kinds.ontology.questions.contexts import Contexts
 from entailbench.kinds.ontology.questions.question import Problem, Question
 from entailbench.kinds.templates import Templates
 from entailbench.logic.owl.ontology import mentioned, stated
-from entailbench.logic.owl.terms import ASSERTION_KINDS, SUBCLASS, TYPE, Fact, Term, functional
+from entailbench.logic.owl.terms import SUBCLASS, TYPE, Fact, Term, functional
+from entailbench.results.tables import Row
 
 _FAMILIES = {TYPE: "class_membership", SUBCLASS: "subsumption"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class OntologyItem(Item):
-    """Adds how the context differs from the root's subgraph."""
+    """An item that also records how its context differs from the root's whole subgraph."""
 
     reduced: bool
     removed: list[str] = field(hash=False)
@@ -42,13 +42,12 @@ class ItemWriter:
         slices = ["context=whole" if problem.axioms is None else "context=reduced"]
         if has_noise:
             slices.append("noise=added" if problem.noise else "noise=none")
-        clean_axioms = self._contexts.ontology.terms(self._contexts.ids(problem))
-        size = band("size", sum(axiom.kind in ASSERTION_KINDS for axiom in clean_axioms))
+        size = band("size", len(self._contexts.assertion_ids(problem)))
         return [*slices, *(f"tag={letter}" for letter in dict.fromkeys(problem.tags)), size]
 
     def _items_of(self, problem: Problem, prefix: str, slices: list[str]) -> Iterator[OntologyItem]:
         ontology, axioms = self._contexts.ontology, self._contexts.terms(problem)
-        texts = {name: setting.context(axioms) for name, setting in self._settings.items()}
+        contexts = {name: setting.context(axioms) for name, setting in self._settings.items()}
         asserted, entities, suffix = stated(axioms), mentioned(axioms), "-noisy" if problem.noise else ""
 
         def id_of(question: Question) -> str:
@@ -58,7 +57,7 @@ class ItemWriter:
         for question in sorted(problem.questions, key=id_of):
             proof, question_id = ontology.terms(sorted({i for ids in question.proofs for i in ids})), id_of(question)
             for name, setting in self._settings.items():
-                answer, asked = self._answer(question, asserted, entities, setting), setting.question(question)
+                answer, text = self._answer_fields(question, asserted, entities, setting), setting.question(question)
                 yield OntologyItem(
                     item_id=f"{question_id}{suffix}/{name}",
                     question_id=question_id + suffix,
@@ -66,8 +65,8 @@ class ItemWriter:
                     group_id=problem.root,
                     family=_FAMILIES.get(question.predicate, "object_property"),
                     setting=name,
-                    context=texts[name],
-                    question=asked,
+                    context=contexts[name],
+                    question=text,
                     proof=[functional(axiom) for axiom in proof],
                     explanation=in_reading_order(map(setting.statement, proof)),
                     size=len(axioms),
@@ -78,10 +77,10 @@ class ItemWriter:
                     **{column: getattr(question, column) for column in ("subject", "predicate", "object", "evidence")},
                     **{column: getattr(problem, column) for column in ("depth", "tags", "complexity", "stratum")},
                     **answer,
-                    **self._prompts(name, texts[name], asked, answer["answer_type"]),
+                    **self._prompts(name, contexts[name], text, answer["answer_type"]),
                 )
 
-    def _answer(self, question: Question, asserted: Set[Fact], entities: Set[Term], setting: Setting) -> dict[str, Any]:
+    def _answer_fields(self, question: Question, asserted: Set[Fact], entities: Set[Term], setting: Setting) -> Row:
         if question.object is not None:
             labels = ["true", "false", "unknown"] if self._ternary else ["true", "false"]
             return {
@@ -91,10 +90,9 @@ class ItemWriter:
                 "spellings": [label.upper() for label in labels],
                 "stated": ["true" if question.facts[0] in asserted else labels[-1]],
             }
-        members = {entity.value: setting.member(entity) for entity in entities if entity.kind == question.answer_kind}
-        options = sorted(
-            one for iri, one in members.items() if (iri, question.predicate) != (question.subject, SUBCLASS)
-        )
+        members = {e.value: setting.value_and_spelling(e) for e in entities if e.kind == question.answer_kind}
+        own_class = question.subject if question.predicate == SUBCLASS else None
+        options = sorted(option for iri, option in members.items() if iri != own_class)
         return {
             "answer_type": SET,
             "gold": sorted(members[iri][0] for iri in question.members),
@@ -103,7 +101,7 @@ class ItemWriter:
             "stated": sorted(members[fact.object][0] for fact in question.facts if fact in asserted),
         }
 
-    def _prompts(self, setting: str, context: str, question: str, answer_type: str) -> dict[str, Any]:
+    def _prompts(self, setting: str, context: str, question: str, answer_type: str) -> Row:
         fill = self._templates.fill
         values = {
             "instructions": fill("instructions.formal" if setting == "formal" else "instructions.english"),

@@ -14,7 +14,7 @@ _BOTH_WAYS = re.compile(r"\b(?:if and only if|(?:exactly|precisely) (?:when|if)|
 _AT_MOST, _SOME = re.compile(r"\b(?:at most|up to)\b", re.I), re.compile(r"\b(?:some|at least)\b", re.I)
 _VARIABLE = re.compile(r"[XYZT]\d*")
 _VALUE = re.compile(r'\b\d+(?:\.\d+)?\b|(?<=the value )"(?:[^"\\]|\\.)*"')
-LONGEST = 4  # A wording may be this many times as long as the built-in one.
+MAX_LENGTH_RATIO = 4  # A wording may be this many times as long as the built-in one.
 
 
 def _words(text: str) -> list[str]:
@@ -25,7 +25,7 @@ def _stems(words: Iterable[str]) -> tuple[str, ...]:
     return tuple(re.sub(r"(?<=...)(?:ies|ing|es|ed|s|e|y)$", "", word) for word in words if word not in _SMALL_WORDS)
 
 
-class Checker:
+class _RewordingChecker:
     def __init__(self, names: Mapping[Term, str]) -> None:
         # An individual must keep its exact name, since replies are matched to it. Other names may be inflected.
         self._exact: dict[str, set[tuple[str, ...]]] = defaultdict(set)
@@ -38,6 +38,7 @@ class Checker:
                     self._loose[(form or stems)[0]].setdefault(form or stems, stems)
 
     def _entities(self, text: str) -> set[tuple[str, ...]]:
+        """Returns the entities that the text names, each as a tuple of words or stems."""
         words, found, rest, at = _words(text), set(), [], 0
         while at < len(words):
             names = (name for name in self._exact.get(words[at], ()) if tuple(words[at : at + len(name)]) == name)
@@ -51,9 +52,10 @@ class Checker:
         return found - {("individual",)}
 
     def fault(self, sentence: str, wording: str) -> str | None:
-        if not wording or len(wording) > LONGEST * len(sentence) + 40 or looks_like_format(wording):
+        """Says what is wrong with `wording` as a rewording of `sentence`, or returns None."""
+        if not wording or len(wording) > MAX_LENGTH_RATIO * len(sentence) + 40 or looks_like_format(wording):
             return "is not one plain sentence"
-        if sentence.endswith("?") != wording.endswith("?") or _is_open(sentence) != _is_open(wording):
+        if sentence.endswith("?") != wording.endswith("?") or _is_open_question(sentence) != _is_open_question(wording):
             return "is another sort of sentence"
         before, after, known = self._entities(sentence), self._entities(wording), set(_words(sentence))
         values = {value.strip('"') for value in _VALUE.findall(sentence)}
@@ -67,22 +69,23 @@ class Checker:
 
 
 def _changes_logic(sentence: str, wording: str) -> bool:
-    """The word "only" stands for two denials, as in "nothing that is not"."""
+    """Whether they differ in denials, "if and only if" or "at most", or the wording adds a "some" or "at least"."""
 
-    def signs(text: str) -> tuple[int, bool, bool]:
-        rest = _BOTH_WAYS.sub("", text)
+    def logic_markers(text: str) -> tuple[int, bool, bool]:
+        rest = _BOTH_WAYS.sub("", text)  # Below, "only" counts as two denials, as in "nothing that is not".
         return len(_DENIAL.findall(rest)) + 2 * _words(rest).count("only"), rest != text, bool(_AT_MOST.search(rest))
 
-    return signs(sentence) != signs(wording) or bool(_SOME.search(wording) and not _SOME.search(sentence))
+    adds_some = bool(_SOME.search(wording) and not _SOME.search(sentence))
+    return adds_some or logic_markers(sentence) != logic_markers(wording)
 
 
-def _is_open(text: str) -> bool:
+def _is_open_question(text: str) -> bool:
     return text.endswith("?") and bool(re.search(r"(?i)\b(?:which|who|whom|whose|what)\b", text))
 
 
 def accepted(names: Mapping[Term, str], replies: Mapping[str, str]) -> tuple[dict[str, str], dict[str, list[str]]]:
-    """From each sentence's reply: the wordings that pass, and the others by their fault."""
-    checker, faults = Checker(names), defaultdict(list)
+    """Checks each sentence's reply. Returns the rewordings that pass, by sentence, and the others, by fault."""
+    checker, faults = _RewordingChecker(names), defaultdict(list)
     wordings = {sentence: " ".join(without_thinking(reply).split()) for sentence, reply in replies.items()}
     uses = Counter(wordings.values()) + Counter(sentence for sentence in wordings if wordings[sentence] != sentence)
     kept = {}

@@ -1,4 +1,4 @@
-"""The three settings: one context and question, in English, in Turtle and SPARQL, or with no names."""
+"""Writes contexts and questions in each setting: English, Turtle and SPARQL, or English with numbered names."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,32 +18,33 @@ class Setting(Protocol):
     def statement(self, axiom: Term) -> str: ...
 
     def context(self, axioms: Sequence[Term]) -> str:
-        """The TBox comes first, so that all prompts start alike and a provider can cache the start."""
+        """Returns the context's text. The TBox comes first, so that a provider can cache the start of the prompts."""
 
     def question(self, question: Question) -> str: ...
 
-    def member(self, entity: Term) -> tuple[str, str]:
-        """A class or individual as `gold` holds it, and as the context spells it."""
+    def value_and_spelling(self, entity: Term) -> tuple[str, str]:
+        """Returns a class or individual as `gold` holds it, and as the context spells it."""
 
 
 def make_setting(name: str, ontology: Ontology, templates: Templates, seed: int, language: str = "en") -> Setting:
     if name == "formal":
-        return _Formal(ontology, templates)
+        return _FormalSetting(ontology, templates)
     if name == "abstract":
-        return Prose(English(abstract_names(ontology, seed), True), templates)
-    return Prose(English(natural_names(ontology, language), False, language), templates)
+        return EnglishSetting(English(abstract_names(ontology, seed), True), templates)
+    return EnglishSetting(English(natural_names(ontology, language), False, language), templates)
 
 
-def _form(question: Question) -> str:
-    return {TYPE: "class", SUBCLASS: "subclass"}.get(question.predicate, "link") + "_open" * (question.object is None)
+def _template_key(question: Question) -> str:
+    key = {TYPE: "class", SUBCLASS: "subclass"}.get(question.predicate, "link")
+    return f"{key}_open" if question.object is None else key
 
 
-def _parted(axioms: Sequence[Term]) -> tuple[tuple[Term, ...], list[Term]]:
+def _tbox_and_assertions(axioms: Sequence[Term]) -> tuple[tuple[Term, ...], list[Term]]:
     return tuple(a for a in axioms if a.kind not in ASSERTION_KINDS), [a for a in axioms if a.kind in ASSERTION_KINDS]
 
 
 def in_reading_order(texts: Iterable[str]) -> list[str]:
-    """Sorted by the text alone, with Class2 before Class10. The source's order would tell on the names."""
+    """Sorts texts, with Class2 before Class10. The source's order would give away what abstract names stand for."""
     return sorted(texts, key=_reading_key)
 
 
@@ -52,13 +53,13 @@ def _reading_key(text: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda found: found[0].zfill(12), text), text
 
 
-class Prose:
-    """`reworded` gives other words for some of the sentences."""
+class EnglishSetting:
+    """The natural or the abstract setting. `reworded` maps built-in sentences to the verbalizer's replacements."""
 
     def __init__(self, english: English, templates: Templates) -> None:
         self._english, self._templates, self.names = english, templates, english.names
         self.reworded: Mapping[str, str] = {}
-        self._rules = lru_cache(maxsize=1)(lambda rules: (self._lines(rules), mentioned(rules)))
+        self._cached_tbox = lru_cache(maxsize=1)(lambda rules: (self._lines(rules), mentioned(rules)))
 
     def statement(self, axiom: Term) -> str:
         return self.reworded.get(sentence := self._english.sentence(axiom), sentence)
@@ -67,8 +68,8 @@ class Prose:
         return "\n".join(in_reading_order(map(self.statement, axioms)))
 
     def context(self, axioms: Sequence[Term]) -> str:
-        tbox, facts = _parted(axioms)
-        rules, entities = self._rules(tbox)
+        tbox, facts = _tbox_and_assertions(axioms)
+        rules, entities = self._cached_tbox(tbox)
         classes = ", ".join(in_reading_order(self.names[e] for e in entities | mentioned(facts) if e.kind == CLASS))
         if not facts:
             return self._templates.fill("english.context_without_facts", rules=rules, classes=classes)
@@ -85,17 +86,17 @@ class Prose:
             clause = english.phrase(Term(PROPERTY, (), question.predicate)).asked(subject, target)
         elif question.object:
             clause = english.describe(Term(CLASS, (), question.object)).replace("is", f"is {subject}", 1)
-        text = self._templates.fill(f"english.{_form(question)}", clause=clause, subject=subject)
+        text = self._templates.fill(f"english.{_template_key(question)}", clause=clause, subject=subject)
         return self.reworded.get(text := text[0].upper() + text[1:], text)
 
-    def member(self, entity: Term) -> tuple[str, str]:
+    def value_and_spelling(self, entity: Term) -> tuple[str, str]:
         return self.names[entity], self.names[entity]
 
 
-class _Formal:
+class _FormalSetting:
     def __init__(self, ontology: Ontology, templates: Templates) -> None:
         self._templates, self._turtle = templates, Turtle(ontology.labels)
-        self._start = lru_cache(maxsize=1)(self._tbox)
+        self._cached_tbox = lru_cache(maxsize=1)(self._tbox)
 
     def statement(self, axiom: Term) -> str:
         return self._turtle.statement(axiom)
@@ -105,21 +106,18 @@ class _Formal:
         return "\n".join([*lines, *sorted(map(self.statement, axioms)), ""]), declared
 
     def context(self, axioms: Sequence[Term]) -> str:
-        tbox, facts = _parted(axioms)
-        start, declared = self._start(tbox)
+        tbox, facts = _tbox_and_assertions(axioms)
+        start, declared = self._cached_tbox(tbox)
         return "\n".join([start, *self._turtle.facts(sorted(facts), mentioned(facts) - declared)])
 
     def question(self, question: Question) -> str:
         turtle = self._turtle
-        parts = {
-            "subject": question.subject,
-            "predicate": question.predicate,
-            "object": question.object or TYPE,
-        }
-        query = self._templates.fill(f"sparql.{_form(question)}", **{k: turtle.name(v) for k, v in parts.items()})
+        iris = {"subject": question.subject, "predicate": question.predicate, "object": question.object or TYPE}
+        names = {position: turtle.name(iri) for position, iri in iris.items()}
+        query = self._templates.fill(f"sparql.{_template_key(question)}", **names)
         used = set(re.findall(r"(?<![\w/#<])(\w*):", query))
         prefixes = [f"PREFIX {p}: {turtle.full(space)}" for space, p in turtle.prefixes.items() if p in used]
         return "\n".join([*prefixes, query])
 
-    def member(self, entity: Term) -> tuple[str, str]:
+    def value_and_spelling(self, entity: Term) -> tuple[str, str]:
         return entity.value, self._turtle.name(entity.value)

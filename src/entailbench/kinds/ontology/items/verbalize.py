@@ -9,11 +9,11 @@ from entailbench.core.part import Name, Part
 from entailbench.core.reply import OK
 from entailbench.kinds.ontology.items.item import ItemWriter, OntologyItem
 from entailbench.kinds.ontology.items.rewording import accepted
-from entailbench.kinds.ontology.items.settings import Prose, Setting, make_setting
+from entailbench.kinds.ontology.items.settings import EnglishSetting, Setting, make_setting
 from entailbench.kinds.ontology.part_plan import PartPlan
 from entailbench.kinds.ontology.questions.contexts import Contexts
 from entailbench.kinds.ontology.questions.question import Problem
-from entailbench.kinds.ontology.wording.names import text_matters
+from entailbench.kinds.ontology.wording.names import axioms_depend_on_text
 from entailbench.kinds.templates import Templates
 from entailbench.results.tables import Row
 
@@ -42,10 +42,8 @@ def verbalize(
 ) -> Part:
     """Words each question in each setting. `reworded` has the verbalizer's replies to `rewording_prompts`."""
     ontology, suite, contexts = plan.ontology, plan.suite, Contexts(plan.ontology, plan.hops)
-    settings: dict[str, Setting] = {
-        name: make_setting(name, ontology, templates, plan.seed, suite.language) for name in suite.settings
-    }
-    if reworded and isinstance(natural := settings["natural"], Prose):
+    settings = {name: make_setting(name, ontology, templates, plan.seed, suite.language) for name in suite.settings}
+    if reworded and isinstance(natural := settings["natural"], EnglishSetting):
         sentences = _sentences(contexts, problems, natural)
         replies = {sentences[row["item_id"]]: row["text"] if row["status"] == OK else "" for row in reworded}
         natural.reworded, faults = accepted(natural.names, replies)
@@ -53,10 +51,10 @@ def verbalize(
         for fault, cases in sorted(faults.items()):
             counts.warn(f"sentences left in the built-in words, as the verbalizer's wording {fault}", cases)
     counts.count("items", len(settings) * sum(len(problem.questions) for problem in problems))
-    if "abstract" in settings and text_matters(ontology):
+    if "abstract" in settings and axioms_depend_on_text(ontology):
         counts.warn("text values stay in the abstract setting, because axioms depend on their characters", [], 1)
     names = (
-        Name(name, entity.value, entity.kind, setting.member(entity)[1])
+        Name(name, entity.value, entity.kind, setting.value_and_spelling(entity)[1])
         for name, setting in settings.items()
         for entity in ontology.labels
     )

@@ -19,7 +19,7 @@ BINS = 3
 SMALLEST_ANSWER_SET = 2
 Pools = dict[str, dict[str, npt.NDArray[np.int64]]]  # Row numbers by stratum and relation.
 _NAMES = ["root", "subject", "predicate", "object"]
-_CLASSES = ""  # The key of the one root_facts that all subsumptions share, as their context is the TBox.
+_CLASSES = ""  # All subsumptions share the RootFacts with this key, as their context is the TBox.
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class RootFacts:
 
 
 def _bins(values: "pd.Series[int]") -> npt.NDArray[np.int64]:
+    """Returns each value's quantile bin, numbered from 1 to at most BINS."""
     edges: npt.ArrayLike = np.quantile(values, np.arange(1, BINS) / BINS, method="lower") if len(values) else []
     return np.searchsorted(np.unique(edges), values) + 1
 
@@ -50,19 +51,19 @@ class Catalogue:
         for root, rows in self._rows.items():
             sizes[rows] = len(ontology.assertions_around(str(root), hops))
         self.frame["size"] = sizes
-        # What something is in any subgraph. It stands in for what a reader can guess from its name.
+        # The classes that each subject has in any subgraph. They stand in for what a reader can guess from its name.
         self.classes: dict[str, set[str]] = defaultdict(set)
         memberships = self.frame[self.frame["predicate"].isin([TYPE, SUBCLASS])].drop_duplicates(["subject", "object"])
         for row in memberships.index:
             self.classes[self._text["subject"][row]].add(self._text["object"][row])
-        self.sorts = defaultdict(str, {member: " ".join(sorted(own)) for member, own in self.classes.items()})
+        self.class_lists = defaultdict(str, {member: " ".join(sorted(own)) for member, own in self.classes.items()})
         self.names = {e.value: name for e, name in natural_names(ontology).items() if e.kind in (INDIVIDUAL, CLASS)}
         self.predicates = sorted(set(self.frame["predicate"].unique()) - {TYPE, SUBCLASS})
         self.subclasses = sorted(set(self._text["subject"][self._is_class]))
         self._cached_root_facts = lru_cache(maxsize=600)(self._root_facts)
 
     def _column(self, name: str) -> npt.NDArray[np.object_]:
-        """Each different text is one object."""
+        """Returns a column as an array in which equal texts are one object, to save memory."""
         column = self.frame[name].astype("category").cat
         return np.asarray(column.categories.to_numpy(dtype=object)[column.codes.to_numpy()])
 
@@ -75,8 +76,8 @@ class Catalogue:
     def fact(self, row: int) -> Fact:
         return Fact(self._text["subject"][row], self._text["predicate"][row], self._text["object"][row])
 
-    def rows_like(self, row: int) -> list[int]:
-        """Those with the same root, subject and predicate, which are adjacent."""
+    def rows_of_open_question(self, row: int) -> list[int]:
+        """Returns the rows with the same root, subject and predicate as this one. The table keeps them adjacent."""
 
         def is_alike(other: int) -> bool:
             return 0 <= other < len(self.frame) and all(self._text[n][other] == self._text[n][row] for n in _NAMES[:3])
@@ -86,17 +87,17 @@ class Catalogue:
     def proofs(self, row: int) -> list[list[int]]:
         return list(self._justifications[row].as_py())
 
-    def hardest(self, column: str, rows: list[int]) -> int:
+    def highest(self, column: str, rows: list[int]) -> int:
         return int(self.frame[column].to_numpy()[rows].max())
 
     def pools(self, is_open: bool, asserted: bool) -> Pools:
-        """An open question is represented by its first row, and is as hard as its hardest member.
+        """Groups the rows that can be asked by stratum (bins of complexity and size), and then by relation.
 
-        A fact that holds of everything is not asked, and does not count towards an answer's size.
+        An open question is represented by its first row, and is as hard as its hardest member. A fact that holds of
+        everything is not asked, and does not count towards an answer's size.
         """
-        relations = np.where(
-            self.frame["predicate"].isin([TYPE, SUBCLASS]), self._text["object"], self._text["predicate"]
-        )
+        object_is_class = self.frame["predicate"].isin([TYPE, SUBCLASS])
+        relations = np.where(object_is_class, self._text["object"], self._text["predicate"])
         frame = self.frame.assign(row=np.arange(len(self.frame)), fit=self._is_deep_enough())
         frame = frame.assign(asserted=frame["asserted"] & (not self._min_depth))[~frame["universal"]]
         if is_open:
@@ -111,7 +112,8 @@ class Catalogue:
             frame = frame[frame["members"] >= SMALLEST_ANSWER_SET].sort_values("row")
         frame = frame[(frame["asserted"] == asserted) & frame["fit"]]
         rows = frame["row"].to_numpy()
-        keys = {"complexity": _bins(frame["complexity"]) * (not asserted), "size": _bins(frame["size"])}
+        complexities = np.zeros(len(rows), dtype=np.int64) if asserted else _bins(frame["complexity"])
+        keys = {"complexity": complexities, "size": _bins(frame["size"])}
         table = pd.DataFrame(keys | {"relation": (self._text["predicate"] if is_open else relations)[rows]})
         pools: Pools = defaultdict(dict)
         for (complexity, size, relation), part in table.groupby(list(table)):
@@ -119,6 +121,7 @@ class Catalogue:
         return pools
 
     def _is_deep_enough(self) -> npt.NDArray[np.bool_] | bool:
+        """Says for each row whether its longest justification reaches `min_depth`. True stands for all rows."""
         if not self._min_depth or not len(self.frame):
             return True
         lengths = pc.list_value_length(pc.list_flatten(self._justifications)).to_numpy()
@@ -129,6 +132,5 @@ class Catalogue:
         subgraph, rows = self._ontology.subgraph(root, self._hops), self._rows[root]
         links = frozenset(fact[::2] for fact in stated(self._ontology.terms(subgraph.assertions)))
         facts = map(Fact, *(self._text[name][rows] for name in _NAMES[1:]))
-        return RootFacts(
-            subgraph, dict(zip(facts, rows.tolist(), strict=True)), links, frozenset(self._text["predicate"][rows])
-        )
+        predicates = frozenset(self._text["predicate"][rows])
+        return RootFacts(subgraph, dict(zip(facts, rows.tolist(), strict=True)), links, predicates)

@@ -9,10 +9,10 @@ from itertools import chain
 from entailbench.core import seeds
 from entailbench.core.sampling import in_turn
 from entailbench.kinds.ontology.questions.question import Problem, Rejected
-from entailbench.kinds.ontology.wording.lengths import Length, Lengths
+from entailbench.kinds.ontology.wording.lengths import ContextLength, TokenCosts
 from entailbench.logic.owl.modules import Modules
 from entailbench.logic.owl.ontology import Ontology, entities_of, mentioned
-from entailbench.logic.owl.terms import Fact, Term, iris
+from entailbench.logic.owl.terms import ASSERTION_KINDS, Fact, Term, iris
 
 # Each name in a question gets this many axioms, so that a false one's names are as present as a true one's.
 MENTIONS = 3
@@ -26,7 +26,10 @@ def entities_asked(problem: Problem) -> set[Term]:
 
 
 def decoys(problem: Problem, names: Callable[[], set[Term]], rng: random.Random) -> list[Fact]:
-    """As many wrong answers to an open question as it has right ones. What favours the right must favour these too."""
+    """Draws as many wrong answers to an open question as it has right ones, and none for any other question.
+
+    A context treats these like the right answers, so that how often a name occurs does not give the answer away.
+    """
     if (question := problem.questions[0]).object is not None:
         return []
     wrong = sorted(set(iris(names(), question.answer_kind)) - {question.subject, *question.members})
@@ -39,85 +42,89 @@ class Contexts:
         self.ontology = ontology
         self.rings = lru_cache(maxsize=64)(lambda root: ontology.rings_around(root, hops))
 
-    def assertions(self, problem: Problem) -> list[int]:
-        """Of the whole subgraph, less its shortcuts."""
-        removed = set(problem.removed)
-        return [] if problem.is_of_class else [i for ring in self.rings(problem.root) for i in ring if i not in removed]
+    def subgraph_ids(self, problem: Problem) -> list[int]:
+        """Returns the ids of the assertions in the root's whole subgraph, without the problem's `removed` ones."""
+        rings, removed = [] if problem.is_about_class else self.rings(problem.root), set(problem.removed)
+        return [i for ring in rings for i in ring if i not in removed]
 
-    def ids(self, problem: Problem) -> list[int]:
-        return [*self.ontology.tbox, *self.assertions(problem)] if problem.axioms is None else problem.axioms
+    def axiom_ids(self, problem: Problem) -> list[int]:
+        """Returns the ids of the axioms in the problem's context. Noise has no ids, so only `terms` includes it."""
+        return [*self.ontology.tbox, *self.subgraph_ids(problem)] if problem.axioms is None else problem.axioms
+
+    def assertion_ids(self, problem: Problem) -> list[int]:
+        return [i for i in self.axiom_ids(problem) if self.ontology.axioms[i].kind in ASSERTION_KINDS]
 
     def terms(self, problem: Problem) -> list[Term]:
-        return self.ontology.terms(self.ids(problem)) + problem.noise
+        return self.ontology.terms(self.axiom_ids(problem)) + problem.noise
 
 
-class Budget:
-    def __init__(self, contexts: Contexts, lengths: Lengths, limit: int, seed: int, noise: float = 0) -> None:
-        """A clean context leaves room for its twin's `noise`."""
+class TokenBudget:
+    def __init__(self, contexts: Contexts, costs: TokenCosts, limit: int, seed: int, noise: float) -> None:
+        """Keeps contexts within `limit` tokens. A clean context gets less, to leave room for its twin's `noise`."""
         self._contexts, self._ontology, self._seed = contexts, contexts.ontology, seed
         self._limit, self._noisy_limit = limit / (1 + noise), limit
-        self._lengths, self._tbox = lengths, Length(lengths)
+        self._costs, self._tbox = costs, ContextLength(costs)
         for axiom in self._ontology.terms(self._ontology.tbox):
             self._tbox.add(axiom)
-        self._shuffled = lru_cache(maxsize=8)(self._nearest_first)
+        self._cached_nearest_first = lru_cache(maxsize=8)(self._nearest_first)
 
-    def fitted(self, problem: Problem) -> Problem:
-        """The problem as it is if it fits. Otherwise its proofs, and then distractors up to the limit."""
-        assertions, whole = self._contexts.assertions(problem), self._tbox.copy()
+    def fit_context(self, problem: Problem) -> Problem:
+        """Returns the problem unchanged if its context fits, and otherwise with a reduced one. May raise Rejected."""
+        assertions, whole = self._contexts.subgraph_ids(problem), self._tbox.copy()
         if whole.tokens <= self._limit and all(whole.add(one, self._limit) for one in self._ontology.terms(assertions)):
             return problem
         keeps_tbox = self._tbox.tokens <= WHOLE_TBOX_SHARE * self._limit
-        if reduced := (keeps_tbox and self._reduced(problem, assertions, True)) or self._reduced(
-            problem, assertions, False
-        ):
+        reduced = self._reduced(problem, assertions, keeps_tbox=True) if keeps_tbox else None
+        if reduced := reduced or self._reduced(problem, assertions, keeps_tbox=False):
             return reduced
         raise Rejected("their proofs alone are over `max_context_tokens`")
 
-    def trimmed(self, twin: Problem) -> Problem:
-        length = Length(self._lengths)
-        for axiom in self._ontology.terms(self._contexts.ids(twin)):
+    def trim_noise(self, twin: Problem) -> Problem:
+        length = ContextLength(self._costs)
+        for axiom in self._ontology.terms(self._contexts.axiom_ids(twin)):
             length.add(axiom)
         if noise := [axiom for axiom in twin.noise if length.add(axiom, self._noisy_limit)]:
             return replace(twin, noise=noise)
         raise Rejected("`max_context_tokens` leaves no room for noise")
 
     def _reduced(self, problem: Problem, assertions: list[int], keeps_tbox: bool) -> Problem | None:
+        """Builds a context of the proofs, an axiom for each asked name, then distractors. None if it is too long."""
         ontology, allowed = self._ontology, {*assertions, *self._ontology.tbox}
-        length = self._tbox.copy() if keeps_tbox else Length(self._lengths)
+        length = self._tbox.copy() if keeps_tbox else ContextLength(self._costs)
         kept = set(ontology.tbox if keeps_tbox else ())
 
-        def fit(i: int) -> bool:
+        def try_keep(i: int) -> bool:
             if i not in kept and length.add(ontology.axioms[i], self._limit):
                 kept.add(i)
             return i in kept
 
-        def users(entities: set[Term]) -> list[list[int]]:
+        def axioms_mentioning(entities: set[Term]) -> list[list[int]]:
             absent = sorted(entities - ontology.tbox_signature if keeps_tbox else entities)
-            found = ([i for i in self._users[entity] if i in allowed] for entity in absent)
+            found = ([i for i in self._axioms_by_entity[entity] if i in allowed] for entity in absent)
             return [rng.sample(ids, len(ids)) for ids in found]
 
         rng = seeds.generator("mentions", self._seed, problem.root, [q.facts[0] for q in problem.questions])
-        asked = users(entities_asked(problem))
-        if not (all(map(fit, problem.proof_axioms)) and all(any(map(fit, ids)) for ids in asked)):
+        asked = axioms_mentioning(entities_asked(problem))
+        if not (all(map(try_keep, problem.proof_axioms)) and all(any(map(try_keep, ids)) for ids in asked)):
             return None
         others = decoys(problem, lambda: mentioned(ontology.terms(allowed)), rng)
-        mentions = asked + users(mentioned(fact.axiom() for fact in others) - entities_asked(problem))
-        distractors = [iter(() if problem.is_of_class else self._shuffled(problem.root))]
-        distractors += [] if keeps_tbox else [self._related(problem, others)]
+        mentions = asked + axioms_mentioning(mentioned(fact.axiom() for fact in others) - entities_asked(problem))
+        distractors = [iter(() if problem.is_about_class else self._cached_nearest_first(problem.root))]
+        distractors += [] if keeps_tbox else [self._related_axioms(problem, others)]
         candidates = chain(in_turn(iter(ids[:MENTIONS]) for ids in mentions), in_turn(distractors))
         skipped = 0
         for i in candidates:
-            if (skipped := skipped + (i in allowed and not fit(i))) > MOST_SKIPPED:
+            if (skipped := skipped + (i in allowed and not try_keep(i))) > MOST_SKIPPED:
                 break
         return replace(problem, axioms=sorted(kept))
 
     def _nearest_first(self, root: str) -> list[int]:
-        """The same for all of a root's questions, so that their contexts are mostly alike."""
+        """Shuffles the root's assertions within each hop. All its questions share the order, so contexts are alike."""
         rng = seeds.generator("distractors", self._seed, root)
         return [i for ring in self._contexts.rings(root) for i in rng.sample(ring, len(ring))]
 
-    def _related(self, problem: Problem, others: list[Fact]) -> Iterator[int]:
-        """What bears on each question in turn, then on the proofs, and then the rest of the TBox."""
+    def _related_axioms(self, problem: Problem, others: list[Fact]) -> Iterator[int]:
+        """Yields the ids of axioms that bear on the questions, then on the proofs, and then all of the TBox."""
         facts = [*(question.facts[0] for question in problem.questions), *others]
         yield from in_turn(iter(self._modules.around(entities_of(fact.axiom()))[:RELATED]) for fact in facts)
         yield from self._modules.around(mentioned(self._ontology.terms(problem.proof_axioms)))[:RELATED]
@@ -129,5 +136,5 @@ class Budget:
         return Modules(self._ontology)
 
     @cached_property
-    def _users(self) -> dict[Term, list[int]]:
+    def _axioms_by_entity(self) -> dict[Term, list[int]]:
         return self._ontology.users(range(len(self._ontology.axioms)))

@@ -1,7 +1,7 @@
-"""False questions that look like true ones.
+"""Makes near misses: false questions that look like true ones.
 
-A near miss changes one position of a true fact, within the same subgraph. Of the possible changes, the one is
-taken that best evens out, between the true and the false questions so far, every cue that a guesser could use.
+A near miss changes the subject, predicate or object of a true fact, within the same subgraph. The change is chosen so
+that each cue that a guesser could use occurs about as often in the true questions as in the false ones.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 import random
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from entailbench.english.name_cues import number_gap, share_a_word
@@ -22,76 +22,78 @@ from entailbench.logic.owl.terms import SUBCLASS, TYPE, Fact
 if TYPE_CHECKING:  # Certifying has no need of pandas.
     from entailbench.kinds.ontology.questions.catalogue import Catalogue, RootFacts
 
-Cue = tuple[str, object]  # What is looked at, and what is seen there.
+Cue = tuple[str, object]  # A feature of a fact, such as "predicate", and its value.
 CHANGES_PER_POSITION = 25
 RELATIVES_COMPARED = 200
 NEAR_ASSERTIONS, CLASHES_COMPARED = 40, 10
 WEIGHTS = {"relation": 3.0, "predicate": 3.0, "shape": 0.5, "distance": 0.5}
-PLAIN = ("relation", "predicate")
-STRICT = (*PLAIN, "subject's sort", "object's sort", "itself", "numbers", "words")
-# The leans of all the cues of one capped sort may add up to this many questions, plus this share of all. The
-# best guesser by that sort of cue then beats a coin by about half the share.
+BASIC_CAPS = ("relation", "predicate")
+STRICT_CAPS = (*BASIC_CAPS, "subject's classes", "object's classes", "itself", "numbers", "words")
+# The absolute imbalances of a capped feature's cues may add up to this many questions, plus this share of all
+# questions. The best guesser who uses that feature then beats a coin by about half the share.
 SLACK, SLACK_SHARE = 8, 0.06
 
 
-class Balance:
-    """For each cue, how many more true questions than false ones have it."""
+class CueBalance:
+    """Tracks each cue's imbalance: how many more true questions than false ones have it."""
 
     def __init__(self, catalogue: Catalogue) -> None:
-        self._sorts, self._names = catalogue.sorts, catalogue.names
-        self._lean: Counter[Cue] = Counter()
-        self._total_lean: Counter[str] = Counter()
+        self._class_lists, self._names = catalogue.class_lists, catalogue.names
+        self._imbalance: Counter[Cue] = Counter()
+        self._feature_imbalance: Counter[str] = Counter()
         self._questions = 0
 
     def _cues(self, root_facts: RootFacts, fact: Fact) -> dict[str, object]:
         subject, predicate, target = fact
-        what, root = fact.relation, root_facts.subgraph.root
-        cues = {"relation": what, "predicate": predicate, "subject": subject}
+        relation, root = fact.relation, root_facts.subgraph.root
+        cues = {"relation": relation, "predicate": predicate, "subject": subject}
         if predicate == SUBCLASS:
             words = share_a_word(self._names[subject], self._names[target])
-            return {**cues, "words": words, "subject's sort": self._sorts[subject].count(" ").bit_length()}
+            return {**cues, "words": words, "subject's classes": self._class_lists[subject].count(" ").bit_length()}
         if predicate == TYPE:
-            return {**cues, "subject's sort": (what, self._sorts[subject]), "shape": subject == root}
+            return {**cues, "subject's classes": (relation, self._class_lists[subject]), "shape": subject == root}
         is_near = (subject, target) in root_facts.links or (target, subject) in root_facts.links
         first, second = self._names[subject], self._names[target]
         return {
             **cues,
             "object": target,
-            "subject's sort": (what, self._sorts[subject]),
-            "object's sort": (what, self._sorts[target]),
-            "itself": (what, subject == target),
-            "numbers": (what, number_gap(first, second)),
-            "words": (what, share_a_word(first, second)),
+            "subject's classes": (relation, self._class_lists[subject]),
+            "object's classes": (relation, self._class_lists[target]),
+            "itself": (relation, subject == target),
+            "numbers": (relation, number_gap(first, second)),
+            "words": (relation, share_a_word(first, second)),
             "shape": (subject == root, target == root, subject == target, is_near),
-            "distance": (what, is_near),
+            "distance": (relation, is_near),
         }
 
-    def _changes(self, root_facts: RootFacts, true: Fact, false: Fact) -> list[tuple[str, Cue, Cue]]:
+    def _differing_cues(self, root_facts: RootFacts, true: Fact, false: Fact) -> list[tuple[str, Cue, Cue]]:
         yes, no = self._cues(root_facts, true), self._cues(root_facts, false)
-        return [(sort, (sort, seen), (sort, no[sort])) for sort, seen in yes.items() if seen != no[sort]]
+        return [(name, (name, value), (name, no[name])) for name, value in yes.items() if value != no[name]]
 
-    def _widening(self, up: Cue, down: Cue) -> int:
-        return (1 if self._lean[up] >= 0 else -1) + (1 if self._lean[down] <= 0 else -1)
+    def _imbalance_growth(self, true_cue: Cue, false_cue: Cue) -> int:
+        """Returns by how much a pair of questions with these cues changes the sum of absolute imbalances."""
+        return (1 if self._imbalance[true_cue] >= 0 else -1) + (1 if self._imbalance[false_cue] <= 0 else -1)
 
     def cost(self, root_facts: RootFacts, true: Fact, false: Fact, capped: Sequence[str]) -> float | None:
-        """The growth in the sum of squared leans, or None if a capped sort of cue would lean too far."""
+        """Scores how much the pair adds to the squared imbalances. None if a `capped` feature would pass its cap."""
         total, allowed = 0.0, SLACK + SLACK_SHARE * self._questions
-        for sort, up, down in self._changes(root_facts, true, false):
-            if sort in capped and (wider := self._widening(up, down)) > 0 and self._total_lean[sort] + wider > allowed:
+        for feature, true_cue, false_cue in self._differing_cues(root_facts, true, false):
+            growth = self._imbalance_growth(true_cue, false_cue) if feature in capped else 0
+            if growth > 0 and self._feature_imbalance[feature] + growth > allowed:
                 return None
-            total += WEIGHTS.get(sort, 1.0) * (self._lean[up] - self._lean[down] + 1)
+            total += WEIGHTS.get(feature, 1.0) * (self._imbalance[true_cue] - self._imbalance[false_cue] + 1)
         return total
 
     def add(self, root_facts: RootFacts, true: Fact, false: Fact) -> None:
-        for sort, up, down in self._changes(root_facts, true, false):
-            self._total_lean[sort] += self._widening(up, down)
-            self._lean[up] += 1
-            self._lean[down] -= 1
+        for feature, true_cue, false_cue in self._differing_cues(root_facts, true, false):
+            self._feature_imbalance[feature] += self._imbalance_growth(true_cue, false_cue)
+            self._imbalance[true_cue] += 1
+            self._imbalance[false_cue] -= 1
         self._questions += 2
 
 
-def changes_of(fact: Fact, root_facts: RootFacts, predicates: Sequence[str], rng: random.Random) -> list[Fact]:
-    """Facts that differ in one position, and that the rules do not derive."""
+def of_assertion(fact: Fact, root_facts: RootFacts, predicates: Sequence[str], rng: random.Random) -> list[Fact]:
+    """Draws near misses: facts that differ from this one in one position, and that the rules do not derive."""
     (subject, link, target), members = fact, root_facts.subgraph.individuals
 
     def some(values: Sequence[str]) -> list[str]:
@@ -105,34 +107,33 @@ def changes_of(fact: Fact, root_facts: RootFacts, predicates: Sequence[str], rng
     return _underived(positions, root_facts)
 
 
-def class_changes_of(fact: Fact, root_facts: RootFacts, catalogue: Catalogue, rng: random.Random) -> list[Fact]:
-    """A subsumption's converse, and those of its subject's nearest relatives, which are the hardest to rule out."""
+def of_subsumption(fact: Fact, root_facts: RootFacts, catalogue: Catalogue, rng: random.Random) -> list[Fact]:
+    """Draws near misses of a subsumption: its converse, and swaps with the classes most like its subject."""
     (subject, _, target), above = fact, catalogue.classes
     others = rng.sample(catalogue.subclasses, min(len(catalogue.subclasses), RELATIVES_COMPARED))
     others.sort(key=lambda other: -len(above[other] & above[subject]))
     positions = [
         (Fact(other, SUBCLASS, target) for other in others if other != target),
         (Fact(subject, SUBCLASS, name) for other in others for name in sorted({other, *above[other]} - {subject})),
-        iter([Fact(target, SUBCLASS, subject)] * (target in catalogue.subclasses)),
+        iter([Fact(target, SUBCLASS, subject)] if target in catalogue.subclasses else []),
     ]
     return _underived(positions, root_facts)
 
 
 def _underived(positions: Iterable[Iterator[Fact]], root_facts: RootFacts) -> list[Fact]:
-    found = (
-        islice((fact for fact in facts if fact not in root_facts.rows), CHANGES_PER_POSITION) for facts in positions
-    )
-    return list(dict.fromkeys(chain.from_iterable(found)))
+    """Takes the first few facts of each stream that are not among the root's entailments, without repeats."""
+    streams = ((fact for fact in facts if fact not in root_facts.rows) for facts in positions)
+    return list(dict.fromkeys(fact for stream in streams for fact in islice(stream, CHANGES_PER_POSITION)))
 
 
-def near(ontology: Ontology, assertions: Collection[int], fact: Fact) -> list[int]:
-    """Some of the assertions that touch the fact's individuals."""
+def assertions_near(ontology: Ontology, assertions: Collection[int], fact: Fact) -> list[int]:
+    """Returns those of the `assertions` that mention the fact's subject or object, up to a limit for each."""
     touching = ((i for i in ontology.touching.get(member, ()) if i in assertions) for member in fact[::2])
     return sorted({i for ids in touching for i in islice(ids, NEAR_ASSERTIONS)})
 
 
 def refutation(ontology: Ontology, engine: Engine, assertions: Sequence[int], fact: Fact) -> list[int] | None:
-    """Axioms that contradict the fact, if the rules find any."""
+    """Returns the ids of a few axioms that contradict the fact, from the TBox and `assertions`, or else None."""
     if fact.predicate == SUBCLASS:
         return None
     try:

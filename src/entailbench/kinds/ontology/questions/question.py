@@ -6,12 +6,12 @@ from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact,
 
 
 class Rejected(Exception):
-    """The message is the reason, as it appears in the funnel."""
+    """A problem cannot be used. The message is the reason, as it appears in the funnel."""
 
 
 @dataclass(frozen=True)
 class Question:
-    """An open question has no `object`, and its answer is `members`.
+    """A question about one triple. An open question has no `object`, and its answer is the set `members`.
 
     `proofs` has one list of axiom ids per entailed fact, or the one conflict that refutes the fact.
     """
@@ -36,10 +36,10 @@ class Question:
 
 @dataclass(frozen=True)
 class Problem:
-    """One open question, or a true question and then its near misses. They share a context, and stand or fall together.
+    """One open question, or a true question and then its near misses. They share a context, and are dropped together.
 
     The context is the root's subgraph less the `removed` assertions, or just `axioms` if it had to be reduced.
-    A problem with `noise` is the twin of the one with the same number and none. One with a `fault` is dropped.
+    A problem with `noise` is the twin of the clean problem with the same number. One with a `fault` is dropped.
     """
 
     number: int
@@ -55,7 +55,7 @@ class Problem:
     fault: str | None = None
 
     @property
-    def is_of_class(self) -> bool:
+    def is_about_class(self) -> bool:
         return self.questions[0].predicate == SUBCLASS
 
     @property

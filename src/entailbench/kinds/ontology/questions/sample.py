@@ -1,4 +1,4 @@
-"""Draws questions as a stream that does not depend on how many are wanted, so a larger sample extends a smaller."""
+"""Draws problems in an order that does not depend on how many are wanted, so a larger sample extends a smaller one."""
 
 import random
 from collections import Counter, deque
@@ -13,16 +13,9 @@ from entailbench.core import seeds
 from entailbench.core.item import ENTAILED, REFUTED, UNDETERMINED
 from entailbench.core.sampling import in_turn
 from entailbench.kinds.ontology.part_plan import PartPlan
+from entailbench.kinds.ontology.questions import near_misses
 from entailbench.kinds.ontology.questions.catalogue import Catalogue, Pools, RootFacts
-from entailbench.kinds.ontology.questions.near_misses import (
-    PLAIN,
-    STRICT,
-    Balance,
-    changes_of,
-    class_changes_of,
-    near,
-    refutation,
-)
+from entailbench.kinds.ontology.questions.near_misses import BASIC_CAPS, STRICT_CAPS, CueBalance
 from entailbench.kinds.ontology.questions.question import Problem, Question
 from entailbench.kinds.ontology.questions.shortcuts import without_shortcuts
 from entailbench.logic.owl.terms import PROPERTY, SUBCLASS, Fact, iris
@@ -43,8 +36,8 @@ class _Pairing:
     misses: list[tuple[Fact, list[int] | None]]
 
 
-def _rotation(pool: Mapping[str, npt.NDArray[np.int64]], rng: random.Random) -> Iterator[int]:
-    """The pool's rows in random order, taking its relations in turn."""
+def _shuffled_rows(pool: Mapping[str, npt.NDArray[np.int64]], rng: random.Random) -> Iterator[int]:
+    """Yields the pool's rows in random order, taking one from each relation in turn."""
     queue = deque(pool[relation].copy() for relation in sorted(pool))
     rng.shuffle(queue)
     while queue:
@@ -64,74 +57,75 @@ class Sampler:
         self._tbox_properties = set(iris(ontology.tbox_signature, PROPERTY))
         self._asked: set[tuple[str, ...]] = set()
         self._pairs = 0
-        self.shallow = 0  # Facts whose shortcuts could not be taken out.
+        self.too_shallow = 0  # Counts the facts whose proofs of less than `min_depth` could not be removed.
 
     def problems(self) -> Iterator[Problem]:
-        """Always the sort of question that is furthest behind its share."""
+        """Yields numbered problems. Each is of the group (open or not, stated or not) furthest behind its share."""
         suite = self._suite
         controls = 0 if suite.min_depth else suite.asserted_share
         shares = {
             (is_open, asserted): share
-            for asserted in (False, True)
-            for is_open in (False, True)
-            if (
-                share := (suite.open_share if is_open else 1 - suite.open_share)
-                * (controls if asserted else 1 - controls)
-            )
+            for asserted, asserted_share in {False: 1 - controls, True: controls}.items()
+            for is_open, open_share in {False: 1 - suite.open_share, True: suite.open_share}.items()
+            if (share := open_share * asserted_share)
         }
-        streams = {sort: self._stream(self._catalogue.pools(*sort), sort[0]) for sort in shares}
+        streams = {group: self._stream(self._catalogue.pools(*group), group[0]) for group in shares}
         drawn: Counter[tuple[bool, bool]] = Counter()
         number = 0
         # Controls must stay a small share, so the stream ends with the inferred questions.
         while any(not asserted for _, asserted in streams):
-            sort = min(streams, key=lambda sort: (drawn[sort] + 1) / shares[sort])
-            if problem := next(streams[sort], None):
-                drawn[sort] += len(problem.questions)
+            group = min(streams, key=lambda group: (drawn[group] + 1) / shares[group])
+            if problem := next(streams[group], None):
+                drawn[group] += len(problem.questions)
                 number += 1
                 yield replace(problem, number=number)
             else:
-                del streams[sort]
+                del streams[group]
 
     def _stream(self, pools: Pools, is_open: bool) -> Iterator[Problem]:
+        """Yields problems from each stratum in turn. Closed ones are drawn under strict caps first, then basic ones."""
         strata = sorted(pools)
         self._rng.shuffle(strata)
         if is_open:
-            yield from in_turn([self._open(name, _rotation(pools[name], self._rng)) for name in strata])
+            yield from in_turn([self._open_problems(name, _shuffled_rows(pools[name], self._rng)) for name in strata])
             return
-        balance = Balance(self._catalogue)  # Its own, so that inferred questions are balanced by themselves.
-        for capped in (STRICT, PLAIN):
-            yield from in_turn(
-                [self._closed(name, _rotation(pools[name], self._rng), balance, capped) for name in strata]
-            )
+        balance = CueBalance(self._catalogue)  # Stated and inferred questions are balanced separately.
+        for capped in (STRICT_CAPS, BASIC_CAPS):
+            rows = {name: _shuffled_rows(pools[name], self._rng) for name in strata}
+            yield from in_turn([self._closed_problems(name, rows[name], balance, capped) for name in strata])
 
     def _problem(self, stratum: str, rows: list[int], misses: list[Question] | None) -> Problem | None:
-        """With no `misses`, it is an open question."""
-        catalogue, least, facts = self._catalogue, self._suite.min_depth, list(map(self._catalogue.fact, rows))
+        """Builds a problem, which is open if `misses` is None. Returns None if it cannot reach `min_depth`."""
+        catalogue, min_depth, facts = self._catalogue, self._suite.min_depth, list(map(self._catalogue.fact, rows))
         known = list(map(catalogue.proofs, rows))
         proofs = [own[0] for own in known]
-        if catalogue.hardest("depth", rows) < least:
-            deep = ((at, one) for at, own in enumerate(known) for one in own if len(one) > least)
+        if catalogue.highest("depth", rows) < min_depth:
+            deep = ((at, one) for at, own in enumerate(known) for one in own if len(one) > min_depth)
             at, proofs[at] = next(deep)
         target, members = (None, [fact.object for fact in facts]) if misses is None else (facts[0].object, [])
         questions = [Question(*facts[0][:2], target, ENTAILED, members, proofs), *(misses or ())]
-        problem = Problem(0, catalogue.root(rows[0]), questions, 0, catalogue.hardest("complexity", rows), stratum)
-        if not least:
+        problem = Problem(0, catalogue.root(rows[0]), questions, 0, catalogue.highest("complexity", rows), stratum)
+        if not min_depth:
             return problem
-        hard = without_shortcuts(self._ontology, self._engine, catalogue.root_facts(rows[0]).subgraph, problem, least)
-        self.shallow += not hard
+        subgraph = catalogue.root_facts(rows[0]).subgraph
+        hard = without_shortcuts(self._ontology, self._engine, subgraph, problem, min_depth)
+        self.too_shallow += not hard
         return hard
 
-    def _open(self, stratum: str, rows: Iterator[int]) -> Iterator[Problem]:
+    def _open_problems(self, stratum: str, rows: Iterator[int]) -> Iterator[Problem]:
         failures = 0
         for row in rows:
             if (key := self._catalogue.fact(row)[:2]) not in self._asked:
                 self._asked.add(key)
-                if problem := self._problem(stratum, self._catalogue.rows_like(row), None):
+                if problem := self._problem(stratum, self._catalogue.rows_of_open_question(row), None):
                     yield problem
                 if (failures := 0 if problem else failures + 1) >= PATIENCE:
                     return
 
-    def _closed(self, stratum: str, rows: Iterator[int], balance: Balance, capped: Sequence[str]) -> Iterator[Problem]:
+    def _closed_problems(
+        self, stratum: str, rows: Iterator[int], balance: CueBalance, capped: Sequence[str]
+    ) -> Iterator[Problem]:
+        """Yields problems that each have a true fact and its near misses, until the rows or the patience run out."""
         catalogue, failures = self._catalogue, 0
         fresh = (row for row in rows if catalogue.fact(row) not in self._asked)
         while failures < PATIENCE:
@@ -153,12 +147,13 @@ class Sampler:
                 failures = 0
                 yield problem
 
-    def _pairing(self, row: int, balance: Balance, capped: Sequence[str], seek_refuted: bool) -> _Pairing | None:
+    def _pairing(self, row: int, balance: CueBalance, capped: Sequence[str], seek_refuted: bool) -> _Pairing | None:
+        """Finds the row's near miss of lowest cost, or for a ternary suite a refuted and an undetermined one."""
         true, root_facts = self._catalogue.fact(row), self._catalogue.root_facts(row)
         if true.predicate == SUBCLASS:
-            changes = class_changes_of(true, root_facts, self._catalogue, self._rng)
+            changes = near_misses.of_subsumption(true, root_facts, self._catalogue, self._rng)
         else:
-            changes = changes_of(true, root_facts, self._properties(root_facts), self._rng)
+            changes = near_misses.of_assertion(true, root_facts, self._usable_properties(root_facts), self._rng)
         changes = [fact for fact in changes if fact not in self._asked]
         self._rng.shuffle(changes)
 
@@ -166,27 +161,28 @@ class Sampler:
             costs = ((balance.cost(root_facts, true, fact, caps), fact) for fact in changes)
             return sorted(((cost, fact) for cost, fact in costs if cost is not None), key=lambda pair: pair[0])
 
-        def first(order: list[tuple[float, Fact]], refuted: bool) -> _Pairing | None:
-            everything = set(root_facts.subgraph.assertions)
+        def cheapest(order: list[tuple[float, Fact]], refuted: bool) -> _Pairing | None:
+            assertions = root_facts.subgraph.assertions
+            in_subgraph = set(assertions)
             for cost, fact in order[:REFUTATIONS_TRIED]:
-                ids = near(self._ontology, everything, fact) if refuted else root_facts.subgraph.assertions
-                proof = refutation(self._ontology, self._engine, ids, fact)
+                ids = near_misses.assertions_near(self._ontology, in_subgraph, fact) if refuted else assertions
+                proof = near_misses.refutation(self._ontology, self._engine, ids, fact)
                 if (proof is not None) == refuted:
                     return _Pairing(cost, row, [(fact, proof)])
             return None
 
         if self._suite.is_ternary:
-            # A refuted fact nearly always puts an individual in a role that is not its own, so roles go uncapped.
-            order = ranked(PLAIN)
-            no = first(order, refuted=True)
-            unknown = no and first(order, refuted=False)
+            # A refuted fact nearly always has an individual of the wrong class, so only the basic caps can be kept.
+            order = ranked(BASIC_CAPS)
+            no = cheapest(order, refuted=True)
+            unknown = no and cheapest(order, refuted=False)
             return _Pairing(no.cost + unknown.cost, row, no.misses + unknown.misses) if no and unknown else None
         order = ranked(capped)
-        if seek_refuted and (no := first(order, refuted=True)):
-            return replace(no, cost=no.cost - 1e6)
+        if seek_refuted and (no := cheapest(order, refuted=True)):
+            return replace(no, cost=no.cost - 1e6)  # This beats every pairing without a refutation.
         return _Pairing(order[0][0], row, [(order[0][1], None)]) if order else None
 
-    def _properties(self, root_facts: RootFacts) -> list[str]:
-        """Those that the context mentions and that hold somewhere, as any other would give the answer away."""
+    def _usable_properties(self, root_facts: RootFacts) -> list[str]:
+        """Returns the properties that the context mentions and that hold somewhere. Any other is plainly false."""
         used = self._tbox_properties | root_facts.predicates
         return [predicate for predicate in self._catalogue.predicates if predicate in used]

@@ -13,32 +13,32 @@ from entailbench.logic.owl.terms import ASSERTION_KINDS, Fact, fact_of
 SHORTCUTS_AT_ONCE = 50
 
 
-def depth_of(ontology: Ontology, fact: Fact, proof: Justification | list[int]) -> int:
+def _depth(ontology: Ontology, fact: Fact, proof: Justification | list[int]) -> int:
     return tags.depth(len(proof), len(proof) == 1 and fact_of(ontology.axioms[proof[0]]) == fact)
 
 
 def without_shortcuts(
-    ontology: Ontology, engine: Engine, subgraph: Subgraph, problem: Problem, least: int
+    ontology: Ontology, engine: Engine, subgraph: Subgraph, problem: Problem, min_depth: int
 ) -> Problem | None:
-    """None if a shortcut uses no assertion that the problem can do without."""
+    """Takes assertions out of the problem's context, listing them in `removed`, until no proof is under `min_depth`.
+
+    Returns None if such a proof has no assertion that can be spared, or the context would lose a name that is asked.
+    """
     true, needed, removed = problem.questions[0], set(problem.proof_axioms), set[int]()
-    deep = [
-        fact for fact, proof in zip(true.facts, true.proofs, strict=True) if depth_of(ontology, fact, proof) >= least
-    ]
+    deep = [f for f, proof in zip(true.facts, true.proofs, strict=True) if _depth(ontology, f, proof) >= min_depth]
     while True:
         kept = [i for i in subgraph.assertions if i not in removed]
-        closure = (
-            engine.about_class(problem.root) if problem.is_of_class else engine.saturate(ontology.fragment("", kept))
-        )
-        if any(fact not in closure.facts for fact in deep):  # Only Pellet proposed it.
+        if problem.is_about_class:
+            closure = engine.about_class(problem.root)
+        else:
+            closure = engine.saturate(ontology.fragment("", kept))
+        if any(fact not in closure.facts for fact in deep):  # The rules cannot derive a fact that only Pellet found.
             return None
-        found = justify(closure, SHORTCUTS_AT_ONCE, [closure.facts[fact] for fact in deep], least)
-        shortcuts = [
-            ids for fact in deep for ids in found[closure.facts[fact]] if depth_of(ontology, fact, ids) < least
-        ]
+        found = justify(closure, SHORTCUTS_AT_ONCE, [closure.facts[fact] for fact in deep], min_depth)
+        shortcuts = [ids for f in deep for ids in found[closure.facts[f]] if _depth(ontology, f, ids) < min_depth]
         if not shortcuts:
-            is_whole = entities_asked(problem) <= mentioned(ontology.terms(kept)) | ontology.tbox_signature
-            return replace(problem, removed=sorted(removed)) if is_whole else None
+            has_all_names = entities_asked(problem) <= mentioned(ontology.terms(kept)) | ontology.tbox_signature
+            return replace(problem, removed=sorted(removed)) if has_all_names else None
         for ids in (ids for ids in shortcuts if removed.isdisjoint(ids)):
             spare = [i for i in ids if i not in needed and ontology.axioms[i].kind in ASSERTION_KINDS]
             if not spare:

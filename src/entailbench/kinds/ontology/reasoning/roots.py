@@ -8,30 +8,30 @@ from entailbench.core import seeds
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.terms import CLASS, iris
 
-CLASSES_PER_INDIVIDUAL = 3  # With this many, an ontology is mostly about its classes.
-AUTO_ASSERTIONS, AUTO_CLASSES, FEWEST = 300_000, 400, 20  # A few minutes of reasoning.
+CLASSES_PER_INDIVIDUAL = 3  # From this ratio on, questions are also about classes by default.
+AUTO_ASSERTIONS, AUTO_CLASSES, AUTO_MIN_INDIVIDUALS = 300_000, 400, 20  # `roots: auto` takes a few minutes.
 
 
 @dataclass(frozen=True, order=True)
 class Root:
     iri: str
     is_class: bool = False
-    size: int = 0  # Its subgraph's assertions.
+    size: int = 0  # The number of assertions in its subgraph.
 
 
-def candidates(ontology: Ontology, about: Collection[str] | None) -> tuple[list[str], list[str]]:
-    """The individuals, and the classes, that can be roots."""
+def candidate_roots(ontology: Ontology, about: Collection[str] | None) -> tuple[list[str], list[str]]:
+    """Returns the individuals and the classes that can be roots, given the config key `about`."""
     classes = iris(ontology.tbox_signature, CLASS)
     if about is None:
-        has_few = len(classes) >= CLASSES_PER_INDIVIDUAL * len(ontology.touching)
-        about = ["individuals"] * bool(ontology.touching) + ["classes"] * has_few
-    return ontology.individuals * ("individuals" in about), classes * ("classes" in about)
+        is_mostly_classes = len(classes) >= CLASSES_PER_INDIVIDUAL * len(ontology.touching)
+        return list(ontology.individuals) if ontology.touching else [], classes if is_mostly_classes else []
+    return list(ontology.individuals) if "individuals" in about else [], classes if "classes" in about else []
 
 
 def choose_roots(
     ontology: Ontology, individuals: Sequence[str], classes: Sequence[str], hops: int, count: int | str, seed: int
 ) -> list[Root]:
-    """The order of drawing is the same for any `count`, so a larger one keeps the roots of a smaller."""
+    """Draws the roots that the config key `roots` asks for. A larger `count` keeps the roots of a smaller one."""
 
     def drawn(names: Sequence[str], most: int | None) -> list[str]:
         return sorted(names, key=lambda iri: seeds.digest("root", seed, iri))[:most]
@@ -40,14 +40,14 @@ def choose_roots(
     roots = [Root(iri, True) for iri in drawn(classes, AUTO_CLASSES if count == "auto" else most)]
     total = 0
     for number, iri in enumerate(drawn(individuals, most)):
-        if count == "auto" and total > AUTO_ASSERTIONS and number >= FEWEST:
+        if count == "auto" and total > AUTO_ASSERTIONS and number >= AUTO_MIN_INDIVIDUALS:
             break
         roots.append(Root(iri, False, len(ontology.assertions_around(iri, hops))))
         total += roots[-1].size
     return sorted(roots)
 
 
-def share_of(roots: Sequence[Root], shard: int, shards: int) -> list[Root]:
-    """Adjacent roots, of about an even share of the work."""
+def roots_of_shard(roots: Sequence[Root], shard: int, shards: int) -> list[Root]:
+    """Splits the roots into consecutive runs that are about equally much work, and returns this shard's run."""
     ends = list(accumulate(root.size + 20 for root in roots))
     return [root for root, end in zip(roots, ends, strict=True) if (end - 1) * shards // ends[-1] == shard]

@@ -7,8 +7,8 @@ from entailbench.core.funnel import Funnel
 from entailbench.core.progress import tracked
 from entailbench.kinds.ontology.config import Settings
 from entailbench.kinds.ontology.part_plan import PartPlan
-from entailbench.kinds.ontology.reasoning.entailments import INCONSISTENT, Deriver, Entailment, listing
-from entailbench.kinds.ontology.reasoning.roots import candidates, choose_roots, share_of
+from entailbench.kinds.ontology.reasoning.entailments import INCONSISTENT, Deriver, Entailment, indented_axioms
+from entailbench.kinds.ontology.reasoning.roots import candidate_roots, choose_roots, roots_of_shard
 from entailbench.logic.datalog.lemmas import learn_lemmas
 from entailbench.logic.datalog.miss_rate import audit_rules
 from entailbench.logic.datalog.rules import Rule
@@ -21,7 +21,7 @@ TOLERABLE_MISSES = 0.01
 
 
 def require_roots(ontology: Ontology, about: Sequence[str] | None) -> tuple[list[str], list[str]]:
-    individuals, classes = candidates(ontology, about)
+    individuals, classes = candidate_roots(ontology, about)
     if not (classes or (individuals and ontology.touching)):
         raise UserError(
             "The source has nothing to ask about: no facts about individuals, or no axioms about classes. Add the file "
@@ -33,7 +33,7 @@ def require_roots(ontology: Ontology, about: Sequence[str] | None) -> tuple[list
 def require_consistent(ontology: Ontology, hermit: HermiT) -> None:
     if not hermit.consistent(ontology.terms(ontology.tbox)):
         conflict = hermit.conflict(ontology.terms(ontology.tbox))
-        raise UserError(f"The ontology is inconsistent. Mend one of these:{listing(conflict)}")
+        raise UserError(f"The ontology is inconsistent. Mend one of these:{indented_axioms(conflict)}")
 
 
 def learn(ontology: Ontology, suite: Settings, hermit: HermiT, counts: Funnel) -> list[Rule]:
@@ -58,7 +58,7 @@ def reason(
     ontology, suite, (individuals, classes) = plan.ontology, plan.suite, plan.possible_roots()
     root_count = suite.root_count(plan.hops)
     chosen = choose_roots(ontology, individuals, classes, plan.hops, root_count, plan.seed)
-    own, reasoned, total = share_of(chosen, shard, suite.shards), 0, 0
+    own, reasoned, total = roots_of_shard(chosen, shard, suite.shards), 0, 0
     deriver, pellet = Deriver(ontology, plan.engine(), hermit, plan.hops, suite.justifications), None
     if suite.reasoner == "pellet":
         from entailbench.kinds.ontology.reasoning.pellet import PelletDeriver  # owlready2 is slow to import.

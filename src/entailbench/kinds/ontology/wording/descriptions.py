@@ -50,22 +50,18 @@ class Describer:
     def __init__(self, names: Mapping[Term, str], abstract: bool, language: str = "en") -> None:
         self.names, self._abstract = names, abstract
         links = {entity: name for entity, name in names.items() if entity.kind == PROPERTY}
-        phrases = {
-            entity: linked_by(name)
-            if abstract
-            else phrase_for(name)
-            if is_english(language)
-            else linked_by(f'"{name}"')
-            for entity, name in links.items()
-        }
-        # Of "father" and "has father", which give one phrase, the second keeps it.
+        if abstract:
+            phrases = {entity: linked_by(name) for entity, name in links.items()}
+        else:
+            phrases = {e: phrase_for(n) if is_english(language) else linked_by(f'"{n}"') for e, n in links.items()}
+        # "father" and "has father" give the same phrase. The name that spells out the verb keeps it.
         spelled = Counter(phrase.of("X").lower() for e, phrase in phrases.items() if links[e].startswith(phrase.verb))
         uses = Counter(phrase.of("X").lower() for phrase in phrases.values())
         people = {name.lower() for entity, name in names.items() if entity.kind == INDIVIDUAL}
         memberships = [f"is {indefinite(name)}".lower() for entity, name in names.items() if entity.kind == CLASS]
 
         def is_distinct(name: str, phrase: Phrase) -> bool:
-            """A link must not read as another, as an equality, or as a class such as "head of sales"."""
+            """Whether the phrase cannot be taken for another property, an equality, or a class like "head of sales"."""
             start = f"{phrase.verb} {phrase.before} ".lower()
             as_class = any(text.startswith(start) and text[len(start) :] in people for text in memberships)
             rivals = (spelled if name.startswith(phrase.verb) else uses)[phrase.of("X").lower()]
@@ -87,16 +83,17 @@ class Describer:
             return _BUILTIN[entity.value]
         return self._attributes[entity] if self._abstract else f'"{self._attributes[entity]}"'
 
-    def linked(self, link: Term, subject: str, target: str, holds: bool = True) -> str:
+    def link_clause(self, link: Term, subject: str, target: str, holds: bool = True) -> str:
+        """Returns a clause such as "X has the parent Y", or its denial if `holds` is false."""
         if link.kind == "ObjectInverseOf":
-            return self.linked(link.args[0], target, subject, holds)
+            return self.link_clause(link.args[0], target, subject, holds)
         if link.kind == DATA_PROPERTY:
             return f"{subject} {'has' if holds else 'does not have'} the value {target} for {self.attribute(link)}"
         return f"{subject} {self.phrase(link).of(target) if holds else self.phrase(link).denied(target)}"
 
     def noun(self, named: Term, many: bool = False) -> str:
         if named != THING and self._abstract:
-            return f"member{'s' * many} of {self.names[named]}"
+            return f"{'members' if many else 'member'} of {self.names[named]}"
         name = "thing" if named == THING else self.names[named]
         return plural(name) if many else name
 
@@ -107,10 +104,10 @@ class Describer:
             return f"{text} (in the language {tag.value})"
         if tag.value in (XSD + "integer", XSD + "boolean") and re.fullmatch(r"[-+]?\d+|true|false", value.value):
             return value.value
-        return text if tag == STRING else f"{text} ({self.values(tag)})"
+        return text if tag == STRING else f"{text} ({self.data_range(tag)})"
 
-    def values(self, expression: Term) -> str:
-        """A data range, as a noun phrase."""
+    def data_range(self, expression: Term) -> str:
+        """Returns a data range as a noun phrase, such as "an integer that is at least 18"."""
         kind, args = expression.kind, expression.args
         if kind == DATATYPE:
             name = self.names.get(expression) or split_iri(expression.value)[1]
@@ -119,14 +116,17 @@ class Describer:
             return f"one of the values ({', '.join(sorted(map(self.literal, args)))})"
         if kind == "DatatypeRestriction":
             limits = [f"{_FACETS[split_iri(facet.value)[1]]} {self.literal(facet.args[0])}" for facet in args[1:]]
-            return f"{self.values(args[0])} that is {listed(limits)}"
-        parts = [self.values(arg) if arg.kind == DATATYPE else f"({self.values(arg)})" for arg in args]
+            return f"{self.data_range(args[0])} that is {listed(limits)}"
+        parts = [self.data_range(arg) if arg.kind == DATATYPE else f"({self.data_range(arg)})" for arg in args]
         if kind == "DataComplementOf":
             return f"a data value other than {parts[0]}"
         return f"({listed(parts, 'or' if kind == 'DataUnionOf' else 'and also')})"
 
     def describe(self, expression: Term, many: bool = False, level: int = 0) -> str:
-        """What is true of each member: "is a person", "has a child that is a man"."""
+        """Returns a class expression as a verb phrase, such as "has at least one child that is a man".
+
+        `many` makes it plural. `level` is the number of variables (T1, T2, ...) that enclosing phrases already use.
+        """
         kind, args = expression.kind, expression.args
         be, have = ("are", "have") if many else ("is", "has")
         if expression == NOTHING:
@@ -134,7 +134,7 @@ class Describer:
         if kind == CLASS:
             return f"{be} {self.noun(expression, many) if many else indefinite(self.noun(expression))}"
         if kind.endswith(_COMPOUND):
-            return self._compound(expression, many, level)
+            return self._intersection_or_union(expression, many, level)
         if kind == "ObjectComplementOf":
             if args[0].kind == "ObjectUnionOf" and args[0].args[1:] and all(c.kind == CLASS for c in args[0].args):
                 nouns = sorted(self.describe(named, many).split(" ", 1)[1] for named in args[0].args)
@@ -151,16 +151,16 @@ class Describer:
             return f"{have} {self._data_restriction(expression)}"
         if kind == "ObjectHasSelf":
             link = args[0].args[0] if args[0].args else args[0]
-            return "each " * many + self.phrase(link).of("themselves" if many else "itself", many)
+            return ("each " if many else "") + self.phrase(link).of("themselves" if many else "itself", many)
         if args[0].kind == "ObjectInverseOf":
             return self._inverse_restriction(expression, many, level)
         if kind == "ObjectHasValue":
             return self.phrase(args[0]).of(self.names[args[1]], many)
-        return self._restriction(expression, many, level)
+        return self._object_restriction(expression, many, level)
 
-    def _compound(self, expression: Term, many: bool, level: int) -> str:
+    def _intersection_or_union(self, expression: Term, many: bool, level: int) -> str:
         word = "and" if expression.kind.endswith("IntersectionOf") else "or"
-        parts = sorted((part.kind != CLASS, self.enclosed(part, many, level)) for part in expression.args)
+        parts = sorted((part.kind != CLASS, self.bracketed(part, many, level)) for part in expression.args)
         texts = [text for _, text in sorted(parts, key=lambda part: (part[0], " that " in part[1]))]
         if not any(is_complex for is_complex, _ in parts):
             return texts[0].split()[0] + " " + listed([text.split(" ", 1)[1] for text in texts], word)
@@ -168,12 +168,13 @@ class Describer:
         closed = [f"({text})" if " that " in text and text[0] != "(" else text for text in texts[:-1]]
         return listed([*closed, texts[-1]], word)
 
-    def enclosed(self, expression: Term, many: bool = False, level: int = 0) -> str:
+    def bracketed(self, expression: Term, many: bool = False, level: int = 0) -> str:
+        """Returns the phrase from `describe`, in brackets if it is an intersection or a union."""
         text = self.describe(expression, many, level)
         return f"({text})" if expression.kind.endswith(_COMPOUND) else text
 
     def _quantity(self, expression: Term) -> tuple[str, bool, Term]:
-        """A restriction as a count of things of some description. "Only C" is "no thing that is not C"."""
+        """Returns a restriction's count in words, whether it is plural, and what is counted. "Only C" is "no not-C"."""
         filler = expression.args[1]
         if expression.kind.endswith("SomeValuesFrom"):
             return "at least one", False, filler
@@ -181,16 +182,12 @@ class Describer:
             negated = make("ObjectComplementOf", filler)
             return "no", False, filler.args[0] if filler.kind == "ObjectComplementOf" else negated
         bound = next(words for name, words in _BOUNDS.items() if name in expression.kind)
-        return (
-            f"{bound} {'one' if expression.value == '1' else expression.value}",
-            expression.value != "1",
-            filler,
-        )
+        return f"{bound} {'one' if expression.value == '1' else expression.value}", expression.value != "1", filler
 
-    def _restriction(self, expression: Term, many: bool, level: int) -> str:
+    def _object_restriction(self, expression: Term, many: bool, level: int) -> str:
         phrase = self.phrase(expression.args[0])
         count, several, filler = self._quantity(expression)
-        clause = "" if filler == THING else f" that {self.enclosed(filler, several, level)}"
+        clause = "" if filler == THING else f" that {self.bracketed(filler, several, level)}"
         if phrase.role and phrase.verb == "has":
             return f"{'have' if many else 'has'} {count} {plural(phrase.role) if several else phrase.role}{clause}"
         if filler.kind == CLASS and filler != NOTHING:
@@ -209,7 +206,9 @@ class Describer:
     def _data_restriction(self, expression: Term) -> str:
         count, several, _ = self._quantity(expression)
         link, filler = expression.args
-        start = f"{count} value{'s' * several} for {self.attribute(link)}"
+        start = f"{count} {'values' if several else 'value'} for {self.attribute(link)}"
         if expression.kind == "DataAllValuesFrom":
-            return f"{start} that is not {self.values(filler)}"
-        return start if filler == ANY_VALUE else f"{start} that {'are each' if several else 'is'} {self.values(filler)}"
+            return f"{start} that is not {self.data_range(filler)}"
+        if filler == ANY_VALUE:
+            return start
+        return f"{start} that {'are each' if several else 'is'} {self.data_range(filler)}"

@@ -1,4 +1,4 @@
-"""A context's tokens in its longest setting, estimated axiom by axiom and on the high side."""
+"""Estimates a context's length in tokens, axiom by axiom. The estimate is for its longest setting, and errs high."""
 
 from copy import copy
 from functools import cache
@@ -11,14 +11,17 @@ from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, Term
 from entailbench.logic.owl.turtle import Turtle
 
 Tokens = tuple[int, int, int]  # Natural, abstract and formal.
-HEADINGS = 30
+HEADING_TOKENS = 30
 
 
-class Lengths:
+class TokenCosts:
+    """Estimates the tokens that stating an axiom, or declaring an entity, adds to a context in each setting."""
+
     def __init__(self, ontology: Ontology, seed: int, language: str = "en") -> None:
         self._natural = English(natural_names(ontology, language), False, language)
         self._abstract, self._turtle = English(abstract_names(ontology, seed), True), Turtle(ontology.labels)
-        self.empty: Tokens = (HEADINGS, HEADINGS, estimate("\n".join(self._turtle.header())) + HEADINGS)
+        prefixes = estimate("\n".join(self._turtle.header()))
+        self.empty: Tokens = (HEADING_TOKENS, HEADING_TOKENS, HEADING_TOKENS + prefixes)
         self.of_axiom, self.of_entity = cache(self._of_axiom), cache(self._of_entity)
 
     def _of_axiom(self, axiom: Term) -> Tokens:
@@ -30,31 +33,31 @@ class Lengths:
     def _of_entity(self, entity: Term) -> Tokens:
         natural, abstract = (estimate(one.names[entity]) + 1 for one in (self._natural, self._abstract))
         formal = estimate(self._turtle.declarations([entity])[0]) + 1
-        formal += estimate(self._turtle.name(entity.value)) * (entity.kind == INDIVIDUAL)
+        formal += estimate(self._turtle.name(entity.value)) if entity.kind == INDIVIDUAL else 0
         return (natural, abstract, formal) if entity.kind == CLASS else (0, 0, formal)
 
 
-class Length:
-    """Of a context that grows."""
+class ContextLength:
+    """Estimates a context's length in tokens as axioms are added to it."""
 
-    def __init__(self, lengths: Lengths) -> None:
-        self._lengths, self._tokens = lengths, lengths.empty
+    def __init__(self, costs: TokenCosts) -> None:
+        self._costs, self._tokens = costs, costs.empty
         self._entities: set[Term] = set()
 
     @property
     def tokens(self) -> int:
         return max(self._tokens)
 
-    def copy(self) -> "Length":
+    def copy(self) -> "ContextLength":
         other = copy(self)
         other._entities = set(self._entities)
         return other
 
     def add(self, axiom: Term, limit: float = float("inf")) -> bool:
-        """An axiom that would pass the limit is not added."""
+        """Adds the axiom unless that would take the context over the limit. Returns whether it was added."""
         new = [entity for entity in entities_of(axiom) if entity not in self._entities]
         natural, abstract, formal = self._tokens
-        for a, b, c in (self._lengths.of_axiom(axiom), *map(self._lengths.of_entity, new)):
+        for a, b, c in (self._costs.of_axiom(axiom), *map(self._costs.of_entity, new)):
             natural, abstract, formal = natural + a, abstract + b, formal + c
         if fits := max(natural, abstract, formal) <= limit:
             self._tokens = natural, abstract, formal

@@ -1,4 +1,4 @@
-"""What each entity is called: a readable name, or a numbered one that tells nothing."""
+"""Names each entity: readably for the natural setting, and by a number for the abstract setting."""
 
 import re
 from collections import defaultdict
@@ -28,7 +28,7 @@ from entailbench.logic.owl.terms import (
 _RESERVED = {"nothing", "unknown", "thing", "individual", "class", "value", "true", "false", "answer", "confidence"}
 _NOBODY = {"none", "nobody", "noone"}
 _TEXT_TYPES = {XSD + name for name in ("normalizedString", "token", "language", "Name", "NCName", "NMTOKEN")}
-# In a name's shape, where A is any capital, a any small letter and 0 any digit. PhD and U0C2 stay whole.
+# This is matched with each capital written as A, each small letter as a and each digit as 0. PhD and U0C2 stay whole.
 _WORD_START = re.compile(r"(?<=[aA0])(?=Aa)|(?<=aa)(?=A|0)|(?<=^a)(?=A)")
 _TEXT_FACETS = ("#length", "#minLength", "#maxLength", "#pattern")
 _NUMBERED = {
@@ -41,7 +41,7 @@ _NUMBERED = {
 
 
 def _words(text: str, split_case: bool) -> list[str]:
-    """The words of a name, without the characters that separate or mark up answers."""
+    """Splits a name into words, without the characters that separate or mark up answers."""
     text = re.sub(r"""[\s_,;:"`*#|<>\[\]{}\\]+""", " ", "".join(c if c.isprintable() else " " for c in text))
     if split_case:
         shape = "".join("A" if c.isupper() else "a" if c.islower() else "0" if c.isdigit() else c for c in text)
@@ -50,7 +50,7 @@ def _words(text: str, split_case: bool) -> list[str]:
     return text.strip(" .'-").split()
 
 
-def _readable(entity: Term, label: str | None, in_english: bool) -> str:
+def _readable_name(entity: Term, label: str | None, in_english: bool) -> str:
     local = unquote(split_iri(entity.value)[1])
     if entity.kind == INDIVIDUAL:
         words = _words(label or "", split_case=False)
@@ -74,8 +74,8 @@ def is_english(language: str) -> bool:
     return language.lower().split("-")[0] == "en"
 
 
-def distinct(names: Mapping[Term, str], reserved: Iterable[str] = ()) -> dict[Term, str]:
-    """Number the names that a reader, or the scorer, could not tell apart."""
+def _made_distinct(names: Mapping[Term, str], reserved: Iterable[str]) -> dict[Term, str]:
+    """Adds " (1)", " (2)", ... to names that are reserved, or that a reader or the scorer could not tell apart."""
     alike: dict[str, list[Term]] = defaultdict(list)
     for entity in sorted(names):
         alike[normal_form(names[entity])].append(entity)
@@ -95,26 +95,25 @@ def distinct(names: Mapping[Term, str], reserved: Iterable[str] = ()) -> dict[Te
 
 def natural_names(ontology: Ontology, language: str = "en") -> dict[Term, str]:
     names: dict[Term, str] = {}
+    in_english = is_english(language)
     for kind in _NUMBERED:
-        plain = {e: _readable(e, label, is_english(language)) for e, label in ontology.labels.items() if e.kind == kind}
-        names |= distinct(plain, _RESERVED | _NOBODY if kind == INDIVIDUAL else _RESERVED)
+        plain = {e: _readable_name(e, label, in_english) for e, label in ontology.labels.items() if e.kind == kind}
+        names |= _made_distinct(plain, _RESERVED | _NOBODY if kind == INDIVIDUAL else _RESERVED)
     return names
 
 
-def text_matters(ontology: Ontology) -> bool:
+def axioms_depend_on_text(ontology: Ontology) -> bool:
     """Whether some axiom depends on the characters in a text value, so that values must not be replaced."""
-    parts = [part for axiom in ontology.axioms for part in walk(axiom)]
-    return any(
-        part.value in _TEXT_TYPES or (part.kind == "Facet" and part.value.endswith(_TEXT_FACETS)) for part in parts
-    )
+    terms = (term for axiom in ontology.axioms for term in walk(axiom))
+    return any(t.value in _TEXT_TYPES or (t.kind == "Facet" and t.value.endswith(_TEXT_FACETS)) for t in terms)
 
 
 def abstract_names(ontology: Ontology, seed: int) -> dict[Term, str]:
-    """Entities and text values are numbered in a shuffled order. Numbers, dates and booleans stay."""
+    """Returns names such as Class7 for entities and text values, in a seeded order. Other values get none."""
     groups: dict[str, set[Term]] = defaultdict(set)
     for entity in ontology.labels:
         groups[_NUMBERED[entity.kind]].add(entity)
-    if not text_matters(ontology):
+    if not axioms_depend_on_text(ontology):
         for value in (part for axiom in ontology.axioms for part in walk(axiom) if part.kind == LITERAL):
             (tag,) = value.args
             if tag == STRING or tag.value.endswith(("#anyURI", "#XMLLiteral", "#HTML")) or not is_builtin(tag):
