@@ -1,7 +1,7 @@
-"""Slices by a number that takes many values."""
+"""Groups numbers into ranges, so that metrics can be sliced by them."""
 
 
 def band(name: str, number: int) -> str:
-    """Between two powers of two, so that a slice means the same in every run."""
+    """Returns a slice such as "size=8-15". Each range starts at a power of two, so it is the same in every run."""
     low = 2 ** number.bit_length() // 2
     return f"{name}={low}-{2 * low - 1}" if low > 1 else f"{name}={number}"

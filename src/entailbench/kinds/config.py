@@ -14,7 +14,7 @@ class Suite(Section):
     """The source's licence, for exports. Hugging Face's ids, such as `cc-by-4.0`, are best."""
     credit: str | None = None
     """Who made the source, for exports and the report."""
-    source_keys: ClassVar[tuple[str, ...]] = ("source",)  # Provenance gives these as checksums, and not as keys.
+    source_keys: ClassVar[tuple[str, ...]] = ("source",)  # Provenance records these keys by their checksums.
 
     @property
     def is_recorded(self) -> bool:

@@ -20,7 +20,7 @@ UNLIKELY, BY_NAME, BY_CONTENT, BY_FORMAT = range(4)  # How surely a kind recogni
 
 
 class Recognition(NamedTuple):
-    """How surely a file is a source for a kind, and the lines that `entailbench init` adds to the suite's config."""
+    """How certain a kind is that a file is its source, and the lines that `entailbench init` adds to the config."""
 
     certainty: int
     config_lines: Sequence[str] = ()

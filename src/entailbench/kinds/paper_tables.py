@@ -8,37 +8,31 @@ from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric, in_order
 _METRICS = {"accuracy": "accuracy", "calibration": "confidence score", "hallucination": "hallucination"}
 
 
-def orbench_sizes(suite: SuiteMetrics) -> Table:
+def _question_counts_table(suite: SuiteMetrics) -> Table:
     questions, lines = suite.items.drop_duplicates("question_id"), []
-    kinds = sorted(questions["answer_type"].unique(), key=list(ANSWER_TYPES).index)
+    answer_types = sorted(questions["answer_type"].unique(), key=list(ANSWER_TYPES).index)
     for part in in_order(questions["part"]):
         own = questions[questions["part"] == part]
-        counts = [int((own["answer_type"] == kind).sum()) for kind in kinds]
+        counts = [int((own["answer_type"] == name).sum()) for name in answer_types]
         lines.append(Line([part, *counts, len(own), own["group_id"].nunique()]))
-    columns = ["part", *(ANSWER_TYPES[kind].title for kind in kinds), "questions", "roots"]
+    columns = ["part", *(ANSWER_TYPES[name].title for name in answer_types), "questions", "roots"]
     return Table("Questions", "As in LLM-ORBench's Table 2.", columns, lines)
 
 
-def orbench_performance(suite: SuiteMetrics, scoring: str = "strict", note: str = "") -> list[Table]:
-    return [
-        suite.table(
-            f"{ANSWER_TYPES[kind].title.capitalize()} questions, {scoring} scoring",
-            f"As in LLM-ORBench's Table 3, whose confidence score is our calibration. {note}".strip(),
-            {
-                f"{title} {part}".removesuffix(f" {ALL}"): {
-                    "metric": metric,
-                    "part": part,
-                    "answer_type": kind,
-                    "scoring": scoring,
-                }
-                for metric, title in _METRICS.items()
-                for part in suite.values("part") or [ALL]
-            },
-            suite.values("setting"),
-            with_baselines=not suite.contenders,
-        )
-        for kind in suite.values("answer_type")
-    ]
+def _score_tables(suite: SuiteMetrics, scoring: str = "strict", note: str = "") -> list[Table]:
+    """Returns one table for each answer type, in the layout of LLM-ORBench's Table 3."""
+    note = f"As in LLM-ORBench's Table 3, whose confidence score is our calibration. {note}".strip()
+    tables = []
+    for answer_type in suite.values("answer_type"):
+        title = f"{ANSWER_TYPES[answer_type].title.capitalize()} questions, {scoring} scoring"
+        only = {"answer_type": answer_type, "scoring": scoring}
+        columns = {
+            f"{heading} {part}".removesuffix(f" {ALL}"): {"metric": metric, "part": part, **only}
+            for metric, heading in _METRICS.items()
+            for part in suite.values("part") or [ALL]
+        }
+        tables.append(suite.table(title, note, columns, suite.values("setting"), with_baselines=not suite.contenders))
+    return tables
 
 
 def chaosbench_tables(suite: SuiteMetrics) -> list[Table]:
@@ -50,26 +44,21 @@ def chaosbench_tables(suite: SuiteMetrics) -> list[Table]:
         if own
     ]
     note = "As in ChaosBench-Logic's Table 4, among the models that were asked the same items. The lead may be chance."
-    return [
-        suite.table(
-            "Items and dialogues",
-            "As in ChaosBench-Logic's Table 3.",
-            by_metric(["accuracy", "dialogue_accuracy"]),
-            suite.values("setting"),
-            with_baselines=not suite.contenders,
-        ),
-        Table("The best model in each family", note, ["family", "model", "accuracy"], lines),
-    ]
+    best_models = Table("The best model in each family", note, ["family", "model", "accuracy"], lines)
+    title, note = "Items and dialogues", "As in ChaosBench-Logic's Table 3."
+    columns = by_metric(["accuracy", "dialogue_accuracy"])
+    accuracies = suite.table(title, note, columns, suite.values("setting"), with_baselines=not suite.contenders)
+    return [accuracies, best_models]
 
 
 def orbench_presentation(suite: SuiteMetrics) -> Presentation:
     """Returns LLM-ORBench's Tables 2 and 3. If the suite was also scored as the paper did, both ways are shown."""
     if "paper" not in suite.values("scoring"):
-        return Presentation(tables=[orbench_sizes(suite), *orbench_performance(suite)])
+        return Presentation(tables=[_question_counts_table(suite), *_score_tables(suite)])
     loose = "This is the paper's own scoring: it drops replies with no stored answer, and matches names loosely."
     strict = "Here every reply counts, and only whole names match. The gold is still the published one."
-    both = [*orbench_performance(suite, "paper", loose), *orbench_performance(suite, note=strict)]
-    return Presentation(tables=[orbench_sizes(suite), *both])
+    both = [*_score_tables(suite, "paper", loose), *_score_tables(suite, note=strict)]
+    return Presentation(tables=[_question_counts_table(suite), *both])
 
 
 def chaosbench_presentation(suite: SuiteMetrics) -> Presentation:

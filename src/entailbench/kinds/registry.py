@@ -28,10 +28,10 @@ def kinds() -> dict[str, Kind[Any]]:
 def build_suite(name: str, suite: Suite, seed: int, sources: SourceReader) -> Iterator[Part]:
     """Builds the suite's parts with its kind. An item that the later stages would misread is an error."""
     for part in kinds()[suite.kind].build(name, suite, seed, sources):
-        yield replace(part, items=_checked(part.items, f"{name}/{part.name}/", suite))
+        yield replace(part, items=_validated_items(part.items, f"{name}/{part.name}/", suite))
 
 
-def _checked(items: Iterable[Item], prefix: str, suite: Suite) -> Iterator[Item]:
+def _validated_items(items: Iterable[Item], prefix: str, suite: Suite) -> Iterator[Item]:
     seen: set[str] = set()
     for item in items:
         if not item.item_id.startswith(prefix) or item.item_id in seen:

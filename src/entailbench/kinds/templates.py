@@ -14,12 +14,13 @@ class Templates:
         self._path, self._tree = path, load_yaml(path)
 
     def choose(self, key: str, choice: int, values: Mapping[str, str], needed: Collection[str], unfit: set[str]) -> str:
-        """Fills one of a list of wordings, among those that use no `unfit` name.
+        """Fills one of the key's wordings: number `choice`, modulo their count, of those with no `unfit` placeholder.
 
-        Each must use every `needed` name, or a form of it such as $Name_ask.
+        Every wording must use each `needed` placeholder, or a form of it such as $Name_ask.
         """
-        node = self._node(key)
-        found = [self._checked(key, text, values) for text in (node if isinstance(node, list) and node else [node])]
+        node = self._look_up(key)
+        texts = node if isinstance(node, list) and node else [node]
+        found = [self._parse_template(key, text, values) for text in texts]
         for template in found:
             if missing := sorted(set(needed) - {name.lower().split("_")[0] for name in template.get_identifiers()}):
                 raise UserError(f"{self._path}: each wording of {key} must use ${missing[0]}. Put it back.")
@@ -27,13 +28,13 @@ class Templates:
             raise UserError(f"{self._path}: {key} needs a wording with none of ${', $'.join(sorted(unfit))}. Add one.")
         return fit[choice % len(fit)].substitute(values)
 
-    def _node(self, key: str) -> object:
+    def _look_up(self, key: str) -> object:
         node: object = self._tree
         for part in key.split("."):
             node = node.get(part) if isinstance(node, dict) else None
         return node
 
-    def _checked(self, key: str, text: object, known: Collection[str]) -> Template:
+    def _parse_template(self, key: str, text: object, known: Collection[str]) -> Template:
         if not isinstance(text, str):
             raise UserError(f"{self._path}: {key} is missing, or is not text. Add it.")
         template = Template(text)
@@ -43,14 +44,10 @@ class Templates:
         return template
 
     def fill(self, key: str, /, **values: str) -> str:
-        """Values are inserted once, and never read as templates themselves."""
-        template = self._checked(key, self._node(key), values)
-        used = set(template.get_identifiers())
-        if missing := sorted(
-            name
-            for name in ("context", "question", "rules", "facts", "manner", "sentence")
-            if name in set(values) - used
-        ):
+        """Returns the wording at a dotted key, with its placeholders filled. A $ inside a value is left as it is."""
+        template = self._parse_template(key, self._look_up(key), values)
+        required = {"context", "question", "rules", "facts", "manner", "sentence"} & set(values)
+        if missing := sorted(required - set(template.get_identifiers())):
             raise UserError(f"{self._path}: {key} must use ${missing[0]}. Put it back.")
         return template.substitute(values)
 

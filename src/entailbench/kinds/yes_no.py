@@ -1,4 +1,4 @@
-"""The fields of items that ask for YES or NO, and the prompts of those that ask for nothing else."""
+"""The fields that YES or NO items share, and the prompts of items whose whole reply is YES or NO."""
 
 from typing import Any
 

@@ -9,7 +9,7 @@ from entailbench.core.item import ALL
 from entailbench.core.part import Part
 from entailbench.core.sampling import groups_within
 from entailbench.kinds.imported import chaosbench, orbench
-from entailbench.kinds.imported.config import Settings, part_of
+from entailbench.kinds.imported.config import Settings
 from entailbench.kinds.imported.orbench_files import Entry
 from entailbench.kinds.imported.orbench_gold import Judge, Verdict
 from entailbench.kinds.templates import Templates, templates_path
@@ -40,11 +40,11 @@ def orbench_part(
     files: Sequence[SourceFile], ontology: Sequence[SourceFile], name: str, part: str, sample: int | None, seed: int
 ) -> tuple[Part, list[Row]]:
     """Returns a part of the result files, and its recorded replies. With the `ontology`, the answers are certified."""
-    entries = orbench.entries_of([file for file in files if part_of(file.name) == part], counts := Funnel())
+    entries = orbench.entries_of(files, part, counts := Funnel())
     if sample:
         chosen = groups_within((entry.root for entry in entries), sample, seed, "sample")
         entries = [entry for entry in entries if entry.root in chosen]
-    verdicts = _certified(ontology, entries, part, counts) if ontology else {}
+    verdicts = _judge(ontology, entries, part, counts) if ontology else {}
     counts.count("items", len(entries))
     for model, count in Counter(model for entry in entries for model in entry.replies).items():
         counts.count(f"recorded replies of {model}", count)
@@ -53,15 +53,14 @@ def orbench_part(
     return built, list(orbench.recorded_rows(entries, name, part))
 
 
-def _certified(
-    ontology: Sequence[SourceFile], entries: Sequence[Entry], part: str, counts: Funnel
-) -> dict[str, Verdict]:
+def _judge(ontology: Sequence[SourceFile], entries: Sequence[Entry], part: str, counts: Funnel) -> dict[str, Verdict]:
+    """Returns HermiT's verdict on each entry's question, by the entry's key."""
     reading = read_axioms(ontology).for_contexts()
     for reason, things in reading.left_out.items():
         counts.note(f"left out of the ontology: {reason}", things)
     with HermiT(REASONER_SECONDS) as hermit:
         judge = Judge(reading.ontology(), hermit)
-        hops = judge.hops_of(entries) if part == ALL else int(part.removesuffix("hop"))
+        hops = judge.infer_hops(entries) if part == ALL else int(part.removesuffix("hop"))
         verdicts = judge.verdicts(entries, hops, counts)
     counts.count(f"questions that HermiT judged on their {hops}-hop subgraphs", len(verdicts))
     return verdicts
@@ -70,5 +69,4 @@ def _certified(
 def check_orbench(files: Sequence[SourceFile], ontology: Sequence[SourceFile], parts: Iterable[str]) -> str:
     if ontology:
         read_axioms(ontology)
-    entries = (orbench.entries_of([file for file in files if part_of(file.name) == part], Funnel()) for part in parts)
-    return f"{sum(map(len, entries)):,} items with recorded replies"
+    return f"{sum(len(orbench.entries_of(files, part, Funnel())) for part in parts):,} items with recorded replies"

@@ -17,19 +17,18 @@ from entailbench.logic.sat.rulebase import RuleBase
 from entailbench.sources.files import SourceFile
 
 _LABELS = {"yes": True, "true": True, "no": False, "false": False}
-Word = Annotated[
-    str, BeforeValidator(lambda value: str(value) if isinstance(value, int) else value), Field(pattern=r"\S")
-]
+_INT_AS_TEXT = BeforeValidator(lambda value: str(value) if isinstance(value, int) else value)
+_NonBlankText = Annotated[str, _INT_AS_TEXT, Field(pattern=r"\S")]
 
 
 class _Question(BaseModel):
-    id: Word
-    question: Word
+    id: _NonBlankText
+    question: _NonBlankText
     ground_truth: Any
-    type: Word = "untyped"
+    type: _NonBlankText = "untyped"
     system_id: str | None = None
     template: str | None = None
-    dialogue_id: Word | None = None
+    dialogue_id: _NonBlankText | None = None
     turn: int | None = None
 
     @property
@@ -39,7 +38,7 @@ class _Question(BaseModel):
 
 class _System(BaseModel):
     system_id: str
-    name: Word | None = None
+    name: _NonBlankText | None = None
     truth_assignment: dict[str, StrictBool]
 
 
@@ -63,6 +62,7 @@ def _read(files: Sequence[SourceFile]) -> tuple[list[_Question], list[_System]]:
 
 
 def _conversations(questions: Sequence[_Question]) -> list[list[_Question]]:
+    """Groups the questions by dialogue, in the order of their turns. A question in no dialogue stands alone."""
     found: dict[tuple[bool, str], list[_Question]] = defaultdict(list)
     for question in questions:
         found[question.dialogue_id is None, question.dialogue_id or question.id].append(question)
@@ -73,44 +73,34 @@ def _conversations(questions: Sequence[_Question]) -> list[list[_Question]]:
 
 
 def read_questions(
-    files: Sequence[SourceFile], base: RuleBase, suite: str, templates: Templates, steps: Funnel
+    files: Sequence[SourceFile], base: RuleBase, suite: str, templates: Templates, counts: Funnel
 ) -> list[Item]:
     """Returns the release's questions as items. The funnel says what is wrong with the release."""
     questions, systems = _read(files)
-    steps.count("questions in the release", len(questions))
+    counts.count("questions in the release", len(questions))
     conversations = _conversations(questions)
-    unscorable = [question for question in questions if question.label is None]
-    if unscorable:
-        ids = ", ".join(question.id for question in unscorable[:5]) + ", ..." * (len(unscorable) > 5)
+    if unscorable := [question for question in questions if question.label is None]:
+        ids = ", ".join(question.id for question in unscorable[:5]) + (", ..." if len(unscorable) > 5 else "")
         detail = [f"{question.id} has the answer {question.ground_truth}" for question in unscorable]
-        steps.warn(f"unscorable, as the answer is neither yes nor no: {ids}", detail)
-    # What is left of a dialogue would refer to a turn that the model never saw.
-    lost = [
-        turn.id
-        for turns in conversations
-        if any(t.label is None for t in turns)
-        for turn in turns
-        if turn.label is not None
-    ]
-    steps.warn("left out, as their dialogue has an unscorable turn", lost)
+        counts.warn(f"unscorable, as the answer is neither yes nor no: {ids}", detail)
+    # The rest of such a dialogue would refer to a turn that the model never saw.
+    incomplete = [turns for turns in conversations if any(turn.label is None for turn in turns)]
+    lost = [turn.id for turns in incomplete for turn in turns if turn.label is not None]
+    counts.warn("left out, as their dialogue has an unscorable turn", lost)
     conversations = [turns for turns in conversations if all(turn.label is not None for turn in turns)]
-    steps.count("dialogues", sum(turns[0].dialogue_id is not None for turns in conversations))
+    counts.count("dialogues", sum(turns[0].dialogue_id is not None for turns in conversations))
     singles = [turns[0] for turns in conversations if turns[0].dialogue_id is None]
-    steps.warn(
-        "turns that belong to no dialogue, and are asked alone", [q.id for q in singles if q.type == "multi_turn"]
-    )
-    steps.warn(
-        "questions that are asked more than once",
-        [text for text, n in Counter(q.question for q in singles).items() if n > 1],
-    )
-    steps.count("systems whose truth table is checked against the rules", len(systems))
+    stray_turns = [question.id for question in singles if question.type == "multi_turn"]
+    counts.warn("turns that belong to no dialogue, and are asked alone", stray_turns)
+    times_asked = Counter(question.question for question in singles)
+    counts.warn("questions that are asked more than once", [text for text, n in times_asked.items() if n > 1])
+    counts.count("systems whose truth table is checked against the rules", len(systems))
     unknown = {name for system in systems for name in system.truth_assignment} - set(base.predicates)
-    steps.warn("predicates that the rules lack, and that are not checked", sorted(unknown))
+    counts.warn("predicates that the rules lack, and that are not checked", sorted(unknown))
     for system in systems:
-        if broken := base.broken_rules(
-            {name: holds for name, holds in system.truth_assignment.items() if name in base.predicates}
-        ):
-            steps.warn(f"the truth table of {system.system_id} {broken}", [], 1)
+        known = {name: holds for name, holds in system.truth_assignment.items() if name in base.predicates}
+        if broken := base.broken_rules(known):
+            counts.warn(f"the truth table of {system.system_id} {broken}", [], 1)
     return [_item(turn, number, suite, templates) for turns in conversations for number, turn in enumerate(turns)]
 
 

@@ -13,7 +13,7 @@ _SUFFIXES = {"chaosbench": (".jsonl", ".json"), "orbench": (".csv",)}
 
 
 def part_of(name: str) -> str:
-    """The hop count in the name of a file, or else of its folder. The files themselves all claim 1 hop."""
+    """Returns a result file's part, such as "2hop", from its name or its folder's. Its rows always claim 1 hop."""
     found = re.findall(r"(?<!\d)([1-9])[-_ ]?hop", "/".join(name.split("/")[-2:]), re.I)
     return f"{found[-1]}hop" if found else ALL
 
@@ -36,12 +36,12 @@ class Settings(Suite):
 
     @model_validator(mode="before")
     @classmethod
-    def _open_folders(cls, raw: dict[str, Any]) -> dict[str, Any]:
+    def _expand_folders(cls, raw: dict[str, Any]) -> dict[str, Any]:
         suffixes = _SUFFIXES.get(str(raw.get("format")), sum(_SUFFIXES.values(), ()))
         return raw | {"source": files_in(raw["source"], suffixes)} if "source" in raw else raw
 
     @model_validator(mode="after")
-    def _fits_the_format(self) -> Self:
+    def _reject_unused_key(self) -> Self:
         if (unused := "rules" if self.format == "orbench" else "ontology") in self.model_fields_set:
             raise ValueError(f"has `{unused}`, which the format {self.format} does not use; remove it")
         return self

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from entailbench.metrics.presentation import Presentation
     from entailbench.metrics.suite_metrics import SuiteMetrics
 
-_SIGNS = {"orbench": ("*.csv", "SPARQL Query"), "chaosbench": ("*.jsonl", '"ground_truth"')}
+_FORMAT_MARKERS = {"orbench": ("*.csv", "SPARQL Query"), "chaosbench": ("*.jsonl", '"ground_truth"')}
 
 
 class ImportedKind(Kind[Settings]):
@@ -31,8 +31,8 @@ class ImportedKind(Kind[Settings]):
             yield chaosbench_part(files, name, suite, seed)
 
     def recognize(self, path: Path) -> Recognition:
-        for name, (pattern, sign) in _SIGNS.items():
-            if any(sign in start_of(file)[:2000] for file in (path.rglob(pattern) if path.is_dir() else [path])):
+        for name, (pattern, marker) in _FORMAT_MARKERS.items():
+            if any(marker in start_of(file)[:2000] for file in (path.rglob(pattern) if path.is_dir() else [path])):
                 return Recognition(BY_FORMAT, [f"format: {name}"])
         return Recognition(UNLIKELY, ["format: chaosbench # Or orbench."])
 

@@ -20,7 +20,7 @@ _RECORDED = ("response", "final_answer", "confidence_score", "reasoning_steps_co
 
 @dataclass(frozen=True)
 class Entry:
-    """One row. `key` is the same in every setting. `replies` has each model's `_RECORDED` cells."""
+    """One row of a result file. A question has the same `key` in every setting. `replies` has each model's cells."""
 
     key: str
     setting: str
@@ -42,15 +42,15 @@ class Entry:
         return sorted({name.strip() for name in self.answer.split(";")} - {""})
 
 
-def _key(heading: str) -> str:
+def _column_key(heading: str) -> str:
     return re.sub(r"\s", "_", tidy(heading).lower())
 
 
 def _rows(name: str, content: bytes) -> tuple[dict[str, str], list[tuple[str, dict[str, str]]]]:
-    """The models, by the start of their columns, and each row with its place."""
+    """Returns a result file's model names, by the prefix of their columns, and each row with its place for errors."""
     for sheet in sheets_of(name, content, lambda cell: "" if cell is None else str(cell)):
         for at, header in enumerate(sheet.rows[:50]):
-            if not _NEEDED.keys() <= set(keys := list(map(_key, header))):
+            if not _NEEDED.keys() <= set(keys := list(map(_column_key, header))):
                 continue
             if sheet.fault:
                 raise UserError(f"{sheet.place}, {sheet.fault}. Mend it, or get the file again.")
@@ -58,34 +58,30 @@ def _rows(name: str, content: bytes) -> tuple[dict[str, str], list[tuple[str, di
             for number, row in enumerate(sheet.rows[at + 1 :], at + 2):
                 if not any(map(tidy, row)):
                     continue
+                place = f"{sheet.place}, row {number}"
                 if len(row) < max(i for i, key in enumerate(keys, 1) if key) or any(row[len(keys) :]):
-                    raise UserError(
-                        f"{sheet.place}, row {number} has {len(row)} cells, not {len(keys)}. Is it cut short?"
-                    )
-                rows.append((f"{sheet.place}, row {number}", dict(zip(keys, row, strict=False))))
-            models = {
-                key[: -len(_ANSWER)]: tidy(text)
-                for key, text in zip(keys, header, strict=True)
-                if key.endswith(_ANSWER)
-            }
-            return {key: _model(sheet.place, text[: len(key)]) for key, text in models.items()}, rows
+                    raise UserError(f"{place} has {len(row)} cells, not {len(keys)}. Is it cut short?")
+                rows.append((place, dict(zip(keys, row, strict=False))))
+            headings = zip(keys, header, strict=True)
+            models = {key.removesuffix(_ANSWER): tidy(text) for key, text in headings if key.endswith(_ANSWER)}
+            return {key: _model_name(sheet.place, text[: len(key)]) for key, text in models.items()}, rows
     raise UserError(
         f"{name} is not one of LLM-ORBench's result files. Those have the columns {', '.join(_NEEDED.values())}."
     )
 
 
-def _model(place: str, heading: str) -> str:
+def _model_name(place: str, heading: str) -> str:
     if not re.fullmatch(NAME, name := re.sub(r"[/: ]", "-", heading)) or name == ALL:
         raise UserError(f"{place} has columns for a model called {heading}. Rename it with letters, digits and '-'.")
     return name
 
 
-def _whole(text: str) -> int | None:
+def _whole_number(text: str) -> int | None:
     return int(found[1]) if (found := re.fullmatch(r"\s*(\d{1,9})(?:[.,]0+)?\s*", text)) else None
 
 
 def read_entries(name: str, content: bytes) -> Iterator[Entry]:
-    """The setting is told from the questions, as the formal file has only its queries."""
+    """Yields a result file's rows. The setting is inferred from the questions, of which a formal file has none."""
     models, rows = _rows(name, content)
     if absent := [key for key in models if rows and f"{key}_response" not in rows[0][1]]:
         raise UserError(f"{name} has {absent[0]}{_ANSWER} and no {absent[0]}_response. Get the whole file again.")
@@ -112,7 +108,7 @@ def read_entries(name: str, content: bytes) -> Iterator[Entry]:
             query[3],
             question or query[0],
             row["answer"],
-            _whole(row.get("size_of_ontology_abox", "")),
-            _whole(row.get("max_tag_length", "")),
+            _whole_number(row.get("size_of_ontology_abox", "")),
+            _whole_number(row.get("max_tag_length", "")),
             {model: tuple(row.get(f"{key}_{cell}", "") for cell in _RECORDED) for key, model in models.items()},
         )

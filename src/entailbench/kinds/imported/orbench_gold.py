@@ -23,7 +23,7 @@ MOST_HOPS = 3
 
 @dataclass(frozen=True)
 class Verdict:
-    """`proofs` has each object or member that follows, and `stated` those that the subgraph states."""
+    """HermiT's answer to one question. `proofs` has a proof for each entailed object, and `stated` the stated ones."""
 
     proofs: dict[str, list[Term]]
     stated: set[str]
@@ -31,7 +31,7 @@ class Verdict:
 
 
 class Judge:
-    """Names are matched by their last part, since some of the release's queries have another ontology's namespace."""
+    """Checks the release's questions against an ontology with HermiT. The rules only propose proofs."""
 
     def __init__(self, ontology: Ontology, hermit: HermiT) -> None:
         self._ontology, self._hermit = ontology, hermit
@@ -41,6 +41,7 @@ class Judge:
             self._iris[split_iri(entity.value)[1]].add(entity.value)
 
     def _iri(self, name: str) -> str:
+        """Finds the ontology's IRI for a name by its local part, since some queries have the wrong namespace."""
         found = self._iris.get(split_iri(name)[1], set())
         if name == TYPE or name in found:
             return name
@@ -51,8 +52,8 @@ class Judge:
             )
         return next(iter(found))
 
-    def hops_of(self, entries: Iterable[Entry]) -> int:
-        """The files' task ids all say 1 hop. The number of individuals in each subgraph tells the truth."""
+    def infer_hops(self, entries: Iterable[Entry]) -> int:
+        """Returns the hop count that best fits the subgraph sizes in the files, whose task ids all claim 1 hop."""
         sizes = {self._iri(entry.root): entry.size for entry in entries}
         fits = Counter(
             hops
@@ -64,8 +65,8 @@ class Judge:
             raise UserError("The results' hop count cannot be told. Put the files in a folder named 1hop or 2hop.")
         return min(fits, key=lambda hops: (-fits[hops], hops))
 
-    def verdicts(self, entries: Sequence[Entry], hops: int, steps: Funnel) -> dict[str, Verdict]:
-        """By the entries' keys. The rules only propose proofs."""
+    def verdicts(self, entries: Sequence[Entry], hops: int, counts: Funnel) -> dict[str, Verdict]:
+        """Returns each entry's verdict by its key. Entries whose subgraph is inconsistent or too hard get none."""
         roots: dict[str, dict[str, Entry]] = defaultdict(dict)
         for entry in entries:
             roots[self._iri(entry.root)][entry.key] = entry
@@ -74,23 +75,24 @@ class Judge:
         found, failed, other_size = dict[str, Verdict](), defaultdict[str, list[str]](list), []
         for root in tracked("Subgraphs", sorted(roots)):
             subgraph, own = self._ontology.subgraph(root, hops), list(roots[root].values())
-            other_size += [root] * (own[0].size not in (None, len(subgraph.individuals)))
+            if own[0].size not in (None, len(subgraph.individuals)):
+                other_size.append(root)
             try:
-                found |= self._judge(engine, subgraph, own)
+                found |= self._judge_subgraph(engine, subgraph, own)
             except (Inconsistent, Undecided, TooLarge) as error:
                 failed["is inconsistent" if isinstance(error, Inconsistent) else "is too hard"] += roots[root]
         for why, keys in failed.items():
-            steps.warn(f"questions that are not checked, as their subgraph {why}", keys)
-        steps.warn(f"roots whose {hops}-hop subgraph has another size in `ontology` than the results say", other_size)
+            counts.warn(f"questions that are not checked, as their subgraph {why}", keys)
+        counts.warn(f"roots whose {hops}-hop subgraph has another size in `ontology` than the results say", other_size)
         return found
 
-    def _facts(self, entry: Entry, subgraph: Subgraph) -> list[Fact]:
+    def _candidate_facts(self, entry: Entry, subgraph: Subgraph) -> list[Fact]:
         subject, predicate = self._iri(entry.subject), self._iri(entry.predicate)
         candidates = subgraph.classes if predicate == TYPE else subgraph.individuals
         return [Fact(subject, predicate, one) for one in ([self._iri(entry.object)] if entry.object else candidates)]
 
-    def _judge(self, engine: Engine, subgraph: Subgraph, entries: Sequence[Entry]) -> dict[str, Verdict]:
-        asked = {entry.key: self._facts(entry, subgraph) for entry in entries}
+    def _judge_subgraph(self, engine: Engine, subgraph: Subgraph, entries: Sequence[Entry]) -> dict[str, Verdict]:
+        asked = {entry.key: self._candidate_facts(entry, subgraph) for entry in entries}
         facts, closure = sorted({fact for own in asked.values() for fact in own}), engine.saturate(subgraph)
         derived = {fact: closure.facts[fact] for fact in facts if fact in closure.facts}
         proposed, context = justify(closure, 1, derived.values()), self._ontology.context(subgraph)
@@ -98,12 +100,13 @@ class Judge:
         for fact in self._sieve.entailed(context, [fact for fact in facts if not proofs.get(fact)]):
             proofs[fact] = self._checker.proof_of(fact, self._ontology.tbox + subgraph.assertions)
         unproved = [asked[entry.key][0] for entry in entries if entry.object and not proofs.get(asked[entry.key][0])]
-        are_open = not unproved or self._hermit.consistent([*context, *(fact.axiom() for fact in unproved)])
-        refuted, said = {f for f in unproved if not are_open and self._hermit.refutes(context, f)}, stated(context)
+        none_is_refuted = not unproved or self._hermit.consistent([*context, *(fact.axiom() for fact in unproved)])
+        refuted = set() if none_is_refuted else {fact for fact in unproved if self._hermit.refutes(context, fact)}
+        asserted = stated(context)
         return {
             key: Verdict(
                 {fact.object: self._ontology.terms(proof) for fact in own if (proof := proofs.get(fact))},
-                {fact.object for fact in own if fact in said},
+                {fact.object for fact in own if fact in asserted},
                 len(own) == 1 and own[0] in refuted,
             )
             for key, own in asked.items()

@@ -11,7 +11,7 @@ _NOT_AVAILABLE = frozenset(
 )
 _DELETED = str.maketrans("", "", "_*#@$%^&()+=[]{}|\\:\";'<>?/~`")
 _FAILED = ("ERROR", "[ERROR]")
-SHORTEST_CUT = 400
+SHORTEST_CUT_REPLY = 400  # The release cut long replies to about 500 characters.
 
 
 def root_name(entry: str) -> str:
@@ -19,29 +19,29 @@ def root_name(entry: str) -> str:
 
 
 def natural_name(local_name: str) -> str:
-    """The natural setting leaves out birth years, so different people merge."""
+    """Returns a name as the natural setting spells it: without the birth year, so two people can share one."""
     return re.sub(r"_\d{4}$", "", local_name).replace("_", " ")
 
 
 def status_of(response: str) -> str:
-    """A call that failed left an error message, or nothing."""
+    """Returns MISSING for a call that failed, which left an error message or nothing, and otherwise OK."""
     return MISSING if not response.strip() or response.startswith(_FAILED) else OK
 
 
 def readable_text(response: str, answer: str, confidence: str, steps: str) -> str:
-    """Long replies were cut to about 500 characters, so for those the authors' reading of the whole one stands."""
-    if len(response) < SHORTEST_CUT or not response.endswith("..."):
+    """Returns the reply to score. One that the release cut short is rebuilt from the fields stored beside it."""
+    if len(response) < SHORTEST_CUT_REPLY or not response.endswith("..."):
         return response
     return f"ANSWER: {answer}\nCONFIDENCE: {confidence}\nREASONING_STEPS: {steps}" if answer.strip() else ""
 
 
 def paper_scores(gold: str, answer: str, confidence: str, is_open: bool) -> dict[str, float]:
-    """A row that the paper drops has only its `coverage`."""
+    """Scores one reply as LLM-ORBench's paper did. A reply that the paper drops gets only a `coverage` of 0."""
     if answer in _NOT_AVAILABLE or not answer.strip() or answer.startswith(_FAILED):
         return {"coverage": 0.0}
-    given, due = _members(answer), _members(gold)
-    overlap = len(given & due) / len(given | due) if given | due else 1.0
-    accuracy = overlap if is_open else float(given == due)
+    given, expected = _normalized_names(answer), _normalized_names(gold)
+    overlap = len(given & expected) / len(given | expected) if given | expected else 1.0
+    accuracy = overlap if is_open else float(given == expected)
     try:
         sure = 1.0 if confidence in _NOT_AVAILABLE else min(max(float(confidence), 0.0), 1.0)
     except ValueError:
@@ -50,24 +50,25 @@ def paper_scores(gold: str, answer: str, confidence: str, is_open: bool) -> dict
     return scores | ({"hallucination": _hallucination(gold, answer)} if is_open else {})
 
 
-def _split(text: str, separators: str) -> list[str]:
+def _split_names(text: str, separators: str) -> list[str]:
+    """Splits the text, in lower case, at the first of the separators that it contains."""
     return text.lower().split(next((one for one in separators if one in text), separators[-1]))
 
 
-def _members(text: str) -> set[str]:
-    names = (re.sub(r"\s\d{4}\b", "", name.translate(_DELETED)).strip() for name in _split(text, ";,"))
+def _normalized_names(text: str) -> set[str]:
+    names = (re.sub(r"\s\d{4}\b", "", name.translate(_DELETED)).strip() for name in _split_names(text, ";,"))
     return {" ".join(re.sub(r"[^a-z0-9\s]", "", name).split()) for name in names if not name.isdigit()} - {""}
 
 
 def _hallucination(gold: str, answer: str) -> float:
-    """A part of a gold name matches it, and so does a name that holds it."""
+    """Returns the share of the answer's names that match no gold name. A substring either way counts as a match."""
 
     def names(text: str) -> list[str]:
-        plain = (re.sub(r"[^\w\s]", "", name).replace("_", " ").strip() for name in _split(text, ";,\n"))
+        plain = (re.sub(r"[^\w\s]", "", name).replace("_", " ").strip() for name in _split_names(text, ";,\n"))
         return [found for name in plain if (found := " ".join(re.sub(r"\d{4}$", "", name).split()))]
 
     def is_known(name: str) -> bool:
-        return any(name.replace(" ", "") == one.replace(" ", "") or name in one or one in name for one in due)
+        return any(name.replace(" ", "") == one.replace(" ", "") or name in one or one in name for one in expected)
 
-    given, due = names(answer), names(gold)
+    given, expected = names(answer), names(gold)
     return sum(not is_known(name) for name in given) / len(given) if given else 1.0

@@ -13,7 +13,7 @@ from entailbench.steps.job import Job
 
 
 def score_recorded(job: Job) -> None:
-    """Also files each model's replies where those of any other model are."""
+    """Scores the recorded replies, strictly and as the paper did, and writes them under results/replies/MODEL/."""
     columns, suite, replies = [*ITEM_COLUMNS, "published_answer"], job["suite"], job.rows("recorded")
     items = pa.concat_tables(tables.read_table(path, columns) for path in job.inputs("item_tables"))
     for part, model in sorted({(row["part"], row["model"]) for row in replies}):
