@@ -1,4 +1,4 @@
-"""Chains and transitivity, which HermiT alone gets wrong, against the rules, which are complete for them."""
+"""HermiT mishandles property chains, so they are encoded for it. The Datalog rules check the encoding."""
 
 import random
 
@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from support.ontologies import NS, every_fact, fact, parse, random_ontologies, whole
 
 from entailbench.core.errors import UserError
+from entailbench.logic.datalog.engine import Engine
+from entailbench.logic.datalog.rules import compile_rules
+from entailbench.logic.hermit.chains import without_chains
+from entailbench.logic.hermit.reasoner import denials
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.terms import PROPERTY, Term, individual, make
-from entailbench.logic.hermit.chains import without_chains
-from entailbench.logic.datalog.engine import Engine
-from entailbench.logic.hermit.reasoner import denials
-from entailbench.logic.datalog.rules import compile_rules
 
 LOST = "TransitiveObjectProperty(:s) SubObjectPropertyOf(:s :q) SubObjectPropertyOf(ObjectPropertyChain(:r :s) :q) "
 
@@ -34,7 +34,7 @@ LOST = "TransitiveObjectProperty(:s) SubObjectPropertyOf(:s :q) SubObjectPropert
         ),
     ],
 )
-def test_a_path_is_not_lost(hermit, axioms, entailed):
+def test_a_fact_that_needs_both_a_chain_and_transitivity_is_entailed(hermit, axioms, entailed):
     assert hermit.entails(parse(LOST + axioms).axioms, fact(*entailed.split()))
     assert hermit.consistent(parse(LOST + axioms).axioms)
 
@@ -67,7 +67,7 @@ def test_the_certifier_and_the_rules_agree_on_random_property_hierarchies(hermit
 
 @settings(max_examples=40)
 @given(random_ontologies)
-def test_the_encoding_agrees_with_hermits_own_where_that_is_right(hermit, ontology):
+def test_the_encoding_loses_no_entailment_and_adds_none_to_an_ontology_without_chains(hermit, ontology):
     axioms = [*ontology.axioms, *parse("TransitiveObjectProperty(:t)").axioms]
     facts = every_fact(ontology)[::4]
     ours = [hermit.entails(axioms, one) for one in facts]

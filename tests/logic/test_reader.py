@@ -5,10 +5,10 @@ from support.ontologies import NS, document, parse, read_ontology
 from support.projects import KINSHIP
 
 from entailbench.core.errors import UserError
+from entailbench.kinds.ontology.wording.names import natural_names
 from entailbench.logic.owl.imports import surroundings
 from entailbench.logic.owl.reader import read_axioms
 from entailbench.logic.owl.terms import RDF, RDFS, functional
-from entailbench.kinds.ontology.wording.names import natural_names
 
 HEAD = f"@prefix : <{NS}> . @prefix owl: <http://www.w3.org/2002/07/owl#> .\n"
 
@@ -96,7 +96,7 @@ def test_each_hop_adds_the_assertions_of_the_members_so_far():
     assert subgraphs[0].classes == (NS + "X", NS + "Y")
 
 
-def test_facts_by_an_undeclared_property_are_not_lost_in_silence():
+def test_facts_with_an_undeclared_property_are_listed_as_left_out():
     text = HEAD + ":note a owl:AnnotationProperty . :a a :A ; :p :b ; :age 40 ; :note :c ."
     (uses,) = read_ontology([("f", text.encode())])[1].values()
     assert [f"{NS}age" in uses[0], f"{NS}p" in uses[1], len(uses)] == [True, True, 2]
@@ -107,7 +107,7 @@ def test_an_assertion_on_an_inverse_is_the_plain_assertion():
     assert inverse.axioms == parse("ObjectPropertyAssertion(:p :a :b)").axioms
 
 
-def test_nothing_stays_that_depends_on_a_datatype_which_hermit_cannot_read():
+def test_axioms_that_depend_on_a_datatype_which_hermit_cannot_read_are_left_out():
     harmless = 'DataPropertyAssertion(:born :a "2001-01-01"^^xsd:date) DataPropertyDomain(:born :A) '
     harmless += "SubDataPropertyOf(:hired :event) SubClassOf(DataMinCardinality(2 :event) :B) "
     harmless += "DatatypeDefinition(:age xsd:integer) DataPropertyRange(:years :age) "
@@ -150,12 +150,12 @@ def test_an_import_is_found_by_its_iri_its_name_or_the_catalog(tmp_path, files):
     (tmp_path / "lib").mkdir()
     for name, text in (files | {"main.ttl": IMPORTER}).items():
         (tmp_path / name).write_text(text)
-    reading, before = read_file(tmp_path / "main.ttl"), surroundings([tmp_path / "main.ttl"])
+    reading, before = read_file(tmp_path / "main.ttl"), surroundings([str(tmp_path / "main.ttl")])
     assert {axiom.kind for axiom in reading.axioms} == {"SymmetricObjectProperty", "ObjectPropertyAssertion"}
     (used,) = (name for name, text in files.items() if "Symmetric" in text)
     assert reading.imports == [f"<http://example.org/core> is {tmp_path / used}"]
     (tmp_path / used).write_text(CORE)
-    assert surroundings([tmp_path / "main.ttl"]) != before
+    assert surroundings([str(tmp_path / "main.ttl")]) != before
 
 
 def test_a_missing_import_names_itself_and_the_key_that_waives_it(tmp_path):
@@ -179,7 +179,7 @@ def test_names_come_from_labels_in_the_language_or_else_from_the_iri(language, n
     assert [name for entity, name in found.items() if entity.kind == "Class"] == names
 
 
-def test_rdfs_properties_get_their_sort_from_their_use():
+def test_an_rdfs_property_is_an_object_or_data_property_according_to_its_use():
     text = "@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> . :p rdfs:subPropertyOf :q ; rdfs:domain :A . "
     ontology, left_out = read_ontology([("f", (HEAD + text + ":age rdfs:domain :B . :a :p :b ; :age 4 .").encode())])
     kinds = ["DataPropertyAssertion", "DataPropertyDomain", "ObjectPropertyAssertion", "ObjectPropertyDomain"]
@@ -229,7 +229,7 @@ def test_relative_iris_belong_to_their_own_file():
     assert classes == ["a.ttl#Bank", "b.ttl#Bank", "b.ttl#Firm"]
 
 
-def test_rdfs_own_words_are_not_taken_for_properties():
+def test_rdf_type_is_not_read_as_an_object_property():
     text = ":p a owl:ObjectProperty ; rdfs:subPropertyOf rdf:type . :a a :A ; :p :b ."
     prefixes = f"@prefix rdfs: <{RDFS}> . @prefix rdf: <{RDF}> . "
     ontology, left_out = read_ontology([("f", (HEAD + prefixes + text).encode())])

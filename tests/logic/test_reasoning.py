@@ -6,20 +6,20 @@ from hypothesis import given, settings
 from support.ontologies import every_fact, fact, parse, random_ontologies, whole
 
 from entailbench.core.errors import UserError
+from entailbench.kinds.ontology.reasoning.entailments import Deriver
+from entailbench.kinds.ontology.reasoning.roots import Root
+from entailbench.kinds.ontology.wording.names import abstract_names
+from entailbench.logic.datalog.engine import Engine
+from entailbench.logic.datalog.justify import justify
+from entailbench.logic.datalog.lemmas import learn_lemmas
+from entailbench.logic.datalog.rules import compile_rules
+from entailbench.logic.hermit.proofs import ProofChecker
+from entailbench.logic.hermit.reasoner import HermiT, Undecided, minimise
+from entailbench.logic.hermit.sieve import Inconsistent, Sieve
+from entailbench.logic.owl import tags
 from entailbench.logic.owl.modules import Modules
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.terms import CLASS, SUBCLASS, TYPE, Fact, Term, iris, signature, substitute
-from entailbench.logic.owl import tags
-from entailbench.logic.datalog.engine import Engine
-from entailbench.kinds.ontology.reasoning.entailments import Deriver
-from entailbench.logic.hermit.reasoner import HermiT, Undecided, minimise
-from entailbench.logic.datalog.justify import justify
-from entailbench.logic.datalog.lemmas import learn_lemmas
-from entailbench.logic.hermit.proofs import ProofChecker
-from entailbench.kinds.ontology.reasoning.roots import Root
-from entailbench.logic.datalog.rules import compile_rules
-from entailbench.logic.hermit.sieve import Inconsistent, Sieve
-from entailbench.kinds.ontology.wording.names import abstract_names
 
 
 def closure_of(ontology, lemmas=()):
@@ -149,7 +149,7 @@ def test_a_worker_that_is_killed_for_its_memory_is_undecided_and_the_next_one_wo
 
 @settings(max_examples=40)
 @given(random_ontologies)
-def test_a_sieve_on_the_module_finds_what_single_tests_on_the_whole_ontology_do(hermit, ontology):
+def test_the_sieve_finds_in_a_module_the_facts_that_the_whole_ontology_entails(hermit, ontology):
     assertions, sieve = ontology.terms(whole(ontology).assertions), Sieve(hermit)
     context = ontology.terms(Modules(ontology).around(signature(assertions))) + assertions
     if not hermit.consistent(ontology.axioms):
@@ -157,7 +157,7 @@ def test_a_sieve_on_the_module_finds_what_single_tests_on_the_whole_ontology_do(
             list(sieve.entailed(context, every_fact(ontology)))
         return
     expected = {one for one in every_fact(ontology) if hermit.entails(ontology.axioms, one)}
-    for _ in range(2):  # The second time, it has colours.
+    for _ in range(2):  # The second pass starts from the groups that the first one found.
         assert set(sieve.entailed(context, every_fact(ontology))) == expected
 
 
@@ -183,7 +183,7 @@ def test_abstraction_leaves_every_answer_as_it_is(hermit, ontology):
         'SubClassOf(DataHasValue(:d "x") :A) DataPropertyAssertion(:d :a "x") DataPropertyAssertion(:d :b "y")',
     ],
 )
-def test_a_proof_does_not_vouch_for_one_with_another_nominal_or_value(hermit, axioms):
+def test_a_checked_proof_is_not_reused_for_another_nominal_or_value(hermit, axioms):
     ontology = parse(axioms)
     checker = ProofChecker(ontology, hermit)
     assert checker.proof_of(fact("a", "a", "A"), [0, 2])

@@ -1,62 +1,91 @@
-"""Builds an ontology suite by calling its steps, and checks items from the outside."""
+"""Builds a part of an ontology suite in the test's own process, and checks items as a model would see them."""
 
-from contextlib import ExitStack, nullcontext
-from unittest.mock import patch
+from dataclasses import replace
+from functools import cached_property, lru_cache
 
 import pandas as pd
 from support.ontologies import read_ontology
-from support.projects import ROOT
 
-from entailbench.steps.retrieve import retrieve
-from entailbench.kinds.ontology import read as jobs
+from entailbench.core.funnel import Funnel
+from entailbench.kinds.ontology.build import build_part, derive, plan_parts
 from entailbench.kinds.ontology.config import Settings
-from entailbench.kinds.ontology.items import verbalize as wording
+from entailbench.kinds.ontology.part_plan import PartPlan
 from entailbench.logic.owl.terms import Fact, functional
-from entailbench.kinds.ontology.questions import stages as questions
-from entailbench.kinds.ontology.reasoning import stages as reasoning
+from entailbench.results.parts import item_layout, item_table
+from entailbench.sources.files import SourceReader
+
+LEARNING_KEYS = {"language", "ignore_imports", "ignore_axioms", "about"}
+DERIVING_KEYS = LEARNING_KEYS | {"hops", "roots", "shards", "reasoner", "justifications"}
+_SHARED = {}
+
+
+def ontology_suite(source, **keys):
+    return Settings(kind="ontology", source=str(source), **{"hops": 1, "sample": 30, "shards": 1} | keys)
 
 
 class Build:
-    """One part, with the tests' own HermiT, which saves starting Java for each step."""
+    """One part of a suite, by default the one with the fewest hops. Its items are built when they are first read.
 
-    def __init__(self, folder, hermit, source, hops=1, seed=0, **keys):
-        suite = Settings(kind="ontology", source=str(source), **{"sample": 30, "shards": 1} | keys)
-        self.folder, at, keys = folder, lambda name: folder / f"{name}.parquet", suite.model_dump()
-        known, size, seconds = (at("axioms"), at("entities")), suite.sample, suite.reasoner_seconds
-        rules, shards = (*known, at("lemmas")), range(suite.shards)
-        retrieve(suite.source, [], folder, at("sources"))
-        jobs.read(at("sources"), suite.language, suite.ignore_imports, suite.ignore_axioms, *known, at("read"))
-        with ExitStack() as stack:
-            for module in (reasoning, questions):
-                stack.enter_context(patch.object(module, "HermiT", lambda _: nullcontext(hermit)))
-            reasoning.learn(*known, at("read"), suite.about, seconds, at("lemmas"), at("learn"))
-            parts = [[at(f"{name}{shard}") for shard in shards] for name in ("part", "dispute", "count")]
-            for shard in shards:
-                choice = (suite.about, hops, True, suite.roots, seed, shard, suite.shards, suite.reasoner)
-                reasoning.reason(*rules, *choice, suite.justifications, seconds, *(own[shard] for own in parts))
-            reasoning.gather(*parts, at("entailments"), at("disagreements"), at("reason"))
-            reasoning.audit(*rules, suite.about, hops, True, seconds, at("audit"))
-            questions.sample(*rules, at("entailments"), keys, hops, seed, size, at("drawn"), at("sample"))
-            judged = [at(f"judged{shard}") for shard in shards]
-            for shard in shards:
-                questions.certify(*rules, at("drawn"), keys, hops, seed, size, shard, suite.shards, judged[shard])
-            questions.select(*rules, at("drawn"), judged, keys, hops, True, seed, size, at("units"), at("select"))
-        earlier = list(map(at, ["learn", "reason", "audit", "sample", "select"]))
-        given = (at("units"), ROOT / "resources/prompts/ontology.yaml", [], earlier, keys, "s", hops, seed)
-        wording.verbalize(*known, *given, at("items"), at("prompts"), at("names"), at("funnel"))
-        self.items, self.funnel = self.table("items"), self.table("funnel").set_index("step")["count"]
-        self.formal = self.items[self.items.setting == "formal"]
+    Builds that agree on the keys of a stage share its lemmas or entailments. A test that patches a stage must pass
+    `shared=False`.
+    """
 
-    def table(self, name):
-        return pd.read_parquet(self.folder / f"{name}.parquet")
+    def __init__(self, hermit, suite, hops=None, *, name="s", seed=0, source_dirs=(), shared=True):
+        self._hermit, self._name, results = hermit, name, _SHARED if shared else {}
+        hops = hops or min(suite.hops)
+        files = SourceReader(source_dirs, may_download=False).read(suite.source)
+        contents = tuple(file.content for file in files)
+        if (key := (contents, suite.model_dump_json(include=LEARNING_KEYS))) not in results:
+            results[key] = plan_parts(files, suite, seed, hermit, counts := Funnel())[0], counts.rows
+        learned, rows = results[key]
+        self.plan = PartPlan(learned.ontology, learned.lemmas, suite, hops, hops == min(suite.hops), seed)
+        if (key := (contents, suite.model_dump_json(include=DERIVING_KEYS), hops, seed)) not in results:
+            results[key] = derive(self.plan, hermit, counts := Funnel(rows)), counts.rows
+        self.derived, self.reasoning_rows = results[key]
+
+    @cached_property
+    def entailments(self):
+        return self.derived.entailments.to_pandas()
+
+    @cached_property
+    def part(self):
+        part = build_part(self.plan, self._name, self.derived.entailments, self._hermit, Funnel(self.reasoning_rows))
+        return replace(part, items=list(part.items), names=list(part.names))
+
+    @cached_property
+    def items(self):
+        return items_frame(self.part)
+
+    @property
+    def formal(self):
+        return self.items[self.items.setting == "formal"]
+
+    @property
+    def funnel(self):
+        return counts_by_step(self.part.funnel.rows)
+
+
+def items_frame(part):
+    """Returns the part's items with the columns of `items.parquet`."""
+    return item_table(item_layout(part.item_class), part.items).to_pandas()
+
+
+def counts_by_step(rows):
+    return pd.Series([row.number for row in rows], [row.step for row in rows])
 
 
 def axioms_of(item):
-    return read_ontology([("context", item.context.encode())])[0].axioms
+    """Parses a formal item's context."""
+    return _parsed(item.context)
+
+
+@lru_cache(200)
+def _parsed(context):
+    return read_ontology([("context", context.encode())])[0].axioms
 
 
 def check_items(hermit, items):
-    """Gold and proofs must hold on each formal context, parsed again as a model would see it."""
+    """Has HermiT confirm each formal item's gold and proof, on the axioms that are parsed from its context."""
     formal = items[items.setting == "formal"]
     assert len(formal)
     for item in formal.itertuples():

@@ -28,10 +28,12 @@ def fact(subject, predicate, target):
 
 
 def whole(ontology):
+    """Returns the subgraph that has all of the ontology's assertions."""
     return ontology.fragment("", [i for i in range(len(ontology.axioms)) if i not in ontology.tbox])
 
 
 def every_fact(ontology):
+    """Returns each fact about individuals that can be written with the ontology's names, true or not."""
     members = ontology.individuals
     return [Fact(s, TYPE, c) for s in members for c in iris(ontology.labels, CLASS)] + [
         Fact(s, p, o) for s in members for p in iris(ontology.labels, PROPERTY) for o in members

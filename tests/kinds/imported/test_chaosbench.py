@@ -1,13 +1,16 @@
 import json
 
 import pytest
-from support.rule_bases import rule_base
 
 from entailbench.core.errors import UserError
 from entailbench.core.funnel import Funnel
-from entailbench.kinds.imported.chaosbench import read_items
+from entailbench.kinds.imported.chaosbench import read_questions
+from entailbench.kinds.templates import Templates, templates_path
+from entailbench.logic.sat.rulebase import RuleBase
+from entailbench.sources.files import SourceFile
 
-BASE = "predicates: {A: is a, B: is b}\nrules: [{if: A, then: B}]\nentities: {e: {}}"
+BASE = SourceFile("base.yaml", b"predicates: {A: is a, B: is b}\nrules: [{if: A, then: B}]\nentities: {e: {}}")
+TEMPLATES = Templates(templates_path("rules"))
 
 
 def question(name, answer="YES", **more):
@@ -16,7 +19,7 @@ def question(name, answer="YES", **more):
 
 def read(*records, encoding="utf-8"):
     text = "\r\n\r\n".join(one if isinstance(one, str) else json.dumps(one, ensure_ascii=False) for one in records)
-    return read_items([{"name": "q.jsonl", "content": text.encode(encoding)}], rule_base(BASE), "s", Funnel())
+    return read_questions([SourceFile("q.jsonl", text.encode(encoding))], RuleBase([BASE]), "s", TEMPLATES, Funnel())
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -26,13 +29,13 @@ def test_turns_are_put_in_order_and_labels_read_in_any_spelling(encoding):
         question(7, " true"),
         question("a", dialogue_id="d", turn=1),
     ]
-    found = [(row["question"], row["turn"], row["gold"]) for row in read(*records, encoding=encoding)]
+    found = [(item.question, item.turn, item.gold) for item in read(*records, encoding=encoding)]
     assert found == [("Is a é?", 0, ["true"]), ("Is b é?", 1, ["false"]), ("Is 7 é?", 0, ["true"])]
 
 
 def test_a_dialogue_with_an_unscorable_turn_is_left_out_and_named(caplog):
-    rows = read(question("a", "MAYBE", dialogue_id="d", turn=1), question("b", dialogue_id="d", turn=2), question("c"))
-    assert [row["item_id"] for row in rows] == ["s/all/c"]
+    items = read(question("a", "MAYBE", dialogue_id="d", turn=1), question("b", dialogue_id="d", turn=2), question("c"))
+    assert [item.item_id for item in items] == ["s/all/c"]
     assert "a has the answer MAYBE" in caplog.text and "unscorable turn: 1, such as b" in caplog.text
 
 

@@ -5,13 +5,23 @@ import io
 import re
 
 import pandas as pd
+import pyarrow as pa
 import pytest
+from support.in_process import call, tables_in
 from support.projects import ROOT, Project, baseline
 
 from entailbench.core.errors import UserError
-from entailbench.validation.yaml_files import load_yaml
+from entailbench.kinds.imported.build import orbench_part
+from entailbench.kinds.imported.config import Settings
+from entailbench.kinds.imported.orbench import RECORDED
 from entailbench.kinds.imported.orbench_files import read_entries
 from entailbench.kinds.imported.orbench_quirks import paper_scores
+from entailbench.kinds.imported.orbench_scores import paper_metrics, strict_scores
+from entailbench.results import tables
+from entailbench.results.parts import write_part
+from entailbench.sources.files import SourceReader
+from entailbench.steps.audit import audit
+from entailbench.validation.yaml_files import load_yaml
 
 NS = "http://example.org/t#"
 TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
@@ -43,13 +53,21 @@ def table(rows=ROWS, header=HEADER, encoding="utf-8", title=(), **dialect):
     return text.getvalue().encode(encoding)
 
 
-def test_a_file_is_scored_both_ways_and_certified_with_no_call(tmp_path, server):
+def test_the_workflow_scores_and_certifies_recorded_replies_and_asks_only_chaosbench_questions(tmp_path, server):
     (tmp_path / "results.csv").write_bytes(table())
     (tmp_path / "t.ofn").write_text(ONTOLOGY)
-    suite = {"kind": "imported", "format": "orbench", "source": "results.csv", "ontology": "t.ofn"}
-    project = Project(tmp_path, suites={"s": suite}, models={"live": server.entry(), "yes": baseline("always_true")})
+    (tmp_path / "q.jsonl").write_text('{"id": "q", "question": "Is Lorenz chaotic?", "ground_truth": "YES"}')
+    suites = {
+        "s": {"kind": "imported", "format": "orbench", "source": "results.csv", "ontology": "t.ofn"},
+        "chaos": {"kind": "imported", "format": "chaosbench", "source": "q.jsonl"},
+    }
+    project = Project(tmp_path, suites=suites, models={"live": server.entry(), "yes": baseline("always_true")})
     output = project.run("all", "export")
-    assert not server.requests and set(project.table("scores").model) == {"org-m-1", "yes"}
+    (request,) = server.requests
+    assert "Is Lorenz chaotic?" in request["messages"][0]["content"]
+    models = project.table("scores").groupby("suite").model.agg(set).to_dict()
+    assert models == {"s": {"org-m-1", "yes"}, "chaos": {"live", "yes"}}
+    assert project.metric("yes", suite="chaos").value == 1
     found = {way: project.metric("org-m-1", scoring=way) for way in ("strict", "paper")}
     assert [(one.value, one.n) for one in found.values()] == [(pytest.approx((2 + 1 / 3) / n), n) for n in (5, 3)]
     assert "low_coverage" in found["paper"].flags
@@ -88,7 +106,7 @@ def test_a_fault_is_named(content, message):
         list(read_entries("r.csv", content))
 
 
-def test_the_papers_scoring_is_loose_with_names_and_drops_what_it_cannot_read():
+def test_the_papers_scoring_matches_names_loosely_and_drops_a_reply_that_it_cannot_read():
     assert paper_scores("Ann Lee; Bo", "ann lee 1900, Lee, Zed", "1.5", True) == pytest.approx(
         {"coverage": 1, "accuracy": 1 / 4, "calibration": 0, "hallucination": 1 / 3}
     )
@@ -100,22 +118,32 @@ def test_table_3_is_reproduced_and_the_audit_finds_the_wrong_gold(data, tmp_path
     config = load_yaml(ROOT / "config/orbench.yaml")
     for entry in [*config["suites"]["orbench"]["source"], config["suites"]["orbench"]["ontology"]]:
         entry["url"] = re.sub(r"^https://[^/]+", server.url, entry["url"])
-    project = Project(tmp_path, **config, source_dirs=str(data / "orbench"))
-    output = project.run()
+    suite, sources = Settings(**config["suites"]["orbench"]), SourceReader([data / "orbench"], tmp_path)
+    files, ontology = sources.read(suite.source), sources.read(suite.ontology)
     assert not server.requests and "models" not in config
+    paths, replies = {part: tmp_path / part / "items.parquet" for part in suite.parts()}, []
+    for name, path in paths.items():
+        part, recorded = orbench_part(files, ontology, "orbench", name, suite.sample, 0)
+        write_part(path, "orbench", part)
+        replies += recorded
+    every_item = pa.concat_tables(map(tables.read_table, paths.values()))
+    replies = pa.Table.from_pylist(replies, RECORDED).to_pylist()
 
     paper = pd.read_csv(data / "orbench/table3.csv").assign(part=lambda table: table.hops.astype(str) + "hop")
-    ours = project.table("metrics").query("scoring == 'paper'")
+    ours = paper_metrics(every_item, replies).query("scoring == 'paper'")
     both = paper.merge(ours, on=["part", "setting", "model", "answer_type", "metric"], suffixes=("_rows", ""))
     assert len(both) == 90 and (both.n == both.n_kept).all() and (100 * both.value - both.paper).abs().max() <= 0.06
-    assert project.table("scores").groupby("model").size().tolist() == [10_796] * 3
+    assert strict_scores(every_item, replies).to_pandas().groupby("model").size().tolist() == [10_796] * 3
 
+    outputs = {"csv": tmp_path / "audit.csv", **tables_in(tmp_path, "table", "shortcuts")}
+    call(audit, {}, outputs, suites={"orbench": list(paths.values())})
+    output = "\n".join(pd.read_parquet(outputs["table"]).query("status == 'warning'").finding)
     assert "Every one of the 3,041 binary questions has the gold TRUE" in output
     assert "591 of 3,041 binary questions does not follow" in output
     assert "143 of 566 open questions does not follow" in output
     due = pd.read_csv(data / "orbench/family-gold-not-entailed.tsv", sep="\t")
     for hops in (1, 2):
-        items = project.table(f"suites/orbench/{hops}hop/items").query("setting == 'formal'")
+        items = pd.read_parquet(paths[f"{hops}hop"]).query("setting == 'formal'")
         items["root"] = items.subject.str.replace("#.*", "#", regex=True) + items.group_id
         keys, wrong = ["root", "subject", "predicate", "object"], items[items.evidence != "entailed"]
         assert set(map(tuple, wrong.dropna(subset="object")[keys].values)) == set(

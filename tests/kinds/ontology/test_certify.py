@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 from support.ontologies import NS, fact, parse
 
+from entailbench.core.item import ENTAILED, REFUTED, UNDETERMINED
 from entailbench.kinds.ontology.questions.certify import TIMED_OUT, Certifier
 from entailbench.kinds.ontology.questions.contexts import Contexts
-from entailbench.kinds.ontology.questions.question import Question, Problem
+from entailbench.kinds.ontology.questions.question import Problem, Question
 from entailbench.logic.datalog.engine import Engine
 from entailbench.logic.hermit.reasoner import HermiT
-from entailbench.results.tables import ENTAILED, REFUTED, UNDETERMINED
 
 AXIOMS = """SubClassOf(:A :B) DisjointClasses(:B :C) SubClassOf(:D :E) ClassAssertion(:A :a)
 SubClassOf(:A ObjectUnionOf(:F :G))"""
@@ -31,14 +31,14 @@ def certified(hermit, problems, axioms=AXIOMS, ternary=False):
     return certifier.certify([Problem(number, NS + "a", questions) for number, questions in enumerate(problems)])
 
 
-def test_proofs_are_cut_to_the_minimum_and_evidence_is_hermits(hermit):
+def test_proofs_are_made_minimal_and_hermit_decides_the_evidence(hermit):
     (problem,) = certified(hermit, [[true("B"), false("C"), false("D")]])
     assert [q.evidence for q in problem.questions] == [ENTAILED, REFUTED, UNDETERMINED]
     assert [[len(proof) for proof in q.proofs] for q in problem.questions] == [[2], [3], []]
     assert (problem.depth, problem.tags, problem.fault) == (1, "DH", None)
 
 
-def test_questions_stand_although_one_of_two_false_facts_must_hold(hermit):
+def test_two_unproved_facts_are_both_kept_although_one_of_them_must_hold(hermit):
     problems = [[true(members="AB")], [true("B"), false("F")], [true("A"), false("G")]]
     assert [problem.fault for problem in certified(hermit, problems)] == [None] * 3
 
@@ -55,9 +55,13 @@ def test_questions_stand_although_one_of_two_false_facts_must_hold(hermit):
         ([true("B"), false("C")], "HermiT and the rules disagree on a refutation"),
     ],
 )
-def test_a_wrong_proposal_is_dropped_and_its_neighbours_stay(hermit, questions, reason):
+def test_a_wrong_problem_is_dropped_and_the_others_of_its_batch_are_kept(hermit, questions, reason):
     sound = [true("B"), false("E")]
-    assert [problem.fault for problem in certified(hermit, [sound, questions, sound], ternary=True)] == [None, reason, None]
+    assert [problem.fault for problem in certified(hermit, [sound, questions, sound], ternary=True)] == [
+        None,
+        reason,
+        None,
+    ]
 
 
 def test_an_inconsistent_context_gives_no_question_and_names_its_conflict(hermit):

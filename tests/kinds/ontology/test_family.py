@@ -1,32 +1,64 @@
 """The real Family ontology, at the size of LLM-ORBench."""
 
 import os
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
 
 import pandas as pd
 import pytest
-import yaml
-from support.hub import smol_folder
-from support.projects import ROOT, Project
+from support.builds import Build
+from support.hub import SMOL, smol_folder
+from support.in_process import InProcess
+from support.projects import ROOT
 
 from entailbench.core import tokens
+from entailbench.kinds.ontology.config import Settings
+from entailbench.results.parts import write_part
+from entailbench.validation.yaml_files import load_yaml
 
 pytestmark = pytest.mark.slow
 KEY = ["root", "subject", "predicate", "object"]
 QUESTIONS = {1: 1424, 2: 2183}
+SHORTCUTS = ("always-true", "prior", "lookup")
+
+
+class Prebuilt(InProcess):
+    """Asks, scores and aggregates parts that the test has already built."""
+
+    def __init__(self, folder, parts, **config):
+        super().__init__(folder, **config)
+        self._parts = parts
+
+    def _build(self):
+        (name,) = self._suites
+        self._items[name] = [Path("results/suites", name, part.name, "items.parquet") for part in self._parts]
+        for path, part in zip(self._items[name], self._parts, strict=True):
+            write_part(path, name, part)
 
 
 @pytest.fixture(scope="module")
-def family(data, tmp_path_factory):
-    papers = yaml.safe_load((ROOT / "config/papers.yaml").read_text())
-    suite = papers["suites"]["family"]
-    suite["source"]["url"] = "http://127.0.0.1:9/family.owl"  # The checksum must find it in source_dirs.
-    models = {name: entry for name, entry in papers["models"].items() if entry["provider"] == "baseline"}
-    models["smol"] = yaml.safe_load((ROOT / "config/config.yaml").read_text())["models"]["smol"]
-    project = Project(
-        tmp_path_factory.mktemp("family"), source_dirs=[str(data)], suites={"family": suite}, models=models
-    )
-    project.run()
-    return project
+def papers():
+    config = load_yaml(ROOT / "config/papers.yaml")
+    # The checksum must find the file in source_dirs.
+    config["suites"]["family"]["source"]["url"] = "http://127.0.0.1:9/family.owl"
+    return config
+
+
+@pytest.fixture(scope="module")
+def builds(papers, data, hermit):
+    suite = Settings(**papers["suites"]["family"])
+    return {hops: Build(hermit, suite, hops, name="family", source_dirs=[data]) for hops in suite.hops}
+
+
+@pytest.fixture(scope="module")
+def family(papers, builds, tmp_path_factory):
+    models = {name: papers["models"][name] for name in ("oracle", *SHORTCUTS)}
+    with suppress(pytest.skip.Exception):  # Without the hub, only the test of this model is skipped.
+        smol_folder()
+        models["smol"] = SMOL
+    parts, suites = [built.part for built in builds.values()], {"family": papers["suites"]["family"]}
+    return Prebuilt(tmp_path_factory.mktemp("family"), parts, suites=suites, models=models).run()
 
 
 def rows(table, columns):
@@ -34,8 +66,8 @@ def rows(table, columns):
 
 
 @pytest.mark.parametrize("hops", QUESTIONS)
-def test_entailments_equal_the_reference_closure(family, data, hops):
-    ours = family.table(f"suites/family/{hops}hop/entailments")
+def test_entailments_equal_the_reference_closure(builds, data, hops):
+    ours = builds[hops].derived.entailments.select([*KEY, "asserted"]).to_pandas()
     reference = pd.read_csv(data / f"orbench/family-{hops}hop-entailments.tsv.gz", sep="\t")
     assert len(ours) == len(reference)
     assert rows(ours, [*KEY, "asserted"]) == rows(reference, [*KEY, "asserted"])
@@ -46,11 +78,11 @@ def test_entailments_equal_the_reference_closure(family, data, hops):
 
 
 @pytest.mark.parametrize("hops", QUESTIONS)
-def test_no_shortcut_wins(family, hops):
+def test_the_oracle_is_always_right_and_no_shortcut_beats_chance(family, hops):
     part = f"{hops}hop"
     oracle = family.metric("oracle", part=part)
     assert (oracle.value, oracle.n) == (1, 3 * QUESTIONS[hops])
-    for model in ("always-true", "prior", "lookup"):
+    for model in SHORTCUTS:
         assert family.metric(model, part=part, answer_type="boolean", slice="inferred").value <= 0.55
 
 
@@ -59,12 +91,14 @@ def test_the_embedded_model_answers_real_items(family):
     assert family.metric("smol", "coverage").value == 1
 
 
-def test_most_prompt_tokens_are_a_prefix_that_a_provider_can_cache(family):
+def test_most_prompt_tokens_are_a_prefix_that_a_provider_can_cache(builds):
     shared = total = 0
     for hops in QUESTIONS:
-        prompts = family.table(f"suites/family/{hops}hop/prompts")
-        for _, texts in prompts.groupby(prompts.item_id.str.split("/").str[-1]).prompt:
-            prefix = tokens.estimate(os.path.commonprefix(list(texts)))  # noqa: RUF071
+        by_setting = defaultdict(list)
+        for item in builds[hops].part.items:
+            by_setting[item.item_id.split("/")[-1]].append(item.prompt)
+        for texts in by_setting.values():
+            prefix = tokens.estimate(os.path.commonprefix(texts))  # noqa: RUF071
             assert prefix >= 1024
             shared, total = shared + prefix * len(texts), total + sum(map(tokens.estimate, texts))
     assert shared / total >= 0.7

@@ -3,13 +3,15 @@
 from itertools import combinations
 
 import pytest
-from support.builds import Build, axioms_of, check_items
+from support.builds import Build, axioms_of, check_items, counts_by_step, ontology_suite
 from support.ontologies import NS, document
 from support.projects import KINSHIP
 
-from entailbench.core.errors import UserError
 from entailbench.core import tokens
+from entailbench.core.errors import UserError
 from entailbench.logic.owl.terms import ASSERTION_KINDS, Fact
+from entailbench.results import tables
+from entailbench.results.parts import write_part
 
 TREE = " ".join(f"SubClassOf(:C{n} :C{n // 2})" for n in range(2, 60))
 TBOX = TREE + " SubClassOf(:C40 ObjectSomeValuesFrom(:p :C9)) EquivalentClasses(:D ObjectSomeValuesFrom(:p :C2))"
@@ -17,12 +19,13 @@ TBOX += " DisjointClasses(:C2 :C3) SubClassOf(:Odd :C4) SubClassOf(:Odd :C7)"
 
 
 @pytest.fixture
-def build(tmp_path_factory, hermit):
-    def built(source, **keys):
-        folder = tmp_path_factory.mktemp("build")
-        if isinstance(source, str):
-            (folder / "source.ofn").write_text(document(source))
-        return Build(folder, hermit, folder / "source.ofn" if isinstance(source, str) else source, **keys)
+def build(tmp_path, hermit):
+    """Builds from a path, or from axioms in functional syntax."""
+
+    def built(source, seed=0, shared=True, **keys):
+        if isinstance(axioms := source, str):
+            (source := tmp_path / "source.ofn").write_text(document(axioms))
+        return Build(hermit, ontology_suite(source, **keys), seed=seed, shared=shared)
 
     return built
 
@@ -36,10 +39,9 @@ def test_an_ontology_with_no_individuals_gets_subsumptions(build, hermit):
     check_items(hermit, built.items)
     assert_balanced(built.items)
     assert set(built.items.family) == {"subsumption"} and len(built.items) == 180
-    assert (NS + "C40", NS + "D") in set(built.table("entailments")[["subject", "object"]].itertuples(index=False))
-    assert built.funnel["classes dropped as they can have no member"] == 1 and NS + "Odd" not in set(
-        built.items.subject
-    )
+    assert (NS + "C40", NS + "D") in set(built.entailments[["subject", "object"]].itertuples(index=False))
+    assert built.funnel["classes dropped as they can have no member"] == 1
+    assert NS + "Odd" not in set(built.items.subject)
     assert built.items[built.items.setting == "natural"].question.str.match(r"Is every|Which of the other").all()
 
 
@@ -99,14 +101,14 @@ def test_noise_gives_each_item_a_twin_with_the_same_gold(build, hermit, source, 
             assert not any(":" + item.subject.split("#")[1] in statement for statement in item.noise)
 
 
-def test_a_twin_of_a_reduced_context_keeps_its_axioms_and_the_limit(build):
+def test_a_noisy_twin_of_a_reduced_context_keeps_its_axioms_and_fits_the_limit(build):
     items = build(KINSHIP, hops=2, noise=0.3, max_context_tokens=1000, sample=12).items.set_index("item_id")
     assert items.reduced.all() and items.context.map(tokens.estimate).max() <= 1000
     for item in items.dropna(subset="clean_id").query("setting == 'formal'").itertuples():
         assert set(axioms_of(items.loc[item.clean_id])) < set(axioms_of(item))
 
 
-def test_what_holds_of_everything_is_not_asked(build):
+def test_a_fact_that_holds_of_every_individual_is_not_asked(build):
     people = " ".join(
         f"ClassAssertion(:C{n + 30} :n{n}) ObjectPropertyAssertion(:p :n{n} :n{n + 1})" for n in range(25)
     )
@@ -121,27 +123,37 @@ def test_what_holds_of_everything_is_not_asked(build):
     assert len(answers) and all(NS + "All" in gold for gold in answers)
 
 
-def test_roots_are_a_seeded_sample_and_shards_change_nothing(build):
+def test_roots_are_a_seeded_sample_and_shards_change_nothing(build, tmp_path):
     one, three, other = (build(KINSHIP, roots=8, sample=20, **keys) for keys in ({}, {"shards": 3}, {"seed": 1}))
+    for built in (one, three):
+        folder, entailments = tmp_path / str(shards := built.plan.suite.shards), built.derived.entailments
+        write_part(folder / "items.parquet", "s", built.part)
+        pieces, size = [folder / f"piece{shard}.parquet" for shard in range(shards)], len(entailments) // shards + 1
+        for shard, path in enumerate(pieces):
+            tables.write_table(path, entailments.slice(shard * size, size))
+        tables.join(folder / "entailments.parquet", entailments.schema, pieces)
     for name in ("entailments", "items", "funnel"):
-        assert (one.folder / f"{name}.parquet").read_bytes() == (three.folder / f"{name}.parquet").read_bytes()
-    roots = set(one.table("entailments").root)
-    assert len(roots) == one.funnel["roots"] == 8 and roots != set(other.table("entailments").root)
+        assert (tmp_path / f"1/{name}.parquet").read_bytes() == (tmp_path / f"3/{name}.parquet").read_bytes()
+    roots = set(one.entailments.root)
+    assert len(roots) == one.funnel["roots"] == 8 and roots != set(other.entailments.root)
 
 
 def test_the_audit_reports_what_the_rules_miss(build, monkeypatch):
     axioms = TREE + " SubClassOf(:C1 ObjectSomeValuesFrom(:p :B)) ObjectPropertyDomain(:p :Owner) "
     axioms += " ".join(f"ClassAssertion(:C{n} :n{n})" for n in range(8, 16))
-    keys = {"about": "individuals", "sample": 10}
-    assert build(axioms, **keys).funnel["audit: missed by the rules, a miss rate of 0.00%"] == 0
+
+    def audit():
+        return counts_by_step(build(axioms, about="individuals", shared=False).reasoning_rows)
+
+    assert audit()["audit: missed by the rules, a miss rate of 0.00%"] == 0
     monkeypatch.setattr("entailbench.logic.datalog.lemmas.MOST_LEMMAS", 0)
-    assert build(axioms, **keys).funnel["audit: missed by the rules, a miss rate of 20.00%"] == 8
+    assert audit()["audit: missed by the rules, a miss rate of 20.00%"] == 8
 
 
 def test_an_inconsistent_subgraph_is_reported_with_a_minimal_conflict_and_gives_no_item(build):
     people = " ".join(f"ClassAssertion(:C{n} :n{n})" for n in range(8, 40))
     built = build(TBOX + people + " ClassAssertion(:C3 :n8) ClassAssertion(:C59 :n8)", about="individuals")
-    ((report,),) = built.table("funnel").query("step == 'subgraphs dropped as inconsistent'").detail
+    ((report,),) = (row.detail for row in built.part.funnel.rows if row.step == "subgraphs dropped as inconsistent")
     assert report.startswith(NS + "n8, by") and len(report.split("\n")) == 1 + 5
     assert NS + "n8" not in set(built.items.group_id)
     with pytest.raises(UserError, match=r"inconsistent. Mend one of these:(\n.*){3}$"):
@@ -156,7 +168,7 @@ def test_an_axiom_that_cannot_be_worded_is_left_out_and_listed(build):
     assert built.funnel["patterns in `ignore_axioms` that match nothing"] == 1
 
 
-def test_pellet_proposes_what_the_rules_do_on_a_plain_ontology(build):
+def test_pellet_and_the_rules_give_the_same_entailments_on_a_plain_ontology(build):
     ours, pellets = (build(KINSHIP, roots=2, sample=6, reasoner=name) for name in ("rules", "pellet"))
-    assert len(ours.table("entailments")) > 20 and pellets.table("disagreements").empty
-    assert pellets.table("entailments").equals(ours.table("entailments"))
+    assert len(ours.entailments) > 20 and not pellets.derived.disagreements
+    assert pellets.entailments.equals(ours.entailments)

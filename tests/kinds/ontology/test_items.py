@@ -1,23 +1,25 @@
-"""The items of a real build, checked from the outside: from each formal context, as a model sees it."""
+"""The items of two builds of the kinship ontology: a binary one with 2 hops, and a ternary one with 1."""
 
 import pytest
-from support.builds import check_items
-from support.projects import Project, kinship
+from support.builds import Build, check_items, ontology_suite
+from support.projects import KINSHIP
 
 SAMPLE = 90
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    suites = {"two": kinship(hops=2, sample=SAMPLE, shards=2), "three": kinship(sample=SAMPLE, answers="ternary")}
-    project = Project(tmp_path_factory.mktemp("items"), suites=suites)
-    project.run("items")
-    return project
+def binary(hermit):
+    return Build(hermit, ontology_suite(KINSHIP, hops=2, sample=SAMPLE, shards=2)).items
 
 
-@pytest.fixture(params=["two/2hop", "three/1hop"])
-def items(project, request):
-    return project.table(f"suites/{request.param}/items")
+@pytest.fixture(scope="module")
+def ternary(hermit):
+    return Build(hermit, ontology_suite(KINSHIP, sample=SAMPLE, answers="ternary")).items
+
+
+@pytest.fixture(params=["binary", "ternary"])
+def items(request):
+    return request.getfixturevalue(request.param)
 
 
 def test_gold_and_proofs_hold_on_the_context_that_the_model_sees(hermit, items):
@@ -46,10 +48,7 @@ def test_only_stated_facts_have_depth_0(items):
     assert ((true.depth == 0) == (true.stated.str[0] == "true")).all()
 
 
-def test_strata_get_like_shares(project):
-    items = project.table("suites/two/2hop/items")
-    sizes = items[
-        (items.depth > 0) & (items.answer_type == "boolean") & (items.setting == "formal")
-    ].stratum.value_counts()
+def test_the_strata_have_nearly_equal_sizes(binary):
+    sizes = binary.query("depth > 0 and answer_type == 'boolean' and setting == 'formal'").stratum.value_counts()
     assert len(sizes) == 9
     assert sizes.max() - sizes.min() <= 2

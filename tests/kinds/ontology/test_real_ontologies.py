@@ -1,17 +1,19 @@
-"""Other people's files, OWL2Bench, and the W3C's conformance tests."""
+"""Builds from published ontologies, and the W3C's conformance tests."""
 
 from collections import Counter
 
+import pandas as pd
 import pytest
 import rdflib
-from support.builds import Build, check_items
+from support.builds import Build, check_items, ontology_suite
 from support.ontologies import read_ontology
-from support.projects import ROOT, Project
+from support.projects import ROOT
 
 from entailbench.core.errors import UserError
-from entailbench.validation.yaml_files import load_yaml
-from entailbench.logic.owl.reader import read_axioms
+from entailbench.kinds.ontology.config import Settings
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
+from entailbench.logic.owl.reader import read_axioms
+from entailbench.validation.yaml_files import load_yaml
 
 pytestmark = pytest.mark.slow
 TEST = rdflib.Namespace("http://www.w3.org/2007/OWL/testOntology#")
@@ -25,11 +27,11 @@ TEST = rdflib.Namespace("http://www.w3.org/2007/OWL/testOntology#")
         *("pizza/pizza.owl", "pizza/pizza.ofn", "pizza/pizza-tawny.omn"),
     ],
 )
-def test_a_real_file_gives_certified_items_in_every_setting(data, hermit, tmp_path, monkeypatch, name):
+def test_a_real_file_gives_certified_items_in_every_setting(data, hermit, monkeypatch, name):
     monkeypatch.setattr("entailbench.logic.datalog.probes.CLASS_PROBES", 5)
     monkeypatch.setattr("entailbench.logic.datalog.probes.RANDOM_PROBES", 5)
     keys = {"ignore_imports": "http://www.purl.org/ontolink/tawny", "roots": 25, "sample": 10}
-    built = Build(tmp_path, hermit, data / "ontologies" / name, **keys)
+    built = Build(hermit, ontology_suite(data / "ontologies" / name, **keys), shared=False)
     assert Counter(built.items.setting) == dict.fromkeys(["natural", "formal", "abstract"], 10)
     check_items(hermit, built.items)
 
@@ -44,52 +46,48 @@ def test_a_real_file_gives_certified_items_in_every_setting(data, hermit, tmp_pa
         ("orbench/owl2bench-1-paper.ttl", "(?s)The ontology is inconsistent.*DisjointClasses"),
     ],
 )
-def test_a_file_that_is_at_fault_is_told_how(data, hermit, tmp_path, name, message):
+def test_a_faulty_file_gives_an_error_that_names_the_fault(data, hermit, name, message):
     with pytest.raises(UserError, match=message):
-        Build(tmp_path, hermit, data / name)
+        Build(hermit, ontology_suite(data / name))
 
 
-def test_the_primers_syntaxes_agree(data, hermit, tmp_path):
+def test_the_owl_primer_gives_the_same_entailments_in_each_syntax(data, hermit):
     builds = {
-        form: Build(tmp_path / form, hermit, data / f"ontologies/primer/primer.{form}")
-        for form in ("ofn", "owx", "rdf")
+        form: Build(hermit, ontology_suite(data / f"ontologies/primer/primer.{form}")) for form in ("ofn", "owx", "rdf")
     }
-    rows = {form: set(one.table("entailments").iloc[:, :4].itertuples(index=False)) for form, one in builds.items()}
+    rows = {form: set(one.entailments.iloc[:, :4].itertuples(index=False)) for form, one in builds.items()}
     assert len(rows["ofn"]) > 100 and rows["ofn"] == rows["owx"]
-    # The RDF file states other axioms. What follows from those that it shares must be the same.
-    texts = {form: list(one.table("axioms").axiom) for form, one in builds.items()}
+    # The RDF file states some other axioms, so only entailments that rest on axioms of both files are compared.
+    axioms = {form: one.plan.ontology.axioms for form, one in builds.items()}
     for own, other in (("ofn", "rdf"), ("rdf", "ofn")):
-        table, shared = builds[own].table("entailments"), set(texts[other])
-        common = table[[any(shared >= {texts[own][i] for i in ids} for ids in all_) for all_ in table.justifications]]
-        common = common[common.root.isin(builds[other].table("entailments").root)]
+        table, shared = builds[own].entailments, set(axioms[other])
+        common = table[[any(shared >= {axioms[own][i] for i in ids} for ids in all_) for all_ in table.justifications]]
+        common = common[common.root.isin(builds[other].entailments.root)]
         assert len(common) > 50 and set(common.iloc[:, :4].itertuples(index=False)) <= rows[other]
     for one in builds.values():
         check_items(hermit, one.items)
 
 
-def test_owl2bench_builds_with_few_misses(data, hermit, tmp_path):
-    suite = load_yaml(ROOT / "config/papers.yaml")["suites"]["owl2bench"]
-    suite["source"]["url"] = "http://127.0.0.1:9/owl2bench"  # The checksum must find it in source_dirs.
-    project = Project(tmp_path, source_dirs=str(data), suites={"s": suite | {"roots": 12, "sample": 20, "shards": 1}})
-    project.run("items")
+def test_owl2bench_builds_with_few_misses(data, hermit):
+    entry = load_yaml(ROOT / "config/papers.yaml")["suites"]["owl2bench"]
+    entry["source"]["url"] = "http://127.0.0.1:9/owl2bench"  # The checksum must find it in source_dirs.
+    suite = Settings(**entry | {"roots": 12, "sample": 20, "shards": 1})
     stock = read_ontology([("stock", (data / "orbench/owl2bench-1.ttl").read_bytes())])[0]
-    stock.save(tmp_path / "axioms.parquet", tmp_path / "entities.parquet")
-    assert (tmp_path / "axioms.parquet").read_bytes() == (tmp_path / "results/suites/s/axioms.parquet").read_bytes()
-    for part in ("1hop", "2hop"):
-        funnel, items = project.table(f"suites/s/{part}/funnel"), project.table(f"suites/s/{part}/items")
-        total, missed = (
-            funnel[funnel.step.str.startswith(f"audit: {word}")]["count"].item() for word in ("ent", "missed")
-        )
+    for hops in (1, 2):
+        built = Build(hermit, suite, hops, source_dirs=[data])
+        assert (built.plan.ontology.axioms, built.plan.ontology.labels) == (stock.axioms, stock.labels)
+        funnel, items = built.funnel, built.items
+        total, missed = (funnel[funnel.index.str.startswith(f"audit: {word}")].item() for word in ("ent", "missed"))
         assert total > 500 and missed / total < 0.01 and len(items) == 60
         check_items(hermit, items[items.answer_type == "boolean"][:24])
     assert items.reduced.any()
 
 
-def test_pellets_wrong_facts_are_listed_and_not_kept(data, hermit, tmp_path):
-    built = Build(tmp_path, hermit, data / "orbench/family.owl", reasoner="pellet", roots=4, hops=2, sample=6)
-    wrong = built.table("disagreements").query("pellet == 'entailed'")
+def test_pellets_wrong_facts_are_listed_and_not_kept(data, hermit):
+    built = Build(hermit, ontology_suite(data / "orbench/family.owl", reasoner="pellet", roots=4, hops=2, sample=6))
+    wrong = pd.DataFrame(built.derived.disagreements).query("pellet == 'entailed'")
     assert len(wrong) and set(wrong.hermit) == {"not entailed"}
-    assert wrong.merge(built.table("entailments"), on=["root", "subject", "predicate", "object"]).empty
+    assert wrong.merge(built.entailments, on=["root", "subject", "predicate", "object"]).empty
     check_items(hermit, built.items)
 
 

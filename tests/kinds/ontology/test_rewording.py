@@ -37,7 +37,7 @@ FATHER = "Ann Lee has Bo Lee as a father."
         (FATHER, "Bo Lee is Ann Lee's father. ANSWER: TRUE", "is not one plain sentence"),
     ],
 )
-def test_a_wording_must_keep_its_entities(sentence, wording, fault):
+def test_a_rewording_must_keep_the_entities_and_logic_of_its_sentence(sentence, wording, fault):
     kept, faults = accepted(natural_names(parse(AXIOMS)), {sentence: wording})
     assert (list(kept), list(faults)) == (([], [fault]) if fault else ([sentence], []))
 

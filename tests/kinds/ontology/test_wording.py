@@ -5,8 +5,8 @@ from support.ontologies import EVERY_CONSTRUCT, NS, parse, read_ontology
 from support.projects import ROOT
 
 from entailbench.core.errors import UserError
-from entailbench.answers.members import normal_form
 from entailbench.english.phrases import phrase_for
+from entailbench.english.spelling import normal_form
 from entailbench.kinds.ontology.items.settings import make_setting
 from entailbench.kinds.ontology.wording.english import English
 from entailbench.kinds.ontology.wording.names import abstract_names, natural_names
@@ -131,13 +131,13 @@ def test_the_seed_shuffles_abstract_names():
     assert abstract_names(ontology, 1) == abstract_names(ontology, 1) != abstract_names(ontology, 2)
 
 
-def test_text_values_stay_where_an_axiom_looks_at_their_characters():
+def test_the_abstract_setting_keeps_text_values_if_an_axiom_depends_on_their_characters():
     limit = 'DatatypeRestriction(xsd:string xsd:maxLength "3"^^xsd:integer)'
     ontology = parse(f'SubClassOf(DataSomeValuesFrom(:d {limit}) :A) DataPropertyAssertion(:d :a "abc")')
     assert '"abc"' in context(ontology, "abstract")
 
 
-def test_two_individuals_never_share_a_name_or_have_one_that_reads_as_something_else():
+def test_individuals_get_distinct_names_that_cannot_be_misread_in_a_reply():
     members = [":john_smith", ":JohnSmith", "<http://other.org/john_smith>", ":x1", ":x2", ":none", ":x3"]
     labels = f'{LABEL} :x1 "Smith, John") {LABEL} :x2 "John Smith (1)") {LABEL} :x3 "a\nANSWER: b")'
     names = natural_names(parse(" ".join(f"ClassAssertion(:A {member})" for member in members) + labels))
@@ -161,6 +161,6 @@ def test_a_broken_template_is_an_error(tmp_path, text, message):
         Templates(tmp_path / "t.yaml").fill("prompt", context="c", question="q")
 
 
-def test_names_that_look_like_other_things_are_kept():
+def test_names_that_look_like_numbers_or_missing_values_are_kept():
     names = natural_names(parse("SubClassOf(:NA :None) SubClassOf(:007 :No) ClassAssertion(:No <urn:x:NA>)"))
     assert sorted(names.values()) == ["007", "NA", "NA", "no", "none"]
