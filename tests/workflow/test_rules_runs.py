@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from contextlib import chdir
+from functools import cache
 
 import pytest
 from support.in_process import InProcess, call, tables_in
@@ -13,14 +14,17 @@ from support.projects import ROOT, baseline
 from support.rule_bases import manual_example
 from support.server import completion
 
+from entailbench.kinds.rules import section
+from entailbench.metrics.suite_metrics import SuiteMetrics
+from entailbench.results import tables
 from entailbench.steps.report import report
 from entailbench.validation.yaml_files import load_yaml
 
 CHAOS = {"kind": "rules", "source": str(ROOT / "resources/chaos")}
 
 
-def report_on(project):
-    """Runs the report step after a run, and returns the page and the terminal summary."""
+def summary_of(project):
+    """Runs the report step after a run with only baselines, and returns the terminal summary."""
     models, results = project.config["models"], project.folder / "results"
     suites = {
         name: {"config": config, "sources": [], "items": [f"results/suites/{name}/all/items.parquet"]}
@@ -29,31 +33,43 @@ def report_on(project):
     inputs = tables_in(results, "metrics", "scores", "comparisons", "audit", "shortcuts") | {
         "funnels": sorted(results.glob("suites/*/all/funnel.parquet")),
         "replies": sorted(results.glob("replies/*/*/*.parquet")),
-        "diagnosis": sorted(results.glob("kinds/rules/dialogues.parquet")),
     }
     outputs = {name: results / name for name in ("page", "summary", "record", "tables", "figures")}
-    baselines = [name for name, model in models.items() if model["provider"] == "baseline"]
     with chdir(project.folder):
-        call(report, inputs, outputs, suites=suites, models=models, baselines=baselines, seed=0)
-    return outputs["page"].read_text(), outputs["summary"].read_text()
+        call(report, inputs, outputs, suites=suites, models=models, baselines=list(models), seed=0)
+    return outputs["summary"].read_text()
 
 
-def test_planted_contradictions_are_caught_and_the_oracle_has_none(tmp_path, server):
-    project = InProcess(tmp_path, suites={"chaos": CHAOS | {"settings": "closed_book"}})
-    project.run("items")
-    items, prompts = project.table("suites/chaos/all/items"), project.table("suites/chaos/all/prompts")
-    returns = items[items["shape"].isin(["dialogue_again", "dialogue_denial"])]
-    planted = set(returns.item_id[::3])
-    script = {}
-    for column in ("prompt", "cot_prompt"):
+def planted_in(items):
+    """Returns the ids of every third turn that goes back to an earlier one."""
+    return set(items[items["shape"].isin(["dialogue_again", "dialogue_denial"])].item_id[::3])
+
+
+@cache
+def scripted_replies(part):
+    """Maps each conversation's prompts to a reply. All are right, but for the planted turns in zero-shot mode."""
+    items, prompts = (tables.read_frame(part / f"{name}.parquet") for name in ("items", "prompts"))
+    planted, script = planted_in(items), {}
+    for column, preamble in (("prompt", ""), ("cot_prompt", "Hmm, no. FINAL_ANSWER: ")):
         asked = ()
         for item, text in zip(items.itertuples(), prompts[column], strict=True):
             asked = (*asked, text) if item.turn else (text,)
             says_yes = (item.gold[0] == "true") != (column == "prompt" and item.item_id in planted)
-            script[asked] = "Hmm, no. FINAL_ANSWER: " * (column != "prompt") + ("YES" if says_yes else "NO")
-    server.respond = lambda body: completion(script[tuple(turn["content"] for turn in body["messages"][::2])])
-    project.config["models"] = {"oracle": baseline("oracle"), "m": server.entry(modes=["zero_shot", "cot"])}
-    project.run()
+            script[asked] = preamble + ("YES" if says_yes else "NO")
+    return script
+
+
+def test_planted_contradictions_are_caught_and_the_oracle_has_none(tmp_path, server):
+    def respond(body):
+        with server.lock:
+            script = scripted_replies(tmp_path / "results/suites/chaos/all")
+        return completion(script[tuple(turn["content"] for turn in body["messages"][::2])])
+
+    server.respond = respond
+    models = {"oracle": baseline("oracle"), "m": server.entry(modes=["zero_shot", "cot"])}
+    project = InProcess(tmp_path, suites={"chaos": CHAOS | {"settings": "closed_book"}}, models=models).run()
+    items = project.table("suites/chaos/all/items")
+    planted = planted_in(items)
 
     for model, mode in (("oracle", "zero_shot"), ("m", "cot")):
         for name in ("accuracy", "dialogue_accuracy", "mcc", "implication_consistency"):
@@ -73,7 +89,9 @@ def test_planted_contradictions_are_caught_and_the_oracle_has_none(tmp_path, ser
     assert measured("accuracy_change", "cot") == pytest.approx(wrong) == measured("flip_rate")
     assert measured("accuracy_after_repair") > measured("accuracy_before_repair") == pytest.approx(1 - wrong)
     assert measured("accuracy", slice="bias=pde_chaos") == 1 > measured("accuracy", slice="family=dialogue")
-    assert "Where m is inconsistent" in report_on(project)[0]
+    diagnosis = {"dialogues": tables.read(tmp_path / "results/kinds/rules/dialogues.parquet")}
+    suite = SuiteMetrics("chaos", project.table("metrics"), ["oracle"], items, project.table("scores"), diagnosis)
+    assert [shown.title for shown in section.present(suite).transcripts] == ["Where m is inconsistent"]
 
 
 @pytest.mark.slow
@@ -93,7 +111,8 @@ def test_the_manuals_rule_base_runs_with_any_hash_seed(tmp_path):
     assert len({path.read_bytes() for path in paths}) == 1
 
 
-def test_the_releases_run_from_a_folder_a_file_and_their_pinned_urls(data, tmp_path, server):
+def test_the_releases_run_from_a_folder_a_file_and_their_pinned_urls(data, tmp_path, server, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # The default `rules` is sought in the working folder first.
     papers = load_yaml(ROOT / "config/papers.yaml")["suites"]
     suites = {name: papers[name] for name in ("chaosbench", "chaosbench-v2")}
     for entry in (entry for suite in suites.values() for entry in suite["source"]):
@@ -105,7 +124,7 @@ def test_the_releases_run_from_a_folder_a_file_and_their_pinned_urls(data, tmp_p
     }
     project = InProcess(tmp_path, suites=suites, source_dirs=str(data / "chaosbench"))
     project.config["models"] = {"yes": baseline("always_true")}
-    _, output = report_on(project.run())
+    output = summary_of(project.run())
     assert not server.requests
     for suite in ("chaosbench", "folder"):
         accuracy = project.metric("yes", suite=suite)

@@ -39,16 +39,15 @@ def scored(items, prompts, model, reply):
     return score_replies(pa.Table.from_pandas(items[ITEM_COLUMNS]), [replies]).to_pandas()
 
 
-def review_csv(diagnosis, folder):
-    write_csv(folder / "review.csv", review_sheet(diagnosis.queues))
+def review_csv(queues, folder):
+    write_csv(folder / "review.csv", review_sheet(queues))
     return pd.read_csv(folder / "review.csv", encoding="utf-8-sig")
 
 
-def presented(diagnosis, items, scores):
+def presented(metrics, queues, items, scores):
     """Returns the kind's own section of the report."""
-    queue = list(queue_rows("s", diagnosis.queues["s"], TOP))
-    metrics = diagnosis.metrics.assign(flags="")
-    return section.present(SuiteMetrics("s", metrics, [], items, scores, {"queue": queue}))
+    queue = list(queue_rows("s", queues["s"], TOP))
+    return section.present(SuiteMetrics("s", metrics.assign(flags=""), [], items, scores, {"queue": queue}))
 
 
 def test_planted_edges_lead_the_review_queue(data, tmp_path):
@@ -69,14 +68,14 @@ def test_planted_edges_lead_the_review_queue(data, tmp_path):
         return say(model != "no" and truth[prompt] != (random.Random(model + prompt).random() < 0.1))
 
     scores = pd.concat([scored(items, items, model, reply) for model in ("one", "two", "no")])
-    diagnosis = diagnose_clusters({"s": items}, scores, [], {"s": TOP}, baselines=["no"])
-    queue = review_csv(diagnosis, tmp_path)
+    metrics, queues = diagnose_clusters({"s": items}, scores, [], {"s": TOP}, baselines=["no"])
+    queue = review_csv(queues, tmp_path)
     found = planted & set(zip(queue.subject[:20], queue.object[:20], strict=True))
     print(f"{len(found)} of 10 planted edges are in the top 20 of {len(queue)}")
     assert len(found) >= 9
     assert "one: yes" in queue.columns and "no: yes" not in queue.columns
     assert queue.disagreement_share.sum().round(2) == 1
-    assert "<svg" in next(graph_pictures(presented(diagnosis, items, scores).graph))
+    assert "<svg" in next(graph_pictures(presented(metrics, queues, items, scores).graph))
 
 
 def test_the_queue_tells_a_wrong_model_from_a_wrong_graph_and_reminders_help_the_model(tmp_path):
@@ -97,29 +96,29 @@ def test_the_queue_tells_a_wrong_model_from_a_wrong_graph_and_reminders_help_the
         for model, own in first_scores.items()
     ]
     scores = pd.concat(first_scores.values())
-    diagnosis = diagnose_clusters({"s": items}, scores, reminded, {"s": TOP}, baselines=[])
+    metrics, queues = diagnose_clusters({"s": items}, scores, reminded, {"s": TOP}, baselines=[])
 
-    queue = review_csv(diagnosis, tmp_path).set_index(["subject", "object"])
+    queue = review_csv(queues, tmp_path).set_index(["subject", "object"])
     first, deduced, stove = queue.iloc[0], queue.loc["quark", "oven"], queue.loc["stove", "cooking appliance"]
     assert (first.name, first.verdict) == (("'=1+1 <b>", "oven"), "every model disputes the graph")
     assert deduced.blame == "'=1+1 <b> > oven" and deduced["rank"] > 1
     assert (stove.verdict, stove.dissenters) == ("some models disagree", "odd")
     assert stove["odd: no"] == stove["good: yes"] == 4
 
-    shown = presented(diagnosis, items, scores)
+    shown = presented(metrics, queues, items, scores)
     pictures = [Figure("", "", svg) for svg in graph_pictures(shown.graph)]
     chapter = Chapter("s", "s", tables=shown.tables, pictures=pictures)
     blank = dict.fromkeys(["script", "digest", "style", "notices", "origins"], "")
     page = render("page.html", chapters=[chapter], explorer=Packed(), about={"suites": ["s"], "seed": 0}, **blank)
     assert "1 &lt;b&gt;" in page and "1 <b>" not in page
 
-    whole = diagnosis.metrics.query("part == setting == answer_type == 'all'")
-    metrics = {(row.model, row.metric, row.slice): row for row in whole.itertuples()}
-    before, after = (metrics["odd", "consistent_agreement", name] for name in ("held_out", "held_out_with_facts"))
-    gain = metrics["odd", "gain", "held_out"]
-    assert 0 < before.n == after.n < metrics["odd", "inconsistent", "all"].n
+    whole = metrics.query("part == setting == answer_type == 'all'")
+    cells = {(row.model, row.metric, row.slice): row for row in whole.itertuples()}
+    before, after = (cells["odd", "consistent_agreement", name] for name in ("held_out", "held_out_with_facts"))
+    gain = cells["odd", "gain", "held_out"]
+    assert 0 < before.n == after.n < cells["odd", "inconsistent", "all"].n
     assert gain.value > 0 and round(gain.value - (after.value - before.value), 9) == 0
-    assert metrics["good", "gain", "held_out"].value == 0
+    assert cells["good", "gain", "held_out"].value == 0
 
 
 def test_a_proposed_template_is_used_only_if_every_judge_treats_it_like_the_built_in_ones():

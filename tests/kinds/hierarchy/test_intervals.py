@@ -11,7 +11,7 @@ from entailbench.kinds.hierarchy.votes import votes_of
 from entailbench.metrics.cells import GROUPS, over_splits
 from entailbench.metrics.comparisons import compare
 
-TRIALS, ACCURACY = 500, 0.85
+TRIALS, ACCURACY, MODELS = 500, 0.85, ["a", "b"]
 CORRELATED_BY = {
     "question": (["question"], 1e-6),
     "fact": (["subject", "predicate", "object"], 0.5),
@@ -30,16 +30,11 @@ def trials(rng, items, unit, model):
     units, prompts = (items.groupby(by).ngroup().to_numpy() for by in (columns, ["question"]))
     chances = clustered(rng, (TRIALS, units.max() + 1), ACCURACY, correlation)[:, units]
     is_right = rng.random((TRIALS, prompts.max() + 1))[:, prompts] < chances
-    known = {
-        "suite": "s",
-        "model": model,
-        "mode": "zero_shot",
-        "status": "ok",
-        "repeat": 0,
-        "score": is_right.ravel() * 1.0,
-    }
-    rows = items[[*GROUPS, "item_id", "question_id", "setting", "answer_type"]].iloc[np.tile(items.index, TRIALS)]
-    return rows.reset_index(drop=True).assign(part=np.repeat(np.arange(TRIALS), len(items)).astype(str), **known)
+    rows = items[[*GROUPS, "item_id", "question_id", "setting", "answer_type"]]
+    rows = rows.assign(suite="s", model=pd.Categorical([model] * len(rows), MODELS), mode="zero_shot", status="ok")
+    rows = rows.astype("category").iloc[np.tile(items.index, TRIALS)].reset_index(drop=True)
+    parts = pd.Categorical(np.arange(TRIALS).astype(str)).repeat(len(items))
+    return rows.assign(part=parts, repeat=0, score=is_right.ravel() * 1.0)
 
 
 def coverage(found, truth):
@@ -50,12 +45,12 @@ def coverage(found, truth):
 @pytest.mark.parametrize("unit", CORRELATED_BY)
 def test_intervals_and_tests_allow_for_shared_premises(items, unit):
     rng = np.random.default_rng(0)
-    one, other = (trials(rng, items, unit, model) for model in "ab")
+    one, other = (trials(rng, items, unit, model) for model in MODELS)
     covered, by_cluster = (
         coverage(over_splits(rows, splits=[["part"]]), ACCURACY) for rows in (one, one.drop(columns="concept_id"))
     )
-    both = pd.concat([one, other])
-    level = (compare(both.assign(item_id=both.part + both.item_id), []).query("part != 'all'").p < 0.05).mean()
+    both = pd.concat([rows.assign(item_id=rows.index) for rows in (one, other)])
+    level = (compare(both, []).query("part != 'all'").p < 0.05).mean()
     clusters = classify(votes_of(items, one.assign(repeat=one.part)))[["inconsistent"]]
     found = shares(clusters, part=clusters.index.get_level_values("repeat"))
     of_clusters = coverage(found.query("slice == 'all' and part != 'all'"), clusters.inconsistent.mean())
