@@ -6,6 +6,7 @@ python benchmarks/ask.py --lm-eval /path/to/lm_eval
 import argparse
 import json
 import math
+import shutil
 import socket
 import statistics
 import subprocess
@@ -15,12 +16,15 @@ import time
 from pathlib import Path
 
 import requests
+from measure import job
 
-from entailbench.results import tables
-from entailbench.config.check import General
-from entailbench.asking.config import OpenAI
+from entailbench.asking.providers.openai.config import OpenAI
 from entailbench.asking.store import Store
+from entailbench.config.check import General
+from entailbench.core.item import Item
 from entailbench.core.reply import Reply
+from entailbench.results import tables
+from entailbench.results.parts import PROMPTS, item_layout
 
 HERE = Path(__file__).resolve().parent
 CONCURRENCY = 64
@@ -40,7 +44,7 @@ metric_list: [{metric: exact_match}]
 def write_prompts(folder: Path, count: int) -> None:
     prompts = [{"item_id": str(n), "prompt": f"{CONTEXT}Question {n}?"} for n in range(count)]
     tables.write(folder / "prompts.parquet", PROMPTS, prompts)
-    tables.write(folder / "items.parquet", ITEMS, ({"item_id": row["item_id"]} for row in prompts))
+    tables.write(folder / "items.parquet", item_layout(Item), ({"item_id": row["item_id"]} for row in prompts))
     (folder / "prompts.jsonl").write_text("".join(json.dumps(row | {"gold": "TRUE"}) + "\n" for row in prompts))
     (folder / "bench.yaml").write_text(TASK)
 
@@ -50,24 +54,13 @@ def settings(url: str) -> dict:
     return {"provider": "openai", "model": "m", "base_url": url, "concurrency": CONCURRENCY, **paid}
 
 
-def ask_commands(url: str, count: int, store: str, budget: float | None = None) -> list[list[str]]:
+def ask_commands(url: str, count: int, budget: float | None = None) -> list[list[str]]:
     """The jobs that the workflow would run, one per shard."""
     shards = math.ceil(count / SHARD_SIZE)
-    start = [sys.executable, "-m", "entailbench", "job", "models.ask", "--settings", json.dumps(settings(url))]
-    start += [
-        "--items",
-        "items.parquet",
-        "--prompts",
-        "prompts.parquet",
-        "--suite-items",
-        "--model-files",
-        "--suite",
-        "s",
-        "--part",
-        "all",
-    ]
-    start += f"--name m --seed 0 --budget-usd {json.dumps(budget)} --server-log unused --out out.parquet".split()
-    return [[*start, "--store", store, "--shards", str(shards), "--shard", str(n)] for n in range(shards)]
+    inputs = {"item_table": ["items.parquet"], "prompts": ["prompts.parquet"]}
+    run = {"suite": "s", "part": "all", "model": "m", "config": settings(url), "seed": 0, "budget_usd": budget}
+    run |= {"shards": shards, "server_log": "unused"}
+    return [job("ask.ask", inputs, {"replies": "out.parquet"}, shard=number, **run) for number in range(shards)]
 
 
 def timed(commands: list[list[str]], folder: Path, url: str, expected: int) -> tuple[float, float]:
@@ -85,11 +78,11 @@ def timed(commands: list[list[str]], folder: Path, url: str, expected: int) -> t
 
 def throughput(folder: Path, url: str, count: int, rounds: int, lm_eval: str | None) -> None:
     times: dict[str, list[tuple[float, float]]] = {}
-    for number in range(rounds):
+    for _ in range(rounds):
         contenders = {
             "bare SDK loop": [[sys.executable, str(HERE / "bare_loop.py"), url, str(CONCURRENCY)]],
-            "entailbench": ask_commands(url, count, f"store{number}"),
-            "entailbench, with a budget": ask_commands(url, count, f"capped{number}", budget=1000),
+            "entailbench": ask_commands(url, count),
+            "entailbench, with a budget": ask_commands(url, count, budget=1000),
         }
         if lm_eval:
             model = f"model=m,base_url={url}/chat/completions,num_concurrent={CONCURRENCY},tokenized_requests=False"
@@ -99,6 +92,7 @@ def throughput(folder: Path, url: str, count: int, rounds: int, lm_eval: str | N
                 [*offline, lm_eval, "--model", "local-chat-completions", "--model_args", model, *task]
             ]
         for name, commands in contenders.items():
+            shutil.rmtree(folder / "store", ignore_errors=True)
             times.setdefault(name, []).append(timed(commands, folder, url, count))
     rates = {
         name: [count / statistics.median(side) for side in zip(*found, strict=True)] for name, found in times.items()
@@ -114,10 +108,12 @@ def throughput(folder: Path, url: str, count: int, rounds: int, lm_eval: str | N
 
 def start_up(folder: Path, url: str, count: int, stored: int) -> None:
     """The first shard's replies are all stored, so its whole job is start-up, look-up and writing its table."""
-    commands = ask_commands(url, count, "store0")[:1]
+    commands = ask_commands(url, count)[:1]
+    shutil.rmtree(folder / "store", ignore_errors=True)
+    timed(commands, folder, url, count // math.ceil(count / SHARD_SIZE))
     small = min(timed(commands, folder, url, 0)[0] for _ in range(3))
     for first in range(0, stored, SHARD_SIZE):
-        with Store(folder / "store0", OpenAI(**settings(url)).identity()) as store:
+        with Store(folder / "store", OpenAI(**settings(url)).identity()) as store:
             for number in range(first, first + SHARD_SIZE):
                 store.add(store.key(number), Reply("ok", "ANSWER: TRUE\nCONFIDENCE: 0.9\nREASONING_STEPS: 3"))
     large = min(timed(commands, folder, url, 0)[0] for _ in range(3))

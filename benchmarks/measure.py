@@ -1,10 +1,12 @@
-"""Times a command."""
+"""Times a command, and writes the command for one step of the workflow."""
 
+import json
 import os
 import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 
 def measured(command: list[str], folder: Path) -> tuple[float, float]:
@@ -15,3 +17,9 @@ def measured(command: list[str], folder: Path) -> tuple[float, float]:
     if status:
         sys.exit(f"{command[:3]} failed")
     return time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def job(step: str, inputs: dict[str, list[str]], outputs: dict[str, str], threads: int = 1, **values: Any) -> list[str]:
+    files = {"input": inputs, "output": {name: [path] for name, path in outputs.items()}, "threads": threads}
+    given = json.dumps([files | {"values": {}}, values])
+    return ["bash", "-c", 'exec "$0" -m entailbench job "$1" job.log <<< "$2"', sys.executable, step, given]

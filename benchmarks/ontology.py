@@ -24,11 +24,12 @@ from typing import Any
 
 import yaml
 
-from entailbench.results import tables
-from entailbench.logic.owl.ontology import Ontology
-from entailbench.kinds.ontology.reasoning.entailments import load_engine
-from entailbench.logic.datalog.justify import justify
 from entailbench.kinds.ontology.reasoning.pellet import as_ntriples, pellet_facts
+from entailbench.logic.datalog.engine import Engine
+from entailbench.logic.datalog.justify import justify
+from entailbench.logic.datalog.rules import compile_rules
+from entailbench.results import tables
+from entailbench.steps.ontology.files import load_lemmas, load_ontology
 
 ROOT = Path(__file__).resolve().parents[1]
 COLD_CALLS, WARM_UP, WARM_CALLS, EXPLAINED = 8, 20, 40, 60
@@ -88,8 +89,8 @@ def peer_seconds(tasks: list[dict[str, Any]]) -> list[float]:
     return seconds
 
 
-def compare(work: str, ours: float, theirs: float, target: int) -> None:
-    print(f"{work}: {ours:.1f} s of CPU against {theirs:,.0f} s, {theirs / ours:,.0f} times less (target {target:,})")
+def compare(work: str, ours: float, theirs: float) -> None:
+    print(f"{work}: {ours:.1f} s of CPU against {theirs:,.0f} s, {theirs / ours:,.0f} times less")
 
 
 @cache
@@ -100,9 +101,9 @@ def family_build(folder: Path, data: Path, cores: int) -> tuple[float, float, fl
 def family(folder: Path, data: Path) -> None:
     wall, whole, _ = family_build(folder, data, 2)
     results, rng = folder / "family2/results/suites/s", random.Random(0)
-    ontology = Ontology.load(results / "axioms.parquet", results / "entities.parquet")
+    ontology = load_ontology(results / "axioms.parquet", results / "entities.parquet")
     started = time.process_time()
-    engine = load_engine(ontology, results / "work/lemmas.parquet")
+    engine = Engine(ontology, [*compile_rules(ontology.axioms), *load_lemmas(results / "work/lemmas.parquet")])
     subgraphs = [ontology.subgraph(root, hops) for hops in (1, 2) for root in ontology.individuals]
     closures = [engine.saturate(subgraph) for subgraph in subgraphs]
     facts = [(subgraph, fact) for subgraph, closure in zip(subgraphs, closures, strict=True) for fact in closure.facts]
@@ -122,24 +123,22 @@ def family(folder: Path, data: Path) -> None:
     asked = rng.sample(facts, WARM_UP + EXPLAINED)
     explained = peer_seconds([{"document": document(one), "fact": fact} for one, fact in asked])[WARM_UP:]
     print(f"Family: {len(subgraphs):,} subgraphs, {len(facts):,} entailments, built in {wall:.0f} s")
-    compare(f"All entailments, beside owlready2's Pellet on {COLD_CALLS}", deriving, cold, 500)
-    compare(f"The same, beside a warm Pellet on {WARM_CALLS}", deriving, statistics.mean(warm) * len(subgraphs), 10)
+    compare(f"All entailments, beside owlready2's Pellet on {COLD_CALLS}", deriving, cold)
+    compare(f"The same, beside a warm Pellet on {WARM_CALLS}", deriving, statistics.mean(warm) * len(subgraphs))
     each = statistics.mean(explained)
-    compare(f"A justification for each, beside Pellet's explainer on {EXPLAINED}", justifying, each * len(facts), 1000)
+    compare(f"A justification for each, beside Pellet's explainer on {EXPLAINED}", justifying, each * len(facts))
     print(f"  The explainer's median is {statistics.median(explained):.3f} s; {explained.count(PATIENCE)} were stopped")
-    compare("File to certified items, beside owlready2's Pellet reasoning alone", whole, cold, 20)
+    compare("File to certified items, beside owlready2's Pellet reasoning alone", whole, cold)
 
 
 def cores(folder: Path, data: Path) -> None:
     one, two = (family_build(folder, data, count)[0] for count in (1, 2))
-    print(f"Family: {one:.0f} s on one core, {two:.0f} s on two, {one / two:.2f} times as fast (target 1.6)")
+    print(f"Family: {one:.0f} s on one core, {two:.0f} s on two, {one / two:.2f} times as fast")
 
 
 def owl2bench(folder: Path, data: Path) -> None:
     wall, _, memory = build(folder / "owl2bench", data, paper_suite("owl2bench"))
-    print(
-        f"OWL2Bench-1, file to items: {wall / 60:.1f} minutes (target 15), largest process {memory:.1f} GB (target 4)"
-    )
+    print(f"OWL2Bench-1, file to items: {wall / 60:.1f} minutes, largest process {memory:.1f} GB")
     for path in sorted((folder / "owl2bench/results/suites/s").glob("*/funnel.parquet")):
         rows = (row for row in tables.read(path) if row["step"].startswith(("roots", "audit", "questions")))
         print(f"  {path.parent.name}:", "; ".join(f"{row['step']}: {row['count']:,}" for row in rows))
@@ -155,7 +154,7 @@ def scale(folder: Path, data: Path) -> None:
         runs = [build(folder / name, data, suite | {"roots": count}, table) for count in (1, SCALE_ROOTS)]
         each.append((runs[1][1] - runs[0][1]) / (SCALE_ROOTS - 1))
         print(f"{name}: {1000 * each[-1]:.1f} ms of CPU a root, largest process {max(reading, runs[1][2]):.1f} GB")
-    print(f"OWL2Bench-10 takes {each[1] / each[0]:.2f} times as long a root (target 1.3)")
+    print(f"OWL2Bench-10 takes {each[1] / each[0]:.2f} times as long a root")
 
 
 def main() -> None:

@@ -4,7 +4,6 @@ python benchmarks/scoring.py [--items 100000] [--models 10]
 """
 
 import argparse
-import json
 import random
 import shutil
 import sys
@@ -13,12 +12,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from measure import measured
+from measure import job, measured
 
-from entailbench.results import tables
+from entailbench.core.item import Item
+from entailbench.results import schemas, tables
+from entailbench.results.parts import FUNNEL, NAMES, PROMPTS, item_layout
 
 SETTINGS = ("natural", "formal", "abstract")
-JOB = [sys.executable, "-m", "entailbench", "job"]
+ITEMS = ["suites/s/all/items.parquet"]
 PEER = """import glob, pandas
 items = pandas.read_parquet("suites/s/all/items.parquet", columns=["item_id", "setting", "depth", "gold"])
 items["gold"] = items.gold.map(frozenset)
@@ -68,23 +69,18 @@ def prompt(item: tables.Row) -> tables.Row:
 
 def score_and_aggregate(folder: Path, models: list[str]) -> tuple[float, float]:
     """As the workflow does on two cores: the audit and a job for each model, two at a time, and then one job."""
-    items = "suites/s/all/items.parquet"
-    jobs = [["audit.audit", "--suites", json.dumps({"s": [items]}), "--out", "audit.parquet", "--shortcuts", "cuts"]]
-    jobs += [
-        ["scoring.score", "--items", items, "--replies", f"replies/{m}/s/0.parquet", "--out", f"{m}.scores"]
-        for m in models
-    ]
-    last = ["scoring.aggregate", "--parts", *(f"{m}.scores" for m in models), "--shortcuts", "cuts", "--own-metrics"]
-    last += ["--threads", "2"]
-    last += [
-        "--baselines",
-        "[]",
-        *(word for name in ("scores", "metrics", "comparisons", "checksums") for word in (f"--{name}", name)),
-    ]
+    checks = {"table": "audit.parquet", "csv": "audit.csv", "shortcuts": "shortcuts"}
+    jobs = [job("audit.audit", {}, checks, suites={"s": ITEMS})]
+    for model in models:
+        inputs = {"item_tables": ITEMS, "replies": [f"replies/{model}/s/0.parquet"]}
+        jobs.append(job("score.score", inputs, {"scores": f"{model}.scores"}))
+    inputs = {"parts": [f"{model}.scores" for model in models], "shortcuts": ["shortcuts"]}
+    outputs = {name: name for name in ("scores", "metrics", "comparisons", "checksums")}
+    last = job("aggregate.aggregate", inputs, outputs, threads=2, baselines=[])
     started = time.perf_counter()
     with ThreadPoolExecutor(2) as pool:
-        peaks = sorted(peak for _, peak in pool.map(lambda job: measured([*JOB, *job], folder), jobs))
-    seconds, peak = measured([*JOB, *last], folder)
+        peaks = sorted(peak for _, peak in pool.map(lambda one: measured(one, folder), jobs))
+    seconds, peak = measured(last, folder)
     total = time.perf_counter() - started
     print(f"{len(models)} models: audited and scored in {total - seconds:.0f} s, aggregated in {seconds:.0f} s")
     return total, max(peak, sum(peaks[-2:]))
@@ -93,19 +89,12 @@ def score_and_aggregate(folder: Path, models: list[str]) -> tuple[float, float]:
 def report(folder: Path, models: list[str]) -> None:
     from playwright.sync_api import sync_playwright
 
-    suite = {"settings": {"kind": "ontology", "source": []}, "sources": [], "items": ["suites/s/all/items.parquet"]}
-    job = ["report.report", "--suites", json.dumps({"s": suite}), "--models", "{}", "--seed", "0", "--sections"]
-    job += [
-        "--audit",
-        "audit.parquet",
-        "--shortcuts",
-        "cuts",
-        "--replies",
-        *(f"replies/{m}/s/0.parquet" for m in models),
-    ]
-    names = ("scores", "metrics", "comparisons", "summary", "record", "table-folder", "figure-folder")
-    job += ["--page", "report.html", *(word for name in names for word in (f"--{name}", name))]
-    seconds, peak = measured([*JOB, *job], folder)
+    suites = {"s": {"config": {"kind": "ontology"}, "sources": [], "items": ITEMS}}
+    inputs = {name: [name] for name in ("scores", "metrics", "comparisons", "shortcuts")}
+    inputs |= {"audit": ["audit.parquet"], "replies": [f"replies/{model}/s/0.parquet" for model in models]}
+    outputs = {name: name for name in ("summary", "record", "tables", "figures")} | {"page": "report.html"}
+    command = job("report.report", inputs, outputs, suites=suites, models={}, baselines=[], seed=0)
+    seconds, peak = measured(command, folder)
     (folder / "empty.html").write_text("<div id='replies'><details><summary>Nothing</summary></details></div>")
     opening = {}
     with sync_playwright() as driver, driver.chromium.launch(executable_path=shutil.which("chromium")) as browser:
@@ -130,10 +119,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, models, items = Path(name), [f"m{n}" for n in range(given.models)], make_items(given.items, rng)
         part = folder / "suites/s/all"
-        tables.write(part / "items.parquet", ITEMS, items)
+        tables.write(part / "items.parquet", item_layout(Item), items)
         tables.write(part / "prompts.parquet", PROMPTS, map(prompt, items))
         tables.write(part / "names.parquet", NAMES, [])
-        tables.write(part / "funnel.parquet", tables.FUNNEL, [])
+        tables.write(part / "funnel.parquet", FUNNEL, [])
         for model in models:
             tables.write(
                 folder / f"replies/{model}/s/0.parquet",

@@ -12,18 +12,6 @@ from entailbench.kinds.kind import Kind, Recognition
 from entailbench.sources.files import SourceReader
 from entailbench.validation.sections import Source
 
-__all__ = ["Exchange", "Funnel", "Kind", "LanguageModel", "Model", "Name", "Part", "Price", "Prompt"]
-__all__ += [
-    "Provider",
-    "Recognition",
-    "Reply",
-    "Request",
-    "Session",
-    "Shard",
-    "Source",
-    "SourceReader",
-    "StoredModel",
-    "StoredProvider",
-    "Suite",
-    "generator",
-]
+__all__ = ["Funnel", "Kind", "Name", "Part", "Recognition", "Source", "SourceReader", "Suite", "generator"]
+__all__ += ["Exchange", "LanguageModel", "Model", "Price", "Prompt", "Provider", "Reply", "Request", "Session", "Shard"]
+__all__ += ["StoredModel", "StoredProvider"]

@@ -56,7 +56,7 @@ models:
 
 
 def _config_for(source: Path, kind: str | None, folder: Path) -> str:
-    """The source stays where it is, so that edits to it, and the files that it imports, are found."""
+    """Returns a config for the source. It points at the source where it lies, so that edits and imports are found."""
     if not source.exists():
         raise UserError(f"--source names {source}, which does not exist. Paths start from {Path.cwd()}.")
     if kind and kind not in kinds():

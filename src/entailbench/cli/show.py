@@ -17,14 +17,14 @@ from entailbench.results.tables import Row
 
 
 def _block(title: str, text: str) -> str:
-    """A reply's control characters must not reach the terminal."""
+    """Returns the title with the text indented under it. Control characters are escaped, to protect the terminal."""
     plain = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], f"{title}\n{text}")
     title, _, text = plain.partition("\n")
     return f"{title}\n{textwrap.indent(text, '    ')}\n"
 
 
 def _find(item_id: str, results: Path) -> tuple[Path, Row, list[Row]]:
-    """The item's table, the item, and its prompt after those of its dialogue's earlier turns."""
+    """Returns the item's table, the item, and the prompts of its dialogue up to and including its own."""
     alike = []
     for path in item_tables(results, item_id.partition("/")[0] if "/" in item_id else None):
         ids = tables.read_table(path, ["item_id"])["item_id"].to_pylist()
@@ -40,6 +40,7 @@ def _find(item_id: str, results: Path) -> tuple[Path, Row, list[Row]]:
 
 
 def _replies(item_id: str, items: Path, results: Path) -> Iterator[str]:
+    """Yields a block of text for each scored reply to the item, or says why the scores are out of date."""
     try:
         scores = table_in(results, "scores")
     except UserError:
@@ -54,7 +55,7 @@ def _replies(item_id: str, items: Path, results: Path) -> Iterator[str]:
         read_as = (
             score["status"] if score["answer"] is None else f"read as {', '.join(score['answer']) or 'the empty set'}"
         )
-        name = model_label(score["model"], score["mode"]) + f", repeat {score['repeat']}" * bool(score["repeat"])
+        name = model_label(score["model"], score["mode"]) + (f", repeat {score['repeat']}" if score["repeat"] else "")
         for reply in (row for path in shards[score["model"]] for row in tables.read(path, filters=only)):
             thinking = f"(thinking) {reply['thinking']}\n\n" if reply["thinking"] else ""
             yield _block(f"{name}: score {score['score']:.3g}, {read_as}", thinking + reply["text"])
@@ -69,7 +70,7 @@ def show(item_id: str, results: Path) -> None:
     ]
     blocks = [_block(item_id, "\n".join(facts))]
     for turn, row in enumerate(prompts, 1):
-        prompt, which = row[PROMPT_COLUMNS[ZERO_SHOT]], f", turn {turn}" * bool(item["dialogue_id"])
+        prompt, which = row[PROMPT_COLUMNS[ZERO_SHOT]], f", turn {turn}" if item["dialogue_id"] else ""
         blocks.append(_block(f"Prompt{which}", prompt) if prompt else _block("Question", item["question"]))
     blocks += [
         _block("Gold", "\n".join(item["gold"])),

@@ -18,14 +18,10 @@ def aggregate(job: Job) -> None:
         for row in tables.stream(path, ["suite"], [0]):
             by_suite[row["suite"]].append(path)
     suites = (pa.concat_tables(map(tables.read_table, paths)) for paths in by_suite.values())
-    shortcuts, own_metrics = (
-        tables.read_frame(job.input("shortcuts")),
-        list(map(tables.read_frame, job.inputs("own_metrics"))),
-    )
+    shortcuts = tables.read_frame(job.input("shortcuts"))
+    own_metrics = list(map(tables.read_frame, job.inputs("own_metrics")))
     metrics, comparisons = aggregate_scores(suites, shortcuts, own_metrics, job["baselines"], job.threads)
-    for name, layout, frame in (
-        ("metrics", schemas.METRICS, metrics),
-        ("comparisons", schemas.COMPARISONS, comparisons),
-    ):
+    results = {"metrics": (schemas.METRICS, metrics), "comparisons": (schemas.COMPARISONS, comparisons)}
+    for name, (layout, frame) in results.items():
         tables.write_table(job.output(name), tables.from_frame(layout, frame))
         frame.to_csv(job.output(name).with_suffix(".csv"), columns=layout.names, index=False, lineterminator="\n")

@@ -36,14 +36,12 @@ def _asked_positions(provider: Provider[Any], items: Path, suite_items: Sequence
 
 
 def ask(job: Job) -> None:
+    """Writes one model's replies to one shard. A model whose download failed gets an empty table."""
     provider, items, prompts = provider_of(job["model"], job["config"]), job.input("item_table"), job.input("prompts")
     dialogue_ids = tables.read_table(prompts, ["dialogue_id"])["dialogue_id"].to_pylist()
     positions = _asked_positions(provider, items, job.inputs("suite_items"), job["seed"])
-    positions = (
-        []
-        if read_notices(job.inputs("download"))
-        else shard_of(dialogue_ids, positions, int(job["shard"]), job["shards"])
-    )
+    is_left_out = bool(read_notices(job.inputs("download")))
+    positions = [] if is_left_out else shard_of(dialogue_ids, positions, int(job["shard"]), job["shards"])
     asked = list(read_items(items, ITEM_COLUMNS, positions, None if provider.is_baseline else prompts))
     shard = Shard(job["suite"], job["part"], asked, lambda: list(read_items(items, ITEM_COLUMNS)))
     folder = next((Path(path.read_text(encoding="utf-8")) for path in job.inputs("download")), None)
@@ -52,6 +50,7 @@ def ask(job: Job) -> None:
 
 
 def plan(job: Job) -> None:
+    """Prints the requests, tokens and cost that a run would take. It calls no model."""
     from entailbench.asking.plan import plan_run
 
     def suites_of(provider: Provider[Any]) -> Iterator[tuple[str, list[Item]]]:

@@ -21,9 +21,9 @@ from entailbench.steps.downloads import read_notices
 from entailbench.steps.job import Job
 
 _ITEMS = [
+    *GROUPS,
     "item_id",
     "question_id",
-    *GROUPS,
     "dialogue_id",
     "family",
     "answer_type",
@@ -36,6 +36,8 @@ _SCORES = ["suite", "model", "mode", "item_id", "group_id", "status", "confidenc
 
 
 def load_texts(items: Mapping[str, Sequence[Path]], scores: Path, replies: Sequence[Path]) -> Texts:
+    """Returns the functions by which the explorer loads the long texts of just the items that it shows."""
+
     def items_at(suite: str, part: str, positions: Sequence[int]) -> Iterator[Item]:
         (path,) = (path for path in items[suite] if path.parent.name == part)
         return read_items(path, ITEM_TEXTS, positions, prompts_beside(path))

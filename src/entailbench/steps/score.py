@@ -8,10 +8,8 @@ from entailbench.steps.job import Job
 
 
 def score(job: Job) -> None:
-    items, shards = (
-        pa.concat_tables(tables.read_table(path, ITEM_COLUMNS) for path in job.inputs("item_tables")),
-        job.inputs("replies"),
-    )
+    items = pa.concat_tables(tables.read_table(path, ITEM_COLUMNS) for path in job.inputs("item_tables"))
+    shards = job.inputs("replies")
     replies = (tables.read_table(path, [*FROM_REPLY, "status", "text", "request"]) for path in shards)
     tables.write_table(job.output("scores"), score_replies(items, replies))
     # Shards of an earlier, different split would count twice for anyone who reads the whole folder.
