@@ -1,12 +1,16 @@
 import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support.plugin import install_example
 from support.server import ChatServer
 
+from entailbench.asking.registry import providers
 from entailbench.cli.job import GC_THRESHOLDS
+from entailbench.kinds.registry import kinds
 from entailbench.logic.hermit.reasoner import HermiT
 
 gc.set_threshold(*GC_THRESHOLDS)  # Many tests call the jobs' functions.
@@ -41,3 +45,16 @@ def short_waits(monkeypatch):
 def server():
     with ChatServer() as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def plugin(tmp_path_factory):
+    """Installs the manual's example package, for this process and those that it starts."""
+    folder = install_example(tmp_path_factory.mktemp("site"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        patch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+        kinds.cache_clear(), providers.cache_clear()
+        yield folder
+    kinds.cache_clear(), providers.cache_clear()
+    sys.modules.pop("sums", None)

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import networkx as nx
 import pytest
@@ -29,7 +30,8 @@ def installed(tmp_path_factory):
 
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
     run(sys.executable, "-m", "venv", "my env")
-    run(top / "my env/bin/pip", "install", "--no-compile", *top.glob("*.whl"))
+    uv = [sys.executable, "-m", "uv", "pip", "install", "--python", top / "my env/bin/python"]
+    run(*(uv if find_spec("uv") else [top / "my env/bin/pip", "install"]), *top.glob("*.whl"))
     run(top / "my env/bin/entailbench", "init", "my project")
     run(top / "my env/bin/snakemake", "--cores", "2", cwd=top / "my project")
     return top / "my project", lambda name, *words: run(top / "my env/bin" / name, *words, cwd=top / "my project")

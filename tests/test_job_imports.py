@@ -1,30 +1,29 @@
 """Jobs that use no DataFrame start without pandas."""
 
+import json
 import subprocess
 import sys
 
-from entailbench.core.files import PACKAGE
+LIGHT = ["retrieve", "ask", "score", "ontology.read", "ontology.reasoning", "ontology.questions", "ontology.wording"]
 
 
-def printed_by(code, folder):
-    done = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def test_marked_jobs_load_no_pandas_and_frames_still_work_afterwards(tmp_path):
-    marked = [path for path in PACKAGE.rglob("jobs.py") if "without_frames" in path.read_text()]
-    modules = [".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts) for path in marked]
-    assert "entailbench.kinds.ontology.questions.stages" in modules
+def test_light_steps_load_no_pandas_and_frames_still_work_afterwards(tmp_path):
     code = f"""
-import sys, {", ".join(modules)}
+import sys, {", ".join(f"entailbench.steps.{name}" for name in LIGHT)}
 from pathlib import Path
-from entailbench.results import tables
+from entailbench.cli.main import main
+from entailbench.results import schemas, tables
+main(["job", "retrieve.list_parts", "job.log"])
 path = Path("parts.parquet")
-entailbench.steps.retrieve.list_parts({{"NA": ["007"]}}, path)
 print(tables.read(path), "pandas" in sys.modules)
-tables.write_frame(path, schemas.PARTS, tables.read_frame(path).reindex([0, 1]))
-print(tables.read(path))
+print(tables.from_frame(schemas.PARTS, tables.read_frame(path).reindex([0, 1])).to_pylist())
 """
+    job = [
+        {"input": {}, "output": {"table": ["parts.parquet"]}, "threads": 1, "values": {}},
+        {"parts": {"NA": ["007"]}},
+    ]
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, input=json.dumps(job), capture_output=True, text=True
+    )
     row, empty = {"suite": "NA", "part": "007"}, {"suite": None, "part": None}
-    assert printed_by(code, tmp_path).splitlines() == [f"{[row]} False", f"{[row, empty]}"]
+    assert done.stdout.splitlines() == [f"{[row]} False", f"{[row, empty]}"], done.stderr

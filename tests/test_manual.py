@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 from support.commands import entailbench
+from support.in_process import InProcess
 from support.manual import PAGES, blocks_of
 from support.projects import ROOT, kinship
 from support.shards import Part
@@ -83,14 +84,17 @@ def test_a_pages_examples_run_in_order(page, server, tmp_path):
             shell("snakemake && python example.py")
         elif block.language == "csv":
             (folder / "example.csv").write_text(block.text)
-            shell("entailbench init example --source example.csv")
+            entailbench("init", "example", "--source", "example.csv", cwd=folder)
         else:
             path, example = folder / "config/config.yaml", yaml.safe_load(local(block.text, server))
             config = yaml.safe_load(path.read_text())
             path.write_text(yaml.safe_dump(config | example))
-            shell("entailbench check")  # Pulls have tests of their own, with a real SPARQL server.
+            entailbench("check", cwd=folder)  # Pulls have tests of their own, with a real SPARQL server.
             suites = {name: one for name, one in example.get("suites", {}).items() if "sparql" not in str(one)}
             models = config["models"] | example.get("models", {})
             path.write_text(yaml.safe_dump({"suites": suites or config["suites"], "models": models}))
-            shell("snakemake items")
+            if re.search("verbalizer|proposers", path.read_text()):  # Only the workflow asks a model for wording.
+                shell("snakemake items")
+            else:
+                InProcess(folder, **yaml.safe_load(path.read_text())).run("items")
     assert bool(server.requests) == (page.name == "README.md")

@@ -1,28 +1,38 @@
 """What the first release wrote must open whole, and its names must stay. Never write `released/` again."""
 
 import json
+import re
 import shutil
+import subprocess
+import sys
+from contextlib import chdir
 
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 import yaml
 from support.commands import entailbench as command
-from support.projects import ROOT
+from support.in_process import call
+from support.projects import KINSHIP, ROOT
 from support.surface import public_names
 
 import entailbench
-from entailbench.results import tables
-from entailbench.core.errors import UserError
-from entailbench.steps import ask as jobs
-from entailbench.asking.providers.openai.batch import open_records
 from entailbench.asking.ledger import Ledger, Totals
-from entailbench.sources.files import on_disk
-from entailbench.kinds.hierarchy import sparql
-from entailbench.kinds.hierarchy.build import pull
+from entailbench.asking.providers.openai.batch_records import open_records
+from entailbench.core.errors import UserError
+from entailbench.kinds.hierarchy.config import Settings
+from entailbench.kinds.hierarchy.read import read_source
+from entailbench.results import schemas, tables
+from entailbench.sources.files import SourceReader
+from entailbench.steps.ask import ask
+from entailbench.validation.sections import Download
 
 RELEASED = ROOT / "tests/released/1"
 CONFIG = yaml.safe_load((RELEASED / "config.yaml").read_text())
+RULES = """aggregate download ask ask_aside plan audit export_suite export pull read_hierarchy propose instantiate judge
+build_clusters remind diagnose read_chaosbench retrieve_ontology read_orbench score_recorded read learn reason gather
+audit_rules sample certify select list_sentences verbalize list_parts report retrieve build_questions find_conflicts
+run_equations check_regimes score"""
 
 
 @pytest.fixture
@@ -32,10 +42,12 @@ def project(tmp_path):
 
 def ask_again(project, suite, part):
     """The model's server no longer exists, so only the store can answer."""
-    items, out = project / f"results/suites/{suite}/{part}/items.parquet", project / "again.parquet"
-    given = (suite, part, "m", CONFIG["models"]["m"], 0, 0, 1, 1.0, project / "store", project / "server.log", out)
-    jobs.ask(items, items.with_name("prompts.parquet"), [items], [], *given)
-    return pd.read_parquet(out)
+    items = project / f"results/suites/{suite}/{part}/items.parquet"
+    inputs = {"item_table": items, "prompts": items.with_name("prompts.parquet"), "suite_items": items}
+    where = {"suite": suite, "part": part, "model": "m", "shard": 0, "shards": 1, "server_log": "server.log"}
+    with chdir(project):
+        call(ask, inputs, {"replies": "again.parquet"}, config=CONFIG["models"]["m"], seed=0, budget_usd=1.0, **where)
+    return pd.read_parquet(project / "again.parquet")
 
 
 def test_every_public_name_is_kept():
@@ -48,16 +60,37 @@ def test_every_stored_reply_is_found_again(project, suite, part):
     pd.testing.assert_frame_equal(ask_again(project, suite, part)[before.columns], before)
 
 
-def test_spending_batches_snapshots_and_downloads_open(project, monkeypatch):
+def test_every_rule_keeps_its_name():
+    rules = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
+    assert set(RULES.split()) <= set(re.findall(r"^(?:use rule \w+ as|rule) (\w+)", rules, re.M))
+
+
+@pytest.mark.slow
+def test_a_released_project_runs_with_no_new_call_and_gives_the_same_scores(project):
+    """None of its servers exists any more. Its Snakefile starts as the one that `init` wrote."""
+    shutil.copy(KINSHIP, project)
+    (project / "Snakefile").write_text(
+        'from entailbench.project import BUNDLED\ninclude: BUNDLED / "workflow" / "Snakefile"\n'
+    )
+    stored = {path: path.read_bytes() for path in project.glob("store/**/*.jsonl")}
+    run = [sys.executable, "-m", "snakemake", "--cores", "2", "--forceall", "results/metrics.parquet"]
+    done = subprocess.run([*run, "--configfile", "config.yaml"], cwd=project, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-4000:]
+    assert stored == {path: path.read_bytes() for path in project.glob("store/**/*.jsonl")}
+    for name in ("scores", "metrics", "comparisons"):
+        now, before = (pd.read_parquet(folder / f"results/{name}.parquet") for folder in (project, RELEASED))
+        pd.testing.assert_frame_equal(now, before)
+
+
+def test_spending_batches_snapshots_and_downloads_open(project):
     store, facts = project / "store", json.loads((project / "facts.json").read_text())
     assert Ledger(store, None).totals() == Totals(facts["spent"], facts["claimed"])
     (batches,) = store.glob("replies/*/batches")
     (record,) = open_records(batches.parent, set(facts["batched"]))
     assert record.known["batch"] == "batch_0"
-    monkeypatch.delattr(sparql, "pull")
-    pull(CONFIG["suites"]["tools"], store / "snapshots", project / "pulled.parquet")
-    assert len(tables.read(project / "pulled.parquet")) == facts["statements"]
-    assert on_disk(**CONFIG["suites"]["shapes"]["source"], source_dirs=[], downloads=store / "downloads")
+    offline = SourceReader(store=store, may_download=False)
+    assert len(read_source(Settings(**CONFIG["suites"]["tools"]), offline).to_table()) == facts["statements"]
+    assert offline.read([Download(**CONFIG["suites"]["shapes"]["source"])])[0].content
 
 
 def test_every_table_opens_whole_and_its_columns_are_still_written(project):

@@ -3,9 +3,15 @@ import hashlib
 import pytest
 
 from entailbench.core.errors import UserError
-from entailbench.sources.files import fetch
+from entailbench.sources.files import SourceReader
+from entailbench.validation.sections import Download
 
 SHA = hashlib.sha256(b"content").hexdigest()
+
+
+def fetch(url, sha256, source_dirs, store):
+    (file,) = SourceReader(source_dirs, store, may_write=True).read([Download(url=url, sha256=sha256)])
+    return file.content
 
 
 def test_a_file_in_source_dirs_is_found_by_checksum_not_by_name(server, tmp_path):

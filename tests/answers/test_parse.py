@@ -6,10 +6,15 @@ from hypothesis import strategies as st
 
 from entailbench.answers.members import Options
 from entailbench.answers.parse import Parsed, parse_reply
+from entailbench.answers.registry import ANSWER_TYPES
 
 PEOPLE = ["Ann Lee", "Ann Lee (1)", "Bo", "Rock and Roll", "Individual1", "Individual12", "St. Ives"]
 IRIS = ["http://a.org/x#ann", "http://a.org/x#bo", "http://b.org/bo", "http://a.org/x#a,b"]
 SPELLED = [":ann", ":bo", "ns1:bo", "<http://a.org/x#a,b>"]
+
+
+def parsed(reply, answer_type, *options):
+    return parse_reply(reply, ANSWER_TYPES[answer_type], *options)
 
 
 def test_real_replies_are_read_as_labelled(data):
@@ -17,9 +22,7 @@ def test_real_replies_are_read_as_labelled(data):
     assert cases
     for case in cases:
         answer = [str(case["answer"]).lower()] if isinstance(case["answer"], bool) else case["answer"]
-        assert parse_reply(case["reply"], case["answer_type"]) == Parsed(answer, case["confidence"], case["steps"]), (
-            case
-        )
+        assert parsed(case["reply"], case["answer_type"]) == Parsed(answer, case["confidence"], case["steps"]), case
 
 
 @pytest.mark.parametrize(
@@ -46,7 +49,7 @@ def test_real_replies_are_read_as_labelled(data):
     ],
 )
 def test_the_format_may_be_dressed_up(reply):
-    assert parse_reply(reply, "boolean") == Parsed(["false"], 0.85, 3)
+    assert parsed(reply, "boolean") == Parsed(["false"], 0.85, 3)
 
 
 @pytest.mark.parametrize(
@@ -70,18 +73,18 @@ def test_the_format_may_be_dressed_up(reply):
     ],
 )
 def test_a_doubtful_label_is_unreadable(reply):
-    assert parse_reply(reply, "boolean").answer is None
+    assert parsed(reply, "boolean").answer is None
 
 
 def test_ternary_has_unknown_and_cannot_place_not_true():
-    assert parse_reply("ANSWER: Unknown.", "ternary").answer == ["unknown"]
-    assert parse_reply("ANSWER: not true", "ternary").answer is None
-    assert parse_reply("ANSWER: No, it cannot be determined", "ternary").answer is None
+    assert parsed("ANSWER: Unknown.", "ternary").answer == ["unknown"]
+    assert parsed("ANSWER: not true", "ternary").answer is None
+    assert parsed("ANSWER: No, it cannot be determined", "ternary").answer is None
 
 
 @pytest.mark.parametrize("text", ["85", "1.5", "120%", "-0.2", "high", "1e-3", "3/0"])
 def test_a_confidence_with_no_clear_scale_is_not_read(text):
-    assert parse_reply(f"ANSWER: TRUE\nCONFIDENCE: {text}", "boolean") == Parsed(["true"], None, None)
+    assert parsed(f"ANSWER: TRUE\nCONFIDENCE: {text}", "boolean") == Parsed(["true"], None, None)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +112,7 @@ def test_a_confidence_with_no_clear_scale_is_not_read(text):
     ],
 )
 def test_members_match_whole_names(written, members):
-    assert parse_reply(f"ANSWER: {written}\nCONFIDENCE: 1", "set", Options(PEOPLE, PEOPLE)).answer == members
+    assert parsed(f"ANSWER: {written}\nCONFIDENCE: 1", "set", Options(PEOPLE, PEOPLE)).answer == members
 
 
 @pytest.mark.parametrize(
@@ -123,13 +126,13 @@ def test_members_match_whole_names(written, members):
     ],
 )
 def test_formal_members_become_full_iris_unless_ambiguous(written, members):
-    assert parse_reply(f"ANSWER: {written}", "set", Options(IRIS, SPELLED)).answer == members
+    assert parsed(f"ANSWER: {written}", "set", Options(IRIS, SPELLED)).answer == members
 
 
 def test_names_that_look_like_the_format_are_still_names():
     names = ["CONF 2024", "The answer is blowing", "<http://a.org/q?answer=1>", ":a__", ":a", "<http://a.org/a*b>"]
     reply = f"ANSWER: {', '.join(names)}\nCONFIDENCE: 1"
-    assert parse_reply(reply, "set", Options(names, names)) == Parsed(names, 1, None)
+    assert parsed(reply, "set", Options(names, names)) == Parsed(names, 1, None)
 
 
 PIECES = [
@@ -156,5 +159,5 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join), st.sampled_from(["boolean", "set"]))
 def test_no_reply_breaks_the_parser(reply, answer_type):
-    confidence = parse_reply(reply, answer_type, Options(PEOPLE, PEOPLE)).confidence
+    confidence = parsed(reply, answer_type, Options(PEOPLE, PEOPLE)).confidence
     assert confidence is None or 0 <= confidence <= 1

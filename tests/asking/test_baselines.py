@@ -1,9 +1,12 @@
 import pytest
-from support.shards import Part
+from support.projects import baseline
 
+from entailbench.asking.provider import Session, Shard
+from entailbench.asking.registry import provider_of
+from entailbench.asking.selection import shard_of
 from entailbench.core.errors import UserError
-from entailbench.asking.baselines.strategies import baseline_replies
-from entailbench.asking.selection import groups_within, shard_of
+from entailbench.core.item import partial_item
+from entailbench.core.sampling import groups_within
 
 
 def item(number, predicate, gold):
@@ -21,9 +24,11 @@ def item(number, predicate, gold):
     }
 
 
-def accuracy(strategy, items):
-    replies = baseline_replies(strategy, items, items, seed=0)
-    return sum(f"ANSWER: {i['gold'][0].upper()}\n" in r.text for i, r in zip(items, replies, strict=True)) / len(items)
+def accuracy(strategy, rows):
+    items = list(map(partial_item, rows))
+    shard = Shard("s", "all", items, lambda: items)
+    exchanges = provider_of("m", baseline(strategy)).answer(shard, Session(None, None))
+    return sum(f"ANSWER: {one.prompt.item.gold[0].upper()}\n" in one.reply.text for one in exchanges) / len(items)
 
 
 def test_prior_finds_a_predicate_that_gives_the_answer_away():
@@ -51,9 +56,8 @@ def test_a_limit_takes_whole_groups_and_says_when_none_fits():
 
 
 @pytest.mark.parametrize("shards", [1, 3, 7, 20])
-def test_shards_hold_each_item_once(shards, tmp_path):
-    prompts = Part(tmp_path, 11).folder / "prompts.parquet"
-    assert [i for shard in range(shards) for i in shard_of(prompts, range(11), shard, shards)] == list(range(11))
+def test_shards_hold_each_item_once(shards):
+    assert [i for shard in range(shards) for i in shard_of([None] * 11, range(11), shard, shards)] == list(range(11))
 
 
 def test_prior_finds_birth_years_that_give_the_answer_away():

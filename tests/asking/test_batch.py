@@ -5,9 +5,9 @@ from support.batch_server import BatchApi
 from support.server import completion
 from support.shards import Part
 
-from entailbench.core.errors import UserError
-from entailbench.asking.providers.openai import batch
 from entailbench.asking.ledger import Ledger, Totals
+from entailbench.asking.providers.openai import batch
+from entailbench.core.errors import UserError
 
 pytestmark = pytest.mark.usefixtures("short_waits")
 PAID = {"price": {"input": 0, "output": 10_000}, "params": {"max_tokens": 10}}

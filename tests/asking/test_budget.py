@@ -5,8 +5,8 @@ import pytest
 from support.server import completion
 from support.shards import Part
 
-from entailbench.core.errors import UserError
 from entailbench.asking.ledger import Ledger, Totals
+from entailbench.core.errors import UserError
 
 pytestmark = pytest.mark.usefixtures("short_waits")
 # A reply has 7 tokens and may have 10, so it costs 7 cents and is claimed at 10.

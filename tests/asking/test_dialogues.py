@@ -5,8 +5,9 @@ from support.batch_server import BatchApi
 from support.server import completion
 from support.shards import Part
 
+from entailbench.asking.plan import plan_run
+from entailbench.asking.registry import provider_of
 from entailbench.core.errors import UserError
-from entailbench.steps import ask as jobs
 
 pytestmark = pytest.mark.usefixtures("short_waits")
 
@@ -37,10 +38,10 @@ def test_each_turn_carries_the_models_own_replies_in_its_own_mode(server, tmp_pa
     assert [message["role"] for message in longest["messages"]] == ["user", "assistant"] * 2 + ["user"]
 
 
-def test_a_dialogue_resumes_from_the_store_at_the_turn_that_failed(server, tmp_path, capsys):
+def test_a_dialogue_resumes_from_the_store_at_the_turn_that_failed(server, tmp_path):
     def planned():
-        jobs.plan({"s": [str(tmp_path / "items.parquet")]}, {"m": entry}, [], 0, None, tmp_path / "store")
-        return re.search(r"^m +(\d+) +(\d+) +0 +0 +(\d+)", capsys.readouterr().out, re.M).groups()
+        table = plan_run([provider_of("m", entry)], lambda _: [("s", part.items)], tmp_path / "store", None)
+        return re.search(r"^m +(\d+) +(\d+) +0 +0 +(\d+)", table, re.M).groups()
 
     part, entry = Part(tmp_path, 3, turns=3), server.entry(retries=0)
     assert planned() == ("3", "0", "3")

@@ -11,8 +11,8 @@ from support.programs import named_by
 from support.projects import Project, kinship
 from support.shards import Part
 
-from entailbench.core.errors import UserError
 from entailbench.core import tokens
+from entailbench.core.errors import UserError
 
 COMMAND = f"true && {sys.executable} {stand_in.__file__} {{port}}; true"  # The server is a grandchild.
 

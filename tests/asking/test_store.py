@@ -1,8 +1,8 @@
 import pytest
 from support.shards import Part
 
-from entailbench.core.errors import UserError
 from entailbench.asking.store import Store
+from entailbench.core.errors import UserError
 from entailbench.core.reply import Reply
 
 MODEL = {"model": "org/m", "params": {"a": 1}}

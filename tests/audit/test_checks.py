@@ -2,8 +2,9 @@
 
 import pytest
 
-from entailbench.results import tables
-from entailbench.audit.checks import audit
+from entailbench.audit.checks import audit_suite
+from entailbench.core.item import partial_item
+from entailbench.core.part import Name
 
 
 def sound():
@@ -24,17 +25,15 @@ def sound():
     return items, [{"setting": setting, "entity": iri, "sort": "x", "name": name} for setting, iri, name in names]
 
 
-def warnings(folder, items, names):
-    tables.write(folder / "items.parquet", ITEMS, items)
-    tables.write(folder / "names.parquet", NAMES, names)
-    audit({"s": [str(folder / "items.parquet")]}, folder / "audit.parquet", folder / "shortcuts.parquet")
-    rows = tables.read(folder / "audit.parquet")
-    assert len(rows) == 6 and "not checked" not in {row["status"] for row in rows}
-    return {row["check"]: row["count"] for row in rows if row["status"] == "warning"}
+def warnings(rows, names):
+    items = list(map(partial_item, rows))
+    findings, _ = audit_suite([items], [Name(**name) for name in names], lambda: items)
+    assert len(findings) == 6 and "not checked" not in {finding.status for finding in findings}
+    return {finding.check: finding.count for finding in findings if finding.status == "warning"}
 
 
-def test_a_sound_suite_has_no_warning(tmp_path):
-    assert warnings(tmp_path, *sound()) == {}
+def test_a_sound_suite_has_no_warning():
+    assert warnings(*sound()) == {}
 
 
 @pytest.mark.parametrize(
@@ -48,26 +47,24 @@ def test_a_sound_suite_has_no_warning(tmp_path):
         (3, {"question": "Is AnnLee one?"}, "leaked_names"),
     ],
 )
-def test_one_spoiled_item_is_found(tmp_path, position, change, check):
+def test_one_spoiled_item_is_found(position, change, check):
     items, names = sound()
     items[position] |= change
-    assert warnings(tmp_path, items, names) == {check: 1}
+    assert warnings(items, names) == {check: 1}
 
 
-def test_two_things_with_one_name_are_found(tmp_path):
+def test_two_things_with_one_name_are_found():
     items, names = sound()
-    assert warnings(tmp_path, items, [*names, names[0] | {"entity": "urn:x#b", "name": "ann lee"}]) == {
-        "colliding_names": 1
-    }
+    assert warnings(items, [*names, names[0] | {"entity": "urn:x#b", "name": "ann lee"}]) == {"colliding_names": 1}
 
 
-def test_a_word_that_gives_the_answer_away_is_found(tmp_path):
+def test_a_word_that_gives_the_answer_away_is_found():
     items, names = sound()
-    items = [item | {"question": item["question"] + " Surely?" * (item["gold"] == ["true"])} for item in items]
-    assert warnings(tmp_path, items, names) == {"shortcut_baselines": 1}
+    items = [item | {"question": item["question"] + (" Surely?" if item["gold"] == ["true"] else "")} for item in items]
+    assert warnings(items, names) == {"shortcut_baselines": 1}
 
 
-def test_lopsided_labels_are_found(tmp_path):
+def test_lopsided_labels_are_found():
     items, names = sound()
     kept = [item for n, item in enumerate(items) if item["gold"] == ["true"] or n < 100]
-    assert warnings(tmp_path, kept, names).keys() == {"label_balance", "shortcut_baselines"}
+    assert warnings(kept, names).keys() == {"label_balance", "shortcut_baselines"}

@@ -7,10 +7,9 @@ import yaml
 from packaging.requirements import Requirement
 from support.projects import ROOT, kinship
 
-from entailbench.config.check import KINDS, General, check_config
+from entailbench.config.check import General, check_config, model_classes, suite_classes
 from entailbench.config.schema import config_schema
 from entailbench.core.errors import UserError
-from entailbench.asking.config import PROVIDERS
 from entailbench.validation.yaml_files import load_yaml
 
 GPT = {"provider": "openai", "model": "m", "base_url": "http://127.0.0.1:1/v1"}
@@ -95,7 +94,11 @@ def test_the_schema_file_is_current():
 
 def test_every_key_is_documented():
     manual = (ROOT / "config/README.md").read_text()
-    keys = {key for section in (General, *KINDS.values(), *PROVIDERS.values()) for key in section.model_fields}
+    keys = {
+        key
+        for section in (General, *suite_classes().values(), *model_classes().values())
+        for key in section.model_fields
+    }
     assert {key for key in keys if not re.search(f"`{key}[`:]", manual)} == set()
 
 

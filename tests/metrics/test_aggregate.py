@@ -1,31 +1,30 @@
 import numpy as np
+import pandas as pd
 import pytest
 from support.simulations import scores_of
 
-from entailbench.results import tables
-from entailbench.metrics.aggregate import aggregated
+from entailbench.metrics.aggregate import aggregate_scores
+from entailbench.results import schemas, tables
 
 
 @pytest.fixture(scope="module")
-def inputs(tmp_path_factory):
+def inputs():
     """The first ten groups are easy, and `few` is asked only those. A shortcut gets the first 40 of 100 right."""
-    folder, rng, groups = tmp_path_factory.mktemp("scores"), np.random.default_rng(0), np.arange(100)
+    rng, groups = np.random.default_rng(0), np.arange(100)
     models = {"good": 80, "few": 10, "guesser": 41, "mute": 80, "base": 40}
     frames = {
         name: scores_of(rng, np.full(100, 2), (groups < right) * 1.0, model=name) for name, right in models.items()
     }
     frames["few"] = frames["few"][:20]
     frames["mute"].loc[170:, "status"] = "refused"
-    for name, frame in frames.items():
-        tables.write_frame(folder / f"{name}.parquet", schemas.SCORES, frame)
     guessed = frames["base"].assign(**dict.fromkeys(schemas.SHORTCUTS, 0.0) | {"prior": frames["base"].score})
-    tables.write_frame(folder / "shortcuts.parquet", schemas.SHORTCUT_SCORES, guessed)
-    return [folder / f"{name}.parquet" for name in models], [folder / "shortcuts.parquet"], [], ["base"]
+    scores = tables.from_frame(schemas.SCORES, pd.concat(frames.values()))
+    return [scores], guessed[schemas.SHORTCUT_SCORES.names], [], ["base"]
 
 
 @pytest.fixture(scope="module")
 def results(inputs):
-    return aggregated(*inputs)
+    return aggregate_scores(*inputs)
 
 
 def figures(metrics, metric, slice_name):
@@ -61,5 +60,5 @@ def test_every_metric_has_an_n_and_an_interval(results):
 
 def test_threads_change_no_figure(inputs, results, monkeypatch):
     monkeypatch.setattr("entailbench.metrics.aggregate.FEWEST_FOR_THREADS", 0)
-    for threaded, plain in zip(aggregated(*inputs, threads=2), results, strict=True):
+    for threaded, plain in zip(aggregate_scores(*inputs, threads=2), results, strict=True):
         assert len(plain) and threaded.equals(plain)

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from entailbench.results import tables
-from entailbench.metrics.standard import compute_metrics
 from entailbench.answers.scoring import score_reply
+from entailbench.core.item import partial_item
+from entailbench.metrics.standard import compute_metrics
+from entailbench.results import schemas
 
 WHERE = {"suite": "s", "part": "1hop", "model": "m", "mode": "zero_shot", "item_id": "i"}
 
@@ -21,7 +22,7 @@ def scored(text, gold, status="ok", group="g", depth=1):
     }
     item |= {"group_id": group, "family": "f", "setting": "natural", "evidence": "entailed", "depth": depth}
     item |= {"reply_form": None, "dialogue_id": None, "slices": None, "clean_id": None, "question_id": "q"}
-    return score_reply(item | {"concept_id": None}, WHERE | {"status": status, "text": text})
+    return WHERE | item | score_reply(partial_item(item), text, status)._asdict()
 
 
 def overall(rows, **where):

@@ -41,5 +41,9 @@ def run(tmp_path_factory):
             "few": server.entry(limit=30),
         }
         project = Project(folder, suites=suites, models=models | {"yes": baseline("always_true")}, seed=3)
-        project.output, project.server, project.markup = project.run("all", "export"), server, MARKUP
+        project.output, project.server, project.markup = (
+            project.run("all", "export", PYTHONHASHSEED="123"),
+            server,
+            MARKUP,
+        )
         yield project

@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 from support.simulations import scores_of
 
-from entailbench.results import provenance
-from entailbench.results import tables
+from entailbench.asking.registry import provider_of
+from entailbench.metrics.aggregate import aggregate_scores
+from entailbench.metrics.suite_metrics import SuiteMetrics
 from entailbench.report.differences import overall_tests
 from entailbench.report.findings import findings
 from entailbench.report.leaderboard import leaderboards
-from entailbench.metrics.suite_metrics import SuiteMetrics
-from entailbench.metrics.aggregate import aggregated
+from entailbench.results import schemas, tables
 
 ALL, FIRST, LAST = slice(None), slice(100), slice(100, None)
 
@@ -24,12 +24,11 @@ def model(name, right, asked=ALL, **more):
     return scores_of(np.random.default_rng(0), np.full(100, 2), chances, model=name, **more)[asked]
 
 
-def reported(folder, *frames):
+def reported(*frames):
     scores, items = pd.concat(frames), model("", 5)
-    tables.write_frame(folder / "scores.parquet", schemas.SCORES, scores)
     shortcuts = items.assign(**dict.fromkeys(schemas.SHORTCUTS, items.score))
-    tables.write_frame(folder / "shortcuts.parquet", schemas.SHORTCUT_SCORES, shortcuts)
-    metrics, tests = aggregated([folder / "scores.parquet"], [folder / "shortcuts.parquet"], [], [])
+    guessed = shortcuts[schemas.SHORTCUT_SCORES.names]
+    metrics, tests = aggregate_scores([tables.from_frame(schemas.SCORES, scores)], guessed, [], [])
     suite = SuiteMetrics("s", metrics, [], items, scores)
     boards = {
         table.title: [line.entries[0] for line in table.lines if not line.is_baseline]
@@ -39,35 +38,35 @@ def reported(folder, *frames):
 
 
 @pytest.mark.parametrize("repeats", [1, 2])
-def test_models_with_one_limit_are_ranked_whatever_their_repeats(tmp_path, repeats):
+def test_models_with_one_limit_are_ranked_whatever_their_repeats(repeats):
     weak = (model("weak", 6, FIRST, repeat=repeat) for repeat in range(repeats))
-    text, boards, _ = reported(tmp_path, model("good", 9, FIRST), *weak)
+    text, boards, _ = reported(model("good", 9, FIRST), *weak)
     assert text.startswith("good has the highest accuracy, 90.0%") and "It leads weak by 30.0 points" in text
     assert boards == {"Leaderboard": ["good", "weak"]}
 
 
-def test_a_limited_model_neither_shrinks_the_leaderboard_nor_goes_unmentioned(tmp_path):
-    text, boards, _ = reported(tmp_path, model("good", 10, FIRST), model("mid", 8), model("weak", 6))
+def test_a_limited_model_neither_shrinks_the_leaderboard_nor_goes_unmentioned():
+    text, boards, _ = reported(model("good", 10, FIRST), model("mid", 8), model("weak", 6))
     assert "That leaves out good" in text and "good leads mid by 20.0 points" in text
     assert boards == {"Leaderboard": ["mid", "weak"], "Leaderboard, on shared items": ["good", "mid", "weak"]}
 
 
-def test_a_limited_model_that_is_level_is_said_to_be(tmp_path):
-    text, _, _ = reported(tmp_path, model("few", 8, FIRST), model("mid", 8))
+def test_a_limited_model_that_is_level_is_said_to_be():
+    text, _, _ = reported(model("few", 8, FIRST), model("mid", 8))
     assert "On those that both were asked, few is not shown to be better than mid: the gap is 0.0 points" in text
 
 
-def test_models_with_no_item_in_common_are_not_ranked(tmp_path):
-    text, boards, _ = reported(tmp_path, model("a", 6, FIRST), model("b", 9, LAST))
+def test_models_with_no_item_in_common_are_not_ranked():
+    text, boards, _ = reported(model("a", 6, FIRST), model("b", 9, LAST))
     assert "highest" not in text and list(boards) == ["Leaderboard, unranked"]
 
 
-def test_a_change_and_a_gap_carry_the_low_coverage_of_either_side(tmp_path):
+def test_a_change_and_a_gap_carry_the_low_coverage_of_either_side():
     cut = model("m", 3)
     cut.loc[cut.score == 0, "status"] = "truncated"
     stepless = model("m", 9, mode="cot", evidence="entailed", depth=np.arange(200) % 3, calibration=0.0)
     stepless["steps"] = stepless.depth.where(stepless.index < 60)
-    text, _, suite = reported(tmp_path, cut, stepless)
+    text, _, suite = reported(cut, stepless)
     assert "than zero-shot, by 60.0 points" in text and "p<0.001, low coverage)" in text
     names = ["accuracy", "accuracy_change", "steps_less_depth", "steps_depth_correlation"]
     assert ["low_coverage" in suite.cell("m (cot)", metric=name).flags for name in names] == [False, True, True, True]
@@ -75,5 +74,6 @@ def test_a_change_and_a_gap_carry_the_low_coverage_of_either_side(tmp_path):
 
 def test_no_key_reaches_the_provenance():
     params = {"max_tokens": 5, "api_key": "sk-1", "extra": [{"auth_token": "sk-2"}], "extra_headers": {"X": "sk-3"}}
-    shown = provenance.describe_model({"serve": "run {port} -H 'Bearer sk-4'", "params": params})
+    entry = {"provider": "openai", "model": "m", "serve": "run {port} -H 'Bearer sk-4'", "params": params}
+    shown = provider_of("m", entry).describe()
     assert "sk-" not in json.dumps(shown) and shown["params"]["max_tokens"] == 5

@@ -1,9 +1,14 @@
-"""The report in a real Chromium, its tables in LaTeX, and the exports in the real Inspect and lm-eval."""
+"""Tests of one whole Snakemake run, which they share because it is slow.
+
+They compare it with the Python API, and check what would run again after a change. They open its report in Chromium,
+its tables in LaTeX, and its exports in Inspect and lm-eval.
+"""
 
 import csv
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
@@ -12,9 +17,71 @@ import pandas as pd
 import pytest
 from support.browser import choose, first_detail, opened
 from support.programs import named_by, program
-from support.projects import KINSHIP
+from support.projects import KINSHIP, ROOT, Project, assert_same_items, jobs_in
 
+import entailbench
+from entailbench.core.files import PACKAGE
+from entailbench.core.funnel import Funnel
+from entailbench.kinds.ontology.build import build_part, derive, plan_parts
+from entailbench.kinds.ontology.config import Settings
 from entailbench.report import explorer
+from entailbench.results import tables
+from entailbench.results.parts import write_part
+from entailbench.sources.files import SourceReader
+from entailbench.steps.report import load_item_frame, load_texts
+
+
+@pytest.mark.parametrize("suite", ["kin", "tax", "chaos.1"])
+def test_the_python_api_gives_the_workflows_items_and_scores(run, suite):
+    items = {item.item_id: item for item in assert_same_items(run, suite)}
+    replies = entailbench.load_replies(run.folder, suite=suite, model="m")[["item_id", "mode", "text"]]
+    scored = replies.merge(run.table("scores").query("model == 'm'"))
+    assert len(scored) == 2 * len(items) and scored.score.nunique() > 1
+    for row in scored.itertuples():
+        assert entailbench.score(items[row.item_id], row.text)[:2] == (row.score, row.status)
+
+
+def test_editing_the_parser_the_statistics_or_the_report_runs_no_reasoning_again(run, tmp_path):
+    edited = shutil.copytree(PACKAGE, tmp_path / "checkout/src/entailbench")
+    for name in ("resources", "workflow", "config"):
+        (tmp_path / "checkout" / name).symlink_to(ROOT / name)
+
+    def jobs_after_editing(*names):
+        for name in names:
+            (edited / name).write_text((edited / name).read_text() + "# An edit.\n")
+        return set(jobs_in(run.run("--dry-run", PYTHONPATH=str(edited.parent))))
+
+    reasoning = {"read", "learn", "reason", "gather", "audit_rules", "sample", "certify", "select"}
+    reasoning |= {"build_clusters", "build_questions"}
+    jobs = jobs_after_editing("answers/parse.py", "answers/members.py", "metrics/intervals.py", "report/page.py")
+    assert jobs >= {"score", "aggregate", "report"} and not jobs & reasoning
+    assert jobs_after_editing("logic/datalog/engine.py") >= reasoning - {"read", "build_clusters", "build_questions"}
+
+
+def test_one_process_with_another_hash_seed_builds_the_same_tables(run, tmp_path, hermit):
+    suite, folder, counts = Settings(**run.config["suites"]["kin"]), run.folder / "results/suites/kin/1hop", Funnel()
+    (plan,) = plan_parts(SourceReader().read(suite.source_files()), suite, run.config["seed"], hermit, counts)
+    entailments = derive(plan, hermit, counts).entailments
+    assert entailments.equals(tables.read_table(folder / "entailments.parquet"))
+    write_part(tmp_path / "items.parquet", "kin", build_part(plan, "kin", entailments, hermit, counts))
+    for name in ("items.parquet", "prompts.parquet"):
+        assert (tmp_path / name).read_bytes() == (folder / name).read_bytes()
+
+
+def test_a_larger_sample_keeps_the_items_and_the_entailments_and_another_seed_does_not(run, hermit):
+    def prompts(seed):
+        suite = Settings(**larger)
+        (plan,) = plan_parts(SourceReader().read(suite.source_files()), suite, seed, hermit, Funnel())
+        part = build_part(plan, "kin", tables.read_table(folder / "entailments.parquet"), hermit, Funnel())
+        return {(item.item_id, item.prompt, item.cot_prompt) for item in part.items}
+
+    folder, larger = run.folder / "results/suites/kin/1hop", run.config["suites"]["kin"] | {"sample": 36}
+    small = {
+        tuple(row.values()) for row in tables.read(folder / "prompts.parquet", ["item_id", "prompt", "cot_prompt"])
+    }
+    assert small < prompts(run.config["seed"]) and len(small & prompts(seed=1)) < len(small) / 2
+    changed = Project(run.folder, **run.config | {"suites": run.config["suites"] | {"kin": larger}})
+    assert set(jobs_in(changed.run("items", "--dry-run"))) == {"sample", "certify", "select", "verbalize", "items"}
 
 
 def test_the_page_opens_with_findings_and_a_leaderboard_on_shared_items(run):
@@ -96,7 +163,8 @@ def test_the_explorer_shows_a_turn_with_those_before_it(run):
 def test_the_explorer_samples_what_does_not_fit(run):
     results = run.folder / "results"
     items = {"kin": [results / "suites/kin/1hop/items.parquet"], "tax": [results / "suites/tax/all/items.parquet"]}
-    given = (items, results / "scores.parquet", sorted(results.glob("replies/*/*/*.parquet")), ["yes"])
+    texts = load_texts(items, results / "scores.parquet", sorted(results.glob("replies/*/*/*.parquet")))
+    given = ({name: load_item_frame(paths) for name, paths in items.items()}, run.table("scores"), texts, ["yes"])
     whole = explorer.pack(*given, 10**8)
     some = explorer.pack(*given, whole.size // 2)
     assert whole.size // 4 < some.size <= whole.size // 2 and 0 < some.replies < whole.replies

@@ -1,7 +1,6 @@
 """Reads and builds hierarchy suites as values, and simulates models that answer them."""
 
 import re
-from functools import cache
 
 import networkx as nx
 import pandas as pd
@@ -16,7 +15,6 @@ from entailbench.results.parts import item_layout, item_table
 from entailbench.sources.files import SourceFile
 
 WORDING = Templates(ROOT / "resources/prompts/hierarchy.yaml")
-WORDING.fill = cache(WORDING.fill)  # The tests build many small suites, with the same few names.
 APPLIANCES = ROOT / "resources/appliances.csv"
 
 

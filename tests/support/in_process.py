@@ -1,6 +1,7 @@
 """Builds, asks, scores and aggregates in the test's own process, and writes the same tables as the workflow."""
 
 from contextlib import chdir
+from itertools import chain
 from pathlib import Path
 
 from support.projects import Project
@@ -35,11 +36,11 @@ class InProcess(Project):
     """Has no report, no shards and no auxiliary prompts. A fault is raised as UserError."""
 
     def run(self, target="all"):
-        config = check_config(self.config, "run.yaml", has_models="models" in self.config)
-        self._suites, self._general, self._items = config.suites, config.general, {}
-        self._models = {name: provider_of(name, model) for name, model in config.models.items()}
-        self._baselines = [name for name, model in self._models.items() if model.is_baseline]
         with chdir(self.folder):
+            config = check_config(self.config, "run.yaml", has_models="models" in self.config)
+            self._suites, self._general, self._items = config.suites, config.general, {}
+            self._models = {name: provider_of(name, model) for name, model in config.models.items()}
+            self._baselines = [name for name, model in self._models.items() if model.is_baseline]
             self._build()
             if target != "items":
                 self._aggregate({suite: [self._score(suite, m) for m in self._asked(suite)] for suite in self._suites})
@@ -96,6 +97,6 @@ class InProcess(Project):
             call(find_conflicts, inputs, own[-1], suites=names)
         checks = {"table": "results/audit.parquet", "csv": "results/audit.csv", **tables_in("results", "shortcuts")}
         call(audit.audit, {}, checks, suites=self._items)
-        inputs = {"parts": sum(scores.values(), []), "own_metrics": [one["metrics"] for one in own]}
+        inputs = {"parts": list(chain(*scores.values())), "own_metrics": [one["metrics"] for one in own]}
         outputs = tables_in("results", "scores", "metrics", "comparisons", "checksums")
         call(aggregate.aggregate, inputs | {"shortcuts": checks["shortcuts"]}, outputs, baselines=self._baselines)

@@ -5,13 +5,17 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from contextlib import chdir
 from pathlib import Path
 
 import pandas as pd
 import yaml
 
+import entailbench
+from entailbench.results import tables
 from entailbench.results.checksums import changed_since_scoring
 from entailbench.results.folder import item_tables, with_prompts
+from entailbench.results.parts import prompts_beside
 
 ROOT = Path(__file__).resolve().parents[2]
 KINSHIP = ROOT / "resources" / "kinship.ttl"
@@ -76,3 +80,20 @@ class Project:
 
 def jobs_in(output):
     return Counter(re.findall(r"^(?:local)?rule (\w+):", output, re.M))
+
+
+def rows_of(items, columns):
+    """Returns these attributes of the Python API's items, as `tables.read` returns a table's rows."""
+    return [{name: getattr(item, name) for name in columns} for item in items]
+
+
+def assert_same_items(project, name):
+    """`prepare` must give each stored item of the suite, with every column and both prompts, in the same order."""
+    with chdir(project.folder):
+        general = {key: project.config[key] for key in ("seed", "source_dirs") if key in project.config}
+        items = entailbench.prepare(project.config["suites"][name], name, **general).items()
+    paths = item_tables(project.folder, name)
+    for tables_of_parts in (paths, map(prompts_beside, paths)):
+        stored = [row for path in tables_of_parts for row in tables.read(path)]
+        assert stored and rows_of(items, stored[0]) == stored
+    return items

@@ -1,29 +1,30 @@
-"""Runs the ask step by itself, on made-up prompts."""
+"""Asks a model made-up prompts, with no workflow."""
 
 from pathlib import Path
 
-import pandas as pd
-
-from entailbench.results import tables
-from entailbench.steps import ask as jobs
+from entailbench.asking.provider import Session, Shard
+from entailbench.asking.registry import provider_of
+from entailbench.asking.replies import ask_shard
+from entailbench.asking.selection import shard_of
+from entailbench.core.item import partial_item
 
 
 class Part:
     def __init__(self, folder, prompts, turns=None):
-        """With `turns`, each run of that many prompts is a dialogue."""
+        """`prompts` is a list or a number. With `turns`, each run of that many prompts is a dialogue."""
         self.folder = Path(folder)
+        self.folder.mkdir(exist_ok=True)
         prompts = [f"prompt {n}" for n in range(prompts)] if isinstance(prompts, int) else prompts
-        ids = [f"s/all/{n}" for n in range(len(prompts))]
-        tables.write(self.folder / "items.parquet", ITEMS, ({"item_id": i, "group_id": i} for i in ids))
-        rows = (
-            {"item_id": ids[n], "prompt": text, "cot_prompt": f"{text} think", "dialogue_id": turns and str(n // turns)}
+        self.items = [
+            partial_item(
+                {"item_id": f"s/all/{n}", "group_id": str(n), "dialogue_id": turns and str(n // turns)}
+                | {"prompt": text, "cot_prompt": f"{text} think"}
+            )
             for n, text in enumerate(prompts)
-        )
-        tables.write(self.folder / "prompts.parquet", PROMPTS, rows)
+        ]
 
     def ask(self, settings, budget=None, shard=0, shards=1, name="m"):
-        out = self.folder / f"replies-{name}-{shard}.parquet"
-        items, prompts = self.folder / "items.parquet", self.folder / "prompts.parquet"
-        where = {"store": self.folder / "store", "server_log": self.folder / "server.log", "out": out}
-        jobs.ask(items, prompts, [items], [], "s", "all", name, settings, 0, shard, shards, budget, **where)
-        return pd.read_parquet(out)
+        positions = shard_of([item.dialogue_id for item in self.items], range(len(self.items)), shard, shards)
+        asked = Shard("s", "all", [self.items[at] for at in positions], lambda: self.items)
+        session = Session(self.folder / "store", self.folder / "server.log", budget_usd=budget)
+        return ask_shard(provider_of(name, settings), asked, session).to_pandas()

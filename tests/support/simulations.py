@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from entailbench.results import tables
+from entailbench.results import schemas
 
 SIZES = {
     "even": lambda rng, groups: np.full(groups, 6),

@@ -31,7 +31,7 @@ def public_names():
         names |= {
             f"command {name} {(action.option_strings or [action.dest])[-1]}" for action in commands[name]._actions
         }
-    for name in entailbench.__all__:
+    for name in set(entailbench.__all__) - {"UserError"}:
         names |= {f"function {name} {key}" for key in inspect.signature(getattr(entailbench, name)).parameters}
     rules = "".join(
         path.read_text() for path in (ROOT / "workflow").rglob("*") if path.suffix in ("", ".smk") and path.is_file()

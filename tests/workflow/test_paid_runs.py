@@ -4,7 +4,6 @@ import json
 import os
 import random
 import re
-import shutil
 import signal
 import subprocess
 import threading
@@ -12,9 +11,14 @@ import time
 
 import pandas as pd
 import pytest
+from support.in_process import InProcess
 from support.programs import named_by
 from support.projects import ROOT, Project, baseline, jobs_in, kinship
 from support.server import ChatServer, by_prompt
+
+import entailbench
+from entailbench.asking.plan import plan_run
+from entailbench.asking.registry import provider_of
 
 REQUESTS, CONCURRENCY = 5000, 16
 BIG = {"modes": ["zero_shot", "cot"], "repeats": 5, "concurrency": CONCURRENCY}
@@ -22,16 +26,9 @@ PRICED = {"price": {"input": 1, "output": 100}, "params": {"max_tokens": 20}}
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    suite = kinship(hops=2, sample=250, settings=["natural", "abstract"])
-    project = Project(tmp_path_factory.mktemp("built"), suites={"kin": suite})
-    project.run("items")
-    return project
-
-
-def copy(built, folder, **config):
-    shutil.copytree(built.folder, folder / "copy")
-    return Project(folder / "copy", **built.config | config)
+def suites(plugin):
+    """Any 500 prompts will do, and those of the manual's example kind need no reasoner."""
+    return {"s": {"kind": "sums", "sample": 500}}
 
 
 def scores(project):
@@ -39,24 +36,27 @@ def scores(project):
 
 
 @pytest.fixture(scope="module")
-def clean_scores(built, tmp_path_factory):
+def clean_scores(suites, tmp_path_factory):
     with ChatServer() as server:
         server.respond = by_prompt
-        project = copy(built, tmp_path_factory.mktemp("clean"), models={"m": server.entry(**BIG)})
+        project = Project(tmp_path_factory.mktemp("clean"), suites=suites, models={"m": server.entry(**BIG)})
         project.run()
     assert len(server.requests) == len(scores(project)) == REQUESTS
     return scores(project)
 
 
-def start(project):
+def start(project, *targets):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    return subprocess.Popen(project.command(), cwd=project.folder, start_new_session=True, **quiet)
+    return subprocess.Popen(project.command(*targets), cwd=project.folder, start_new_session=True, **quiet)
 
 
 @pytest.mark.slow
-def test_ten_kills_change_no_score_and_repeat_only_what_was_in_flight(built, clean_scores, server, tmp_path):
+def test_ten_kills_change_no_score_and_repeat_only_what_was_in_flight(suites, clean_scores, server, tmp_path):
     server.respond = lambda body: time.sleep(0.01) or by_prompt(body)
-    project, rng = copy(built, tmp_path, models={"m": server.entry(**BIG)}, shard_size=1000), random.Random(0)
+    project, rng = (
+        Project(tmp_path, suites=suites, models={"m": server.entry(**BIG)}, shard_size=1000),
+        random.Random(0),
+    )
     repeated = 0
     for number, point in enumerate(sorted(rng.sample(range(REQUESTS - 300), 10))):
         run, before = start(project), len(server.requests)
@@ -75,7 +75,7 @@ def test_ten_kills_change_no_score_and_repeat_only_what_was_in_flight(built, cle
 
 
 @pytest.mark.slow
-def test_faults_in_three_responses_of_ten_change_no_score(built, clean_scores, server, tmp_path):
+def test_faults_in_three_responses_of_ten_change_no_score(suites, clean_scores, server, tmp_path):
     rng, served = random.Random(0), []
     faults = {
         "429": lambda body: (429, {"error": {"message": "slow down"}}, {"Retry-After": "0"}),
@@ -93,17 +93,17 @@ def test_faults_in_three_responses_of_ten_change_no_score(built, clean_scores, s
 
     server.respond = respond
     entry = server.entry(**BIG | {"concurrency": 128}, timeout_seconds=3, retries=20)
-    project = copy(built, tmp_path, models={"m": entry}, shard_size=REQUESTS)
+    project = Project(tmp_path, suites=suites, models={"m": entry}, shard_size=REQUESTS)
     project.run()
     assert set(served) == {"good", *faults} and served.count("good") < 0.72 * len(served)
     pd.testing.assert_frame_equal(scores(project), clean_scores)
 
 
-def test_a_live_runs_lock_is_left_alone(built, server, tmp_path):
+def test_a_live_runs_lock_is_left_alone(suites, server, tmp_path):
     release = threading.Event()
     server.respond = lambda body: release.wait(120) and by_prompt(body)
-    project = copy(built, tmp_path, models={"m": server.entry()})
-    first = start(project)
+    project = Project(tmp_path, suites=suites, models={"m": server.entry()})
+    first = start(project, "results/replies/m/s/all-0.parquet")
     try:
         while not server.requests:
             assert first.poll() is None
@@ -115,35 +115,42 @@ def test_a_live_runs_lock_is_left_alone(built, server, tmp_path):
     assert len(server.requests) == 500
 
 
-def test_a_wrong_key_stops_its_model_after_one_call_and_the_others_finish(built, server, tmp_path):
+def test_a_wrong_key_stops_its_model_after_one_call_and_the_others_finish(suites, server, tmp_path):
     key = "sk-secret-0123456789"
     server.respond = lambda body: (
         (401, {"error": f"Bad key {key}"}) if body["model"] == "bad" else time.sleep(0.01) or by_prompt(body)
     )
     models = {name: server.entry(model=name, api_key_env="THE_KEY", concurrency=3) for name in ("bad", "good", "fine")}
-    project = copy(built, tmp_path, models=models, shard_size=200)
+    project = Project(tmp_path, suites=suites, models=models, shard_size=200)
     output = project.run(fails=True, cores=4, THE_KEY=key)
     assert [body["model"] for body in server.requests].count("bad") == 1
     assert server.most_in_flight == 3
-    assert len(project.table("scores/good/kin")) == 500
+    assert len(project.table("scores/good/s")) == 500
     assert "Check the key" in output and key not in output
     assert not any(key.encode() in path.read_bytes() for path in project.folder.rglob("*") if path.is_file())
     assert not (project.folder / "results/metrics.parquet").exists()
 
 
-def test_plan_calls_nobody_and_counts_less_what_a_budget_let_through(built, server, tmp_path):
-    def planned():
-        row = re.search(r"^m +(.*)", project.run("plan"), re.M)[1]
-        return [float(cell.strip("$").replace(",", "")) for cell in row.split()]
+def test_plan_calls_nobody_and_counts_less_what_a_budget_let_through(suites, server, tmp_path):
+    def cells(table):
+        return [float(cell.strip("$").replace(",", "")) for cell in re.search(r"^m +(.*)", table, re.M)[1].split()]
 
     server.respond = by_prompt
-    project = copy(built, tmp_path, models={"m": server.entry(**PRICED)}, budget_usd=0.3)
-    total, stored, _, _, to_ask, *_, highest = planned()
+    project = Project(tmp_path, suites=suites, models={"m": server.entry(**PRICED)}, budget_usd=0.3)
+    suites_of = [("s", entailbench.prepare(project.config["suites"]["s"], "s").items())]
+    first = plan_run(
+        [provider_of("m", project.config["models"]["m"])], lambda _: suites_of, project.folder / "store", 0.3
+    )
+    total, stored, _, _, to_ask, *_, highest = cells(first)
     assert (total, stored, to_ask, server.requests) == (500, 0, 500, [])
-    assert "Raise `budget_usd`" in project.run(fails=True)
+    assert "Raise `budget_usd`" in project.run("results/scores/m/s.parquet", fails=True)
     asked = len(server.requests)
-    assert planned()[:5] == [500, asked, 0, 0, 500 - asked]
-    project.run("--config", "budget_usd=2")
+    project.config["models"]["few"] = server.entry(limit=5)
+    planned = project.run("plan")
+    assert cells(planned)[:5] == [500, asked, 0, 0, 500 - asked] and len(server.requests) == asked
+    assert "of s, too few for a useful interval" in planned
+    del project.config["models"]["few"]
+    InProcess(project.folder, **project.config | {"budget_usd": 2}).run()
     assert len(server.requests) == 500
     billed = [by_prompt(body)["usage"]["prompt_tokens"] / 1e6 + 7 * 100 / 1e6 for body in server.requests]
     assert 0.29 < sum(billed[:asked]) <= 0.3
@@ -153,8 +160,8 @@ def test_plan_calls_nobody_and_counts_less_what_a_budget_let_through(built, serv
 
 
 @pytest.mark.slow
-def test_forceall_costs_no_call(built, server, tmp_path):
-    project = copy(built, tmp_path, models={"m": server.entry(limit=50)})
+def test_forceall_costs_no_call(suites, server, tmp_path):
+    project = Project(tmp_path, suites=suites, models={"m": server.entry(limit=50)})
     project.run()
     paid = len(server.requests)
     assert jobs_in(project.run("--forceall"))["ask"] == 1

@@ -111,8 +111,7 @@ def test_the_manuals_rule_base_runs_with_any_hash_seed(tmp_path):
     assert len({path.read_bytes() for path in paths}) == 1
 
 
-def test_the_releases_run_from_a_folder_a_file_and_their_pinned_urls(data, tmp_path, server, monkeypatch):
-    monkeypatch.chdir(tmp_path)  # The default `rules` is sought in the working folder first.
+def test_the_releases_run_from_a_folder_a_file_and_their_pinned_urls(data, tmp_path, server):
     papers = load_yaml(ROOT / "config/papers.yaml")["suites"]
     suites = {name: papers[name] for name in ("chaosbench", "chaosbench-v2")}
     for entry in (entry for suite in suites.values() for entry in suite["source"]):

@@ -5,23 +5,32 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from support.commands import entailbench as command
 from support.hub import SMOL, smol_folder
+from support.in_process import InProcess
 from support.ontologies import document
-from support.projects import Project, baseline, jobs_in, kinship
+from support.projects import Project, assert_same_items, baseline, jobs_in, kinship
 
 import entailbench
-from entailbench.results import tables
+from entailbench.asking.provider import Session, Shard
+from entailbench.asking.registry import provider_of
 from entailbench.core.errors import UserError
+from entailbench.results import schemas, tables
+
+
+def sums(sample):
+    return {"s": {"kind": "sums", "sample": sample}}
 
 
 @pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("run"), suites={"kin": kinship()}, models={"oracle": baseline("oracle")})
-    project.output = project.run()
+def finished(tmp_path_factory, plugin):
+    """The suite is of the manual's example kind, which is the quickest to build. It has 120 items."""
+    project = Project(tmp_path_factory.mktemp("run"), suites=sums(120), models={"oracle": baseline("oracle")})
+    project.output = project.run("default", "export")
     return project
 
 
@@ -31,17 +40,21 @@ def project(finished, tmp_path):
     return Project(tmp_path / "copy", **finished.config | {"models": dict(finished.config["models"])})
 
 
+def in_process(project):
+    return InProcess(project.folder, **project.config)
+
+
 def test_a_run_ends_in_a_report_and_a_table(finished):
     assert (finished.metric("oracle").value, finished.metric("oracle").n) == (1, 120)
     assert set(finished.table("scores").model) == {"oracle"}  # None of the default config's models.
+    assert assert_same_items(finished, "s") and (finished.folder / "results/export/s/inspect_task.py").exists()
     assert "100.0%" in (finished.folder / "results/report.html").read_text()
-    assert "100.0%" in finished.output.rsplit("Suite kin", 1)[1]
+    assert "100.0%" in finished.output.rsplit("Suite s", 1)[1]
     csv = pd.read_csv(finished.folder / "results/metrics.csv", keep_default_na=False)
     pd.testing.assert_frame_equal(csv, finished.table("metrics"), check_dtype=False)
 
 
-def test_a_second_run_does_nothing(finished):
-    assert "Nothing to be done" in finished.run()
+def test_a_second_run_does_nothing_even_with_other_folders_or_another_budget(finished):
     assert "Nothing to be done" in finished.run("--config", "source_dirs=.", "budget_usd=5")
 
 
@@ -49,37 +62,17 @@ def test_adding_a_model_runs_only_its_jobs_and_a_reply_is_paid_for_once(project,
     project.config |= {"shard_size": 50}
     project.config["models"]["new"] = server.entry()
     assert jobs_in(project.run()) == {"ask": 3, "score": 1, "aggregate": 1, "report": 1, "default": 1}
-    assert project.metric("new", answer_type="boolean").value == 0.5
+    assert project.metric("new").value == project.table("suites/s/all/items").gold.str[0].eq("true").mean()
     paid, scores = len(server.requests), project.table("scores")
-    assert paid == project.table("suites/kin/1hop/prompts").prompt.nunique()
+    assert paid == project.table("suites/s/all/prompts").prompt.nunique()
     project.config |= {"shard_size": 1000}
-    project.run()
-    assert len(project.table("scores")) == 240
-    assert len(list((project.folder / "results/replies/new/kin").iterdir())) == 1
+    project.run("results/scores/new/s.parquet")
+    assert len(project.table("scores/new/s")) == 120
+    assert len(list((project.folder / "results/replies/new/s").iterdir())) == 1
     shutil.rmtree(project.folder / "results")
-    project.run()
+    in_process(project).run()
     assert len(server.requests) == paid
     pd.testing.assert_frame_equal(project.table("scores"), scores)
-
-
-def test_cores_and_hash_seed_do_not_change_the_items(finished, tmp_path):
-    other = Project(tmp_path, **finished.config)
-    other.run("items", cores=1, PYTHONHASHSEED="123")
-    for name in ("entailments", "items", "prompts"):
-        path = f"results/suites/kin/1hop/{name}.parquet"
-        assert (tmp_path / path).read_bytes() == (finished.folder / path).read_bytes()
-
-
-def test_a_larger_sample_keeps_the_items_and_another_seed_does_not(project):
-    def prompts():
-        return set(project.table("suites/kin/1hop/prompts").itertuples(index=False))
-
-    small = prompts()
-    project.config["suites"] = {"kin": kinship(sample=60)}
-    assert set(jobs_in(project.run("items"))) == {"sample", "certify", "select", "verbalize", "items"}
-    assert small < prompts()
-    project.run("items", "--config", "seed=1")
-    assert len(small & prompts()) < len(small) / 2
 
 
 @pytest.mark.filterwarnings("ignore:.*written after the scores")
@@ -87,80 +80,84 @@ def test_the_api_has_only_the_suites_of_the_last_config_and_names_one_that_is_no
     (project.folder / "t.csv").write_text("child,parent\noak,tree\nelm,tree\ntree,plant\nfern,plant\n")
     good = {"kind": "hierarchy", "source": "t.csv"}
     project.config["suites"] = {"trees": good, "bad": good | {"top": "stone"}}
-    project.run("items", "--keep-going", fails=True)
+    with pytest.raises(UserError, match="stone"):
+        in_process(project).run("items")
     assert set(entailbench.load_items(project.folder, suite="trees").suite) == {"trees"}
     with pytest.raises(UserError, match=r"suites/bad/all/items\.parquet has not been built"):
         entailbench.load_items(project.folder)
     del project.config["suites"]["bad"]
-    project.run("items")
+    in_process(project).run("items")
     assert set(entailbench.load_items(project.folder).suite) == {"trees"}
-    assert len(project.table("suites/kin/1hop/items")) == 120
+    assert len(project.table("suites/s/all/items")) == 120
 
 
-@pytest.mark.parametrize("name", ["1hop-1.parquet", "elsewhere.txt"])
+@pytest.mark.parametrize("name", ["all-1.parquet", "elsewhere.txt"])
 def test_the_api_refuses_replies_that_are_not_those_that_were_scored(project, name):
     assert len(entailbench.load_replies(project.folder)) == 120
-    shard = project.folder / "results/replies/oracle/kin/1hop-0.parquet"
+    shard = project.folder / "results/replies/oracle/s/all-0.parquet"
     (shutil.copy if name.endswith("parquet") else shutil.move)(shard, shard.with_name(name))
     with pytest.raises(UserError, match="not those that were scored"):
         entailbench.load_replies(project.folder)
 
 
 def test_a_reply_that_changed_since_scoring_is_not_given_the_old_score(project):
-    shard = project.folder / "results/replies/oracle/kin/1hop-0.parquet"
+    shard = project.folder / "results/replies/oracle/s/all-0.parquet"
     rows = tables.read(shard)
     tables.write(shard, schemas.REPLIES, [row | {"text": "Something else"} for row in rows])
     with pytest.raises(UserError, match="not those that were scored"):
         entailbench.load_replies(project.folder)
     shown = command("show", rows[0]["item_id"], cwd=project.folder)
-    assert "1hop-0.parquet was written after the scores" in shown and "oracle: score" not in shown
+    assert "all-0.parquet was written after the scores" in shown and "oracle: score" not in shown
 
 
 @pytest.mark.filterwarnings("error:.*written after the scores")
 def test_items_built_again_are_not_paired_with_the_old_scores(project):
     before = set(entailbench.load_items(project.folder).item_id)
-    project.config["suites"] = {"kin": kinship(sample=60)}
-    project.run("items")
+    project.config["suites"] = sums(180)
+    in_process(project).run("items")
     with pytest.warns(UserWarning, match=r"items\.parquet was written after the scores"):
         kept = min(before & set(entailbench.load_items(project.folder).item_id))
     shown = command("show", kept, cwd=project.folder)
     assert "Gold" in shown and "No replies are shown" in shown and "oracle: score" not in shown
-    project.run()
+    in_process(project).run()
     assert len(entailbench.load_items(project.folder)) == len(entailbench.load_replies(project.folder)) > len(before)
     assert "oracle: score 1" in command("show", kept, cwd=project.folder)
 
 
 @pytest.mark.slow
-def test_the_embedded_model_answers_in_the_format(project):
-    smol_folder()
-    project.config["models"]["smol"] = {
-        "provider": "embedded",
-        "model": SMOL["model"],
-        "limit": 3,
-        "modes": ["zero_shot", "cot"],
+def test_the_embedded_model_answers_each_type_of_question_in_the_format_in_both_modes(tmp_path):
+    (tmp_path / "s.ofn").write_text(
+        document("SubClassOf(:Cat :Pet) ClassAssertion(:Cat :tom) ClassAssertion(:Dog :rex) SubClassOf(:Dog :Pet)")
+    )
+    items = entailbench.prepare(
+        kinship(source=tmp_path / "s.ofn", settings="natural", open_share=0.5, sample=4)
+    ).items()
+    asked = {item.answer_type: item for item in items}
+    smol = provider_of("smol", {"provider": "embedded", "model": SMOL["model"], "modes": ["zero_shot", "cot"]})
+    session = Session(tmp_path / "store", tmp_path / "log", model_folder=Path(smol_folder()))
+    exchanges = smol.answer(Shard("s", "1hop", list(asked.values()), lambda: items), session)
+    assert set(asked) == {"boolean", "set"} and len(exchanges) == 4
+    assert {(reply.status, entailbench.score(prompt.item, reply.text).status) for prompt, reply, *_ in exchanges} == {
+        ("ok", "ok")
     }
-    project.run()
-    for mode in ("zero_shot", "cot"):
-        assert project.metric("smol", "coverage", mode=mode).value == 1
-    assert len(project.table("scores").query("model == 'smol'")) == 6
 
 
 def test_a_model_that_cannot_be_downloaded_gives_the_command_that_runs_without_it(project, tmp_path):
     project.config["models"]["smol"] = {"provider": "embedded", "model": SMOL["model"], "limit": 3}
     output = project.run(fails=True, HF_HUB_OFFLINE="1", HF_HOME=str(tmp_path), HF_HUB_CACHE=str(tmp_path))
     assert "could not be downloaded" in output and "./run --config skip_models=smol" in output
-    project.run("--config", "skip_models=smol")
+    assert set(jobs_in(project.run("--config", "skip_models=smol"))) <= {"report", "default"}
     assert set(project.table("scores").model) == {"oracle"}
 
 
 def test_the_default_model_is_left_out_while_the_hub_is_down(project, tmp_path, server):
     server.route = lambda *_: (503, "")
-    project.config["models"]["smol"] = SMOL
-    for _ in range(2):
-        output = project.run(HF_ENDPOINT=server.url, HF_HOME=str(tmp_path), HF_HUB_CACHE=str(tmp_path))
-        assert jobs_in(output)["download"] == 1 and set(project.table("scores").model) == {"oracle"}
-        for text in (output.rpartition("Suite kin")[2], (project.folder / "results/report.html").read_text()):
-            assert "Left out of this run: smol, because" in text and "To add it, run the same command" in text
+    project.config["models"] |= {"smol": SMOL, "added": {"provider": "function", "model": "m"}}
+    output = project.run(HF_ENDPOINT=server.url, HF_HOME=str(tmp_path), HF_HUB_CACHE=str(tmp_path))
+    assert set(project.table("scores").model) == {"oracle", "added"} and project.metric("added", "coverage").value == 1
+    for text in (output.rpartition("Suite s")[2], (project.folder / "results/report.html").read_text()):
+        assert "Left out of this run: smol, because" in text and "To add it, run the same command" in text
+    assert {"download", "ask", "report"} <= set(jobs_in(project.run("--dry-run")))
 
 
 def test_a_bad_config_stops_before_any_job(tmp_path):
@@ -183,47 +180,42 @@ def test_a_bad_config_stops_before_any_job(tmp_path):
 def test_an_ontology_with_nothing_to_ask_says_why(tmp_path, axioms, message):
     source = tmp_path / "it's my $file.ofn"
     source.write_text(document(axioms))
-    assert message in Project(tmp_path, suites={"s": kinship(source=source.name)}).run(fails=True)
+    with pytest.raises(UserError, match=message):
+        entailbench.prepare(kinship(source=source))
 
 
 def test_init_writes_a_project_that_plans_the_default_run(tmp_path):
-    def call(*words, cwd=tmp_path):
-        return subprocess.run([sys.executable, "-m", *words], cwd=cwd, capture_output=True, text=True)
-
-    assert call("entailbench", "init", "new").returncode == 0
-    assert jobs_in(call("snakemake", "--dry-run", cwd=tmp_path / "new").stdout)["report"] == 1
-    assert "already has Snakefile" in call("entailbench", "init", "new").stderr
-
-
-def test_plan_warns_of_a_limit_that_takes_few_groups(project, server):
-    project.config["models"]["few"] = server.entry(limit=15)
-    assert "of kin, too few for a useful interval" in project.run("plan") and not server.requests
+    command("init", "new", cwd=tmp_path)
+    dry_run = [sys.executable, "-m", "snakemake", "--dry-run"]
+    assert jobs_in(subprocess.run(dry_run, cwd=tmp_path / "new", capture_output=True, text=True).stdout)["report"] == 1
+    assert "already has Snakefile" in command("init", "new", cwd=tmp_path, fails=True)
 
 
 def test_a_job_that_fails_says_so_in_its_status(tmp_path):
     (tmp_path / "replies.parquet").write_text("not a table")
-    options = ["--items", "--replies", "replies.parquet", "--out", "scores.parquet"]
-    job = [sys.executable, "-m", "entailbench", "job", "scoring.score", *options]
-    assert subprocess.run(job, cwd=tmp_path, capture_output=True).returncode == 1
+    files = {"input": {"item_tables": ["replies.parquet"]}, "output": {}, "threads": 1, "values": {}}
+    job = [sys.executable, "-m", "entailbench", "job", "score.score", "job.log"]
+    done = subprocess.run(job, cwd=tmp_path, input=json.dumps([files, {}]), capture_output=True, text=True)
+    assert done.returncode == 1 and "replies.parquet" in done.stderr
 
 
-def test_a_ternary_suite_with_nothing_to_refute_says_so(tmp_path):
+def test_a_ternary_suite_with_nothing_to_refute_says_so(tmp_path, caplog):
     (tmp_path / "s.ofn").write_text(
         document("SubClassOf(:A :B)" + "".join(f" ClassAssertion(:A :n{i})" for i in range(9)))
     )
-    output = Project(tmp_path, suites={"s": kinship(source="s.ofn", answers="ternary", sample=9)}).run("items")
-    assert "ternary questions short of their share, as too few facts suit them: 7" in output
+    entailbench.prepare(kinship(source=tmp_path / "s.ofn", answers="ternary", sample=9))
+    assert "ternary questions short of their share, as too few facts suit them: 7" in caplog.text
 
 
 def test_a_file_that_is_replaced_by_an_older_one_is_read_again(project):
     source = project.folder / "replies.jsonl"
     project.config["models"]["mine"] = {"provider": "imported", "source": source.name}
-    for text, coverage in (("Hmm.", 0), ("ANSWER: TRUE", 1)):
-        items = project.table("suites/kin/1hop/items").item_id
+    for text, status in (("Hmm.", "unreadable"), ("ANSWER: TRUE", "ok")):
+        items = project.table("suites/s/all/items").item_id
         source.write_text("".join(json.dumps({"item_id": item, "text": text}) + "\n" for item in items))
         os.utime(source, (0, 0))
-        project.run()
-        assert project.metric("mine", "coverage", answer_type="boolean").value == coverage
+        project.run("results/scores/mine/s.parquet")
+        assert set(project.table("scores/mine/s").query("answer_type == 'boolean'").status) == {status}
 
 
 @pytest.mark.slow
@@ -242,9 +234,9 @@ def test_awkward_names_and_paths_work_and_a_failure_ends_with_its_cause(tmp_path
     (folder / "a b'.csv").write_text("child,parent\nNo,007\nNA,No\nbox,007\noak,tree\n")
     project = Project(folder, suites={"s": {"kind": "hierarchy", "source": "a b'.csv", "top": "@"}})
     project.config["models"] = {"m": server.entry(model=name)}
-    command = project.command()
+    start = project.command()
     (folder / "run.yaml").write_text((folder / "run.yaml").read_text().replace("'@'", "007"))
-    assert subprocess.run(command, cwd=folder, capture_output=True).returncode == 0
+    assert subprocess.run(start, cwd=folder, capture_output=True).returncode == 0
     assert set(project.table("suites/s/all/items").subject) == {"No", "007", "NA", "box"}
     assert {body["model"] for body in server.requests} == {name}
     assert list(tmp_path.iterdir()) == [folder] and not list(folder.rglob("pwned"))

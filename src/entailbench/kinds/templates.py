@@ -12,6 +12,7 @@ from entailbench.validation.yaml_files import load_yaml
 class Templates:
     def __init__(self, path: Path) -> None:
         self._path, self._tree = path, load_yaml(path)
+        self._checked: dict[tuple[str, ...], Template] = {}
 
     def choose(self, key: str, choice: int, values: Mapping[str, str], needed: Collection[str], unfit: set[str]) -> str:
         """Fills one of the key's wordings: number `choice`, modulo their count, of those with no `unfit` placeholder.
@@ -45,11 +46,13 @@ class Templates:
 
     def fill(self, key: str, /, **values: str) -> str:
         """Returns the wording at a dotted key, with its placeholders filled. A $ inside a value is left as it is."""
-        template = self._parse_template(key, self._look_up(key), values)
-        required = {"context", "question", "rules", "facts", "manner", "sentence"} & set(values)
-        if missing := sorted(required - set(template.get_identifiers())):
-            raise UserError(f"{self._path}: {key} must use ${missing[0]}. Put it back.")
-        return template.substitute(values)
+        if (use := (key, *values)) not in self._checked:
+            template = self._parse_template(key, self._look_up(key), values)
+            required = {"context", "question", "rules", "facts", "manner", "sentence"} & set(values)
+            if missing := sorted(required - set(template.get_identifiers())):
+                raise UserError(f"{self._path}: {key} must use ${missing[0]}. Put it back.")
+            self._checked[use] = template
+        return self._checked[use].substitute(values)
 
 
 def templates_path(name: str) -> Path:
