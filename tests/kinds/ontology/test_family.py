@@ -58,7 +58,9 @@ def family(papers, builds, tmp_path_factory):
         smol_folder()
         models["smol"] = SMOL
     parts, suites = [built.part for built in builds.values()], {"family": papers["suites"]["family"]}
-    return Prebuilt(tmp_path_factory.mktemp("family"), parts, suites=suites, models=models).run()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAYON_NUM_THREADS", str(SMOL["resources"]["threads"]))  # As the workflow's rule does.
+        return Prebuilt(tmp_path_factory.mktemp("family"), parts, suites=suites, models=models).run()
 
 
 def rows(table, columns):
