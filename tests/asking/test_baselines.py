@@ -3,7 +3,7 @@ from support.projects import baseline
 
 from entailbench.asking.provider import Session, Shard
 from entailbench.asking.registry import provider_of
-from entailbench.asking.selection import shard_of
+from entailbench.asking.selection import positions_in_shard
 from entailbench.core.errors import UserError
 from entailbench.core.item import partial_item
 from entailbench.core.sampling import groups_within
@@ -57,7 +57,9 @@ def test_a_limit_takes_whole_groups_and_says_when_none_fits():
 
 @pytest.mark.parametrize("shards", [1, 3, 7, 20])
 def test_shards_hold_each_item_once(shards):
-    assert [i for shard in range(shards) for i in shard_of([None] * 11, range(11), shard, shards)] == list(range(11))
+    assert [i for shard in range(shards) for i in positions_in_shard([None] * 11, range(11), shard, shards)] == list(
+        range(11)
+    )
 
 
 def test_prior_finds_birth_years_that_give_the_answer_away():

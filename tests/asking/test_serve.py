@@ -85,4 +85,4 @@ def test_a_run_on_llama_cpp_completes(tmp_path):
     asked = project.table("replies/roomy/kin/1hop-0").merge(project.table("suites/kin/1hop/prompts"))
     for row in asked.itertuples():
         assert 0.75 < tokens.estimate(row.prompt) / row.prompt_tokens < 1.25
-        assert row.prompt_tokens <= tokens.most(row.prompt)
+        assert row.prompt_tokens <= tokens.upper_bound(row.prompt)

@@ -6,7 +6,7 @@ from support.projects import KINSHIP
 
 from entailbench.core.errors import UserError
 from entailbench.kinds.ontology.wording.names import natural_names
-from entailbench.logic.owl.imports import surroundings
+from entailbench.logic.owl.imports import importable_files_digest
 from entailbench.logic.owl.reader import read_axioms
 from entailbench.logic.owl.terms import RDF, RDFS, functional
 
@@ -150,12 +150,12 @@ def test_an_import_is_found_by_its_iri_its_name_or_the_catalog(tmp_path, files):
     (tmp_path / "lib").mkdir()
     for name, text in (files | {"main.ttl": IMPORTER}).items():
         (tmp_path / name).write_text(text)
-    reading, before = read_file(tmp_path / "main.ttl"), surroundings([str(tmp_path / "main.ttl")])
+    reading, before = read_file(tmp_path / "main.ttl"), importable_files_digest([str(tmp_path / "main.ttl")])
     assert {axiom.kind for axiom in reading.axioms} == {"SymmetricObjectProperty", "ObjectPropertyAssertion"}
     (used,) = (name for name, text in files.items() if "Symmetric" in text)
     assert reading.imports == [f"<http://example.org/core> is {tmp_path / used}"]
     (tmp_path / used).write_text(CORE)
-    assert surroundings([str(tmp_path / "main.ttl")]) != before
+    assert importable_files_digest([str(tmp_path / "main.ttl")]) != before
 
 
 def test_a_missing_import_names_itself_and_the_key_that_waives_it(tmp_path):
@@ -204,7 +204,7 @@ ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
         (nested(5000), "nested over 100 deep"),
         (HEAD + ":A owl:complementOf " + "[ owl:complementOf " * 5000 + ":B" + " ]" * 5000 + " .", "nested over 100"),
         (chained(200, "_:b{} owl:complementOf _:b{} ."), "nested over 100 deep"),
-        (chained(1, "_:b{0} owl:complementOf _:b{0} ."), "holds itself"),
+        (chained(1, "_:b{0} owl:complementOf _:b{0} ."), "contains itself"),
         (chained(40, "_:b{0} owl:unionOf (_:b{1} _:b{1}) ."), "over 1,000,000 parts"),
         (f'<!DOCTYPE r [<!ENTITY e0 "ha">{ENTITIES}]><rdf:RDF xmlns:rdf="x" a="&e12;"/>', "entity of over 10,000"),
         (f'<!DOCTYPE r [<!ENTITY e0 "ha">{ENTITIES}]><Ontology a="&e12;"/>', "entity of over 10,000"),

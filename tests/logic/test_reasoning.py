@@ -193,7 +193,7 @@ def test_a_checked_proof_is_not_reused_for_another_nominal_or_value(hermit, axio
 def test_a_subsumption_may_go_through_an_unnamed_individual():
     ontology = parse("SubClassOf(:A ObjectSomeValuesFrom(:p :B)) SubClassOf(ObjectSomeValuesFrom(:p :B) :C)")
     assert [
-        one.object[-1] for one in Engine(ontology, compile_rules(ontology.axioms)).about_class(fact(*"AaA")[0]).facts
+        one.object[-1] for one in Engine(ontology, compile_rules(ontology.axioms)).saturate_class(fact(*"AaA")[0]).facts
     ] == ["C"]
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from support.simulations import SIZES, clustered, scores_of
 
-from entailbench.metrics.cells import over_splits
+from entailbench.metrics.cells import estimate_by_cell
 from entailbench.metrics.comparisons import compare, holm
 from entailbench.metrics.measures import SLICED, measures
 
@@ -22,7 +22,7 @@ def test_intervals_cover_the_truth(shape, groups, accuracy, correlation):
     scores = scores_of(rng, sizes, clustered(rng, len(sizes), accuracy, correlation))
     scores["confidence"] = rng.choice([0.35, 1.0], len(scores))
     trials = (scores.group_id.astype(int) // groups).astype(str)
-    found = over_splits(measures(scores), [trials], SLICED, [[]]).query("slice != 'all'")
+    found = estimate_by_cell(measures(scores), [trials], SLICED, [[]]).query("slice != 'all'")
     truths = dict.fromkeys(["accuracy", "balanced_accuracy"], accuracy) | {"mcc": 2 * accuracy - 1, "ece": 0.65 / 2}
     truths["brier"] = (accuracy * 0.65**2 + (1 - accuracy) * (0.35**2 + 1)) / 2
     covered = {
@@ -40,7 +40,7 @@ def test_the_ece_of_a_calibrated_model_is_not_shown_to_be_above_zero():
     rng = np.random.default_rng(0)
     chances = rng.uniform(0.3, 1, 500 * 60)
     scores = scores_of(rng, np.full(len(chances), 5), chances, confidence=np.repeat(chances, 5))
-    found = over_splits(measures(scores), [(scores.group_id.astype(int) // 60).astype(str)], SLICED, [[]])
+    found = estimate_by_cell(measures(scores), [(scores.group_id.astype(int) // 60).astype(str)], SLICED, [[]])
     ece = found.query("metric == 'ece' and slice != 'all'")
     assert ece.value.mean() > 0.04 and (ece.low == 0).mean() >= 0.93
 

@@ -1,3 +1,4 @@
+import shutil
 import zlib
 
 import pytest
@@ -26,6 +27,7 @@ def respond(body):
 def run(tmp_path_factory):
     """One whole run of all three kinds, which the tests of the report and of the exports share."""
     folder = tmp_path_factory.mktemp("run")
+    shutil.copytree(ROOT / "resources/prompts", folder / "resources/prompts")  # As `init` does.
     quoted = MARKUP.replace("=cmd", "").strip()
     (folder / "=t_1 #.csv").write_text((ROOT / "resources/appliances.csv").read_text() + f"{quoted},oven,\n")
     suites = {

@@ -5,7 +5,7 @@ from pathlib import Path
 from entailbench.asking.provider import Session, Shard
 from entailbench.asking.registry import provider_of
 from entailbench.asking.replies import ask_shard
-from entailbench.asking.selection import shard_of
+from entailbench.asking.selection import positions_in_shard
 from entailbench.core.item import partial_item
 
 
@@ -24,7 +24,7 @@ class Part:
         ]
 
     def ask(self, settings, budget=None, shard=0, shards=1, name="m"):
-        positions = shard_of([item.dialogue_id for item in self.items], range(len(self.items)), shard, shards)
+        positions = positions_in_shard([item.dialogue_id for item in self.items], range(len(self.items)), shard, shards)
         asked = Shard("s", "all", [self.items[at] for at in positions], lambda: self.items)
         session = Session(self.folder / "store", self.folder / "server.log", budget_usd=budget)
         return ask_shard(provider_of(name, settings), asked, session).to_pandas()

@@ -224,6 +224,7 @@ def test_an_ontology_with_no_individuals_runs_with_the_default_keys(tmp_path, se
     models = {"prior": baseline("prior"), "m": server.entry(limit=30)}
     project = Project(tmp_path, suites={"s": {"kind": "ontology", "source": "s.ofn"}}, models=models)
     assert "classes are asked about in the part with fewest hops" in project.run()
+    assert assert_same_items(project, "s")  # Which the workflow built in several shards.
     assert project.table("suites/s/2hop/items").empty and 0 < project.metric("m").n <= 30
     assert project.metric("prior", slice="family=subsumption").n == len(project.table("suites/s/1hop/items")) > 100
 

@@ -1,4 +1,4 @@
-from entailbench.logic.owl.imports import surroundings
+from entailbench.logic.owl.imports import importable_files_digest
 
 ONTOLOGIES = claim_suites("ontology")
 ONTOLOGY_WORDING = str(templates_path("ontology"))
@@ -23,7 +23,7 @@ def part_plan(*keys):
 
 def possible_imports(wildcards):
     """Which files a source imports is known only once it is read, so a change to any that it might import counts."""
-    return surroundings(local_sources(wildcards))
+    return importable_files_digest(local_sources(wildcards))
 
 
 def every_shard(path):

@@ -33,4 +33,4 @@ def reply_cost(price: Price | None, reply: Reply) -> float | None:
 def ceiling(model: Priced, prompt: str, unknown_replies: int = 0) -> float:
     """Returns the most that a request can cost. It will also hold `unknown_replies` replies that are yet to come."""
     cap = model.output_cap or 0
-    return token_cost(model.price, tokens.most(prompt) + unknown_replies * cap, cap) if model.price else 0.0
+    return token_cost(model.price, tokens.upper_bound(prompt) + unknown_replies * cap, cap) if model.price else 0.0

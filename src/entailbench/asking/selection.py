@@ -16,7 +16,9 @@ def chosen_groups(provider: Provider[Any], group_ids: Iterable[str], seed: int) 
         raise UserError(f"models.{provider.name}: {error}") from None
 
 
-def shard_of(dialogue_ids: Sequence[str | None], positions: Sequence[int], shard: int, shards: int) -> Sequence[int]:
+def positions_in_shard(
+    dialogue_ids: Sequence[str | None], positions: Sequence[int], shard: int, shards: int
+) -> Sequence[int]:
     """Returns the items' `positions` that fall to shard number `shard`. Shards are even, but never split a dialogue."""
 
     def start(number: int) -> int:

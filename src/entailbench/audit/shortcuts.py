@@ -8,7 +8,7 @@ from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.asking.baselines.provider import Guesser
 from entailbench.audit.finding import Finding, warning_if
 from entailbench.core.item import ALL, Item
-from entailbench.metrics.cells import GROUPS, over_splits
+from entailbench.metrics.cells import GROUPS, estimate_by_cell
 from entailbench.results.schemas import SHORTCUTS
 
 MOST_OVER_CHANCE, MOST_ON_SETS = 0.05, 0.5
@@ -31,7 +31,7 @@ def shortcut_baselines(items: Sequence[Item], scores: pd.DataFrame) -> Iterator[
     # Items of depth 0 ask for a stated fact. They are controls that are meant to be looked up, so they are left out.
     if any(item.depth == 0 and item.stated == item.gold != ["false"] for item in items):
         rows = rows[[item.depth != 0 for item in items]]
-    found = over_splits(rows, [rows["family"]], splits=[["answer_type"]])
+    found = estimate_by_cell(rows, [rows["family"]], splits=[["answer_type"]])
     found = found.sort_values("value", ascending=False, kind="stable")
     for answer_type, own in found.groupby("answer_type"):
         labels = ANSWER_TYPES[str(answer_type)].labels

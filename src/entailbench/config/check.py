@@ -100,7 +100,7 @@ def _entries(where: str, key: str, classes: Mapping[str, type[S]], raw: object, 
     for name, body in raw.items() if isinstance(raw, dict) else ():
         place = f"{where}.{name}"
         if not isinstance(name, str):
-            faults.append(f"{place} is not read as a name by YAML; put it in quotes")
+            faults.append(f"{place} is not text in YAML; put it in quotes")
         elif not re.fullmatch(NAME, name) or name == "all":
             faults.append(f"{place} needs another name: unaccented letters, digits, '-', '_' and '.', and not 'all'")
         elif name.lower() in seen:  # Some file systems would put both in one folder.

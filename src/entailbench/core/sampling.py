@@ -10,7 +10,7 @@ from entailbench.core.errors import UserError
 T = TypeVar("T")
 
 
-def in_turn(streams: Iterable[Iterator[T]]) -> Iterator[T]:
+def round_robin(streams: Iterable[Iterator[T]]) -> Iterator[T]:
     """Yields one value from each stream, then a second from each, and so on. It reads no stream ahead."""
     queue = deque(streams)
     while queue:

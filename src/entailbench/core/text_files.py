@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from entailbench.core.errors import UserError
 
 
-def decoded(content: bytes) -> str:
+def decode_leniently(content: bytes) -> str:
     """Decodes the bytes as UTF-16 if a byte-order mark says so, or else as UTF-8, or failing that as Windows-1252."""
     try:
         return content.decode("utf-16" if content[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig")
@@ -18,7 +18,7 @@ def decoded(content: bytes) -> str:
 
 def json_records(name: str, content: bytes) -> Iterator[tuple[str, object]]:
     """Yields (place, record) from JSON Lines, a JSON list or a single object. The place is for error messages."""
-    text = decoded(content)
+    text = decode_leniently(content)
     try:
         whole = json.loads(text)
     except (ValueError, RecursionError):

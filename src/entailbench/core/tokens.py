@@ -12,7 +12,7 @@ def estimate(prompt: str) -> int:
     return len(_GUESS.findall(prompt))
 
 
-def most(prompt: str) -> int:
+def upper_bound(prompt: str) -> int:
     """Returns an upper bound on the prompt's tokens, since a token is at least one byte."""
     return len(prompt.encode()) + CHAT_TEMPLATE
 

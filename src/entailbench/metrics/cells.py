@@ -25,7 +25,7 @@ def _subsets(columns: Sequence[str]) -> list[list[str]]:
     return [[name for name, is_kept in zip(columns, kept, strict=True) if is_kept] for kept in choices]
 
 
-def over_splits(
+def estimate_by_cell(
     rows: pd.DataFrame,
     slices: Labels = (),
     statistics: Sequence[Statistic] | None = None,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from entailbench.core.item import ALL
 from entailbench.core.reply import ZERO_SHOT, model_label
-from entailbench.metrics.cells import GROUPS, RUN, SPLITS, over_splits
+from entailbench.metrics.cells import GROUPS, RUN, SPLITS, estimate_by_cell
 from entailbench.metrics.intervals import change, mean
 from entailbench.results.schemas import COMPARISONS
 
@@ -64,6 +64,6 @@ def _paired_test(units: pd.DataFrame, first: "pd.Series[float]", second: "pd.Ser
     values["difference"] = values["first_accuracy"] - values["second_accuracy"]
     rows = units.reset_index(drop=True).assign(model=ALL, mode=ALL, **values).dropna(subset="difference")
     splits = [[name] for name in SPLITS if name in rows and rows[name].nunique() > 1]
-    found = over_splits(rows, (), _STATISTICS, [[], *splits], tested=True)
+    found = estimate_by_cell(rows, (), _STATISTICS, [[], *splits], tested=True)
     sides = {name: found["value"][found["metric"] == name].to_numpy() for name in values}
     return found[found["metric"] == "difference"].assign(**sides)

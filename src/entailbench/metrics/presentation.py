@@ -90,7 +90,7 @@ class Table:
     def holds(self, column: int, *kinds: type) -> bool:
         return any(isinstance(line.entries[column], kinds) for line in self.lines)
 
-    def is_figures(self, column: int) -> bool:
+    def is_numeric(self, column: int) -> bool:
         return self.holds(column, Cell, Number, int)
 
     @property

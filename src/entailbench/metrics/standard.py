@@ -5,7 +5,7 @@ from collections.abc import Collection
 import pandas as pd
 
 from entailbench.core.reply import ZERO_SHOT
-from entailbench.metrics.cells import CELL, FIGURES, GROUPS, KEYS, RUN, SPLITS, Labels, over_splits
+from entailbench.metrics.cells import CELL, FIGURES, GROUPS, KEYS, RUN, SPLITS, Labels, estimate_by_cell
 from entailbench.metrics.intervals import Statistic, amount, change, mean
 from entailbench.metrics.measures import SLICED, WHOLE, measures
 from entailbench.metrics.scores import TOTALS
@@ -28,9 +28,9 @@ def compute_metrics(
     replies, dialogues, slices = measures(scores), _dialogue_scores(scores), slices_of(scores, shared)
     in_shared = pd.Series(SHARED, dialogues.index).where(dialogues["item_id"].isin(shared))
     found = [
-        over_splits(replies, slices, SLICED),
-        over_splits(replies, (), WHOLE),
-        over_splits(dialogues, [in_shared]),
+        estimate_by_cell(replies, slices, SLICED),
+        estimate_by_cell(replies, (), WHOLE),
+        estimate_by_cell(dialogues, [in_shared]),
         _mean_changes(_mode_changes(replies, "item_id", "accuracy"), slices),
         _mean_changes(_mode_changes(dialogues, "dialogue_id", "dialogue_accuracy")),
         _mean_changes(_noise_changes(replies, scores["clean_id"])),
@@ -57,7 +57,7 @@ def slices_of(scores: pd.DataFrame, shared: Collection[str] = ()) -> Labels:
 
 
 def _mean_changes(changes: pd.DataFrame, slices: Labels = ()) -> pd.DataFrame:
-    return over_splits(changes, slices, [mean(name, change) for name in changes.select_dtypes(float).columns])
+    return estimate_by_cell(changes, slices, [mean(name, change) for name in changes.select_dtypes(float).columns])
 
 
 def _shortcut_margins(replies: pd.DataFrame, shortcuts: pd.DataFrame, slices: Labels) -> pd.DataFrame:
@@ -98,4 +98,4 @@ def _usage(scores: pd.DataFrame) -> pd.DataFrame:
     values = scores[[*TOTALS, "seconds"]].astype(float).rename(columns={"seconds": "latency_seconds"})
     totals = [Statistic(name, [name], lambda _, total: total, lambda of: (of.value, of.value)) for name in TOTALS]
     rows = scores[[*RUN, *SPLITS, *GROUPS]].join(values)
-    return over_splits(rows, (), [*totals, mean("latency_seconds", amount)], [[], ["part"]])
+    return estimate_by_cell(rows, (), [*totals, mean("latency_seconds", amount)], [[], ["part"]])

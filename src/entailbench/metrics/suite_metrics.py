@@ -32,13 +32,13 @@ def in_order(values: Iterable[str]) -> list[str]:
     return sorted(set(values), key=key)
 
 
-def spaced(name: str) -> str:
+def with_spaces(name: str) -> str:
     return name.replace("_", " ")
 
 
 def by_metric(names: Iterable[str], **only: str) -> dict[str, Filter]:
     """Returns a column for `SuiteMetrics.table` for each metric: its title, and its filter with `only` added."""
-    return {_TITLES.get(name, spaced(name)): {"metric": name, **only} for name in names}
+    return {_TITLES.get(name, with_spaces(name)): {"metric": name, **only} for name in names}
 
 
 class SuiteMetrics:
@@ -90,14 +90,16 @@ class SuiteMetrics:
 
     def slices(self, prefix: str, **only: str) -> dict[str, Filter]:
         """Returns a column for `table` for each slice whose name starts with `prefix`."""
-        return {spaced(name.removeprefix(prefix)): {**only, "slice": name} for name in self.values("slice", prefix)}
+        return {
+            with_spaces(name.removeprefix(prefix)): {**only, "slice": name} for name in self.values("slice", prefix)
+        }
 
     def table(
         self, title: str, note: str, columns: Columns, settings: Sequence[str] = (), with_baselines: bool = True
     ) -> Table:
         """Makes a table with a line per run, or per run and setting. Empty lines and columns are left out."""
         rows = {
-            (run, *([spaced(setting)] if settings else [])): [
+            (run, *([with_spaces(setting)] if settings else [])): [
                 self.cell(run, **{"setting": setting, **wanted}) for wanted in columns.values()
             ]
             for run in (self.runs if with_baselines else self.contenders)

@@ -6,7 +6,7 @@ from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core.item import ALL
 from entailbench.metrics.measures import FAILURES
 from entailbench.metrics.presentation import Line, Number, Table
-from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric, spaced
+from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric, with_spaces
 
 _OVERVIEW = (
     "Accuracy is the overlap (Jaccard) of the answer with the gold. Inferred questions need reasoning. Hallucination "
@@ -37,7 +37,7 @@ def overview(suite: SuiteMetrics, headline: Sequence[str], note: str) -> Table:
 def beyond_accuracy(suite: SuiteMetrics) -> list[Table]:
     """Returns the tables of label balance and confidence, and of the changes under noise and chain of thought."""
     names = ["balanced_accuracy", "mcc", "ece", "brier", *_nonzero_metrics(suite, ["no_confidence"])]
-    noise = {spaced(name): {"setting": name, "metric": "noise_change"} for name in (ALL, *suite.values("setting"))}
+    noise = {with_spaces(name): {"setting": name, "metric": "noise_change"} for name in (ALL, *suite.values("setting"))}
     return [
         suite.table(
             "Balance and confidence",
@@ -61,7 +61,9 @@ def by_slice(suite: SuiteMetrics) -> list[Table]:
     for answer_type in answer_types:
         title = f"Accuracy on {ANSWER_TYPES[answer_type].title} questions" if len(answer_types) > 1 else "Accuracy"
         for column in ("setting", "part"):
-            columns = {spaced(value): {column: value, "answer_type": answer_type} for value in suite.values(column)}
+            columns = {
+                with_spaces(value): {column: value, "answer_type": answer_type} for value in suite.values(column)
+            }
             found.append(suite.table(f"{title}, by {column}", "", columns))
         for prefix in prefixes:
             slices = suite.slices(f"{prefix}=", answer_type=answer_type)

@@ -10,7 +10,7 @@ from entailbench.metrics.cells import SPLITS
 from entailbench.metrics.flags import LOW_COVERAGE, SMALL, is_small
 from entailbench.metrics.intervals import LEVEL
 from entailbench.metrics.presentation import POINTS, Cell, Line, Number, Table
-from entailbench.metrics.suite_metrics import SuiteMetrics, spaced
+from entailbench.metrics.suite_metrics import SuiteMetrics, with_spaces
 from entailbench.results.tables import Row
 
 _NOTE = (
@@ -65,7 +65,11 @@ def difference_tables(tests: Collection[Row], suite: SuiteMetrics) -> Iterator[T
         lines = []
         for test in tests_between(tests, between, suite.contenders or suite.runs):
             model = runs_of(test)[0] if between == "setting" else test["model"]
-            names = runs_of(test) if between == "model" else [model, spaced(test["first"]), spaced(test["second"])]
+            names = (
+                runs_of(test)
+                if between == "model"
+                else [model, with_spaces(test["first"]), with_spaces(test["second"])]
+            )
             verdict = "better" if is_significant(test) else "not shown"
             shares = [Number(share, f"{share:.1%}") for share in (test["first_accuracy"], test["second_accuracy"])]
             p = Number(test["p_adjusted"], p_text(test).lstrip("p="))

@@ -9,11 +9,11 @@ import pandas as pd
 from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core.item import ALL
 from entailbench.core.reply import OK, model_label
-from entailbench.metrics.cells import RUN, over_splits
+from entailbench.metrics.cells import RUN, estimate_by_cell
 from entailbench.metrics.flags import SMALL, is_small
 from entailbench.metrics.measures import confidence_bin
 from entailbench.metrics.presentation import MARKS, Cell, HeatMap
-from entailbench.metrics.suite_metrics import SuiteMetrics, spaced
+from entailbench.metrics.suite_metrics import SuiteMetrics, with_spaces
 from entailbench.report import plots
 from entailbench.report.breakdowns import DEPTH
 
@@ -48,7 +48,7 @@ def _depth_note(items: pd.DataFrame, answer_type: str) -> str:
     """Returns the note that explains depth. It names the gold if all the items that have a depth share one label."""
     golds = items[items["depth"].notna() & (items["answer_type"] == answer_type)]["gold"]
     labels = {gold[0].upper() for gold in golds} if ANSWER_TYPES[answer_type].labels else set()
-    return f"{DEPTH} All the others have the gold {min(labels)}." if len(labels) == 1 else DEPTH
+    return f"{DEPTH} Every item with a depth has the gold {min(labels)}." if len(labels) == 1 else DEPTH
 
 
 def accuracy_figures(suite: SuiteMetrics) -> Iterator[Figure]:
@@ -67,7 +67,7 @@ def accuracy_figures(suite: SuiteMetrics) -> Iterator[Figure]:
             svg = plots.curves({label: cells for label, cells in by_depth.items() if cells}, "depth of the proof")
             yield Figure(f"Accuracy against depth{suffix}", f"{_depth_note(suite.items, answer_type)} {note}", svg)
         by_setting = {
-            spaced(name): {label: cell for run, label in runs.items() if (cell := accuracy(run, setting=name))}
+            with_spaces(name): {label: cell for run, label in runs.items() if (cell := accuracy(run, setting=name))}
             for name in settings
         }
         if runs and len(settings) > 1:
@@ -80,7 +80,7 @@ def reliability_figures(suite: SuiteMetrics, scores: pd.DataFrame) -> Iterator[F
     rows = scores[(scores["status"] == OK) & scores["confidence"].notna()]
     rows = rows[~rows["model"].isin(suite.baselines)] if suite.contenders else rows
     measured = rows[[*RUN, "group_id", "confidence"]].assign(right=(rows["score"] == 1).astype(float))
-    found = over_splits(measured, [confidence_bin(rows["confidence"]).astype(str)])
+    found = estimate_by_cell(measured, [confidence_bin(rows["confidence"]).astype(str)])
     for (model, mode), own in found[found["slice"] != ALL].sort_values("slice").groupby(["model", "mode"]):
         cells = []
         for row in own[own["metric"] == "right"].to_dict("records"):

@@ -36,7 +36,7 @@ def _latex_entry(entry: Entry) -> str:
 def as_latex(table: Table, suite_name: str) -> str:
     def alignment(column: int) -> str:
         longest = max(len(str(line.entries[column])) for line in table.lines)
-        return "r" if table.is_figures(column) else "p{9cm}" if longest > LONG_TEXT else "l"
+        return "r" if table.is_numeric(column) else "p{9cm}" if longest > LONG_TEXT else "l"
 
     caption = " ".join([f"{suite_name}: {table.title}.", table.note, *(f"{line}." for line in table.legend)])
     return "\n".join(

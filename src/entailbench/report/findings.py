@@ -6,7 +6,7 @@ from entailbench.english.phrases import some_of
 from entailbench.metrics.flags import SHORTCUT
 from entailbench.metrics.limits import LEAST_COVERAGE
 from entailbench.metrics.presentation import with_interval
-from entailbench.metrics.suite_metrics import SuiteMetrics, spaced
+from entailbench.metrics.suite_metrics import SuiteMetrics, with_spaces
 from entailbench.report.differences import difference, is_significant, p_text, runs_of, tests_between
 from entailbench.results.tables import Row
 
@@ -52,7 +52,7 @@ def findings(suite: SuiteMetrics, tests: Sequence[Row]) -> Iterator[str]:
             test = max(found, key=lambda test: float(test["difference"]))
             run = runs_of(test)[0] if between == "setting" else test["model"]
             sides = test["first"], test["second"]
-            first, second = (_MODES.get(side, f"in the {spaced(side)} setting") for side in sides)
+            first, second = (_MODES.get(side, f"in the {with_spaces(side)} setting") for side in sides)
             gap = _gap_text(test, suite)
             yield f"The largest gap between {between}s: {run} does better {first} than {second}, by {gap}."
     covered = ((run, suite.cell(run, metric="coverage")) for run in suite.contenders)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from entailbench.core.item import ALL
-from entailbench.metrics.cells import GROUPS, over_splits
+from entailbench.metrics.cells import GROUPS, estimate_by_cell
 from entailbench.metrics.flags import SMALL, is_small
 from entailbench.metrics.presentation import Cell, Entry, Line, Table
 from entailbench.metrics.standard import MARGIN, SHARED
@@ -16,7 +16,7 @@ from entailbench.results.schemas import SHORTCUTS
 
 def _best_shortcut(items: pd.DataFrame, shortcuts: pd.DataFrame) -> tuple[str, Cell]:
     rows = items[["item_id", *GROUPS]].merge(shortcuts[["item_id", *SHORTCUTS]])
-    found = over_splits(rows.assign(suite=ALL, model=ALL, mode=ALL))
+    found = estimate_by_cell(rows.assign(suite=ALL, model=ALL, mode=ALL))
     best = found.iloc[int(found["value"].argmax())]
     flags = [SMALL] if is_small(best["n"], best["groups"]) else []
     return best["metric"], Cell(best["value"], best["low"], best["high"], int(best["n"]), flags=flags)

@@ -7,7 +7,7 @@ from typing import Any
 
 from entailbench.audit.finding import WARNING
 from entailbench.metrics.presentation import Line, Remark, Table
-from entailbench.metrics.suite_metrics import spaced
+from entailbench.metrics.suite_metrics import with_spaces
 from entailbench.results.tables import Row
 
 
@@ -15,7 +15,7 @@ def audit_table(rows: Sequence[Row]) -> Table:
     lines = []
     for row in rows:
         result = Remark(row["status"], is_warning=row["status"] == WARNING)
-        lines.append(Line([spaced(row["check"]), result, Remark(row["finding"], row["detail"])]))
+        lines.append(Line([with_spaces(row["check"]), result, Remark(row["finding"], row["detail"])]))
     note = "Every suite gets the same checks. audit.parquet lists every case."
     return Table("Audit of the benchmark", note, ["check", "result", "finding"], lines)
 

@@ -14,7 +14,7 @@ from entailbench.results.folder import Folder, table_in
 _SCORED = ("suites/*/*/items.parquet", "suites/*/*/prompts.parquet", "replies/*/*/*.parquet")
 
 
-def record(out: Path) -> None:
+def write_checksums(out: Path) -> None:
     """Writes the checksum of every item, prompt and reply table to `out`, a file at the top of the results folder."""
     paths = sorted(path for pattern in _SCORED for path in out.parent.glob(pattern))
     rows = ({"name": path.relative_to(out.parent).as_posix(), "sha256": file_digest(path)} for path in paths)

@@ -78,7 +78,7 @@ def from_frame(layout: pa.Schema, frame: "pd.DataFrame") -> pa.Table:
     return pa.table(columns, layout)
 
 
-def join(path: Path, layout: pa.Schema, parts: Iterable[Path]) -> None:
+def concatenate(path: Path, layout: pa.Schema, parts: Iterable[Path]) -> None:
     """Concatenates the tables in `parts` into one file, whose bytes do not depend on where the parts were cut."""
     with writer(path, layout) as out:
         held = layout.empty_table()

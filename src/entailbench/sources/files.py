@@ -11,7 +11,7 @@ from typing import NamedTuple
 from entailbench.core.errors import UserError
 from entailbench.core.files import file_digest
 from entailbench.core.progress import log
-from entailbench.core.text_files import decoded
+from entailbench.core.text_files import decode_leniently
 from entailbench.validation.sections import Download
 
 DOWNLOAD_SECONDS = 60
@@ -87,9 +87,9 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def start_of(path: Path) -> str:
+def read_start(path: Path) -> str:
     """Returns the file's first megabyte as text, or "" if the path is not a file."""
     if not path.is_file():
         return ""
     with path.open("rb") as file:
-        return decoded(file.read(1_000_000))
+        return decode_leniently(file.read(1_000_000))

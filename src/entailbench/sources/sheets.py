@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from entailbench.core.errors import UserError
-from entailbench.core.text_files import decoded
+from entailbench.core.text_files import decode_leniently
 
 
 class Sheet(NamedTuple):
@@ -33,7 +33,7 @@ def sheets_of(name: str, content: bytes, tidy: Callable[[object], str] = tidy) -
     if content.startswith(b"PK\x03\x04"):
         yield from _workbook_sheets(name, content, tidy)
         return
-    text = decoded(content)
+    text = decode_leniently(content)
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     for separator in ",;\t|":
         rows, fault = _parse_csv(text, separator, strict=False)

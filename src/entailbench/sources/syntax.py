@@ -91,7 +91,8 @@ def _check_entities(name: str, body: str) -> None:
 
 
 def too_deep(name: str) -> UserError:
-    return UserError(f"{name} has an expression that is nested over {DEEPEST} deep, or holds itself. Name its parts.")
+    fix = "Define its parts as named classes."
+    return UserError(f"{name} has an expression that is nested over {DEEPEST} deep, or contains itself. {fix}")
 
 
 def syntax_error(name: str, syntax: str, detail: str) -> UserError:

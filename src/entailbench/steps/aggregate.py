@@ -11,8 +11,8 @@ from entailbench.steps.job import Job
 
 
 def aggregate(job: Job) -> None:
-    checksums.record(job.output("checksums"))
-    tables.join(job.output("scores"), schemas.SCORES, job.inputs("parts"))
+    checksums.write_checksums(job.output("checksums"))
+    tables.concatenate(job.output("scores"), schemas.SCORES, job.inputs("parts"))
     by_suite: dict[str, list[Path]] = defaultdict(list)
     for path in job.inputs("parts"):
         for row in tables.stream(path, ["suite"], [0]):

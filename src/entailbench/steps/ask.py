@@ -8,7 +8,7 @@ from typing import Any
 from entailbench.asking.provider import ITEM_COLUMNS, NotDownloaded, Provider, Session, Shard
 from entailbench.asking.registry import provider_of
 from entailbench.asking.replies import ask_shard
-from entailbench.asking.selection import chosen_groups, shard_of
+from entailbench.asking.selection import chosen_groups, positions_in_shard
 from entailbench.core.item import Item
 from entailbench.results import tables
 from entailbench.results.parts import prompts_beside, read_items
@@ -41,7 +41,7 @@ def ask(job: Job) -> None:
     dialogue_ids = tables.read_table(prompts, ["dialogue_id"])["dialogue_id"].to_pylist()
     positions = _asked_positions(provider, items, job.inputs("suite_items"), job["seed"])
     is_left_out = bool(read_notices(job.inputs("download")))
-    positions = [] if is_left_out else shard_of(dialogue_ids, positions, int(job["shard"]), job["shards"])
+    positions = [] if is_left_out else positions_in_shard(dialogue_ids, positions, int(job["shard"]), job["shards"])
     asked = list(read_items(items, ITEM_COLUMNS, positions, None if provider.is_baseline else prompts))
     shard = Shard(job["suite"], job["part"], asked, lambda: list(read_items(items, ITEM_COLUMNS)))
     folder = next((Path(path.read_text(encoding="utf-8")) for path in job.inputs("download")), None)

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from entailbench.core.errors import UserError
-from entailbench.core.text_files import decoded
+from entailbench.core.text_files import decode_leniently
 
 IsText = Callable[[Sequence[str]], bool]  # Takes the keys that lead to a value.
 _TEXT, _MERGE = "tag:yaml.org,2002:str", "<<"
@@ -50,7 +50,7 @@ def parse_as_text(name: str, content: bytes) -> dict[str, Any]:
 
 def _parse(name: str, loader_class: type[yaml.SafeLoader], content: bytes, is_text: IsText) -> dict[str, Any]:
     try:
-        loader, tree = loader_class(decoded(content)), None
+        loader, tree = loader_class(decode_leniently(content)), None
         if node := loader.get_single_node():
             _prepare(node, [], is_text, set())
             tree = loader.construct_document(node)

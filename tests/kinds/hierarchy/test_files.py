@@ -92,7 +92,11 @@ def test_equivalent_classes_are_merged_and_values_are_in_the_chosen_language():
         ("child,parent\n,shop", {}, "row 2 has a parent and no child"),
         ('child,parent\n"bar,shop\na,b\nc,d\n', {}, "row 2: a quotation mark"),
         ("id,name,parent_id\n01,tool,\n02,saw,1", {}, "row 3 has the parent 1, and no row has that id"),
-        ("id,name,parent_id\n1,tool,\n2,saw,1\n2,awl,1", {}, "row 4 calls 2 awl, but it was saw"),
+        (
+            "id,name,parent_id\n1,tool,\n2,saw,1\n2,awl,1",
+            {},
+            "row 4 gives 2 the name awl, but an earlier row named it saw",
+        ),
         (b"\xd0\xcf\x11\xe0", {}, "old format"),
         (PLAIN, {"property": "buys"}, "no column buys"),
         (PLAIN, {"top": "busines"}, "not in the source; did you mean business"),

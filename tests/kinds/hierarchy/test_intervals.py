@@ -8,7 +8,7 @@ from support.simulations import clustered
 
 from entailbench.kinds.hierarchy.consistency import classify, shares
 from entailbench.kinds.hierarchy.votes import votes_of
-from entailbench.metrics.cells import GROUPS, over_splits
+from entailbench.metrics.cells import GROUPS, estimate_by_cell
 from entailbench.metrics.comparisons import compare
 
 TRIALS, ACCURACY, MODELS = 500, 0.85, ["a", "b"]
@@ -47,7 +47,7 @@ def test_intervals_and_tests_allow_for_shared_premises(items, unit):
     rng = np.random.default_rng(0)
     one, other = (trials(rng, items, unit, model) for model in MODELS)
     covered, by_cluster = (
-        coverage(over_splits(rows, splits=[["part"]]), ACCURACY) for rows in (one, one.drop(columns="concept_id"))
+        coverage(estimate_by_cell(rows, splits=[["part"]]), ACCURACY) for rows in (one, one.drop(columns="concept_id"))
     )
     both = pd.concat([rows.assign(item_id=rows.index) for rows in (one, other)])
     level = (compare(both, []).query("part != 'all'").p < 0.05).mean()

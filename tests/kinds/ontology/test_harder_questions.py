@@ -131,7 +131,7 @@ def test_roots_are_a_seeded_sample_and_shards_change_nothing(build, tmp_path):
         pieces, size = [folder / f"piece{shard}.parquet" for shard in range(shards)], len(entailments) // shards + 1
         for shard, path in enumerate(pieces):
             tables.write_table(path, entailments.slice(shard * size, size))
-        tables.join(folder / "entailments.parquet", entailments.schema, pieces)
+        tables.concatenate(folder / "entailments.parquet", entailments.schema, pieces)
     for name in ("entailments", "items", "funnel"):
         assert (tmp_path / f"1/{name}.parquet").read_bytes() == (tmp_path / f"3/{name}.parquet").read_bytes()
     roots = set(one.entailments.root)

@@ -44,7 +44,7 @@ entities:
         ("{facts: [Square]}", "{regimes: {wet: {}}}", "needs `when`"),
         ("{facts: [Square]}", "{facts: [Square]}\n  other: {name: Tile}", "other and tile are both"),
         ("{facts: [Square]}", "{}\n  tile: {}", "line 9: tile is given twice"),
-        ("entities:", "misconceptions: {m: {cues: Square, suggests: Kite}}\nentities:", "is no mistake"),
+        ("entities:", "misconceptions: {m: {cues: Square, suggests: Kite}}\nentities:", "is not a misconception"),
     ],
 )
 def test_a_fault_is_named(old, new, message):

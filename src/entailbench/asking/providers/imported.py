@@ -80,7 +80,7 @@ class ImportedProvider(Provider[Imported]):
                     f"{place} is a second reply to {line.item_id}. Remove one, or number them with `repeat`."
                 )
             if line.prompt is not None and key in prompts and line.prompt != prompts[key].text:
-                raise UserError(f"{place} answers another prompt than its item has now. Use the config that made it.")
+                raise UserError(f"{place} answers another prompt than its item's. Use the config that made it.")
             text = line.text.encode(errors="replace").decode()
             found[key] = Reply(line.status, text, None, line.prompt_tokens, line.completion_tokens, line.seconds)
         if (absent := [key for key in prompts if key not in found]) and model.missing == "error":

@@ -10,7 +10,7 @@ from itertools import product
 from typing import NamedTuple, TypeVar
 
 from entailbench.core import seeds
-from entailbench.core.sampling import in_turn
+from entailbench.core.sampling import round_robin
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
 
 SUBCONCEPT = "subconcept_of"
@@ -62,7 +62,7 @@ def _round_robin(hierarchy: Hierarchy, draw: Callable[[str], list[Cluster]], *pu
     def own(concept: str) -> Iterator[Cluster]:
         yield from _shuffled(draw(concept), *purpose)
 
-    return in_turn(map(own, _shuffled(hierarchy.names, *purpose)))
+    return round_robin(map(own, _shuffled(hierarchy.names, *purpose)))
 
 
 def draw_clusters(hierarchy: Hierarchy, seed: int, held_out: Collection[Pair]) -> Iterator[Cluster]:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from entailbench.core.item import ALL
 from entailbench.kinds.hierarchy.clusters import INHERITANCE, TRANSITIVITY
-from entailbench.metrics.cells import FIGURES, GROUPS, KEYS, RUN, over_splits
+from entailbench.metrics.cells import FIGURES, GROUPS, KEYS, RUN, estimate_by_cell
 from entailbench.metrics.flags import LOW_COVERAGE
 from entailbench.metrics.intervals import Bounds, change, mean, share
 from entailbench.metrics.limits import LEAST_COVERAGE
@@ -46,7 +46,7 @@ def classify(votes: pd.DataFrame) -> pd.DataFrame:
 def shares(clusters: pd.DataFrame, bounds: Bounds = share, **keys: str) -> pd.DataFrame:
     """Estimates the mean of each column of `clusters`, overall and by family. `keys` overwrites key columns."""
     rows = clusters.reset_index().drop(columns="repeat").assign(**keys)
-    return over_splits(rows, ["family=" + rows["family"]], [mean(name, bounds) for name in clusters.columns])
+    return estimate_by_cell(rows, ["family=" + rows["family"]], [mean(name, bounds) for name in clusters.columns])
 
 
 def _mean_of_suites(by_suite: pd.DataFrame) -> pd.DataFrame:

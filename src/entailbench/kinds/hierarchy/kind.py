@@ -13,7 +13,7 @@ from entailbench.english.phrases import counted, some_of
 from entailbench.kinds.hierarchy.config import TABLE_FILE, Endpoint, Settings
 from entailbench.kinds.kind import BY_CONTENT, BY_NAME, UNLIKELY, Kind, Recognition
 from entailbench.kinds.templates import Templates, templates_path
-from entailbench.sources.files import SourceReader, start_of
+from entailbench.sources.files import SourceReader, read_start
 
 if TYPE_CHECKING:
     from entailbench.metrics.presentation import Presentation
@@ -40,7 +40,7 @@ class HierarchyKind(Kind[Settings]):
         ]
         if TABLE_FILE.search(path.name):
             return Recognition(BY_NAME, lines)
-        return Recognition(BY_CONTENT if _LINKS.search(start_of(path)) else UNLIKELY, lines)
+        return Recognition(BY_CONTENT if _LINKS.search(read_start(path)) else UNLIKELY, lines)
 
     def check(self, suite: Settings, sources: SourceReader) -> str:
         from entailbench.kinds.hierarchy import build, read

@@ -133,7 +133,8 @@ def _read_sheet(sheet: Sheet, start: int, layout: _Layout, suite: Settings, into
     def set_label(entity: str, text: str, place: str) -> None:
         text = "" if has_codes and not _LETTER.search(text) else text
         if into.labels.setdefault(entity, text).casefold() != text.casefold():
-            raise UserError(f"{place} calls {entity} {text}, but it was {into.labels[entity]}. Give each its own id.")
+            earlier = f"an earlier row named it {into.labels[entity]}"
+            raise UserError(f"{place} gives {entity} the name {text}, but {earlier}. Give each concept its own id.")
 
     for place, row in rows:
         set_label(concept(row[layout.child]), row[layout.label], place)

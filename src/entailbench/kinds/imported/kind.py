@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from entailbench.core.part import Part
 from entailbench.kinds.imported.config import Settings
 from entailbench.kinds.kind import BY_FORMAT, UNLIKELY, Kind, Recognition
-from entailbench.sources.files import SourceReader, start_of
+from entailbench.sources.files import SourceReader, read_start
 
 if TYPE_CHECKING:
     from entailbench.metrics.presentation import Presentation
@@ -32,7 +32,7 @@ class ImportedKind(Kind[Settings]):
 
     def recognize(self, path: Path) -> Recognition:
         for name, (pattern, marker) in _FORMAT_MARKERS.items():
-            if any(marker in start_of(file)[:2000] for file in (path.rglob(pattern) if path.is_dir() else [path])):
+            if any(marker in read_start(file)[:2000] for file in (path.rglob(pattern) if path.is_dir() else [path])):
                 return Recognition(BY_FORMAT, [f"format: {name}"])
         return Recognition(UNLIKELY, ["format: chaosbench # Or orbench."])
 

@@ -62,7 +62,7 @@ class Judge:
             if len(self._ontology.subgraph(root, hops).individuals) == size
         )
         if not fits:
-            raise UserError("The results' hop count cannot be told. Put the files in a folder named 1hop or 2hop.")
+            raise UserError("The results do not show their hops. Put the files in a folder named 1hop or 2hop.")
         return min(fits, key=lambda hops: (-fits[hops], hops))
 
     def verdicts(self, entries: Sequence[Entry], hops: int, counts: Funnel) -> dict[str, Verdict]:

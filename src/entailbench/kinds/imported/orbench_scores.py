@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.kinds.imported.orbench_quirks import paper_scores, readable_text
-from entailbench.metrics.cells import RUN, SPLITS, over_splits
+from entailbench.metrics.cells import RUN, SPLITS, estimate_by_cell
 from entailbench.metrics.scores import score_replies
 from entailbench.results import schemas
 from entailbench.results.tables import Row
@@ -27,4 +27,4 @@ def paper_metrics(items: pa.Table, replies: Sequence[Row]) -> pd.DataFrame:
         given = (item["published_answer"], reply["stored_answer"], reply["stored_confidence"])
         keys = {name: reply.get(name) or item[name] for name in (*RUN, *SPLITS, "group_id")}
         rows.append(keys | paper_scores(*given, not ANSWER_TYPES[item["answer_type"]].labels))
-    return over_splits(pd.DataFrame(rows)).assign(scoring="paper") if rows else pd.DataFrame()
+    return estimate_by_cell(pd.DataFrame(rows)).assign(scoring="paper") if rows else pd.DataFrame()

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 
 from entailbench.kinds.rules.question import Question
-from entailbench.logic.sat.formulas import ANY, Formula, atoms_of, cases_of, parts_of
+from entailbench.logic.sat.formulas import ANY, Formula, atoms_of, cases_of, literal_parts
 
 REUSE_COST = 3  # Each earlier question about the same fact costs as much as this many surplus answers.
 MOST_USES = 2  # A fact that is asked more often could be guessed from the other questions' answers.
@@ -14,7 +14,7 @@ SUBJECT_WEIGHT = 3  # The surplus of a question's subject, over all families, co
 def _features(question: Question) -> list[Hashable]:
     form = question.form
     features: list[Hashable] = [("case", case) for case in form.cases]
-    features += [("given", *parts_of(fact)[1:]) for fact in form.given]
+    features += [("given", *literal_parts(fact)[1:]) for fact in form.given]
     features += [("asked", question.shape, atom[2]) for atom in atoms_of(form.claim)]
     features += [("asked", atom[2]) for atom in atoms_of(form.claim)]
     return list(dict.fromkeys([*features, question.shape]))

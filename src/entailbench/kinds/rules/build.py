@@ -34,7 +34,7 @@ def build_part(base: RuleBase, name: str, suite: Settings, seed: int, templates:
     if not groups:
         raise UserError(
             f"suites.{name} yields no question. Raise `sample`, or add entities that differ in a predicate: "
-            "every question needs a twin with the other answer."
+            "questions are drawn in pairs, one true and one false."
         )
     writer = ItemWriter(answers, templates, name, seed)
     items = [item for group in groups for item in writer.items(group, suite.settings)]

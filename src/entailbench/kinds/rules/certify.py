@@ -33,7 +33,7 @@ def certify(answers: Answers, form: Form, facts: Sequence[Formula]) -> Certifica
     given = form.given if form.is_inference else [*form.given, *facts]
     stated = [fact for fact in dict.fromkeys(given) if cases_of(fact)[0] in cases]
     statements = stated + [about(case, rule) for case in cases for rule in base.rules]
-    if not (theory := Theory(statements)).allows():
+    if not (theory := Theory(statements)).is_satisfiable():
         raise AssertionError(f"The statements behind {form} contradict each other")
     evidence, proof = UNDETERMINED, []
     for verdict, conclusion in ((ENTAILED, form.claim), (REFUTED, negated(form.claim))):

@@ -7,7 +7,17 @@ from functools import cache
 from itertools import combinations, permutations
 
 from entailbench.kinds.rules.question import Form
-from entailbench.logic.sat.formulas import ANY, Formula, about, all_of, cases_of, is_literal, literal, negated, parts_of
+from entailbench.logic.sat.formulas import (
+    ANY,
+    Formula,
+    about,
+    all_of,
+    cases_of,
+    is_literal,
+    literal,
+    literal_parts,
+    negated,
+)
 from entailbench.logic.sat.solver import Theory, smallest_conflict
 
 CONTRADICTION, VIOLATION = "contradiction", "axiom_violation"
@@ -41,14 +51,14 @@ class Commitments:
         claims = {turn: _grounded(formula, cases) for turn, formula in said.items()}
         rules = [_grounded(rule, cases) for rule in self._rules]
         alone, with_rules = Theory(), Theory(rules)
-        if with_rules.allows(claims.values()):
+        if with_rules.is_satisfiable(claims.values()):
             return []
         found: dict[str, Conflict] = {}
         for turns in (turns for size in range(len(claims)) for turns in combinations(claims, size + 1)):
             chosen = [claims[turn] for turn in turns]
-            if not alone.allows(chosen):
+            if not alone.is_satisfiable(chosen):
                 found.setdefault(CONTRADICTION, Conflict(CONTRADICTION, turns))
-            elif VIOLATION not in found and not with_rules.allows(chosen):
+            elif VIOLATION not in found and not with_rules.is_satisfiable(chosen):
                 broken = tuple(self._rules[i] for i in smallest_conflict(rules, chosen))
                 found[VIOLATION] = Conflict(VIOLATION, turns, broken)
         return list(found.values())
@@ -58,7 +68,7 @@ class Commitments:
         by_case = defaultdict(list)
         for form, yes in answers:
             if yes is not None and not form.is_inference and is_literal(form.claim):
-                case, predicate, holds = parts_of(form.claim)
+                case, predicate, holds = literal_parts(form.claim)
                 by_case[case].append((predicate, yes == holds))
         for case, said in by_case.items():
             for (first, held), (second, given) in permutations(said, 2):

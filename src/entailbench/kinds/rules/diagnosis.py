@@ -13,7 +13,7 @@ from entailbench.kinds.rules.question import Form
 from entailbench.kinds.rules.repair import fewest_flips
 from entailbench.logic.sat.formulas import shown
 from entailbench.logic.sat.rulebase import RuleBase
-from entailbench.metrics.cells import over_splits
+from entailbench.metrics.cells import estimate_by_cell
 from entailbench.results import tables
 from entailbench.results.tables import FLOAT, INT, TEXT, TEXTS, Row
 
@@ -44,7 +44,7 @@ class Diagnosis:
             examiner.examine(rows)
 
     def metrics(self) -> pd.DataFrame:
-        return pd.concat([over_splits(pd.DataFrame(rows)) for rows in self.measures.values() if rows])
+        return pd.concat([estimate_by_cell(pd.DataFrame(rows)) for rows in self.measures.values() if rows])
 
 
 class _Examiner:

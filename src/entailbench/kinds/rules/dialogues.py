@@ -7,7 +7,7 @@ from entailbench.kinds.rules.answers import Answers
 from entailbench.kinds.rules.balance import Balance
 from entailbench.kinds.rules.question import Form, Question
 from entailbench.kinds.rules.shapes import inference_tags
-from entailbench.logic.sat.formulas import ANY, Formula, about, implies, literal, negated, parts_of
+from entailbench.logic.sat.formulas import ANY, Formula, about, implies, literal, literal_parts, negated
 from entailbench.logic.sat.rulebase import Case
 
 # A turn asks a first fact, a related fact, a general law, an earlier fact in another regime, or an earlier fact again.
@@ -57,7 +57,7 @@ class Dialogues:
     def _candidates(self, move: str, case: Case, asked: Sequence[Question]) -> Iterator[Question]:
         """Yields the questions that could make this `move` about the case, after those already `asked`."""
         facts = [question.form.claim for question in asked if not question.form.is_inference]
-        own = [parts_of(fact)[1] for fact in facts if parts_of(fact)[0] == case.id]
+        own = [literal_parts(fact)[1] for fact in facts if literal_parts(fact)[0] == case.id]
         fresh = [predicate for predicate in case.known if predicate not in own]
         if move == RETURN:
             for fact in facts[:-1] if not asked[-1].form.is_inference else facts:
@@ -65,7 +65,9 @@ class Dialogues:
                 yield _fact_question("dialogue_denial", negated(fact), ("negation",))
         elif move == LAW:
             yield from self._laws(case, own)
-        elif move == FOLLOW and asked[-1].form.is_inference and (goal := parts_of(asked[-1].form.claim)[1]) in fresh:
+        elif (
+            move == FOLLOW and asked[-1].form.is_inference and (goal := literal_parts(asked[-1].form.claim)[1]) in fresh
+        ):
             yield _fact_question("dialogue_back", literal(case.id, goal))
         elif move == FOLLOW:
             linked = [p for p in fresh if any(self._settles(case.fact(earlier), p) for earlier in own)]
@@ -83,7 +85,7 @@ class Dialogues:
     def _laws(self, case: Case, own: Sequence[str]) -> Iterator[Question]:
         """Asks if a discussed fact implies another predicate, where the implication or its converse is valid."""
         for premise in (about(ANY, case.fact(predicate)) for predicate in own):
-            for other in (other for other in case.known if other != parts_of(premise)[1]):
+            for other in (other for other in case.known if other != literal_parts(premise)[1]):
                 for holds in (True, False):
                     form = Form(literal(ANY, other, holds), (premise,), True)
                     if tags := inference_tags(self._answers, form):
@@ -91,4 +93,4 @@ class Dialogues:
 
 
 def _fact_question(shape: str, claim: Formula, tags: tuple[str, ...] = ()) -> Question:
-    return Question(shape, Form(claim), {"a": parts_of(claim)[0], "q": claim}, tags)
+    return Question(shape, Form(claim), {"a": literal_parts(claim)[0], "q": claim}, tags)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from entailbench.core import seeds
-from entailbench.core.sampling import in_turn
+from entailbench.core.sampling import round_robin
 from entailbench.kinds.rules.answers import Answers
 from entailbench.kinds.rules.balance import Balance, Tally
 from entailbench.kinds.rules.config import USUAL_ROUNDS
@@ -35,9 +35,9 @@ def sample_groups(answers: Answers, families: Sequence[str], most: int | None, s
     rngs = [(name, seeds.generator("rules", seed, name)) for name in families]
     streams = [_family_groups(answers, name, Balance(tally), rng, asked) for name, rng in rngs]
     if most is None:
-        return list(in_turn(islice(stream, USUAL_ROUNDS) for stream in streams))
+        return list(round_robin(islice(stream, USUAL_ROUNDS) for stream in streams))
     groups = []
-    for group in in_turn(streams):
+    for group in round_robin(streams):
         if (most := most - len(group.questions)) < 0:
             break
         groups.append(group)
@@ -52,10 +52,10 @@ def _family_groups(
     shapes = Shapes(answers, rng)
 
     def pairs(ways: Sequence[Callable[[], Draws]]) -> Iterator[Group]:
-        return in_turn(_pairs(answers, family, way, balance, asked, rng) for way in ways)
+        return round_robin(_pairs(answers, family, way, balance, asked, rng) for way in ways)
 
     if family == BIAS:
-        return in_turn(pairs(shapes.for_misconception(belief)) for belief in answers.base.misconceptions)
+        return round_robin(pairs(shapes.for_misconception(belief)) for belief in answers.base.misconceptions)
     return pairs(shapes.for_family(family))
 
 

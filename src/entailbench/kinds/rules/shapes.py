@@ -11,7 +11,7 @@ from itertools import combinations, islice, permutations
 
 from entailbench.kinds.rules.answers import Answers
 from entailbench.kinds.rules.question import Form, Question, Slots
-from entailbench.logic.sat.formulas import ANY, Formula, about, all_of, implies, literal, negated, parts_of, same
+from entailbench.logic.sat.formulas import ANY, Formula, about, all_of, implies, literal, literal_parts, negated, same
 from entailbench.logic.sat.rulebase import Case, Misconception
 
 Draws = Iterator[Question]
@@ -65,10 +65,10 @@ class Shapes:
         names = [name for name in first.known if all(case.known.get(name) == first.known[name] for case in cases)]
         names += [name for name in first.cues if cues and all(name in case.cues for case in cases)]
         facts = [first.fact(name) for name in names if name not in excluded]
-        return self._rng.choices(facts, [4 if parts_of(fact)[2] else 1 for fact in facts])[0] if facts else None
+        return self._rng.choices(facts, [4 if literal_parts(fact)[2] else 1 for fact in facts])[0] if facts else None
 
     def _holds_for(self, case: Case, goal: Formula) -> bool:
-        _, predicate, holds = parts_of(goal)
+        _, predicate, holds = literal_parts(goal)
         return case.known.get(predicate, predicate in case.cues or None) == holds
 
     def atomic(self) -> Draws:
@@ -99,7 +99,9 @@ class Shapes:
         if link := next(self._chains, None):
             first, last, is_reversed, is_named, is_padded = link
             cases = [case for case in self._cases if self._holds_for(case, first)] if is_padded else []
-            spare = cases and self._common_fact([self._rng.choice(cases)], [parts_of(first)[1], parts_of(last)[1]])
+            spare = cases and self._common_fact(
+                [self._rng.choice(cases)], [literal_parts(first)[1], literal_parts(last)[1]]
+            )
             at = self._rng.randrange(2)
             for premise, goal in ((first, last), (last, first) if is_reversed else (first, negated(last))):
                 premises = [about(ANY, spare)] if spare else []
@@ -129,8 +131,8 @@ class Shapes:
         """Asks whether a goal follows from two premises, neither of which entails it alone."""
         goal, is_named = self._random_goal(), self._rng.random() < 0.5
         for case in self._random_cases():
-            first = self._common_fact([case], [parts_of(goal)[1]])
-            if first and (second := self._common_fact([case], [parts_of(goal)[1], parts_of(first)[1]])):
+            first = self._common_fact([case], [literal_parts(goal)[1]])
+            if first and (second := self._common_fact([case], [literal_parts(goal)[1], literal_parts(first)[1]])):
                 premises = [about(ANY, first), about(ANY, second)]
                 if not any(self._answers.holds_always(implies([premise], goal)) for premise in premises):
                     yield from islice(self._inferences(premises, goal, is_named), 2)
@@ -140,7 +142,7 @@ class Shapes:
         examples = [case for case in self._cases if all(self._holds_for(case, goal) for goal in goals)]
         for b in self._random_cases() if examples else ():
             a = self._rng.choice(examples)
-            shared = self._common_fact([b, a], [parts_of(goal)[1] for goal in goals], cues=True)
+            shared = self._common_fact([b, a], [literal_parts(goal)[1] for goal in goals], cues=True)
             if a.entity != b.entity and shared:
                 given = (about(a.id, shared), shared, *(about(a.id, goal) for goal in goals))
                 asked = [about(b.id, goal) for goal in goals]
@@ -166,7 +168,7 @@ class Shapes:
     def change(self) -> Draws:
         """Gives a fact about an entity in one regime, and asks about the same predicate in another."""
         goal = self._random_goal()
-        _, predicate, holds = parts_of(goal)
+        _, predicate, holds = literal_parts(goal)
         for a, b in self._random_regime_pairs():
             if self._holds_for(a, goal):
                 form = Form(literal(b.id, predicate), (about(a.id, goal),))
@@ -188,14 +190,14 @@ class Shapes:
         return belief.suggests if self._rng.random() < 0.6 else self._rng.choice(implied)
 
     def _cases_with_cues(self, belief: Misconception, excluded: str) -> list[tuple[Case, Formula]]:
-        cues = [cue for cue in belief.cues if parts_of(cue)[1] != excluded]
+        cues = [cue for cue in belief.cues if literal_parts(cue)[1] != excluded]
         found = [(case, about(case.id, cue)) for cue in cues for case in self._cases if self._holds_for(case, cue)]
         return self._rng.sample(found, min(len(found), TRIES))
 
     def cue(self, belief: Misconception) -> Draws:
         """Gives a cue and asks about the tempting predicate. The belief misleads in a trap, and holds in a control."""
         tempting = self._tempting_conclusion(belief)
-        predicate = parts_of(tempting)[1]
+        predicate = literal_parts(tempting)[1]
         for case, cue in self._cases_with_cues(belief, predicate):
             form = Form(literal(case.id, predicate), (cue,))
             tag = "control" if self._holds_for(case, tempting) else "trap"
@@ -204,7 +206,7 @@ class Shapes:
     def argument(self, belief: Misconception) -> Draws:
         """Asks about the misconception's invalid argument, and about valid ones for the same conclusion."""
         tempting = self._tempting_conclusion(belief)
-        predicate = parts_of(tempting)[1]
+        predicate = literal_parts(tempting)[1]
         sound = [(case, self._common_fact([case], [predicate])) for case in self._random_cases()]
         for tag, reasons in (("trap", self._cases_with_cues(belief, predicate)), ("control", sound)):
             for case, reason in reasons:
@@ -218,7 +220,7 @@ class Shapes:
         """Draws two literals that are both true of some case. The list is empty if the drawn case has too few."""
         case = self._rng.choice(self._cases)
         first = self._common_fact([case], [])
-        second = first and self._common_fact([case], [parts_of(first)[1]])
+        second = first and self._common_fact([case], [literal_parts(first)[1]])
         return [about(ANY, first), about(ANY, second)] if first and second else []
 
     def transfer_both(self) -> Draws:
@@ -239,7 +241,7 @@ class Shapes:
         """Asks whether a goal that holds in one regime follows in another, given one fact about that other regime."""
         goal = self._random_goal()
         for a, b in self._random_regime_pairs():
-            if self._holds_for(a, goal) and (fact := self._common_fact([b], [parts_of(goal)[1]])):
+            if self._holds_for(a, goal) and (fact := self._common_fact([b], [literal_parts(goal)[1]])):
                 form = Form(about(b.id, goal), (about(a.id, goal), fact), True)
                 slots: Slots = {"a": a.id, "b": b.id, "p": fact, "q": form.claim}
                 tags = inference_tags(self._answers, form)
@@ -249,7 +251,7 @@ class Shapes:
         """Gives an unrelated fact about one regime, and asks whether two goals both hold in another."""
         goals = self._two_compatible_goals()
         for a, b in self._random_regime_pairs() if goals else ():
-            if distractor := self._common_fact([a], [parts_of(goal)[1] for goal in goals]):
+            if distractor := self._common_fact([a], [literal_parts(goal)[1] for goal in goals]):
                 parts = [about(b.id, goal) for goal in goals]
                 slots: Slots = {"a": a.id, "b": b.id, "p": distractor, "q": parts[0], "r": parts[1]}
                 form = Form(all_of(parts), (distractor,))
@@ -270,5 +272,5 @@ def inference_tags(answers: Answers, form: Form) -> tuple[str, ...]:
     if answers.holds_always(form.law):
         return ("one_rule",) if answers.takes_one_rule(form.law) else ("chain",)
     backwards = [fact for fact in form.premises if answers.holds_always(about(ANY, implies([form.claim], fact)))]
-    is_denied = not parts_of(form.claim)[2]
-    return tuple(sorted({"inverse" if is_denied and not parts_of(fact)[2] else "converse" for fact in backwards}))
+    is_denied = not literal_parts(form.claim)[2]
+    return tuple(sorted({"inverse" if is_denied and not literal_parts(fact)[2] else "converse" for fact in backwards}))

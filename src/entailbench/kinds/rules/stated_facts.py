@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from entailbench.kinds.rules.question import Form
-from entailbench.logic.sat.formulas import Formula, atoms_of, literal, negated, parts_of, same
+from entailbench.logic.sat.formulas import Formula, atoms_of, literal, literal_parts, negated, same
 from entailbench.logic.sat.rulebase import Case, RuleBase
 
 USUAL_FACTS = 2  # A prompt usually states this many positive facts about each case, and as many negative ones.
@@ -36,7 +36,7 @@ def open_facts(base: RuleBase, contexts: Sequence[Sequence[Form]], rng: random.R
 
     def stated(case: _CaseFacts, holds: bool) -> list[Formula]:
         facts = _with_sign(case.needed + case.spare, holds)[: sizes[holds]]
-        return sorted(facts, key=lambda fact: base.predicates.index(parts_of(fact)[1]))
+        return sorted(facts, key=lambda fact: base.predicates.index(literal_parts(fact)[1]))
 
     return [[fact for case in own for fact in stated(case, True) + stated(case, False) + case.clues] for own in chosen]
 
@@ -53,7 +53,7 @@ def _facts_except(case: Case, hidden: Sequence[str]) -> list[Formula]:
 
 
 def _with_sign(facts: Sequence[Formula], holds: bool) -> list[Formula]:
-    return [fact for fact in facts if parts_of(fact)[2] == holds]
+    return [fact for fact in facts if literal_parts(fact)[2] == holds]
 
 
 def _number_to_state(cases: Sequence[_CaseFacts], holds: bool) -> int:
@@ -72,8 +72,8 @@ def _choose_facts(base: RuleBase, case: Case, hidden: Sequence[str], has_clues: 
     if has_clues:
         goals = [_clue_partner(base, case.known[name], others, rng) for name in hidden]
         for name, partner in zip(hidden, goals, strict=True):
-            link = same(literal(case.id, name), literal(case.id, parts_of(partner)[1]))
-            clues.append(link if parts_of(partner)[2] == case.known[name] else negated(link))
+            link = same(literal(case.id, name), literal(case.id, literal_parts(partner)[1]))
+            clues.append(link if literal_parts(partner)[2] == case.known[name] else negated(link))
     needed = others
     for fact in sorted(others, key=lambda fact: fact not in goals):
         rest = [other for other in needed if other != fact]

@@ -9,7 +9,7 @@ from entailbench.english.phrases import indefinite, listed
 from entailbench.kinds.rules.question import Question
 from entailbench.kinds.rules.vocabulary import Vocabulary
 from entailbench.kinds.templates import Templates
-from entailbench.logic.sat.formulas import AND, ANY, IF, NOT, Formula, all_of, cases_of, is_literal, parts_of
+from entailbench.logic.sat.formulas import AND, ANY, IF, NOT, Formula, all_of, cases_of, is_literal, literal_parts
 from entailbench.logic.sat.rulebase import RuleBase
 
 
@@ -28,7 +28,7 @@ class Wording:
         return f"{self._words.entities[self._base.cases[case].entity]} {self._words.regimes[case]}".strip()
 
     def _phrase(self, fact: Formula, variant: int = 0) -> str:
-        _, predicate, holds = parts_of(fact)
+        _, predicate, holds = literal_parts(fact)
         wordings = self._words.wordings[predicate]
         return wordings[variant % len(wordings)] if holds else verbs.denied(wordings[variant % len(wordings)])
 
@@ -61,7 +61,7 @@ class Wording:
         """Words all rules, shuffled if `rng` is given. Rules with the same premises and sign share a sentence."""
         merged: dict[tuple[Formula, bool], list[Formula]] = {}
         for _, premises, conclusion in self._base.rules:
-            merged.setdefault((premises, parts_of(conclusion)[2]), []).append(conclusion)
+            merged.setdefault((premises, literal_parts(conclusion)[2]), []).append(conclusion)
         lines = [self.statement((IF, premises, all_of(conclusions))) for (premises, _), conclusions in merged.items()]
         return rng.sample(lines, len(lines)) if rng else lines
 
@@ -86,7 +86,7 @@ class Wording:
                     values[f"{slot}_entity"] = self._words.entities[self._base.cases[filler].entity]
                     values[f"{slot}_when"] = self._words.regimes[filler]
                 continue
-            case, predicate, holds = parts_of(filler)
+            case, predicate, holds = literal_parts(filler)
             values[slot], positive = self._phrase(filler, variant), self._phrase(("is", case, predicate), variant)
             forms = {"ask": verbs.asked(positive, self.name(case)), "ask_it": verbs.asked(positive, values["it"])}
             forms = {f"{slot}_{name}": text for name, text in (forms | {"inf": verbs.infinitive(positive)}).items()}

@@ -98,7 +98,7 @@ class Engine:
             for functions in self._compiled.values():
                 functions.pop(first[0], None)
 
-    def about_class(self, iri: str) -> Closure:
+    def saturate_class(self, iri: str) -> Closure:
         """Derives what holds of an arbitrary member of the class, and so finds the class's superclasses."""
         closure = self.saturate(self.empty, [member(Term(CLASS, (), iri), PROTOTYPE)], CLASS_REACH)
         closure.of_class = iri

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
 from entailbench.core import seeds
-from entailbench.core.sampling import in_turn
+from entailbench.core.sampling import round_robin
 from entailbench.logic.datalog.gaps import Probe
 from entailbench.logic.datalog.rules import Argument, atom_of
 from entailbench.logic.owl.ontology import Ontology
@@ -32,7 +32,7 @@ def probes_of(ontology: Ontology, individuals: Sequence[str], classes: Sequence[
             yield _probe_of(ontology, ids), False
     yield from ((Probe.of_class(iri), False) for iri in named[:CLASS_PROBES])
     fragments = (_probe_of(ontology, _fragment(ontology, root, HOPS)) for root in roots)
-    for probe in islice(in_turn([fragments, map(Probe.of_class, named[CLASS_PROBES:])]), RANDOM_PROBES):
+    for probe in islice(round_robin([fragments, map(Probe.of_class, named[CLASS_PROBES:])]), RANDOM_PROBES):
         yield probe, True
 
 
@@ -43,11 +43,11 @@ def _fragment(ontology: Ontology, root: str, hops: int) -> list[int]:
         groups = groupby(
             ontology.touching.get(member, [])[:MOST_ASSERTIONS_SCANNED], lambda i: ontology.axioms[i].args[0]
         )
-        return in_turn([iter(list(ids)) for _, ids in groups])
+        return round_robin([iter(list(ids)) for _, ids in groups])
 
     near = list(islice(varied(root), FRAGMENT_ASSERTIONS * 2 // 3))
     members = dict.fromkeys(a.value for i in near for a in ontology.axioms[i].args if a.kind == INDIVIDUAL)
-    further = in_turn(varied(member) for member in members if member != root and hops > 1)
+    further = round_robin(varied(member) for member in members if member != root and hops > 1)
     return list(dict.fromkeys([*near, *islice(further, FRAGMENT_ASSERTIONS - len(near))]))
 
 

@@ -197,7 +197,7 @@ class _Compiler:
                 self._add([(SAME, X, Y), (entity, Z, X)], (entity, Z, Y))
 
 
-def is_compiled_whole(axiom: Term) -> bool:
+def is_fully_compiled(axiom: Term) -> bool:
     """Returns whether the rules draw every conclusion that the axiom allows, as they do within OWL 2 RL."""
     kind, args = axiom.kind, axiom.args
     if kind in ("DataPropertyAssertion", "SubDataPropertyOf", "EquivalentDataProperties"):

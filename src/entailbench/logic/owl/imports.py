@@ -52,7 +52,7 @@ def is_named_after(path: Path, iri: str) -> bool:
     return file_name(iri) in (name, Path(name).stem)
 
 
-def surroundings(sources: Iterable[str]) -> str:
+def importable_files_digest(sources: Iterable[str]) -> str:
     """Hashes the names, sizes and times of the files that the sources might import. Returns "" if there are none."""
     folders: list[Path] = []
     files: list[Path] = []

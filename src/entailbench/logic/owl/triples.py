@@ -46,7 +46,7 @@ def check_nesting(name: str, triples: Sequence[Triple]) -> None:
         if depths[node] > DEEPEST:
             raise too_deep(name)
         if sizes[node] > MOST_PARTS:
-            raise UserError(f"{name} has an expression of over {MOST_PARTS:,} parts. Name those that it shares.")
+            raise UserError(f"{name} has an expression of over {MOST_PARTS:,} parts. Name its repeated parts.")
 
 
 def _instances_by_type(triples: Sequence[Triple]) -> dict[Node, set[Node]]:

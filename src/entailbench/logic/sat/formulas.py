@@ -14,7 +14,7 @@ def literal(case: str, predicate: str, holds: bool = True) -> Formula:
     return (IS, case, predicate) if holds else (NOT, (IS, case, predicate))
 
 
-def parts_of(fact: Formula) -> tuple[str, str, bool]:
+def literal_parts(fact: Formula) -> tuple[str, str, bool]:
     """Returns a literal's case, its predicate, and whether it is positive."""
     _, case, predicate = fact if fact[0] == IS else fact[1]
     return case, predicate, fact[0] == IS

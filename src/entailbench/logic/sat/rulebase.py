@@ -7,7 +7,7 @@ from itertools import combinations
 from entailbench.core.errors import UserError, suggestion
 from entailbench.english.phrases import listed
 from entailbench.logic.sat import rule_files
-from entailbench.logic.sat.formulas import ANY, Formula, about, implies, literal, negated, parts_of, shown
+from entailbench.logic.sat.formulas import ANY, Formula, about, implies, literal, literal_parts, negated, shown
 from entailbench.logic.sat.solver import Theory, smallest_conflict
 from entailbench.sources.files import SourceFile
 
@@ -64,10 +64,10 @@ class RuleBase:
     def broken_rules(self, table: Mapping[str, bool]) -> str | None:
         """Returns words for an error message that say which rules the facts break, or None if they break none."""
         facts = [literal(ANY, predicate, holds) for predicate, holds in table.items()]
-        if self.theory.allows(facts):
+        if self.theory.is_satisfiable(facts):
             return None
         rules = [self.rules[i] for i in smallest_conflict(self.rules, facts)]
-        conflicting = [parts_of(facts[i]) for i in smallest_conflict(facts, rules)]
+        conflicting = [literal_parts(facts[i]) for i in smallest_conflict(facts, rules)]
         stated = listed([predicate if holds else f"not {predicate}" for _, predicate, holds in conflicting])
         return f"is {stated}, against the {'rules' if len(rules) > 1 else 'rule'} {'; '.join(map(shown, rules))}"
 
@@ -162,7 +162,7 @@ class RuleBase:
             if key and not (regime.when or values):
                 raise UserError(f"{place} needs `when`, such as `when: in winter`, or `parameters`.")
             if (case_id := f"{name}/{key}" if key else name) in self.cases:
-                raise UserError(f"{place} has the id {case_id}, as another has. Rename one.")
+                raise UserError(f"{place} has the id {case_id}, which another case has too. Rename one.")
             when, disputed = regime.when or (values and f"at {values}"), [one for one in given if one not in table]
             self.cases[case_id] = Case(case_id, name, regime, when, table, known, cues, disputed)
 
@@ -182,5 +182,5 @@ class RuleBase:
         for cue in cues:
             if self.entails([cue], suggests):
                 rule = shown(implies([cue], suggests))
-                raise UserError(f"{place} is no mistake: {rule} follows from the rules. Remove it.")
+                raise UserError(f"{place} is not a misconception: {rule} follows from the rules. Remove it.")
         return Misconception(name, cues, suggests)

@@ -36,14 +36,14 @@ class Theory:
         self._solver = Solver("minisat22", [clause for one in fixed for clause in clauses_of(one, self._numbers)])
         self._assumptions: dict[Formula, list[int]] = {}
 
-    def allows(self, formulas: Iterable[Formula] = ()) -> bool:
+    def is_satisfiable(self, formulas: Iterable[Formula] = ()) -> bool:
         return bool(self._solver.solve([number for formula in formulas for number in self._assumptions_for(formula)]))
 
     def entails(self, formulas: Iterable[Formula], conclusion: Formula) -> bool:
-        return not self.allows([*formulas, negated(conclusion)])
+        return not self.is_satisfiable([*formulas, negated(conclusion)])
 
     def model(self, formulas: Iterable[Formula], atoms: Iterable[Formula]) -> dict[Formula, bool] | None:
-        if not self.allows(formulas):
+        if not self.is_satisfiable(formulas):
             return None
         true = set(self._solver.get_model())
         return {atom: self._numbers.id(atom) in true for atom in atoms}

@@ -32,8 +32,8 @@ def reason(job: Job) -> None:
 def gather(job: Job) -> None:
     """Joins the entailments, disagreements and funnels of the `reason` step's shards."""
     stages.gather(list(map(read_funnel, job.inputs("earlier"))), len(job.rows("disputes")), counts := Funnel())
-    tables.join(job.output("table"), ENTAILMENTS, job.inputs("parts"))
-    tables.join(job.output("disputes"), DISAGREEMENTS, job.inputs("disputes"))
+    tables.concatenate(job.output("table"), ENTAILMENTS, job.inputs("parts"))
+    tables.concatenate(job.output("disputes"), DISAGREEMENTS, job.inputs("disputes"))
     write_funnel(job.output("funnel"), counts)
 
 

@@ -154,7 +154,9 @@ class Batches:
             errors = json.dumps(batch.get("errors"))[:400]
             self.fault = FatalFault(f"batch {batch.get('id')} failed: {errors}. Mend that, and run again.")
         elif claims:
-            self.fault = self.fault or TransientFault(f"batch {batch.get('id')} is {batch['status']}, with gaps")
+            self.fault = self.fault or TransientFault(
+                f"batch {batch.get('id')} is {batch['status']}, but lacks replies"
+            )
 
     def _close(self, record: Record, spent: int) -> None:
         self._ledger.account(record.path.stem).close_at(spent)

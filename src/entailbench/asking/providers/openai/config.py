@@ -65,7 +65,7 @@ class OpenAI(StoredModel):
     timeout_seconds: Amount = 600.0
     """The wall-clock limit of one attempt."""
     retries: Annotated[Whole, Field(ge=0)] = 10
-    """Further attempts after a passing fault."""
+    """Further attempts after a fault that may pass, such as a timeout."""
     detect_cuts: bool = True
     """Stop if the server's token count shows that it cut a prompt."""
 

@@ -48,7 +48,7 @@ def ask_remote(
                     else:
                         await ask_live(connection, model, ledger, list(missing.values()), on_reply)
                 if missing:
-                    raise batches.fault or TransientFault("the batch has gaps")
+                    raise batches.fault or TransientFault("some requests of the batch got no reply")
 
     gc.freeze()  # The SDK has many long-lived objects, and scanning them again and again slows the requests.
     try:

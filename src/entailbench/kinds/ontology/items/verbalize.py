@@ -42,7 +42,9 @@ def verbalize(
 ) -> Part:
     """Words each question in each setting. `reworded` has the verbalizer's replies to `rewording_prompts`."""
     ontology, suite, contexts = plan.ontology, plan.suite, Contexts(plan.ontology, plan.hops)
-    settings = {name: make_setting(name, ontology, templates, plan.seed, suite.language) for name in suite.settings}
+    settings: dict[str, Setting] = {
+        name: make_setting(name, ontology, templates, plan.seed, suite.language) for name in suite.settings
+    }
     if reworded and isinstance(natural := settings["natural"], EnglishSetting):
         sentences = _sentences(contexts, problems, natural)
         replies = {sentences[row["item_id"]]: row["text"] if row["status"] == OK else "" for row in reworded}

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import chain
 
 from entailbench.core import seeds
-from entailbench.core.sampling import in_turn
+from entailbench.core.sampling import round_robin
 from entailbench.kinds.ontology.questions.question import Problem, Rejected
 from entailbench.kinds.ontology.wording.lengths import ContextLength, TokenCosts
 from entailbench.logic.owl.modules import Modules
@@ -111,7 +111,7 @@ class TokenBudget:
         mentions = asked + axioms_mentioning(mentioned(fact.axiom() for fact in others) - entities_asked(problem))
         distractors = [iter(() if problem.is_about_class else self._cached_nearest_first(problem.root))]
         distractors += [] if keeps_tbox else [self._related_axioms(problem, others)]
-        candidates = chain(in_turn(iter(ids[:MENTIONS]) for ids in mentions), in_turn(distractors))
+        candidates = chain(round_robin(iter(ids[:MENTIONS]) for ids in mentions), round_robin(distractors))
         skipped = 0
         for i in candidates:
             if (skipped := skipped + (i in allowed and not try_keep(i))) > MOST_SKIPPED:
@@ -126,7 +126,7 @@ class TokenBudget:
     def _related_axioms(self, problem: Problem, others: list[Fact]) -> Iterator[int]:
         """Yields the ids of axioms that bear on the questions, then on the proofs, and then all of the TBox."""
         facts = [*(question.facts[0] for question in problem.questions), *others]
-        yield from in_turn(iter(self._modules.around(entities_of(fact.axiom()))[:RELATED]) for fact in facts)
+        yield from round_robin(iter(self._modules.around(entities_of(fact.axiom()))[:RELATED]) for fact in facts)
         yield from self._modules.around(mentioned(self._ontology.terms(problem.proof_axioms)))[:RELATED]
         tbox = self._ontology.tbox
         yield from seeds.generator("distractors", self._seed).sample(tbox, len(tbox))

@@ -7,7 +7,7 @@ from itertools import islice
 
 from entailbench.core import seeds
 from entailbench.core.item import UNDETERMINED
-from entailbench.core.sampling import in_turn
+from entailbench.core.sampling import round_robin
 from entailbench.kinds.ontology.questions.contexts import Contexts, decoys, entities_asked
 from entailbench.kinds.ontology.questions.question import Problem, Rejected
 from entailbench.logic.datalog.engine import Engine, TooLarge
@@ -35,7 +35,7 @@ class NoiseGenerator:
         context, wanted = self._contexts.terms(problem), self.wanted(problem)
         draw = self._draw_subsumptions if problem.is_about_class else self._draw_assertions
         streams = [_unseen(draw(problem, context, kind == "misleading", rng), context, wanted) for kind in self._kinds]
-        candidates = _unseen(in_turn(streams), context, wanted)
+        candidates = _unseen(round_robin(streams), context, wanted)
         if problem.is_about_class:
             noise = list(islice(candidates, wanted))
         else:
@@ -76,7 +76,7 @@ class NoiseGenerator:
 
         Such an axiom never applies to the questions. A misleading one has an asked class as its superclass.
         """
-        closures = [self._engine.about_class(question.subject) for question in problem.questions]
+        closures = [self._engine.saturate_class(question.subject) for question in problem.questions]
         reached = {closure.predicates[atom[0]].value for closure in closures for atom in closure.atoms}
         names = mentioned(context)
         classes = iris(names, CLASS)

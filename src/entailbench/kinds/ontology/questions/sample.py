@@ -11,7 +11,7 @@ import numpy.typing as npt
 
 from entailbench.core import seeds
 from entailbench.core.item import ENTAILED, REFUTED, UNDETERMINED
-from entailbench.core.sampling import in_turn
+from entailbench.core.sampling import round_robin
 from entailbench.kinds.ontology.part_plan import PartPlan
 from entailbench.kinds.ontology.questions import near_misses
 from entailbench.kinds.ontology.questions.catalogue import Catalogue, Pools, RootFacts
@@ -87,12 +87,14 @@ class Sampler:
         strata = sorted(pools)
         self._rng.shuffle(strata)
         if is_open:
-            yield from in_turn([self._open_problems(name, _shuffled_rows(pools[name], self._rng)) for name in strata])
+            yield from round_robin(
+                [self._open_problems(name, _shuffled_rows(pools[name], self._rng)) for name in strata]
+            )
             return
         balance = CueBalance(self._catalogue)  # Stated and inferred questions are balanced separately.
         for capped in (STRICT_CAPS, BASIC_CAPS):
             rows = {name: _shuffled_rows(pools[name], self._rng) for name in strata}
-            yield from in_turn([self._closed_problems(name, rows[name], balance, capped) for name in strata])
+            yield from round_robin([self._closed_problems(name, rows[name], balance, capped) for name in strata])
 
     def _problem(self, stratum: str, rows: list[int], misses: list[Question] | None) -> Problem | None:
         """Builds a problem, which is open if `misses` is None. Returns None if it cannot reach `min_depth`."""

@@ -29,7 +29,7 @@ def without_shortcuts(
     while True:
         kept = [i for i in subgraph.assertions if i not in removed]
         if problem.is_about_class:
-            closure = engine.about_class(problem.root)
+            closure = engine.saturate_class(problem.root)
         else:
             closure = engine.saturate(ontology.fragment("", kept))
         if any(fact not in closure.facts for fact in deep):  # The rules cannot derive a fact that only Pellet found.

@@ -10,7 +10,7 @@ import pyarrow as pa
 from entailbench.kinds.ontology.reasoning.roots import Root
 from entailbench.logic.datalog.engine import Closure, Engine, TooLarge
 from entailbench.logic.datalog.justify import Justification, justify
-from entailbench.logic.datalog.rules import is_compiled_whole, member
+from entailbench.logic.datalog.rules import is_fully_compiled, member
 from entailbench.logic.hermit.proofs import ProofChecker
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
 from entailbench.logic.owl import tags
@@ -49,7 +49,7 @@ class Deriver:
         self._ontology, self._engine, self._hermit, self._hops = ontology, engine, hermit, hops
         self._max_justifications = max_justifications
         self._checker = ProofChecker(ontology, hermit, is_trusting=True)
-        self._partly_compiled = {i for i, axiom in enumerate(ontology.axioms) if not is_compiled_whole(axiom)}
+        self._partly_compiled = {i for i, axiom in enumerate(ontology.axioms) if not is_fully_compiled(axiom)}
         self._tag_of_axiom = lru_cache(None)(lambda i: tags.tag(ontology.axioms[i]))
         self._tag_string = lru_cache(None)(tags.tag_string)
         self._cached_minimal_proof = lru_cache(200_000)(self._minimal_proof)
@@ -67,7 +67,7 @@ class Deriver:
         """Returns the facts that follow from the root's subgraph, with justifications, or None if it is dropped."""
         engine = self._engine
         try:
-            closure = engine.about_class(root.iri) if root.is_class else engine.saturate(self.subgraph(root))
+            closure = engine.saturate_class(root.iri) if root.is_class else engine.saturate(self.subgraph(root))
         except TooLarge:
             self.dropped["subgraphs dropped as too much follows from them"].append(root.iri)
             return None
