@@ -18,6 +18,13 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+LONGEST_FILES = ["family", "install", "paid_runs", "real_ontologies", "outputs", "runs", "regimes", "manual", "serve"]
+
+
+def pytest_collection_modifyitems(items):
+    """Starts the longest files first, so that one worker is not left to finish a long file alone."""
+    rank = {f"test_{name}": place for place, name in enumerate(LONGEST_FILES)}
+    items.sort(key=lambda item: rank.get(item.path.stem, len(rank)))
 
 
 @pytest.fixture(scope="session")

@@ -71,11 +71,11 @@ def by_slice(suite: SuiteMetrics) -> list[Table]:
     steps = by_metric(["steps_coverage", "steps_less_depth", "steps_depth_correlation"])
     steps |= {f"at depth {depth}": only for depth, only in suite.slices("depth=", metric="reported_steps").items()}
     note = (
-        "On entailed facts: the share of replies that report steps, how far those exceed the proof's depth, their "
-        "correlation, and their mean."
+        "On entailed facts: the share of replies that report steps, how far the steps exceed the proof's depth, "
+        "the correlation of steps and depth, and the mean steps at each depth."
     )
     table = suite.table("Self-reported steps against the true depth", note, steps, with_baselines=False)
-    return [*(one for one in found if len(one.columns) > 2), table]
+    return [*(one for one in found if len(one.columns) > 2), table]  # One figure alone compares nothing.
 
 
 def cost(suite: SuiteMetrics) -> Table:

@@ -55,9 +55,10 @@ def plan(job: Job) -> None:
 
     def suites_of(provider: Provider[Any]) -> Iterator[tuple[str, list[Item]]]:
         for suite, parts in job["suites"].items():
-            for items in (paths := list(map(Path, parts))):
-                positions = _asked_positions(provider, items, paths, job["seed"])
-                yield suite, list(read_items(items, ITEM_COLUMNS, positions, prompts_beside(items)))
+            paths = list(map(Path, parts))
+            for path in paths:
+                positions = _asked_positions(provider, path, paths, job["seed"])
+                yield suite, list(read_items(path, ITEM_COLUMNS, positions, prompts_beside(path)))
 
     models = [provider_of(name, config) for name, config in job["models"].items()]
     print("", plan_run(models, suites_of, STORE, job["budget_usd"]), *job["notes"], "", sep="\n")

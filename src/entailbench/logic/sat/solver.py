@@ -69,4 +69,4 @@ def smallest_conflict(candidates: Sequence[Formula], fixed: Sequence[Formula] = 
         problem.extend([[-selector, *clause] for clause in clauses_of(formula, numbers)])
         problem.append([selector], weight=1)
     with OptUx(problem, solver="m22") as search:
-        return sorted(number - 1 for number in search.compute())
+        return sorted(place - 1 for place in search.compute())  # OptUx counts the soft clauses from 1.

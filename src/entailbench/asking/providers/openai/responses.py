@@ -68,6 +68,7 @@ def read_response(response: Response) -> Reply:
             raise TransientFault("the response is not a JSON object")
         if not (error := document.get("error")):
             return _completion_reply(document)
+        # An error inside a 200 response counts as its own HTTP code, or else as a 500.
         inner = str(error.get("code")) if isinstance(error, dict) else ""
         code = int(inner) if inner.isdecimal() and 400 <= int(inner) < 600 else 500
     detail = json.dumps(document.get("error", document)) if isinstance(document, dict) else body

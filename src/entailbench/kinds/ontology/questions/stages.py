@@ -99,7 +99,9 @@ class _Examiner:
             )
 
     def has_too_little_noise(self, clean: Problem, twin: Problem) -> bool:
-        return len(twin.noise) < self._helpers[2].wanted(clean)
+        """Says whether the noisy twin got fewer added statements than `noise` asks for, given its clean problem."""
+        _, _, noise = self._helpers
+        return len(twin.noise) < noise.wanted(clean)
 
 
 def certify(plan: PartPlan, drawn: Sequence[Problem], hermit: HermiT, shard: int) -> Iterator[Problem]:
