@@ -30,7 +30,7 @@ def test_the_manuals_example_builds_asks_and_scores_and_writes_nothing(tmp_path,
     monkeypatch.chdir(tmp_path)
     before, names = set(tmp_path.rglob("*")), {}
     exec(example.text, names)
-    right = sum(item.gold == ["true"] for item in names["items"])
+    right = sum(item.gold == ["true"] for item in names["bench"].items())
     assert 0 < right < 60 and capsys.readouterr().out.endswith(f"Accuracy: {right / 60:.1%} of 60 items\n")
     assert len(example.text.splitlines()) <= 10 and set(tmp_path.rglob("*")) == before
 

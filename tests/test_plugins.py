@@ -1,17 +1,28 @@
 """Another package adds a kind and a provider through entry points. tests/workflow/ runs the kind in Snakemake."""
 
-from dataclasses import replace
+import sys
+from dataclasses import make_dataclass, replace
 
 import pytest
 import yaml
 from support.commands import entailbench as command
-from support.in_process import InProcess
+from support.in_process import InProcess, call
 from support.plugin import EXAMPLE
-from support.projects import assert_same_items, baseline
+from support.projects import assert_same_items, baseline, rows_of
+from support.shards import Part as MadeUpPart
 
 import entailbench
 from entailbench import UserError
+from entailbench.asking.config import Price
+from entailbench.asking.stored import StoredProvider
+from entailbench.core.item import Item
+from entailbench.core.part import Part
 from entailbench.core.plugins import with_plugins
+from entailbench.core.reply import Reply
+from entailbench.core.seeds import generator
+from entailbench.kinds.registry import kinds
+from entailbench.results import tables
+from entailbench.steps.plugins import build_part
 
 pytestmark = pytest.mark.usefixtures("plugin")
 
@@ -41,6 +52,10 @@ def test_a_plugins_keys_are_checked_like_any_others():
         ({"item_id": "7"}, "does not start with sums/all/"),
         ({"answer_type": "number"}, "answer type that is not one of"),
         ({"gold": ["TRUE"]}, "gold that is not among its options"),
+        ({"gold": ["yes"], "options": ["yes", "no"]}, "options other than true, false"),
+        ({"gold": []}, "not exactly one of them"),
+        ({"gold": ["true", "false"]}, "not exactly one of them"),
+        ({"evidence": "proved"}, "evidence that is not one of"),
         ({"prompt": None}, "no prompt"),
     ],
 )
@@ -54,8 +69,83 @@ def test_an_item_that_would_be_scored_wrongly_is_refused(monkeypatch, change, me
 
 
 def test_a_plugin_cannot_take_a_name_and_a_broken_one_is_named(monkeypatch):
+    kinds()
     with pytest.raises(UserError, match=r"sums = sums:SumsKind.* has a name that is taken"):
-        with_plugins({"sums": object}, "entailbench.kinds")
+        with_plugins({"sums": object}, "entailbench.kinds", "kind")
+    monkeypatch.setattr("sums.SumsKind", sys.modules["sums"].Sums)
+    with pytest.raises(UserError, match=r'`config_class` has `kind: Literal\["sums"\]`'):
+        with_plugins({}, "entailbench.kinds", "kind")
     monkeypatch.delattr("sums.SumsKind")
     with pytest.raises(UserError, match=r"sums:SumsKind.* cannot be loaded"):
-        with_plugins({}, "entailbench.kinds")
+        with_plugins({}, "entailbench.kinds", "kind")
+
+
+def build_in_step(folder, part="all"):
+    values = {"suite": "sums", "part": part, "config": {"kind": "sums", "sample": 5}, "seed": 0, "source_dirs": []}
+    call(build_part, {}, {"item_table": folder / "items.parquet"}, **values)
+    return tables.read(folder / "items.parquet")
+
+
+def test_parts_that_share_a_random_generator_are_the_same_in_the_workflow(monkeypatch, tmp_path):
+    import sums
+
+    def build(self, name, suite, seed, sources):
+        rng = generator(seed)
+        for part in ("easy", "hard"):
+            yield Part(part, (sums.sum_item(f"{name}/{part}/{n}", rng.random()) for n in range(5)))
+
+    monkeypatch.setattr(sums.SumsKind, "build", build)
+    stored = build_in_step(tmp_path, "hard")
+    assert stored == rows_of(entailbench.prepare({"kind": "sums"}).items()[5:], stored[0])
+
+
+def test_a_file_or_a_column_that_the_workflow_would_lose_is_refused(monkeypatch, tmp_path):
+    import sums
+
+    odd = make_dataclass("Odd", [("digits", list[int] | None, None)], bases=(Item,), frozen=True, kw_only=True)
+    item = odd(**vars(sums.sum_item("sums/all/0", 0)))
+    for message, parts in {
+        "words.txt would go unnoticed": lambda sources: sources.read(["words.txt"]),
+        "another class than its part's `item_class`": lambda _: [Part("all", [item])],
+        "Odd.digits cannot be stored": lambda _: [Part("all", [item], item_class=odd)],
+    }.items():
+        monkeypatch.setattr(sums.SumsKind, "build", lambda *given, parts=parts: parts(given[-1]))
+        with pytest.raises(UserError, match=message):
+            build_in_step(tmp_path)
+
+
+FUNCTION = {"provider": "function", "model": "sums:always_true"}
+
+
+@pytest.mark.parametrize("reply", ["ANSWER: TRUE", Reply("OK", "ANSWER: TRUE"), Reply("ok", None)])
+def test_a_malformed_reply_is_refused_and_not_stored(monkeypatch, tmp_path, reply):
+    with monkeypatch.context() as patch, pytest.raises(UserError, match="must give a Reply"):
+        patch.setattr("sums.FunctionProvider.complete", lambda *_: reply)
+        MadeUpPart(tmp_path, 1).ask(FUNCTION)
+    assert list(MadeUpPart(tmp_path, 1).ask(FUNCTION).status) == ["ok"]
+
+
+@pytest.mark.parametrize(("change", "count"), [(lambda all: all[:-1], 0), (lambda all: all * 2, 2)])
+def test_each_item_mode_and_repeat_needs_exactly_one_reply(monkeypatch, tmp_path, change, count):
+    monkeypatch.setattr("sums.FunctionProvider.answer", lambda *given: change(StoredProvider.answer(*given)))
+    with pytest.raises(UserError, match=f"gave {count} replies to s/all/.* and not 1"):
+        MadeUpPart(tmp_path, 2).ask(FUNCTION | {"modes": ["zero_shot", "cot"], "repeats": 2})
+
+
+def test_a_provider_that_may_charge_keeps_the_budget_and_stores_no_secret(monkeypatch, tmp_path):
+    import sums
+
+    class Paid(sums.Function):
+        price: Price | None = None
+        api_key: str | None = None
+
+    monkeypatch.setattr(sums.FunctionProvider, "config_class", Paid)
+    monkeypatch.setattr(sums.FunctionProvider, "output_cap", 1000)
+    monkeypatch.delattr(sums.FunctionProvider, "may_charge")
+    for keys, message in [
+        ({}, "has no `price`"),
+        ({"price": {"input": 0, "output": 1e6}}, "Raise `budget_usd`"),
+        ({"api_key": "sk-1"}, "would write `api_key` into store"),
+    ]:
+        with pytest.raises(UserError, match=message):
+            MadeUpPart(tmp_path, 1).ask(FUNCTION | keys, budget=1)

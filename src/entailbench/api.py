@@ -28,6 +28,8 @@ class Benchmark:
         for part in parts:
             self._items += part.items
             self.funnel[part.name] = part.funnel.rows
+        if not self._items:
+            raise UserError(f"Suite {name} has no items. Check its source and its keys.")
 
     def items(self) -> list[Item]:
         """Returns the items that the workflow builds for this suite name and seed, in the same order."""

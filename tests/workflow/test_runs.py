@@ -152,7 +152,7 @@ def test_a_model_that_cannot_be_downloaded_gives_the_command_that_runs_without_i
 
 def test_the_default_model_is_left_out_while_the_hub_is_down(project, tmp_path, server):
     server.route = lambda *_: (503, "")
-    project.config["models"] |= {"smol": SMOL, "added": {"provider": "function", "model": "m"}}
+    project.config["models"] |= {"smol": SMOL, "added": {"provider": "function", "model": "sums:always_true"}}
     output = project.run(HF_ENDPOINT=server.url, HF_HOME=str(tmp_path), HF_HUB_CACHE=str(tmp_path))
     assert set(project.table("scores").model) == {"oracle", "added"} and project.metric("added", "coverage").value == 1
     for text in (output.rpartition("Suite s")[2], (project.folder / "results/report.html").read_text()):

@@ -1,4 +1,4 @@
-"""What an answer type provides. Its instructions to the model are in resources/prompts/, under its name."""
+"""What an answer type provides. Its instructions to the model are in resources/prompts/."""
 
 from abc import abstractmethod
 from collections.abc import Collection

@@ -1,10 +1,14 @@
 """The config keys that providers share. Each provider has a subclass with its own."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator
 
+from entailbench.core.errors import UserError
 from entailbench.validation.sections import Count, Money, Section, Several
+
+SECRET_NAME = re.compile(r"key(?!_env$)|secret|passw|authoriz|credential|header|token$", re.I)
 
 
 def _cluster_resources(resources: dict[str, int | str]) -> dict[str, int | str]:
@@ -36,6 +40,15 @@ class Model(Section):
     limit: Count | None = None
     """The most items to ask per suite. Whole groups are taken, in an order that the seed decides."""
 
+    def identity(self) -> dict[str, Any]:
+        """Returns the keys that can change a reply. Two entries with one identity share their stored replies."""
+        no_effect = {"enabled", "limit", "modes", "repeats", "context_window", "resources", "price"}
+        keys = self.model_dump(exclude=no_effect, exclude_none=True)
+        if secret := next(filter(SECRET_NAME.search, keys), None):
+            fix = "Have the provider read it from an environment variable."
+            raise UserError(f"The provider {self.provider} would write `{secret}` into store/. {fix}")
+        return keys
+
 
 class LanguageModel(Model):
     modes: Several[Mode] = ["zero_shot"]
@@ -54,9 +67,3 @@ class StoredModel(LanguageModel):
     """Prompts estimated to have more tokens are not sent."""
     resources: Annotated[dict[str, int | str], AfterValidator(_cluster_resources)] = {}
     """Snakemake resources, and `threads`, for this model's jobs."""
-
-    def identity(self) -> dict[str, Any]:
-        """Returns the keys that can change a reply. Two entries with one identity share their stored replies."""
-        return self.model_dump(
-            exclude={*LanguageModel.model_fields, "context_window", "resources"} - {"provider"}, exclude_none=True
-        )

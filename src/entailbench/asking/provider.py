@@ -1,6 +1,5 @@
 """What a provider is given, and what it must do. docs/extending.md has an example."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -8,15 +7,14 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
 from entailbench.answers.scoring import SCORED_BY
-from entailbench.asking.config import LanguageModel, Model
+from entailbench.asking.config import SECRET_NAME, LanguageModel, Model
 from entailbench.core.errors import UserError
 from entailbench.core.item import PROMPT_COLUMNS, Item
-from entailbench.core.reply import ZERO_SHOT, Reply
+from entailbench.core.reply import STATUSES, ZERO_SHOT, Reply
 
 M = TypeVar("M", bound=Model)
 # The fields that the items of a shard have, beside their prompts.
 ITEM_COLUMNS = ["item_id", "group_id", "setting", "subject", "predicate", "object", "question", "stated", *SCORED_BY]
-_SECRET = re.compile(r"key(?!_env$)|secret|passw|authoriz|credential|header|token$", re.I)
 
 
 @dataclass(frozen=True)
@@ -126,7 +124,17 @@ def prompts_of(items: Iterable[Item], model: LanguageModel) -> list[Prompt]:
     return [Prompt(item, mode, repeat) for item in items for mode in model.modes for repeat in range(model.repeats)]
 
 
+def checked_reply(model: str, reply: object) -> Reply:
+    """Refuses what is not a Reply with a known status, which would be stored and then score 0 in every run."""
+    if not isinstance(reply, Reply) or reply.status not in STATUSES or not isinstance(reply.text, str):
+        wanted = f"a Reply with a text and one of the statuses {', '.join(STATUSES)}"
+        raise UserError(f"models.{model}: its provider must give {wanted}, and not {reply!r:.200}. Mend the provider.")
+    return reply
+
+
 def _without_secrets(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: "(withheld)" if _SECRET.search(str(key)) else _without_secrets(one) for key, one in value.items()}
+        return {
+            key: "(withheld)" if SECRET_NAME.search(str(key)) else _without_secrets(one) for key, one in value.items()
+        }
     return list(map(_without_secrets, value)) if isinstance(value, list) else value

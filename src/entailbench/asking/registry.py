@@ -16,7 +16,7 @@ from entailbench.core.plugins import with_plugins
 @cache
 def providers() -> dict[str, type[Provider[Any]]]:
     built_in = {"openai": OpenAIProvider, "embedded": EmbeddedProvider, "imported": ImportedProvider}
-    return with_plugins({**built_in, "baseline": BaselineProvider}, "entailbench.providers")
+    return with_plugins({**built_in, "baseline": BaselineProvider}, "entailbench.providers", "provider")
 
 
 def provider_of(name: str, config: Model | Mapping[str, Any]) -> Provider[Any]:

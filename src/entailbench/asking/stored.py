@@ -9,7 +9,7 @@ from entailbench.asking import costs
 from entailbench.asking.config import Price, StoredModel
 from entailbench.asking.conversations import Conversations
 from entailbench.asking.ledger import Ledger, nanodollars
-from entailbench.asking.provider import Exchange, Prompt, Provider, Session, Shard, prompts_of
+from entailbench.asking.provider import Exchange, Prompt, Provider, Session, Shard, checked_reply, prompts_of
 from entailbench.asking.store import Store
 from entailbench.core.errors import UserError
 from entailbench.core.item import Item
@@ -25,8 +25,12 @@ class StoredProvider(Provider[M]):
 
     price: Price | None = None
     output_cap: int | None = None  # The most tokens that a reply can have.
-    may_charge = False  # Whether requests cost money, even if `price` is unknown.
+    may_charge = True  # Whether requests may cost money. If so, `budget_usd` needs a `price`.
     runs_weights = False  # Whether the job itself runs the model, and so needs the machine's cores and memory.
+
+    def __init__(self, name: str, config: M) -> None:
+        super().__init__(name, config)
+        self.price = getattr(config, "price", self.price)
 
     def complete(self, request: Request) -> Reply:
         """Calls the model once."""
@@ -83,7 +87,7 @@ class StoredProvider(Provider[M]):
             progress = Progress("Replies", needed)
 
             def keep(key: str, reply: Reply) -> None:
-                work.keep(key, reply)
+                work.keep(key, checked_reply(self.name, reply))
                 progress.advance()
 
             if needed:

@@ -88,6 +88,12 @@ def check_config(raw: Mapping[str, Any], origin: str, has_models: bool = True) -
             for helper, role in suite.helper_models().items()
             if not isinstance(models.get(helper), StoredModel)
         ]
+        faults += [
+            f"suites.{name} has the part {part}, but a part's name can have only small letters and digits"
+            for name, suite in suites.items()
+            for part in suite.parts()
+            if not re.fullmatch(r"[a-z0-9]+", part)
+        ]
     if faults or not general:
         raise UserError("\n".join(f"{origin}: {fault}" for fault in faults))
     return Config(general, suites, models)

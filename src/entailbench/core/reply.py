@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 OK, TRUNCATED, REFUSED, FILTERED, TOO_LONG = "ok", "truncated", "refused", "filtered", "too_long"
 MISSING, UNREADABLE = "missing", "unreadable"
+STATUSES = (OK, TRUNCATED, REFUSED, FILTERED, TOO_LONG, MISSING)  # Of a reply. Only a score can be UNREADABLE.
 ZERO_SHOT = "zero_shot"
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from entailbench.core.errors import UserError
 from entailbench.core.funnel import Funnel, FunnelRow
 from entailbench.core.item import PROMPT_COLUMNS, Item, partial_item
 from entailbench.core.part import Part
@@ -26,6 +27,8 @@ def item_layout(item_class: type[Item]) -> pa.Schema:
     """Returns the layout of `items.parquet`: a column for each field, except the prompts and the reference reply."""
     types = {hint: column for plain, column in _ARROW_TYPES.items() for hint in (plain, plain | None)}
     hints, unstored = typing.get_type_hints(item_class), {*PROMPT_COLUMNS.values(), "reference_reply"}
+    if odd := [name for name, hint in hints.items() if hint not in types]:
+        raise UserError(f"{item_class.__name__}.{odd[0]} cannot be stored. Make it str, int, float, bool or list[str].")
     return tables.schema(**{name: types[hint] for name, hint in hints.items() if name not in unstored})
 
 

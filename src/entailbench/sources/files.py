@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,8 +34,11 @@ class SourceReader:
     store: Path = Path("store")
     may_download: bool = True
     may_write: bool = False  # Whether a download is kept in the store.
+    only: Sequence[str | Download] | None = None  # If given, the files that the workflow tracks. No other may be read.
 
-    def read(self, entries: Iterable[str | Download]) -> list[SourceFile]:
+    def read(self, entries: Sequence[str | Download]) -> list[SourceFile]:
+        if self.only is not None and (others := [entry for entry in entries if entry not in self.only]):
+            raise UserError(f"A change to {others[0]} would go unnoticed. Add it to the suite's `source_files()`.")
         return [SourceFile(e, Path(e).read_bytes()) if isinstance(e, str) else self._fetch(e) for e in entries]
 
     def _fetch(self, entry: Download) -> SourceFile:

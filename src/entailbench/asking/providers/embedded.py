@@ -43,7 +43,7 @@ def _has_weights(folder: Path) -> bool:
 
 
 class EmbeddedProvider(StoredProvider[Embedded]):
-    config_class, needs_download, runs_weights = Embedded, True, True
+    config_class, needs_download, runs_weights, may_charge = Embedded, True, True, False
 
     def is_optional(self) -> bool:
         return self.config.optional

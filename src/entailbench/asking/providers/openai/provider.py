@@ -26,7 +26,7 @@ class OpenAIProvider(StoredProvider[OpenAI]):
 
     def __init__(self, name: str, config: OpenAI) -> None:
         super().__init__(name, config)
-        self.price, self.output_cap = config.price, config.output_cap
+        self.output_cap = config.output_cap
         self.may_charge, self.runs_weights = bool(config.api_key_env), bool(config.serve)
 
     def send(self, rounds: Iterable[Sequence[Request]], keep: Keep, ledger: Ledger, session: Session) -> None:
