@@ -2,6 +2,7 @@
 seed: 0
 
 suites:
+  ladder: {kind: generated, levels: [1, 2, 3, 4, 5], sample: 8, license: mit}
   kinship:
     kind: ontology
     source: resources/kinship.ttl
@@ -9,6 +10,7 @@ suites:
     hops: [1, 2]
     sample: 120
     settings: [natural, formal, abstract]
+    mirrors: true
     shards: 1
   appliances:
     kind: hierarchy
@@ -16,7 +18,7 @@ suites:
     license: mit
     top: home appliance
     property: used for
-  chaos: {kind: rules, source: resources/chaos, license: mit}
+  chaos: {kind: rules, source: resources/chaos, mirrors: true, license: mit}
 
 models:
   smol:
@@ -29,4 +31,5 @@ models:
   random: {provider: baseline, strategy: random}
   prior: {provider: baseline, strategy: prior}
   lookup: {provider: baseline, strategy: lookup}
+  eight-steps: {provider: baseline, strategy: bounded, steps: 8}
   oracle: {provider: baseline, strategy: oracle}

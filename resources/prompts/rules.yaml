@@ -25,6 +25,14 @@ open_book: |-
 facts: |-
   Facts:
   $facts
+# With `mirrors` or `explain_labels`, these open the context.
+labels:
+  closed_book: >-
+    YES means that the statement asked about is true, or that the conclusion asked about must hold. NO means that
+    the statement is false, or that the conclusion can fail.
+  open_book: >-
+    YES means that what is asked follows logically from what is given. NO means that it does not follow, whether what
+    is given contradicts it or leaves it open. The rules may differ from those of the real world.
 
 rule: if $a $p, then $it $q.
 clue_agree: "these two are both true or both false of $a: $it $p; $it $q."

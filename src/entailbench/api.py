@@ -1,10 +1,11 @@
 """Builds items and scores replies in one process, with no Snakemake and no `results/`."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, SupportsIndex
 
 from entailbench.answers.reply_forms import reference_reply
 from entailbench.answers.scoring import score_reply
@@ -14,7 +15,8 @@ from entailbench.core.funnel import FunnelRow
 from entailbench.core.item import Item
 from entailbench.core.part import Part
 from entailbench.core.reply import MISSING, OK, Score
-from entailbench.kinds.registry import build_suite
+from entailbench.kinds.kind import Draw
+from entailbench.kinds.registry import build_suite, kinds
 from entailbench.results.folder import Folder
 from entailbench.sources.files import SourceReader
 
@@ -22,18 +24,44 @@ from entailbench.sources.files import SourceReader
 class Benchmark:
     """One suite's items. `prepare` makes it."""
 
-    def __init__(self, name: str, parts: Iterable[Part]) -> None:
-        self.name, self._items = name, list[Item]()
-        self.funnel: dict[str, list[FunnelRow]] = {}  # By part: what each step of the build kept and dropped.
-        for part in parts:
-            self._items += part.items
-            self.funnel[part.name] = part.funnel.rows
-        if not self._items:
-            raise UserError(f"Suite {name} has no items. Check its source and its keys.")
+    def __init__(self, name: str, build: Callable[[], Iterable[Part]], draw: Draw | None = None) -> None:
+        """Builds the items at once, unless the suite can `draw`: it may then never be asked for them."""
+        self.name, self._build, self._draw = name, build, draw
+        if not draw:
+            _ = self._built
+
+    @cached_property
+    def _built(self) -> tuple[list[Item], dict[str, list[FunnelRow]]]:
+        items, funnel = list[Item](), {}
+        for part in self._build():
+            items += part.items
+            funnel[part.name] = part.funnel.rows
+        if not items:
+            causes = [text for rows in funnel.values() for row in rows if row.warning for text in row.detail[:5]]
+            raise UserError(
+                "\n  ".join([f"Suite {self.name} has no items. Check its source and its keys.", *causes[:5]])
+            )
+        return items, funnel
+
+    @property
+    def funnel(self) -> dict[str, list[FunnelRow]]:
+        """For each part, what each step of the build kept and dropped."""
+        return self._built[1]
 
     def items(self) -> list[Item]:
         """Returns the items that the workflow builds for this suite name and seed, in the same order."""
-        return [_own_copy(item) for item in self._items]
+        return [_own_copy(item) for item in self._built[0]]
+
+    def draw(self, seed: int, skill: str | None = None, level: int | None = None, setting: str | None = None) -> Item:
+        """Returns a new item of a generated suite. The same arguments give the same item, and none is in `items()`.
+
+        A skill or level that is not given is drawn from the suite's. The setting is by default the suite's first.
+        """
+        if not self._draw:
+            raise UserError(f"Suite {self.name} has a fixed set of items. Use `items()`, or `kind: generated`.")
+        if not isinstance(seed, SupportsIndex) or not isinstance(level, SupportsIndex | None):
+            raise UserError(f"draw takes whole numbers as its seed and level, and not {seed!r} and {level!r}.")
+        return _own_copy(self._draw(int(seed), skill, None if level is None else int(level), setting))
 
 
 def _own_copy(item: Item) -> Item:
@@ -64,7 +92,8 @@ def prepare(
     given = {"seed": seed, "source_dirs": source_dirs, "suites": {name: {**suite, "enabled": True}}}
     config = check_config(_as_yaml_would_give(given), "prepare", has_models=False)
     sources = SourceReader(config.general.source_dirs)
-    return Benchmark(name, build_suite(name, config.suites[name], config.general.seed, sources))
+    arguments = name, config.suites[name], config.general.seed, sources
+    return Benchmark(name, partial(build_suite, *arguments), kinds()[arguments[1].kind].endless(*arguments))
 
 
 def score(item: Item, reply: str | None) -> Score:

@@ -5,10 +5,10 @@ from support.ontologies import NS, document, parse, read_ontology
 from support.projects import KINSHIP
 
 from entailbench.core.errors import UserError
-from entailbench.kinds.ontology.wording.names import natural_names
 from entailbench.logic.owl.imports import importable_files_digest
 from entailbench.logic.owl.reader import read_axioms
 from entailbench.logic.owl.terms import RDF, RDFS, functional
+from entailbench.wording.names import natural_names
 
 HEAD = f"@prefix : <{NS}> . @prefix owl: <http://www.w3.org/2002/07/owl#> .\n"
 

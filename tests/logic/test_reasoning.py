@@ -8,7 +8,6 @@ from support.ontologies import every_fact, fact, parse, random_ontologies, whole
 from entailbench.core.errors import UserError
 from entailbench.kinds.ontology.reasoning.entailments import Deriver
 from entailbench.kinds.ontology.reasoning.roots import Root
-from entailbench.kinds.ontology.wording.names import abstract_names
 from entailbench.logic.datalog.engine import Engine
 from entailbench.logic.datalog.justify import justify
 from entailbench.logic.datalog.lemmas import learn_lemmas
@@ -20,6 +19,7 @@ from entailbench.logic.owl import tags
 from entailbench.logic.owl.modules import Modules
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.terms import CLASS, SUBCLASS, TYPE, Fact, Term, iris, signature, substitute
+from entailbench.wording.names import abstract_names
 
 
 def closure_of(ontology, lemmas=()):

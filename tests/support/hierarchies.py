@@ -10,9 +10,9 @@ from entailbench.kinds.hierarchy.build import build_part
 from entailbench.kinds.hierarchy.config import Settings
 from entailbench.kinds.hierarchy.read import read_files
 from entailbench.kinds.hierarchy.statements import Statements
-from entailbench.kinds.templates import Templates
 from entailbench.results.parts import item_layout, item_table
 from entailbench.sources.files import SourceFile
+from entailbench.wording.templates import Templates
 
 WORDING = Templates(ROOT / "resources/prompts/hierarchy.yaml")
 APPLIANCES = ROOT / "resources/appliances.csv"

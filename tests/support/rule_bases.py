@@ -9,9 +9,9 @@ from support.projects import ROOT
 
 from entailbench.kinds.rules.build import build_part
 from entailbench.kinds.rules.config import Settings
-from entailbench.kinds.templates import Templates
 from entailbench.logic.sat.rulebase import RuleBase
 from entailbench.sources.files import SourceFile, SourceReader
+from entailbench.wording.templates import Templates
 
 CHAOS = sorted((ROOT / "resources/chaos").glob("*.yaml"))
 WORDING = Templates(ROOT / "resources/prompts/rules.yaml")

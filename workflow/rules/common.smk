@@ -12,7 +12,7 @@ from entailbench.core.code_versions import code_version
 from entailbench.core.errors import UserError
 from entailbench.core.files import file_digest
 from entailbench.core.runs import begin_run, errors_of_run
-from entailbench.kinds.templates import templates_path
+from entailbench.wording.templates import templates_path
 from entailbench.validation.sections import NAME
 
 # The `configfile` directive is not used, because it would add the default suites and models to the user's. Snakemake's

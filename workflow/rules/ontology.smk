@@ -128,9 +128,7 @@ rule sample:
         mem_mb=4000,
         runtime=240,
     params:
-        **step(
-            "ontology.questions.sample", **part_plan("sample", "answers", "open_share", "asserted_share", "min_depth")
-        ),
+        **step("ontology.questions.sample", **part_plan(*SAMPLE_KEYS, *FILTER_KEYS, "asserted_share")),
     shell:
         RUN_STEP
 
@@ -172,7 +170,7 @@ rule select:
         mem_mb=4000,
         runtime=240,
     params:
-        **step("ontology.questions.select", **part_plan(*CERTIFY_KEYS, "about", "open_share")),
+        **step("ontology.questions.select", **part_plan(*CERTIFY_KEYS, *FILTER_KEYS, "about")),
     shell:
         RUN_STEP
 

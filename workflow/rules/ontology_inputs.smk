@@ -4,8 +4,9 @@ ONTOLOGIES = claim_suites("ontology")
 ONTOLOGY_WORDING = str(templates_path("ontology"))
 ONTOLOGY_TABLES = {name: f"results/suites/{{suite}}/{name}.parquet" for name in ("axioms", "entities")}
 PLAN_TABLES = {**ONTOLOGY_TABLES, "lemmas": "results/suites/{suite}/work/lemmas.parquet"}
-CERTIFY_KEYS = ["sample", "answers", "min_depth", "noise", "noise_kinds", "max_context_tokens"]
-CERTIFY_KEYS += ["language", "reasoner_seconds"]
+SAMPLE_KEYS = ["sample", "answers", "mirrors", "min_depth", "max_depth", "per_depth"]
+FILTER_KEYS = ["open_share", "families", "tags", "skip_true_in_source"]
+CERTIFY_KEYS = [*SAMPLE_KEYS, "noise", "noise_kinds", "max_context_tokens", "language", "reasoner_seconds"]
 
 
 wildcard_constraints:

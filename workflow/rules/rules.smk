@@ -22,7 +22,7 @@ rule build_questions:
         **step(
             "rules.build.build_questions",
             [RULES_WORDING],
-            keys=suite_keys("sample", "settings", "families"),
+            keys=suite_keys("sample", "settings", "families", "mirrors", "explain_labels"),
             seed=SEED,
         ),
     shell:

@@ -91,6 +91,10 @@ class Provider(Protocol[M]):
         """Looks for faults without calling the model. Returns a line for `entailbench check`, or raises UserError."""
         return "not checked"
 
+    def item_columns(self) -> list[str]:
+        """Names the fields that the items of a shard must have."""
+        return ITEM_COLUMNS
+
     def download(self) -> Path:
         """Fetches the model's files and returns their folder, if `needs_download`. It may raise NotDownloaded."""
         raise NotImplementedError

@@ -7,6 +7,7 @@ import pandas as pd
 
 from entailbench.audit.answers import duplicates, label_balance, wrong_gold
 from entailbench.audit.finding import Finding
+from entailbench.audit.guessers import trained_guessers
 from entailbench.audit.names import colliding_names, leaked_names
 from entailbench.audit.shortcuts import shortcut_baselines, shortcut_scores
 from entailbench.core.item import Item
@@ -25,6 +26,7 @@ def audit_suite(
     findings = [
         *label_balance(items),
         *shortcut_baselines(items, scores),
+        *trained_guessers(items, names, with_contexts()),
         duplicates(with_contexts()),
         colliding_names(names),
         leaked_names(names, with_contexts()),

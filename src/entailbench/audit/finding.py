@@ -19,6 +19,7 @@ class Finding:
     finding: str
     detail: Sequence[str] = ()
     answer_type: str = ALL
+    setting: str = ALL
 
 
 def warning_if(is_fault: object) -> str:

@@ -12,6 +12,7 @@ from entailbench.metrics.cells import GROUPS, estimate_by_cell
 from entailbench.results.schemas import SHORTCUTS
 
 MOST_OVER_CHANCE, MOST_ON_SETS = 0.05, 0.5
+_SETTING = "setting "
 
 
 def shortcut_scores(items: Sequence[Item]) -> pd.DataFrame:
@@ -24,14 +25,20 @@ def shortcut_scores(items: Sequence[Item]) -> pd.DataFrame:
     return pd.DataFrame(scores, dtype=float).assign(item_id=[item.item_id for item in items])
 
 
+def is_control(item: Item) -> bool:
+    """A control asks for a stated fact. It is meant to be looked up, so no check counts it, or its near miss."""
+    return item.depth == 0 and item.stated == item.gold != ["false"]
+
+
 def shortcut_baselines(items: Sequence[Item], scores: pd.DataFrame) -> Iterator[Finding]:
-    """Yields a finding for each answer type, which warns if a shortcut scores too well, overall or in a family."""
-    rows = pd.DataFrame(map(vars, items), columns=[*GROUPS, "answer_type", "family"]).join(scores[list(SHORTCUTS)])
+    """Yields a finding for each answer type, which warns if a shortcut scores too well in any family or setting."""
+    rows = pd.DataFrame(map(vars, items), columns=[*GROUPS, "answer_type", "family", "setting"]).join(
+        scores[list(SHORTCUTS)]
+    )
     rows = rows.assign(suite=ALL, model=ALL, mode=ALL)
-    # Items of depth 0 ask for a stated fact. They are controls that are meant to be looked up, so they are left out.
-    if any(item.depth == 0 and item.stated == item.gold != ["false"] for item in items):
+    if any(map(is_control, items)):
         rows = rows[[item.depth != 0 for item in items]]
-    found = estimate_by_cell(rows, [rows["family"]], splits=[["answer_type"]])
+    found = estimate_by_cell(rows, [rows["family"], _SETTING + rows["setting"]], splits=[["answer_type"]])
     found = found.sort_values("value", ascending=False, kind="stable")
     for answer_type, own in found.groupby("answer_type"):
         labels = ANSWER_TYPES[str(answer_type)].labels
@@ -42,7 +49,8 @@ def shortcut_baselines(items: Sequence[Item], scores: pd.DataFrame) -> Iterator[
         text = f"The best shortcut, {shortcut}, scores {score:.1%} on the {name} items that need reasoning."
         if len(winners) and ALL not in set(winners["slice"]):
             top = winners.iloc[0]
-            text += f" In the family {top['slice']}, {top['metric']} scores {top['value']:.1%}."
+            where = top["slice"] if top["slice"].startswith(_SETTING) else f"family {top['slice']}"
+            text += f" In the {where}, {top['metric']} scores {top['value']:.1%}."
         detail = [
             f"{row['slice']}: {row['metric']} {row['value']:.1%} ({row['low']:.1%} to {row['high']:.1%})"
             for row in [*whole.to_dict("records"), *winners[winners["slice"] != ALL].to_dict("records")]

@@ -10,6 +10,7 @@ FREE_TEXT = "text"  # The `answer_type` of an auxiliary prompt whose reply is no
 ENTAILED, REFUTED, UNDETERMINED = "entailed", "refuted", "undetermined"  # With the next two, the values of `evidence`.
 CLOSED_WORLD, PUBLISHED = "closed_world", "published"
 VERDICT = "verdict"  # The `reply_form` of an item that asks for a bare YES or NO, with no confidence.
+MIRRORED = "mirrored"  # The slice of the items whose `group_id` names a group of mirrors.
 PROMPT_COLUMNS = {"zero_shot": "prompt", "cot": "cot_prompt"}  # The field that holds each mode's prompt.
 
 
@@ -49,6 +50,7 @@ class Item:
     slices: list[str] | None = field(default=None, hash=False)
     clean_id: str | None = None
     concept_id: str | None = None
+    formal_problem: str | None = field(default=None, repr=False)
     prompt: str | None = field(default=None, repr=False)
     cot_prompt: str | None = field(default=None, repr=False)
     reference_reply: str | None = None

@@ -19,7 +19,7 @@ class Name(NamedTuple):
 
 @dataclass(frozen=True)
 class Part:
-    """The result of building one part. If `items` is a generator, `funnel` is complete only once it is exhausted."""
+    """One built part. If `items` is a generator, `names` and `funnel` are complete once it is exhausted."""
 
     name: str
     items: Iterable[Item]

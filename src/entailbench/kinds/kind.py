@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, TypeVar
 
+from entailbench.core.item import Item
 from entailbench.core.part import Part
 from entailbench.kinds.config import Suite
 from entailbench.sources.files import SourceReader
@@ -16,6 +17,7 @@ if TYPE_CHECKING:  # Loading a config imports every kind, and must not wait for 
     from entailbench.metrics.suite_metrics import SuiteMetrics
 
 S = TypeVar("S", bound=Suite, contravariant=True)
+Draw = Callable[[int, str | None, int | None, str | None], Item]  # From a seed, a skill, a level and a setting.
 UNLIKELY, BY_NAME, BY_CONTENT, BY_FORMAT = range(4)  # How surely a kind recognises a file.
 
 
@@ -34,6 +36,10 @@ class Kind(Protocol[S]):
     @abstractmethod
     def build(self, name: str, suite: S, seed: int, sources: SourceReader) -> Iterator[Part]:
         """Yields each of the suite's parts. The same arguments must give the same items, whatever the machine."""
+
+    def endless(self, name: str, suite: S, seed: int, sources: SourceReader) -> Draw | None:
+        """Returns a function that draws single items without end, if this kind can."""
+        return None
 
     def recognize(self, path: Path) -> Recognition:
         """Says whether `entailbench init --source` should give this file or folder to this kind."""

@@ -14,7 +14,7 @@ def _question_counts_table(suite: SuiteMetrics) -> Table:
     for part in in_order(questions["part"]):
         own = questions[questions["part"] == part]
         counts = [int((own["answer_type"] == name).sum()) for name in answer_types]
-        lines.append(Line([part, *counts, len(own), own["group_id"].nunique()]))
+        lines.append(Line([part, *counts, len(own), own["concept_id"].fillna(own["group_id"]).nunique()]))
     columns = ["part", *(ANSWER_TYPES[name].title for name in answer_types), "questions", "roots"]
     return Table("Questions", "As in LLM-ORBench's Table 2.", columns, lines)
 

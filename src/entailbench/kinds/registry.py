@@ -11,6 +11,7 @@ from entailbench.core.item import CLOSED_WORLD, ENTAILED, PUBLISHED, REFUTED, UN
 from entailbench.core.part import Part
 from entailbench.core.plugins import with_plugins
 from entailbench.kinds.config import Suite
+from entailbench.kinds.generated.kind import GeneratedKind
 from entailbench.kinds.hierarchy.kind import HierarchyKind
 from entailbench.kinds.imported.kind import ImportedKind
 from entailbench.kinds.kind import Kind
@@ -23,7 +24,13 @@ _EVIDENCE = (ENTAILED, REFUTED, UNDETERMINED, CLOSED_WORLD, PUBLISHED)
 
 @cache
 def kinds() -> dict[str, Kind[Any]]:
-    built_in = {"hierarchy": HierarchyKind, "imported": ImportedKind, "ontology": OntologyKind, "rules": RulesKind}
+    built_in = {
+        "generated": GeneratedKind,
+        "hierarchy": HierarchyKind,
+        "imported": ImportedKind,
+        "ontology": OntologyKind,
+        "rules": RulesKind,
+    }
     return {name: kind() for name, kind in with_plugins(built_in, "entailbench.kinds", "kind").items()}
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from entailbench.core.item import BOOLEAN, PROMPT_COLUMNS, VERDICT
-from entailbench.kinds.templates import Templates
+from entailbench.wording.templates import Templates
 
 
 def yes_no_fields() -> dict[str, Any]:

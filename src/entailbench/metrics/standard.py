@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import pandas as pd
 
+from entailbench.core.item import MIRRORED
 from entailbench.core.reply import ZERO_SHOT
 from entailbench.metrics.cells import CELL, FIGURES, GROUPS, KEYS, RUN, SPLITS, Labels, estimate_by_cell
 from entailbench.metrics.intervals import Statistic, amount, change, mean
@@ -31,6 +32,7 @@ def compute_metrics(
         estimate_by_cell(replies, slices, SLICED),
         estimate_by_cell(replies, (), WHOLE),
         estimate_by_cell(dialogues, [in_shared]),
+        _group_accuracy(scores, shared),
         _mean_changes(_mode_changes(replies, "item_id", "accuracy"), slices),
         _mean_changes(_mode_changes(dialogues, "dialogue_id", "dialogue_accuracy")),
         _mean_changes(_noise_changes(replies, scores["clean_id"])),
@@ -72,6 +74,19 @@ def _dialogue_scores(scores: pd.DataFrame) -> pd.DataFrame:
     turns = scores.groupby([*RUN, "part", "setting", "group_id", "dialogue_id", "repeat"])
     found = turns.agg(dialogue_accuracy=("score", "min"), item_id=("item_id", "first")).reset_index()
     return found.drop(columns="repeat").assign(dialogue_accuracy=(found["dialogue_accuracy"] == 1).astype(float))
+
+
+def _group_accuracy(scores: pd.DataFrame, shared: Collection[str]) -> pd.DataFrame:
+    """Estimates how often all the mirrors of a group are right in one setting. Noisy twins are a separate group."""
+    labels = scores["slices"].explode()
+    mirrored = scores.loc[labels.index[labels == MIRRORED]].assign(is_noisy=scores["clean_id"].notna())
+    keys = [*RUN, *SPLITS, "group_id", "repeat", "is_noisy"]
+    firsts = mirrored.drop_duplicates(keys)[[*RUN, *SPLITS, *GROUPS, "family", "item_id"]]
+    rows = firsts.assign(
+        group_accuracy=(mirrored.groupby(keys)["score"].transform("min") == 1).astype(float)[firsts.index]
+    )
+    slices = ["family=" + rows["family"].astype(str), pd.Series(SHARED, rows.index).where(rows["item_id"].isin(shared))]
+    return estimate_by_cell(rows, slices)
 
 
 def _differences(rows: pd.DataFrame, base: pd.DataFrame, keys: list[str], metric: str, name: str) -> pd.DataFrame:

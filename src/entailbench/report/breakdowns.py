@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from entailbench.answers.registry import ANSWER_TYPES
-from entailbench.core.item import ALL
+from entailbench.core.item import ALL, MIRRORED
 from entailbench.metrics.measures import FAILURES
 from entailbench.metrics.presentation import Line, Number, Table
 from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric, with_spaces
@@ -13,11 +13,17 @@ _OVERVIEW = (
     "is the share of named members that are wrong. Calibration is how near the stated confidence is to the accuracy, "
     "and is 0 for a reply that states none. Coverage is the share of replies that could be read; the rest score 0."
 )
+_MIRRORS = (
+    " Mirrors ask one question of nearly the same context, with different answers. Group accuracy is the share of "
+    "groups whose every mirror is right."
+)
 DEPTH = "Depth counts the steps of the proof, and 0 is a stated fact. An item with no depth is left out."
 _NOTES = {
     "depth": DEPTH,
     "evidence": "Entailed facts follow. Refuted ones are contradicted, and undetermined ones are left open.",
     "size": "The size of the subgraph that the question is about.",
+    "facts_joined": "How many of the context's assertions the proof joins.",
+    "true_in_source": "Among the facts that their context does not entail: whether the whole source does.",
     "tag": "An item counts under each of its tags.",
 }
 
@@ -30,8 +36,11 @@ def overview(suite: SuiteMetrics, headline: Sequence[str], note: str) -> Table:
     """Returns the suite's main table. It shows the `headline` metrics, or else the accuracy on each answer type."""
     prefix, only = ("inferred ", {"slice": "inferred"}) if "inferred" in suite.values("slice") else ("", {})
     by_type = {prefix + ANSWER_TYPES[name].title: {"answer_type": name, **only} for name in suite.values("answer_type")}
-    others = by_metric(["calibration", "hallucination", "coverage", *_nonzero_metrics(suite, FAILURES)])
-    return suite.table("Overview", note or _OVERVIEW, {"accuracy": {}, **(by_metric(headline) or by_type), **others})
+    others = by_metric(
+        ["group_accuracy", "calibration", "hallucination", "coverage", *_nonzero_metrics(suite, FAILURES)]
+    )
+    note = (note or _OVERVIEW) + (_MIRRORS if MIRRORED in suite.values("slice") else "")
+    return suite.table("Overview", note, {"accuracy": {}, **(by_metric(headline) or by_type), **others})
 
 
 def beyond_accuracy(suite: SuiteMetrics) -> list[Table]:

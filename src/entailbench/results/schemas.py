@@ -4,7 +4,9 @@ from entailbench.results.tables import FLOAT, INT, TEXT, TEXTS, extended, schema
 
 PARTS = schema(suite=TEXT, part=TEXT)
 CHECKSUMS = schema(name=TEXT, sha256=TEXT)
-AUDIT = schema(suite=TEXT, check=TEXT, answer_type=TEXT, status=TEXT, count=INT, n=INT, finding=TEXT, detail=TEXTS)
+AUDIT = schema(
+    suite=TEXT, check=TEXT, answer_type=TEXT, status=TEXT, count=INT, n=INT, finding=TEXT, detail=TEXTS, setting=TEXT
+)
 SHORTCUTS = ("always_true", "always_false", "lookup", "prior", "words")
 SHORTCUT_SCORES = schema(suite=TEXT, item_id=TEXT, **dict.fromkeys(SHORTCUTS, FLOAT))
 _RUN_KEY = schema(suite=TEXT, part=TEXT, model=TEXT, mode=TEXT)

@@ -42,7 +42,7 @@ def ask(job: Job) -> None:
     positions = _asked_positions(provider, items, job.inputs("suite_items"), job["seed"])
     is_left_out = bool(read_notices(job.inputs("download")))
     positions = [] if is_left_out else positions_in_shard(dialogue_ids, positions, int(job["shard"]), job["shards"])
-    asked = list(read_items(items, ITEM_COLUMNS, positions, None if provider.is_baseline else prompts))
+    asked = list(read_items(items, provider.item_columns(), positions, None if provider.is_baseline else prompts))
     shard = Shard(job["suite"], job["part"], asked, lambda: list(read_items(items, ITEM_COLUMNS)))
     folder = next((Path(path.read_text(encoding="utf-8")) for path in job.inputs("download")), None)
     session = Session(STORE, Path(job["server_log"]), job["seed"], job["budget_usd"], folder)

@@ -16,7 +16,7 @@ from entailbench.results.parts import item_layout, read_items
 from entailbench.results.spreadsheets import write_csv
 from entailbench.steps.job import Job
 
-_COLUMNS = [name for name in item_layout(Item).names if name != "context"]
+_COLUMNS = [name for name in item_layout(Item).names if name not in ("context", "formal_problem")]
 _TEXTS = ["item_id", "group_id", "concept_id", "dialogue_id", "turn", "setting", "context", "question", "gold"]
 
 

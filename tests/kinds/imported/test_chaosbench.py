@@ -5,9 +5,9 @@ import pytest
 from entailbench.core.errors import UserError
 from entailbench.core.funnel import Funnel
 from entailbench.kinds.imported.chaosbench import read_questions
-from entailbench.kinds.templates import Templates, templates_path
 from entailbench.logic.sat.rulebase import RuleBase
 from entailbench.sources.files import SourceFile
+from entailbench.wording.templates import Templates, templates_path
 
 BASE = SourceFile("base.yaml", b"predicates: {A: is a, B: is b}\nrules: [{if: A, then: B}]\nentities: {e: {}}")
 TEMPLATES = Templates(templates_path("rules"))

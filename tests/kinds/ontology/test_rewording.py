@@ -6,7 +6,7 @@ from support.projects import Project, kinship
 from support.server import completion
 
 from entailbench.kinds.ontology.items.rewording import accepted
-from entailbench.kinds.ontology.wording.names import natural_names
+from entailbench.wording.names import natural_names
 
 AXIOMS = """ObjectPropertyAssertion(:hasFather :ann_lee :bo_lee) ClassAssertion(:Man :ann) SubClassOf(:Man :Person)
 SubObjectPropertyOf(:hasFather :hasParent) DataPropertyAssertion(:age :ann "7"^^xsd:integer)"""

@@ -7,10 +7,10 @@ from support.projects import ROOT
 from entailbench.core.errors import UserError
 from entailbench.english.phrases import phrase_for
 from entailbench.english.spelling import normal_form
-from entailbench.kinds.ontology.items.settings import make_setting
-from entailbench.kinds.ontology.wording.english import English
-from entailbench.kinds.ontology.wording.names import abstract_names, natural_names
-from entailbench.kinds.templates import Templates
+from entailbench.wording.english import English
+from entailbench.wording.names import abstract_names, natural_names
+from entailbench.wording.settings import make_setting
+from entailbench.wording.templates import Templates
 
 TEMPLATES = Templates(ROOT / "resources/prompts/ontology.yaml")
 LABEL = "AnnotationAssertion(<http://www.w3.org/2000/01/rdf-schema#label>"

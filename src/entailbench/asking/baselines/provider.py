@@ -1,25 +1,39 @@
-"""The baselines, which answer without reasoning. Their answers are written as replies, and parsed like any model's."""
+"""The baselines, which need no language model. Their answers are written as replies, and parsed like any model's."""
 
 from collections.abc import Sequence
 from functools import cached_property, partial
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import model_validator
 
 from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.answers.reply_forms import written_reply
+from entailbench.asking.baselines.bounded import bounded_guess
 from entailbench.asking.baselines.prior import Prior
 from entailbench.asking.baselines.words import Words
 from entailbench.asking.config import Model
-from entailbench.asking.provider import Exchange, Prompt, Provider, Session, Shard
+from entailbench.asking.provider import ITEM_COLUMNS, Exchange, Prompt, Provider, Session, Shard
 from entailbench.core import seeds
 from entailbench.core.item import Item
 from entailbench.core.reply import OK, Reply
+from entailbench.validation.sections import Count
 
 Guess = tuple[list[str], float]  # An answer, with its confidence.
 
 
 class Baseline(Model):
     provider: Literal["baseline"]
-    strategy: Literal["always_true", "always_false", "random", "prior", "words", "lookup", "oracle"]
+    strategy: Literal["always_true", "always_false", "random", "prior", "words", "lookup", "bounded", "oracle"]
+    steps: Count | None = None
+    """For `bounded`: the rule applications, or solver conflicts, after which it stops."""
+
+    @model_validator(mode="after")
+    def _check_steps(self) -> Self:
+        if self.strategy == "bounded" and not self.steps:
+            raise ValueError("has `strategy: bounded`, which needs `steps`; add it, as in `steps: 16`")
+        if self.steps and self.strategy != "bounded":
+            raise ValueError("has `steps`, which only `strategy: bounded` takes; remove it")
+        return self
 
 
 class Guesser:
@@ -52,8 +66,14 @@ class BaselineProvider(Provider[Baseline]):
     def check(self, budget_usd: float | None) -> str:
         return "a baseline"
 
+    def item_columns(self) -> list[str]:
+        return [*ITEM_COLUMNS, *(["formal_problem", "evidence", "depth"] if self.config.steps else [])]
+
     def answer(self, shard: Shard, session: Session) -> list[Exchange]:
-        guess = partial(Guesser(shard.part_items(), session.seed).guess, self.config.strategy)
+        if self.config.steps:
+            guess = partial(bounded_guess, self.config.steps)
+        else:
+            guess = partial(Guesser(shard.part_items(), session.seed).guess, self.config.strategy)
         return [Exchange(Prompt(item), Reply(OK, written_reply(item, *guess(item), 0))) for item in shard.items]
 
 

@@ -13,8 +13,8 @@ from entailbench.kinds.hierarchy.hierarchy import Hierarchy
 from entailbench.kinds.hierarchy.items import HierarchyItem, cluster_items
 from entailbench.kinds.hierarchy.statements import Statements
 from entailbench.kinds.hierarchy.wording import Wording
-from entailbench.kinds.templates import Templates
 from entailbench.results.tables import Row
+from entailbench.wording.templates import Templates
 
 
 def hierarchy_of(statements: Statements, suite: Settings, seed: int, counts: Funnel | None = None) -> Hierarchy:

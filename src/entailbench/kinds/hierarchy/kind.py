@@ -12,8 +12,8 @@ from entailbench.core.part import Part
 from entailbench.english.phrases import counted, some_of
 from entailbench.kinds.hierarchy.config import TABLE_FILE, Endpoint, Settings
 from entailbench.kinds.kind import BY_CONTENT, BY_NAME, UNLIKELY, Kind, Recognition
-from entailbench.kinds.templates import Templates, templates_path
 from entailbench.sources.files import SourceReader, read_start
+from entailbench.wording.templates import Templates, templates_path
 
 if TYPE_CHECKING:
     from entailbench.metrics.presentation import Presentation

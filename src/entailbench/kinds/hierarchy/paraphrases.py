@@ -15,9 +15,9 @@ from entailbench.core.reply import OK
 from entailbench.kinds.hierarchy.clusters import SUBCONCEPT, Fact, held_out_edges
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
 from entailbench.kinds.hierarchy.wording import BUILT_IN, Wording
-from entailbench.kinds.templates import Templates
 from entailbench.kinds.yes_no import yes_no_fields
 from entailbench.results.tables import Row
+from entailbench.wording.templates import Templates
 
 MOST_PER_PROPOSER, LONGEST = 10, 160
 FEWEST_EDGES, EXAMPLES = 2, 5

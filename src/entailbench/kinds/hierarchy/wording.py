@@ -10,8 +10,8 @@ from entailbench.english.phrases import indefinite, phrase_for
 from entailbench.kinds.hierarchy.clusters import SUBCONCEPT, Fact
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
 from entailbench.kinds.hierarchy.statements import INSTANCE
-from entailbench.kinds.templates import Templates
 from entailbench.results.tables import Row
+from entailbench.wording.templates import Templates
 
 BUILT_IN = 6  # The number of built-in templates for each form of question.
 _MASS = re.compile(

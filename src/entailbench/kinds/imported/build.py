@@ -12,12 +12,12 @@ from entailbench.kinds.imported import chaosbench, orbench
 from entailbench.kinds.imported.config import Settings
 from entailbench.kinds.imported.orbench_files import Entry
 from entailbench.kinds.imported.orbench_gold import Judge, Verdict
-from entailbench.kinds.templates import Templates, templates_path
 from entailbench.logic.hermit.reasoner import HermiT
 from entailbench.logic.owl.reader import read_axioms
 from entailbench.logic.sat.rulebase import RuleBase
 from entailbench.results.tables import Row
 from entailbench.sources.files import SourceFile, SourceReader
+from entailbench.wording.templates import Templates, templates_path
 
 REASONER_SECONDS = 60
 

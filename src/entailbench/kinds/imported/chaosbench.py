@@ -11,10 +11,10 @@ from entailbench.core.funnel import Funnel
 from entailbench.core.item import PUBLISHED, Item
 from entailbench.core.part import Name
 from entailbench.core.text_files import json_records
-from entailbench.kinds.templates import Templates
 from entailbench.kinds.yes_no import verdict_fields, verdict_prompts
 from entailbench.logic.sat.rulebase import RuleBase
 from entailbench.sources.files import SourceFile
+from entailbench.wording.templates import Templates
 
 _LABELS = {"yes": True, "true": True, "no": False, "false": False}
 _INT_AS_TEXT = BeforeValidator(lambda value: str(value) if isinstance(value, int) else value)

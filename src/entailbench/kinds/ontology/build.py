@@ -17,11 +17,11 @@ from entailbench.kinds.ontology.questions.stages import certify, sample, select
 from entailbench.kinds.ontology.read import read_ontology
 from entailbench.kinds.ontology.reasoning import stages as reasoning
 from entailbench.kinds.ontology.reasoning.entailments import ENTAILMENTS, indented_axioms
-from entailbench.kinds.templates import Templates, templates_path
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
 from entailbench.results import tables
 from entailbench.results.tables import Row
 from entailbench.sources.files import SourceFile
+from entailbench.wording.templates import Templates, templates_path
 
 CHECK_SECONDS = 5
 MOST_CHECKED_AXIOMS = 2000  # The facts of a larger ontology are checked by the run, one subgraph at a time.

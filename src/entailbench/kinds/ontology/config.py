@@ -1,12 +1,13 @@
 """The config keys of an ontology suite."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, StrictBool, Tag, model_validator
 
 from entailbench.core.item import TERNARY
 from entailbench.kinds.config import Suite
+from entailbench.logic.owl.tags import ORDER as TAG_LETTERS
 from entailbench.validation.sections import Amount, Count, Several, Share, Source, Whole, as_list
 
 _BY_HOPS = Discriminator(lambda value: "<each>" if isinstance(value, dict) else "<one>")
@@ -20,6 +21,10 @@ Imports = Annotated[
     Annotated[StrictBool, Tag("<all>")] | Annotated[Several[str], Tag("<some>")],
     Discriminator(lambda value: "<all>" if isinstance(value, bool) else "<some>"),
 ]
+Quota = Annotated[
+    Annotated[Count, Tag("<one>")] | Annotated[dict[Annotated[Whole, Field(ge=0)], Count], Tag("<each>")], _BY_HOPS
+]
+Family = Literal["class_membership", "object_property", "subsumption"]
 Language = Annotated[str, Field(pattern=r"^[A-Za-z]{2,8}(-\w+)*$")]
 
 
@@ -29,6 +34,12 @@ def _valid_regex(text: str) -> str:
     except re.error as error:
         raise ValueError(f"has {text}, which is not a regular expression ({error}); write \\( for a bracket") from None
     return text
+
+
+def _valid_tag(letter: str) -> str:
+    if letter not in list(TAG_LETTERS):
+        raise ValueError(f"has {letter}, which is not a tag; choose from {', '.join(TAG_LETTERS)}")
+    return letter
 
 
 class Settings(Suite):
@@ -58,6 +69,17 @@ class Settings(Suite):
     """The share of questions that are depth-0 controls: stated facts and their near misses."""
     min_depth: Annotated[Whole, Field(ge=0)] = 0
     """No question is shallower. Assertions that give a shorter proof are taken out of its context."""
+    max_depth: Annotated[Whole, Field(ge=0)] | None = None
+    """No question is deeper."""
+    per_depth: Quota | None = None
+    """The most questions of each depth: one number, or one for each depth that is to be asked."""
+    families: Several[Family] = list(get_args(Family))
+    tags: Several[Annotated[str, AfterValidator(_valid_tag)]] | None = None
+    """Only facts whose proof has at least one of these tag letters are asked."""
+    mirrors: bool = False
+    """Questions come in groups of four, which share their words and differ in their answers. None is a control."""
+    skip_true_in_source: bool = False
+    """Leaves out a question that its context does not entail, if the whole source does."""
     noise: Annotated[Share, Field(le=1)] = 0.0
     """Gives each question a twin, with this many statements added for each one that the context has."""
     noise_kinds: Several[Literal["irrelevant", "misleading"]] = ["irrelevant", "misleading"]
@@ -80,7 +102,21 @@ class Settings(Suite):
             raise ValueError(f"has no `sample` for {min(missing)} hops; add one")
         if self.verbalizer and "natural" not in self.settings:
             raise ValueError("has a `verbalizer`, which words only the natural setting; add that to `settings`")
+        if self.max_depth is not None and self.max_depth < max(self.min_depth, 2 if self.mirrors else 0):
+            least = "2, the least depth of a mirror" if self.max_depth >= self.min_depth else "`min_depth`"
+            raise ValueError(f"has a `max_depth` below {least}; raise it")
+        if self.mirrors and self.skip_true_in_source:
+            raise ValueError(
+                "has `mirrors`, which ask facts of the source in contexts that lack them, so `skip_true_in_source` "
+                "would leave nothing; remove one"
+            )
         return self
+
+    def quota(self, depth: int) -> int | None:
+        """Returns the most questions of this depth, or None if there is no limit."""
+        if self.max_depth is not None and depth > self.max_depth:
+            return 0
+        return self.per_depth.get(depth, 0) if isinstance(self.per_depth, dict) else self.per_depth
 
     @property
     def needs_java(self) -> bool:

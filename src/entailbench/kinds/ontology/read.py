@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from entailbench.core.funnel import Funnel
 from entailbench.kinds.ontology.config import Settings
-from entailbench.kinds.ontology.wording.english import English
-from entailbench.kinds.ontology.wording.names import natural_names
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.reader import read_axioms
 from entailbench.logic.owl.terms import functional
 from entailbench.sources.files import SourceFile
+from entailbench.wording.english import English
+from entailbench.wording.names import natural_names
 
 
 def read_ontology(files: Sequence[SourceFile], suite: Settings, counts: Funnel) -> Ontology:

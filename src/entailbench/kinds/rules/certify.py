@@ -16,7 +16,7 @@ from entailbench.logic.sat.solver import Theory, smallest_conflict
 
 @dataclass(frozen=True)
 class Certificate:
-    """`proof` has the fewest statements that entail the claim or its denial. Invalid inferences get a countermodel."""
+    """`proof` has the fewest statements that entail the claim or its denial. An unproved claim gets a model."""
 
     evidence: str
     proof: Sequence[Formula]
@@ -27,12 +27,15 @@ class Certificate:
         return sum(not is_literal(step) for step in self.proof) if self.proof else None
 
 
-def certify(answers: Answers, form: Form, facts: Sequence[Formula]) -> Certificate:
-    """Decides the claim from the rules, `form.given` and, unless it is an inference, `facts`. Checks the result."""
+def certify(answers: Answers, form: Form, facts: Sequence[Formula], rules: Sequence[Formula] = ()) -> Certificate:
+    """Decides the claim from the rules, `form.given` and, unless it is an inference, `facts`. Checks the result.
+
+    A mirror gives `rules` of its own, in place of the rule base's.
+    """
     base, cases = answers.base, cases_of(form.claim)
     given = form.given if form.is_inference else [*form.given, *facts]
     stated = [fact for fact in dict.fromkeys(given) if cases_of(fact)[0] in cases]
-    statements = stated + [about(case, rule) for case in cases for rule in base.rules]
+    statements = stated + [about(case, rule) for case in cases for rule in rules or base.rules]
     if not (theory := Theory(statements)).is_satisfiable():
         raise AssertionError(f"The statements behind {form} contradict each other")
     evidence, proof = UNDETERMINED, []
@@ -42,9 +45,9 @@ def certify(answers: Answers, form: Form, facts: Sequence[Formula]) -> Certifica
             evidence, proof = verdict, _smallest_proof(enough, conclusion)
             if _is_satisfiable([*proof, negated(conclusion)], {}):
                 raise AssertionError(f"The solver's proof for {form} does not hold")
-    if not form.is_inference or evidence == ENTAILED:
+    if evidence == ENTAILED or (evidence == REFUTED and not form.is_inference):
         return Certificate(evidence, proof)
-    example = answers.counterexample(form)
+    example = answers.counterexample(form) if form.is_inference and not rules else None
     known = [about(cases[0], example.fact(name)) for name in example.known] if example else []
     model = theory.model([*known, negated(form.claim)], atoms_of(*statements, form.claim)) or {}
     if not all(value_of(statement, model) for statement in [*statements, negated(form.claim)]):

@@ -8,6 +8,7 @@ from functools import cache
 import pandas as pd
 import pyarrow as pa
 
+from entailbench.core.item import MIRRORED
 from entailbench.kinds.rules.commitments import CONTRADICTION, VIOLATION, Answer, Commitments
 from entailbench.kinds.rules.question import Form
 from entailbench.kinds.rules.repair import fewest_flips
@@ -23,7 +24,7 @@ FLIPS = tables.schema(**_RUN, item_id=TEXT)
 # Each conflict with its whole dialogue, for the report. A turn's `answer` is null if the reply had none.
 DIALOGUES = tables.extended(CONFLICTS, questions=TEXTS, answers=TEXTS, scores=pa.list_(FLOAT))
 ITEM_FIELDS = ["item_id", "form", "question"]
-SCORE_FIELDS = [*_RUN, "item_id", "group_id", "dialogue_id", "answer", "score"]
+SCORE_FIELDS = [*_RUN, "item_id", "group_id", "dialogue_id", "answer", "score", "slices"]
 
 
 @dataclass
@@ -37,14 +38,15 @@ class Diagnosis:
     def add_suite(self, base: RuleBase, items: Iterable[Row], scores: Iterable[Row]) -> None:
         """Examines every model's answers to one suite. The rows need `ITEM_FIELDS` and `SCORE_FIELDS`."""
         known, runs = {item["item_id"]: item for item in items}, defaultdict(list)
-        for score in scores:
+        # A mirror has rules of its own, so its answer commits a model to nothing about the rule base.
+        for score in (score for score in scores if MIRRORED not in (score["slices"] or ())):
             runs[tuple(score[key] for key in _RUN)].append(score | known[score["item_id"]])
         examiner = _Examiner(base, self)
         for rows in runs.values():
             examiner.examine(rows)
 
     def metrics(self) -> pd.DataFrame:
-        return pd.concat([estimate_by_cell(pd.DataFrame(rows)) for rows in self.measures.values() if rows])
+        return pd.concat([estimate_by_cell(pd.DataFrame(rows)) for rows in [*self.measures.values()] or [[]]])
 
 
 class _Examiner:

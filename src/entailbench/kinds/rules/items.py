@@ -1,25 +1,26 @@
 """Words groups of questions as items, in each setting."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from entailbench.core import seeds
-from entailbench.core.item import ENTAILED, UNDETERMINED, Item
+from entailbench.core.item import ENTAILED, MIRRORED, UNDETERMINED, Item
 from entailbench.core.part import Name
+from entailbench.english.made_up import WORD_COUNT, numbered_word
 from entailbench.kinds.rules.answers import Answers
 from entailbench.kinds.rules.certify import Certificate, certify
+from entailbench.kinds.rules.config import ABSTRACT, CLOSED
+from entailbench.kinds.rules.mirrors import Mirror, mirrors_of
 from entailbench.kinds.rules.question import Form, Question
 from entailbench.kinds.rules.sample import DIALOGUE, Group
 from entailbench.kinds.rules.stated_facts import open_facts
 from entailbench.kinds.rules.vocabulary import abstract_vocabulary, own_vocabulary
 from entailbench.kinds.rules.wording import Wording
-from entailbench.kinds.templates import Templates
 from entailbench.kinds.yes_no import verdict_fields, verdict_prompts
 from entailbench.logic.sat.formulas import ANY, Formula, about, atoms_of, cases_of, is_literal, literal, shown
 from entailbench.results.tables import Row
-
-CLOSED, ABSTRACT = "closed_book", "abstract"
+from entailbench.wording.templates import Templates
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,13 +36,21 @@ class RulesItem(Item):
 
 
 class ItemWriter:
-    def __init__(self, answers: Answers, templates: Templates, suite: str, seed: int) -> None:
+    def __init__(
+        self, answers: Answers, templates: Templates, suite: str, seed: int, explains_labels: bool = False
+    ) -> None:
         self._answers, self._base, self._templates = answers, answers.base, templates
-        self._suite, self._seed = suite, seed
+        self._suite, self._seed, self._explains_labels = suite, seed, explains_labels
         self._vocabularies = own_vocabulary(self._base), abstract_vocabulary(self._base, seed)
         own, abstract = (Wording(self._base, vocabulary, templates) for vocabulary in self._vocabularies)
         self._wordings = {CLOSED: own, "open_book": own, ABSTRACT: abstract}
-        self._rules = {"open_book": own.rules(None), ABSTRACT: abstract.rules(seeds.generator("rule order", seed))}
+        self._rules = {
+            setting: self._rule_lines(setting, self._wordings[setting], self._base.rules)
+            for setting in ("open_book", ABSTRACT)
+        }
+
+    def _rule_lines(self, setting: str, wording: Wording, rules: Sequence[Formula]) -> list[str]:
+        return wording.rules(rules, seeds.generator("rule order", self._seed) if setting == ABSTRACT else None)
 
     def names(self, settings: Sequence[str]) -> Iterator[Name]:
         for setting in settings:
@@ -85,8 +94,59 @@ class ItemWriter:
                     **verdict_fields(answer, setting != CLOSED and question.form.claim in facts),
                     **verdict_prompts(self._templates, context, text, turn),
                     **_question_fields(question),
-                    **self._evidence_fields(setting, question.form, certificate),
+                    **self._evidence_fields(self._wordings[setting], question.form, certificate),
                 )
+
+    def mirrored_items(self, group: Group, settings: Sequence[str]) -> list[RulesItem]:
+        """Returns the mirrors of the pair's first question that has any, in settings that show the rules."""
+        base, rng = self._base, seeds.generator("mirrors", self._seed, group.key)
+        stated = open_facts(base, [[question.form] for question, _ in group.questions], rng)
+        taken = {*base.predicates, *(own[0] for one in self._vocabularies for own in one.wordings.values())}
+        words = (numbered_word(number) for number in rng.sample(range(WORD_COUNT), 9))
+        aliases = [word for word in words if taken.isdisjoint([word, f"is {word}"])][:2]
+        for (question, _), facts in zip(group.questions, stated, strict=True):
+            proof = certify(self._answers, question.form, facts).proof
+            if mirrors := mirrors_of(question.form, base.rules, facts, proof, aliases, rng):
+                group_id, choice = f"{self._suite}/all/{group.key}-mirrors", rng.getrandbits(30)
+                return [
+                    self._mirror_item(group, question, mirror, f"{group_id}/{number}", setting, aliases, choice)
+                    for setting in settings
+                    for number, mirror in enumerate(mirrors)
+                ]
+        return []
+
+    def _mirror_item(
+        self,
+        group: Group,
+        question: Question,
+        mirror: Mirror,
+        question_id: str,
+        setting: str,
+        aliases: Sequence[str],
+        choice: int,
+    ) -> RulesItem:
+        vocabulary = self._vocabularies[setting == ABSTRACT]
+        wordings = {**vocabulary.wordings, **{alias: [f"is {alias}"] for alias in aliases}}
+        wording = Wording(self._base, replace(vocabulary, wordings=wordings), self._templates)
+        certificate = certify(self._answers, question.form, mirror.facts, mirror.rules)
+        if (certificate.evidence == ENTAILED) != mirror.answer:
+            raise AssertionError(f"A mirror does not bear out its answer to {question.form}")
+        context = self._open_context(wording, self._rule_lines(setting, wording, mirror.rules), mirror.facts)
+        text, fields = wording.question(question, choice, 0), _question_fields(question)
+        fields.update(tags="", slices=[MIRRORED])  # A tag such as "trap" fits the question under the real rules only.
+        return RulesItem(
+            item_id=f"{question_id}/{setting}",
+            question_id=question_id,
+            group_id=question_id.rpartition("/")[0],
+            family=group.family,
+            setting=setting,
+            context=context,
+            question=text,
+            **verdict_fields(mirror.answer, question.form.claim in mirror.facts),
+            **verdict_prompts(self._templates, context, text, 0),
+            **fields,
+            **self._evidence_fields(wording, question.form, certificate, mirror.rules),
+        )
 
     def _table_facts(self, form: Form) -> list[Formula]:
         cases = [self._base.cases[case] for case in form.cases]
@@ -95,23 +155,28 @@ class ItemWriter:
     def _context(self, setting: str, forms: Sequence[Form], facts: Sequence[Formula]) -> str:
         """Words what precedes a question: the entities' backgrounds if closed-book, or else the rules and `facts`."""
         fill, wording, document = self._templates.fill, self._wordings[setting], self._base.document
-        if setting == CLOSED:
-            domain = document.domain
-            start = fill("closed_book", domain=domain) if domain else fill("closed_book_without_domain")
-            entities = dict.fromkeys(self._base.cases[case].entity for form in forms for case in form.cases)
-            backgrounds = filter(None, map(wording.background, entities))
-            parts = [f"{start} {document.conventions}".strip(), "\n".join(backgrounds)]
-        else:
-            runs = [list(run) for _, run in groupby(facts, lambda fact: cases_of(fact) if is_literal(fact) else fact)]
-            lines = [wording.facts(run) if run[1:] else wording.statement(run[0]) for run in runs]
-            parts = [fill("open_book", rules=_bullets(self._rules[setting]))]
-            parts += [fill("facts", facts=_bullets(lines))] if lines else []
-        return "\n\n".join(filter(None, parts))
+        if setting != CLOSED:
+            return self._open_context(wording, self._rules[setting], facts)
+        start = fill("closed_book", domain=document.domain) if document.domain else fill("closed_book_without_domain")
+        entities = dict.fromkeys(self._base.cases[case].entity for form in forms for case in form.cases)
+        backgrounds = filter(None, map(wording.background, entities))
+        labels = fill("labels.closed_book") if self._explains_labels else ""
+        return "\n\n".join(filter(None, [labels, f"{start} {document.conventions}".strip(), "\n".join(backgrounds)]))
 
-    def _evidence_fields(self, setting: str, form: Form, certificate: Certificate) -> Row:
-        wording, rules = self._wordings[setting], set(self._base.rules)
+    def _open_context(self, wording: Wording, rules: Sequence[str], facts: Sequence[Formula]) -> str:
+        fill = self._templates.fill
+        runs = [list(run) for _, run in groupby(facts, lambda fact: cases_of(fact) if is_literal(fact) else fact)]
+        lines = [wording.facts(run) if run[1:] else wording.statement(run[0]) for run in runs]
+        parts = [fill("labels.open_book")] if self._explains_labels else []
+        parts += [fill("open_book", rules=_bullets(rules)), *([fill("facts", facts=_bullets(lines))] if lines else [])]
+        return "\n\n".join(parts)
+
+    def _evidence_fields(
+        self, wording: Wording, form: Form, certificate: Certificate, own_rules: Sequence[Formula] = ()
+    ) -> Row:
+        rules = set(own_rules or self._base.rules)
         explanation = list(dict.fromkeys(map(wording.statement, certificate.proof)))
-        if certificate.countermodel and (example := self._answers.counterexample(form)):
+        if certificate.countermodel and not own_rules and (example := self._answers.counterexample(form)):
             names = [atom[2] for atom in atoms_of(form.law)]
             facts = [example.fact(name) for name in names if name in example.known or name in example.cues]
             explanation.append(f"A counterexample: {wording.facts(facts)}")

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from entailbench.core.part import Part
 from entailbench.kinds.kind import BY_NAME, UNLIKELY, Kind, Recognition
 from entailbench.kinds.rules.config import SUFFIXES, Settings
-from entailbench.kinds.templates import Templates, templates_path
 from entailbench.sources.files import SourceReader, suffix_of
+from entailbench.wording.templates import Templates, templates_path
 
 if TYPE_CHECKING:
     from entailbench.metrics.presentation import Presentation
@@ -29,6 +29,7 @@ class RulesKind(Kind[Settings]):
     def recognize(self, path: Path) -> Recognition:
         fits = any(suffix_of(file) in SUFFIXES for file in (path.rglob("*") if path.is_dir() else [path]))
         lines = ["# sample: 200 # The most questions. Each is asked in three settings."]
+        lines.append("mirrors: true # With the rules shown, questions come in groups that no guesser can tell apart.")
         return Recognition(BY_NAME if fits else UNLIKELY, lines)
 
     def check(self, suite: Settings, sources: SourceReader) -> str:

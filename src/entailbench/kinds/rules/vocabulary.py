@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from entailbench.core import seeds
+from entailbench.english.made_up import made_up_word
 from entailbench.logic.sat.rulebase import RuleBase
 
 
@@ -44,7 +45,6 @@ def abstract_vocabulary(base: RuleBase, seed: int) -> Vocabulary:
 def _made_up_words(seed: int) -> Iterator[str]:
     rng, used = seeds.generator("made-up words", seed), set()
     while True:
-        letters = ["bdfgklmnprtvz", "aeiou", "lmnrs", "bdgkpvz", "aeiou", "bkpvxz"]
-        if (word := "".join(map(rng.choice, letters))) not in used:
+        if (word := made_up_word(rng)) not in used:
             used.add(word)
             yield word

@@ -8,9 +8,9 @@ from entailbench.english import verbs
 from entailbench.english.phrases import indefinite, listed
 from entailbench.kinds.rules.question import Question
 from entailbench.kinds.rules.vocabulary import Vocabulary
-from entailbench.kinds.templates import Templates
 from entailbench.logic.sat.formulas import AND, ANY, IF, NOT, Formula, all_of, cases_of, is_literal, literal_parts
 from entailbench.logic.sat.rulebase import RuleBase
+from entailbench.wording.templates import Templates
 
 
 def capitalised(text: str) -> str:
@@ -57,10 +57,10 @@ class Wording:
         key = "clue_differ" if formula[0] == NOT else "clue_agree"
         return capitalised(self._templates.fill(key, a=self.name(cases_of(formula)[0]), **values))
 
-    def rules(self, rng: random.Random | None) -> list[str]:
-        """Words all rules, shuffled if `rng` is given. Rules with the same premises and sign share a sentence."""
+    def rules(self, rules: Sequence[Formula], rng: random.Random | None) -> list[str]:
+        """Words the rules, shuffled if `rng` is given. Rules with the same premises and sign share a sentence."""
         merged: dict[tuple[Formula, bool], list[Formula]] = {}
-        for _, premises, conclusion in self._base.rules:
+        for _, premises, conclusion in rules:
             merged.setdefault((premises, literal_parts(conclusion)[2]), []).append(conclusion)
         lines = [self.statement((IF, premises, all_of(conclusions))) for (premises, _), conclusions in merged.items()]
         return rng.sample(lines, len(lines)) if rng else lines

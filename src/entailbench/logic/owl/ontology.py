@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
 from entailbench.logic.owl.terms import ASSERTION_KINDS, CLASS, INDIVIDUAL, Fact, Term, fact_of, iris, signature
 
@@ -18,7 +18,7 @@ class Subgraph:
     classes: tuple[str, ...]
 
 
-@cache
+@lru_cache(maxsize=500_000)
 def entities_of(axiom: Term) -> tuple[Term, ...]:
     return tuple(sorted(signature([axiom])))
 

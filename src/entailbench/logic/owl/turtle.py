@@ -28,6 +28,7 @@ _PREDICATES = {
     "PropertyDomain": "rdfs:domain",
     "PropertyRange": "rdfs:range",
     "SameIndividual": "owl:sameAs",
+    "DifferentIndividuals": "owl:differentFrom",
 }
 
 

@@ -9,11 +9,11 @@ from entailbench.kinds.hierarchy.hierarchy import Hierarchy
 from entailbench.kinds.hierarchy.read import read_files, read_source
 from entailbench.kinds.hierarchy.sparql import snapshot_path
 from entailbench.kinds.hierarchy.statements import Statements
-from entailbench.kinds.templates import Templates
 from entailbench.results import tables
 from entailbench.results.parts import SOURCES, write_part
 from entailbench.sources.files import SourceReader
 from entailbench.steps.job import STORE, Job
+from entailbench.wording.templates import Templates
 
 
 def pull(job: Job) -> None:

@@ -7,13 +7,13 @@ from entailbench.kinds.hierarchy.reminders import reminder_prompts
 from entailbench.kinds.hierarchy.review import QUEUE, queue_rows, review_sheet
 from entailbench.kinds.hierarchy.votes import SCORED, VOTED_ON, votes_of
 from entailbench.kinds.hierarchy.wording import Wording
-from entailbench.kinds.templates import Templates
 from entailbench.metrics.scores import ITEM_COLUMNS, score_replies
 from entailbench.results import schemas, tables
 from entailbench.results.parts import AUXILIARY
 from entailbench.results.spreadsheets import write_csv
 from entailbench.steps.hierarchy.build import load_hierarchy
 from entailbench.steps.job import Job
+from entailbench.wording.templates import Templates
 
 
 def remind(job: Job) -> None:

@@ -1,12 +1,12 @@
 """The steps in which models propose question templates, and judge them."""
 
 from entailbench.kinds.hierarchy.paraphrases import judge_templates, proposal_prompt, trial_prompts
-from entailbench.kinds.templates import Templates
 from entailbench.results import tables
 from entailbench.results.parts import AUXILIARY
 from entailbench.results.tables import FLAG, TEXT, TEXTS
 from entailbench.steps.hierarchy.build import load_hierarchy
 from entailbench.steps.job import Job
+from entailbench.wording.templates import Templates
 
 TEMPLATES = tables.schema(template=TEXT, accepted_by=TEXTS, kept=FLAG)
 

@@ -13,7 +13,7 @@ from entailbench.logic.datalog.rules import Rule
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.terms import Term, from_json, functional, to_json
 from entailbench.results import tables
-from entailbench.results.tables import INT, TEXT, TEXTS
+from entailbench.results.tables import FLAG, INT, TEXT, TEXTS
 from entailbench.steps.job import Job
 
 AXIOMS = tables.schema(axiom_id=INT, kind=TEXT, axiom=TEXT, term=TEXT)
@@ -21,7 +21,9 @@ ENTITIES = tables.schema(kind=TEXT, iri=TEXT, label=TEXT)
 _IDS = pa.list_(INT)
 LEMMAS = tables.schema(atoms=TEXT, support=_IDS)
 _PROOFS = pa.list_(_IDS)
-_QUESTION = tables.schema(subject=TEXT, predicate=TEXT, object=TEXT, evidence=TEXT, members=TEXTS, proofs=_PROOFS)
+_QUESTION = tables.schema(
+    subject=TEXT, predicate=TEXT, object=TEXT, evidence=TEXT, members=TEXTS, proofs=_PROOFS, true_in_source=FLAG
+)
 PROBLEMS = tables.schema(
     number=INT,
     root=TEXT,
@@ -34,6 +36,8 @@ PROBLEMS = tables.schema(
     axioms=_IDS,
     noise=TEXTS,
     fault=TEXT,
+    masked=INT,
+    decoy=TEXT,
 )
 
 
@@ -63,16 +67,22 @@ def load_lemmas(path: Path) -> Iterator[Rule]:
 
 def save_problems(path: Path, problems: Iterable[Problem]) -> None:
     rows = (
-        vars(one) | {"questions": list(map(vars, one.questions)), "noise": list(map(to_json, one.noise))}
+        vars(one)
+        | {
+            "questions": list(map(vars, one.questions)),
+            "noise": list(map(to_json, one.noise)),
+            "decoy": one.decoy and to_json(one.decoy),
+        }
         for one in problems
     )
     tables.write(path, PROBLEMS, rows)
 
 
 def load_problems(*paths: Path) -> list[Problem]:
-    rows = [row for path in paths for row in tables.stream(path, PROBLEMS.names)]
+    rows = [row for path in paths for row in tables.stream(path, tables.layout_of(path).names)]
     for row in rows:
         row.update(questions=[Question(**one) for one in row["questions"]], noise=list(map(from_json, row["noise"])))
+        row["decoy"] = row.get("decoy") and from_json(row["decoy"])
     return [Problem(**row) for row in rows]
 
 

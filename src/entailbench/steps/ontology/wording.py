@@ -1,11 +1,11 @@
 """The steps from certified problems to items."""
 
 from entailbench.kinds.ontology.items import verbalize as stage
-from entailbench.kinds.templates import Templates
 from entailbench.results import tables
 from entailbench.results.parts import AUXILIARY, read_funnel, write_part
 from entailbench.steps.job import Job
 from entailbench.steps.ontology.files import load_plan, load_problems
+from entailbench.wording.templates import Templates
 
 
 def list_sentences(job: Job) -> None:

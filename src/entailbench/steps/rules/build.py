@@ -2,10 +2,10 @@
 
 from entailbench.kinds.rules.build import build_part
 from entailbench.kinds.rules.config import Settings
-from entailbench.kinds.templates import Templates
 from entailbench.logic.sat.rulebase import RuleBase
 from entailbench.results.parts import write_part
 from entailbench.steps.job import Job
+from entailbench.wording.templates import Templates
 
 
 def build_questions(job: Job) -> None:

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from entailbench.core import seeds
-from entailbench.core.item import BOOLEAN, ENTAILED, PROMPT_COLUMNS, REFUTED, SET, TERNARY, Item
+from entailbench.core.item import BOOLEAN, ENTAILED, MIRRORED, REFUTED, SET, TERNARY, Item
 from entailbench.kinds.bands import band
-from entailbench.kinds.ontology.items.settings import Setting, in_reading_order
 from entailbench.kinds.ontology.questions.contexts import Contexts
-from entailbench.kinds.ontology.questions.question import Problem, Question
-from entailbench.kinds.templates import Templates
+from entailbench.kinds.ontology.questions.question import MIRRORS, Problem, Question, family_of
 from entailbench.logic.owl.ontology import mentioned, stated
-from entailbench.logic.owl.terms import SUBCLASS, TYPE, Fact, Term, functional
+from entailbench.logic.owl.terms import ASSERTION_KINDS, SUBCLASS, Fact, Term, functional
 from entailbench.results.tables import Row
-
-_FAMILIES = {TYPE: "class_membership", SUBCLASS: "subsumption"}
+from entailbench.wording.settings import Setting, in_reading_order, prompts_for
+from entailbench.wording.templates import Templates
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +23,17 @@ class OntologyItem(Item):
     reduced: bool
     removed: list[str] = field(hash=False)
     noise: list[str] = field(hash=False)
+    facts_joined: int
+    true_in_source: bool | None
+
+
+class _Asked(NamedTuple):
+    """One question, with the axioms of its context and of its proof."""
+
+    question_id: str
+    question: Question
+    axioms: tuple[Term, ...]
+    proof: list[Term]
 
 
 class ItemWriter:
@@ -45,32 +55,55 @@ class ItemWriter:
         size = band("size", len(self._contexts.assertion_ids(problem)))
         return [*slices, *(f"tag={letter}" for letter in dict.fromkeys(problem.tags)), size]
 
-    def _items_of(self, problem: Problem, prefix: str, slices: list[str]) -> Iterator[OntologyItem]:
-        ontology, axioms = self._contexts.ontology, self._contexts.terms(problem)
-        contexts = {name: setting.context(axioms) for name, setting in self._settings.items()}
-        asserted, entities, suffix = stated(axioms), mentioned(axioms), "-noisy" if problem.noise else ""
+    def _questions_of(self, problem: Problem, prefix: str) -> Iterator[_Asked]:
+        contexts = self._contexts
 
-        def id_of(question: Question) -> str:
+        def id_of(question: Question, *more: object) -> str:
             fact = (question.subject, question.predicate, question.object)
-            return f"{prefix}/{seeds.digest(problem.root, *fact, self._ternary and question.object)[:16]}"
+            return f"{prefix}/{seeds.digest(problem.root, *fact, self._ternary and question.object, *more)[:16]}"
 
-        for question in sorted(problem.questions, key=id_of):
-            proof, question_id = ontology.terms(sorted({i for ids in question.proofs for i in ids})), id_of(question)
+        if not problem.decoy:
+            axioms = tuple(contexts.terms(problem))
+            for question in problem.questions:
+                proof = contexts.ontology.terms(sorted({i for ids in question.proofs for i in ids}))
+                yield _Asked(id_of(question), question, axioms, proof)
+            return
+        for mirror in MIRRORS:
+            question, axioms = problem.questions[sum(mirror) % 2], tuple(contexts.mirror_terms(problem, mirror))
+            proof = sorted({axiom for own in contexts.mirror_proofs(problem, mirror) for axiom in own})
+            yield _Asked(id_of(question, mirror), question, axioms, proof)
+
+    def _items_of(self, problem: Problem, prefix: str, slices: list[str]) -> Iterator[OntologyItem]:
+        ontology, suffix = self._contexts.ontology, "-noisy" if problem.noise else ""
+        asked = sorted(self._questions_of(problem, prefix), key=lambda one: one.question_id)
+        proofs = map(ontology.terms, problem.questions[0].proofs)
+        joined = max(sum(axiom.kind in ASSERTION_KINDS for axiom in proof) for proof in proofs)
+        slices = [*slices, f"facts_joined={joined}", *([MIRRORED] if problem.decoy else [])]
+        shown: tuple[Term, ...] = ()
+        for question_id, question, axioms, proof in asked:
+            if axioms is not shown:  # Near misses share their context, which is then worded once.
+                contexts = {name: setting.context(axioms) for name, setting in self._settings.items()}
+                shown, asserted, entities = axioms, stated(axioms), mentioned(axioms)
+            verdict = {True: "yes", False: "no", None: "unknown"}[question.true_in_source]
+            in_source = [] if question.evidence == ENTAILED else [f"true_in_source={verdict}"]
             for name, setting in self._settings.items():
                 answer, text = self._answer_fields(question, asserted, entities, setting), setting.question(question)
                 yield OntologyItem(
                     item_id=f"{question_id}{suffix}/{name}",
                     question_id=question_id + suffix,
                     clean_id=f"{question_id}/{name}" if problem.noise else None,
-                    group_id=problem.root,
-                    family=_FAMILIES.get(question.predicate, "object_property"),
+                    group_id=asked[0].question_id if problem.decoy else problem.root,
+                    concept_id=problem.root if problem.decoy else None,
+                    family=family_of(question.predicate),
                     setting=name,
                     context=contexts[name],
                     question=text,
                     proof=[functional(axiom) for axiom in proof],
                     explanation=in_reading_order(map(setting.statement, proof)),
                     size=len(axioms),
-                    slices=list(slices),
+                    slices=[*slices, *in_source],
+                    facts_joined=joined,
+                    true_in_source=question.true_in_source,
                     reduced=problem.axioms is not None,
                     removed=list(map(setting.statement, ontology.terms(problem.removed))),
                     noise=list(map(setting.statement, problem.noise)),
@@ -102,14 +135,6 @@ class ItemWriter:
         }
 
     def _prompts(self, setting: str, context: str, question: str, answer_type: str) -> Row:
-        fill = self._templates.fill
-        values = {
-            "instructions": fill("instructions.formal" if setting == "formal" else "instructions.english"),
-            "task": fill("task.ternary" if self._ternary else "task.boolean"),
-            "open_task": fill("task.set"),
-            "answer": fill(f"answer.{answer_type}"),
-        }
-        return {
-            column: fill("prompt", context=context, question=question, manner=fill(f"manner.{mode}"), **values)
-            for mode, column in PROMPT_COLUMNS.items()
-        }
+        task = "task.ternary" if self._ternary else "task.boolean"
+        keys = {"task": task, "open_task": "task.set", "answer": f"answer.{answer_type}"}
+        return prompts_for(self._templates, setting, context, question, **keys)

@@ -9,13 +9,13 @@ from entailbench.core.part import Name, Part
 from entailbench.core.reply import OK
 from entailbench.kinds.ontology.items.item import ItemWriter, OntologyItem
 from entailbench.kinds.ontology.items.rewording import accepted
-from entailbench.kinds.ontology.items.settings import EnglishSetting, Setting, make_setting
 from entailbench.kinds.ontology.part_plan import PartPlan
 from entailbench.kinds.ontology.questions.contexts import Contexts
 from entailbench.kinds.ontology.questions.question import Problem
-from entailbench.kinds.ontology.wording.names import axioms_depend_on_text
-from entailbench.kinds.templates import Templates
 from entailbench.results.tables import Row
+from entailbench.wording.names import axioms_depend_on_text
+from entailbench.wording.settings import EnglishSetting, Setting, make_setting
+from entailbench.wording.templates import Templates
 
 
 def _sentences(contexts: Contexts, problems: Sequence[Problem], natural: Setting) -> dict[str, str]:
@@ -42,8 +42,9 @@ def verbalize(
 ) -> Part:
     """Words each question in each setting. `reworded` has the verbalizer's replies to `rewording_prompts`."""
     ontology, suite, contexts = plan.ontology, plan.suite, Contexts(plan.ontology, plan.hops)
+    aliases = sorted({alias for problem in problems if problem.decoy for alias in contexts.mask(problem).aliases})
     settings: dict[str, Setting] = {
-        name: make_setting(name, ontology, templates, plan.seed, suite.language) for name in suite.settings
+        name: make_setting(name, ontology, templates, plan.seed, suite.language, aliases) for name in suite.settings
     }
     if reworded and isinstance(natural := settings["natural"], EnglishSetting):
         sentences = _sentences(contexts, problems, natural)
@@ -52,7 +53,7 @@ def verbalize(
         counts.warn("sentences in the verbalizer's words, whose meaning is not proved", [], len(natural.reworded))
         for fault, cases in sorted(faults.items()):
             counts.warn(f"sentences left in the built-in words, as the verbalizer's wording {fault}", cases)
-    counts.count("items", len(settings) * sum(len(problem.questions) for problem in problems))
+    counts.count("items", len(settings) * sum(problem.size for problem in problems))
     if "abstract" in settings and axioms_depend_on_text(ontology):
         counts.warn("text values stay in the abstract setting, because axioms depend on their characters", [], 1)
     names = (

@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from entailbench.kinds.ontology.wording.names import natural_names
 from entailbench.logic.owl.ontology import Ontology, Subgraph, stated
 from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact
+from entailbench.wording.names import natural_names
 
 BINS = 3
 SMALLEST_ANSWER_SET = 2

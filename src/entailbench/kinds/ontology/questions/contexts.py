@@ -8,11 +8,13 @@ from itertools import chain
 
 from entailbench.core import seeds
 from entailbench.core.sampling import round_robin
-from entailbench.kinds.ontology.questions.question import Problem, Rejected
-from entailbench.kinds.ontology.wording.lengths import ContextLength, TokenCosts
+from entailbench.english.made_up import WORD_COUNT, numbered_word
+from entailbench.kinds.ontology.questions.lengths import ContextLength, TokenCosts
+from entailbench.kinds.ontology.questions.question import DECOY, Problem, Rejected
+from entailbench.logic.owl.masks import Mask
 from entailbench.logic.owl.modules import Modules
 from entailbench.logic.owl.ontology import Ontology, entities_of, mentioned
-from entailbench.logic.owl.terms import ASSERTION_KINDS, Fact, Term, iris
+from entailbench.logic.owl.terms import ASSERTION_KINDS, CLASS, PROPERTY, Fact, Term, iris, split_iri
 
 # Each name in a question gets this many axioms, so that a false one's names are as present as a true one's.
 MENTIONS = 3
@@ -49,13 +51,52 @@ class Contexts:
 
     def axiom_ids(self, problem: Problem) -> list[int]:
         """Returns the ids of the axioms in the problem's context. Noise has no ids, so only `terms` includes it."""
-        return [*self.ontology.tbox, *self.subgraph_ids(problem)] if problem.axioms is None else problem.axioms
+        if problem.axioms is not None:
+            return problem.axioms
+        removed = set(problem.removed)
+        return [*(i for i in self.ontology.tbox if i not in removed), *self.subgraph_ids(problem)]
 
     def assertion_ids(self, problem: Problem) -> list[int]:
         return [i for i in self.axiom_ids(problem) if self.ontology.axioms[i].kind in ASSERTION_KINDS]
 
     def terms(self, problem: Problem) -> list[Term]:
         return self.ontology.terms(self.axiom_ids(problem)) + problem.noise
+
+    def mask(self, problem: Problem) -> Mask:
+        """Returns a mirrored problem's mask. Its new names are made-up words, in the namespace of the subject."""
+        assert problem.masked is not None and problem.decoy
+        hidden = self.ontology.axioms[problem.masked]
+        kind = PROPERTY if hidden.kind == "ObjectPropertyAssertion" else CLASS
+        namespace = split_iri(problem.questions[0].subject)[0]
+        rng = seeds.generator("mask", problem.root, hidden, problem.decoy, problem.questions[0].facts)
+        words = (
+            numbered_word(number) + ("s" if kind == PROPERTY else "") for number in rng.sample(range(WORD_COUNT), 9)
+        )
+        first, second, *_ = (Term(kind, (), namespace + word) for word in words if word not in self._local_names)
+        return Mask(hidden, problem.decoy, (first, second))
+
+    @cached_property
+    def _local_names(self) -> set[str]:
+        labels = self.ontology.labels.items()
+        return {name.lower() for entity, label in labels for name in (split_iri(entity.value)[1], label or "")}
+
+    def mirror_terms(self, problem: Problem, mirror: tuple[int, int]) -> list[Term]:
+        mask = self.mask(problem)
+        return [
+            *(one for one in self.terms(problem) if one != mask.first),
+            *mask.facts(mirror[0]),
+            *mask.rules(mirror[1]),
+        ]
+
+    def mirror_proofs(self, problem: Problem, mirror: tuple[int, int]) -> list[list[Term]]:
+        """Returns the proofs of the mirror's answer, with the fact and the rule that stand for the masked axiom."""
+        mask, side = self.mask(problem), sum(mirror) % 2
+        unmasking = [mask.facts(mirror[0])[side], mask.rules(mirror[1])[0]]
+        hidden = (problem.masked, DECOY)[side]
+        return [
+            [one for i in proof for one in (unmasking if i == hidden else [self.ontology.axioms[i]])]
+            for proof in problem.questions[side].proofs
+        ]
 
 
 class TokenBudget:
@@ -89,9 +130,9 @@ class TokenBudget:
 
     def _reduced(self, problem: Problem, assertions: list[int], keeps_tbox: bool) -> Problem | None:
         """Builds a context of the proofs, an axiom for each asked name, then distractors. None if it is too long."""
-        ontology, allowed = self._ontology, {*assertions, *self._ontology.tbox}
+        ontology, allowed = self._ontology, {*assertions, *self._ontology.tbox}.difference(problem.removed)
         length = self._tbox.copy() if keeps_tbox else ContextLength(self._costs)
-        kept = set(ontology.tbox if keeps_tbox else ())
+        kept = allowed.intersection(ontology.tbox if keeps_tbox else ())
 
         def try_keep(i: int) -> bool:
             if i not in kept and length.add(ontology.axioms[i], self._limit):

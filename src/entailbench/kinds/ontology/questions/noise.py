@@ -103,6 +103,14 @@ class NoiseGenerator:
     def _keeps_answers(self, problem: Problem, noise: list[Term]) -> bool:
         """Whether the rules find that the noise causes no conflict, changes no answer and shortens no proof."""
         (true, *misses), atoms = problem.questions, list(map(atom_of, noise))
+        if problem.decoy:  # The other mirror has the decoy in place of the masked axiom, and must keep its answer too.
+            others = [i for i in self._contexts.axiom_ids(problem) if i != problem.masked]
+            unproved = replace(true, proofs=[[] for _ in true.proofs])
+            other = replace(misses[0], proofs=[[] for _ in misses[0].facts])
+            sides = [true], [unproved, other] if true.object else [other]
+            first = replace(problem, questions=sides[0], decoy=None)
+            second = replace(problem, questions=sides[1], decoy=None, axioms=others)
+            return self._keeps_answers(first, noise) and self._keeps_answers(second, [*noise, problem.decoy])
         subgraph = self._ontology.fragment(problem.root, self._contexts.assertion_ids(problem))
         try:
             closure = self._engine.saturate(subgraph, atoms, counted=True)

@@ -4,6 +4,13 @@ from dataclasses import dataclass, field
 
 from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact, Term
 
+DECOY = -1  # In a proof, the id of a mirrored problem's decoy.
+MIRRORS = [(0, 0), (0, 1), (1, 0), (1, 1)]  # Each has a version of the facts, and one of the rules.
+
+
+def family_of(predicate: str) -> str:
+    return {TYPE: "class_membership", SUBCLASS: "subsumption"}.get(predicate, "object_property")
+
 
 class Rejected(Exception):
     """A problem cannot be used. The message is the reason, as it appears in the funnel."""
@@ -22,6 +29,7 @@ class Question:
     evidence: str
     members: list[str] = field(default_factory=list)
     proofs: list[list[int]] = field(default_factory=list)
+    true_in_source: bool | None = False
 
     @property
     def answer_kind(self) -> str:
@@ -40,6 +48,9 @@ class Problem:
 
     The context is the root's subgraph less the `removed` assertions, or just `axioms` if it had to be reduced.
     A problem with `noise` is the twin of the clean problem with the same number. One with a `fault` is dropped.
+
+    A mirrored problem has one question twice: with its answer in that context, and with its answer once the `decoy`
+    has replaced the axiom `masked`. Each of the two is asked in two mirrors.
     """
 
     number: int
@@ -53,6 +64,13 @@ class Problem:
     axioms: list[int] | None = None
     noise: list[Term] = field(default_factory=list)
     fault: str | None = None
+    masked: int | None = None
+    decoy: Term | None = None
+
+    @property
+    def size(self) -> int:
+        """The number of questions that are asked."""
+        return len(MIRRORS) if self.decoy else len(self.questions)
 
     @property
     def is_about_class(self) -> bool:
@@ -60,7 +78,7 @@ class Problem:
 
     @property
     def proof_axioms(self) -> list[int]:
-        return sorted({i for question in self.questions for proof in question.proofs for i in proof})
+        return sorted({i for question in self.questions for proof in question.proofs for i in proof} - {DECOY})
 
     def __str__(self) -> str:
         first = self.questions[0]

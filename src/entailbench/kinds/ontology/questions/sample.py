@@ -15,13 +15,17 @@ from entailbench.core.sampling import round_robin
 from entailbench.kinds.ontology.part_plan import PartPlan
 from entailbench.kinds.ontology.questions import near_misses
 from entailbench.kinds.ontology.questions.catalogue import Catalogue, Pools, RootFacts
+from entailbench.kinds.ontology.questions.filters import DrawFilter
+from entailbench.kinds.ontology.questions.mirrors import MirrorFinder
 from entailbench.kinds.ontology.questions.near_misses import BASIC_CAPS, STRICT_CAPS, CueBalance
 from entailbench.kinds.ontology.questions.question import Problem, Question
 from entailbench.kinds.ontology.questions.shortcuts import without_shortcuts
+from entailbench.kinds.ontology.questions.whole_source import WholeSource
 from entailbench.logic.owl.terms import PROPERTY, SUBCLASS, Fact, iris
 
 FACTS_COMPARED = 2  # Of this many true facts, the one with the best near miss is asked.
 PATIENCE = 300  # A stratum ends after this many facts in a row have no acceptable near miss.
+MIRROR_PATIENCE = 40  # The same, for facts that give no mirrors.
 REFUTATIONS_TRIED = 25
 # Refuted facts are rare by chance. They are also easier to guess, so a binary suite seeks only a few.
 SEEK_REFUTED_EVERY = 6
@@ -58,11 +62,15 @@ class Sampler:
         self._asked: set[tuple[str, ...]] = set()
         self._pairs = 0
         self.too_shallow = 0  # Counts the facts whose proofs of less than `min_depth` could not be removed.
+        self.unmirrored: list[str] = []
+        self._filter, self._mirrors = DrawFilter(plan.suite), MirrorFinder(ontology, self._engine, catalogue)
+        self._whole = WholeSource(plan) if plan.suite.skip_true_in_source else None
+        self._depths = catalogue.frame["depth"].to_numpy()
 
     def problems(self) -> Iterator[Problem]:
         """Yields numbered problems. Each is of the group (open or not, stated or not) furthest behind its share."""
         suite = self._suite
-        controls = 0 if suite.min_depth else suite.asserted_share
+        controls = 0 if suite.min_depth or suite.mirrors else suite.asserted_share
         shares = {
             (is_open, asserted): share
             for asserted, asserted_share in {False: 1 - controls, True: controls}.items()
@@ -76,7 +84,8 @@ class Sampler:
         while any(not asserted for _, asserted in streams):
             group = min(streams, key=lambda group: (drawn[group] + 1) / shares[group])
             if problem := next(streams[group], None):
-                drawn[group] += len(problem.questions)
+                drawn[group] += problem.size
+                self._filter.add(problem)
                 number += 1
                 yield replace(problem, number=number)
             else:
@@ -92,6 +101,10 @@ class Sampler:
             )
             return
         balance = CueBalance(self._catalogue)  # Stated and inferred questions are balanced separately.
+        if self._suite.mirrors:
+            rows = {name: _shuffled_rows(pools[name], self._rng) for name in strata}
+            yield from round_robin([self._mirrored_problems(name, rows[name], balance) for name in strata])
+            return
         for capped in (STRICT_CAPS, BASIC_CAPS):
             rows = {name: _shuffled_rows(pools[name], self._rng) for name in strata}
             yield from round_robin([self._closed_problems(name, rows[name], balance, capped) for name in strata])
@@ -107,29 +120,65 @@ class Sampler:
         target, members = (None, [fact.object for fact in facts]) if misses is None else (facts[0].object, [])
         questions = [Question(*facts[0][:2], target, ENTAILED, members, proofs), *(misses or ())]
         problem = Problem(0, catalogue.root(rows[0]), questions, 0, catalogue.highest("complexity", rows), stratum)
-        if not min_depth:
-            return problem
-        subgraph = catalogue.root_facts(rows[0]).subgraph
-        hard = without_shortcuts(self._ontology, self._engine, subgraph, problem, min_depth)
-        self.too_shallow += not hard
-        return hard
+        subgraph = catalogue.root_facts(rows[0]).subgraph if min_depth or self._suite.mirrors else self._engine.empty
+        if min_depth:
+            if not (hard := without_shortcuts(self._ontology, self._engine, subgraph, problem, min_depth)):
+                self.too_shallow += 1
+                return None
+            problem = hard
+        if not self._suite.mirrors:
+            return replace(problem, depth=max(catalogue.highest("depth", rows), max(map(len, proofs)) - 1))
+        problem = replace(problem, questions=misses or problem.questions)  # A refuted near miss is asked instead.
+        if not (mirrored := self._mirrors.mirrored(problem, subgraph, self._rng)):
+            self.unmirrored.append(str(problem))
+            return None
+        return replace(mirrored, depth=max(map(len, mirrored.questions[0].proofs)))
+
+    def _is_wanted(self, rows: list[int]) -> bool:
+        """Applies the suite's filters to the question that has these rows as its answer."""
+        depth, row = max((self._depths[row], row) for row in rows)
+        depth = max(depth, self._suite.min_depth)
+        if self._suite.mirrors or self._suite.tags:
+            proof = self._ontology.terms(self._catalogue.proofs(row)[0])
+            depth = max(depth, len(proof)) if self._suite.mirrors else depth  # The mask adds one axiom.
+            if not self._filter.wants_proof(proof):
+                return False
+        return self._filter.wants(self._catalogue.fact(row).predicate, int(depth))
 
     def _open_problems(self, stratum: str, rows: Iterator[int]) -> Iterator[Problem]:
-        failures = 0
+        failures, patience = 0, MIRROR_PATIENCE if self._suite.mirrors else PATIENCE
         for row in rows:
-            if (key := self._catalogue.fact(row)[:2]) not in self._asked:
+            key = self._catalogue.fact(row)[:2]
+            if key not in self._asked and self._is_wanted(answer := self._catalogue.rows_of_open_question(row)):
                 self._asked.add(key)
-                if problem := self._problem(stratum, self._catalogue.rows_of_open_question(row), None):
+                if problem := self._problem(stratum, answer, None):
                     yield problem
-                if (failures := 0 if problem else failures + 1) >= PATIENCE:
+                if (failures := 0 if problem else failures + 1) >= patience:
                     return
+
+    def _mirrored_problems(self, stratum: str, rows: Iterator[int], balance: CueBalance) -> Iterator[Problem]:
+        """Yields mirrors of true facts. In a ternary suite they take turns with mirrors of refuted near misses."""
+        failures = 0
+        for row in (row for row in rows if self._catalogue.fact(row) not in self._asked and self._is_wanted([row])):
+            misses = []
+            if self._suite.is_ternary and self._pairs % 2 and failures < MIRROR_PATIENCE / 2:
+                if not (pairing := self._pairing(row, balance, BASIC_CAPS, True)):
+                    failures += 1
+                    continue
+                misses = [Question(*miss, REFUTED, proofs=[proof]) for miss, proof in pairing.misses if proof]
+            self._asked.add(misses[0].facts[0] if misses else self._catalogue.fact(row))
+            if problem := self._problem(stratum, [row], misses):
+                self._pairs += 1
+                yield problem
+            if (failures := 0 if problem else failures + 1) >= MIRROR_PATIENCE:
+                return
 
     def _closed_problems(
         self, stratum: str, rows: Iterator[int], balance: CueBalance, capped: Sequence[str]
     ) -> Iterator[Problem]:
         """Yields problems that each have a true fact and its near misses, until the rows or the patience run out."""
         catalogue, failures = self._catalogue, 0
-        fresh = (row for row in rows if catalogue.fact(row) not in self._asked)
+        fresh = (row for row in rows if catalogue.fact(row) not in self._asked and self._is_wanted([row]))
         while failures < PATIENCE:
             self._pairs += 1
             seek = self._pairs % SEEK_REFUTED_EVERY == 0
@@ -157,6 +206,8 @@ class Sampler:
         else:
             changes = near_misses.of_assertion(true, root_facts, self._usable_properties(root_facts), self._rng)
         changes = [fact for fact in changes if fact not in self._asked]
+        if self._whole:
+            changes = [fact for fact in changes if not self._whole.by_rules(fact)]
         self._rng.shuffle(changes)
 
         def ranked(caps: Sequence[str]) -> list[tuple[float, Fact]]:

@@ -1,7 +1,8 @@
 """The stages from entailments to certified questions, in order."""
 
-from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import pyarrow as pa
@@ -9,18 +10,23 @@ import pyarrow as pa
 from entailbench.core import seeds
 from entailbench.core.errors import UserError
 from entailbench.core.funnel import Funnel
+from entailbench.core.item import ENTAILED
 from entailbench.core.progress import Progress
 from entailbench.kinds.ontology.config import Settings
 from entailbench.kinds.ontology.part_plan import PartPlan
 from entailbench.kinds.ontology.questions.certify import TIMED_OUT, Certifier, try_step
+from entailbench.kinds.ontology.questions.certify_mirrors import MirrorCertifier
 from entailbench.kinds.ontology.questions.contexts import Contexts, TokenBudget
+from entailbench.kinds.ontology.questions.filters import SPARE_QUESTIONS, SPARE_SHARE, first_that_fit, has_wanted_tag
+from entailbench.kinds.ontology.questions.lengths import TokenCosts
 from entailbench.kinds.ontology.questions.noise import NoiseGenerator
-from entailbench.kinds.ontology.questions.question import Problem
+from entailbench.kinds.ontology.questions.question import MIRRORS, Problem
+from entailbench.kinds.ontology.questions.whole_source import WholeSource
 from entailbench.kinds.ontology.reasoning.roots import candidate_roots
-from entailbench.kinds.ontology.wording.lengths import TokenCosts
 from entailbench.logic.hermit.reasoner import HermiT
+from entailbench.logic.owl.terms import Fact
 
-SPARE_SHARE, SPARE_QUESTIONS = 0.3, 80  # Drawn beyond `sample`, to replace what certification drops.
+MASK_TOKENS = 150  # The room that a context leaves for the mask of its mirrors.
 PROBLEMS_AT_ONCE = 16
 MAX_INITIAL_TIMEOUTS = 10  # If the first problems all time out, the rest would take hours to do the same.
 
@@ -35,24 +41,16 @@ def sample(plan: PartPlan, entailments: pa.Table, counts: Funnel) -> list[Proble
     progress, drawn, total = Progress("Drawn", wanted), [], 0
     for problem in sampler.problems():
         drawn.append(problem)
-        progress.advance(len(problem.questions))
-        if (total := total + len(problem.questions)) >= wanted:
+        progress.advance(problem.size)
+        if (total := total + problem.size) >= wanted:
             break
     counts.count("entailments that hold of everything, and are not asked", int(catalogue.frame["universal"].sum()))
     if plan.suite.min_depth:
         counts.count("facts passed over, as a shortcut to them could not be taken out", sampler.too_shallow)
+    if plan.suite.mirrors:
+        counts.warn("facts that could not be mirrored, and are not asked", sampler.unmirrored)
     counts.count("questions sampled, with spares", total)
     return drawn
-
-
-def _first_that_fit(problems: Iterable[Problem], size: int, dropped: Container[int] = ()) -> list[Problem]:
-    """Takes problems in order, up to `size` questions in all. It skips those whose numbers are in `dropped`."""
-    chosen = []
-    for problem in problems:
-        if problem.number not in dropped and len(problem.questions) <= size:
-            chosen.append(problem)
-            size -= len(problem.questions)
-    return chosen
 
 
 class _Examiner:
@@ -62,12 +60,16 @@ class _Examiner:
         self._plan, self._suite, self._hermit, self._outcomes = plan, plan.suite, hermit, list[str | None]()
 
     @cached_property
-    def _helpers(self) -> tuple[TokenBudget, Certifier, NoiseGenerator]:
+    def _helpers(self) -> tuple[TokenBudget, Certifier | MirrorCertifier, NoiseGenerator]:
         suite, seed, engine = self._suite, self._plan.seed, self._plan.engine()
         contexts = Contexts(self._plan.ontology, self._plan.hops)
         costs = TokenCosts(self._plan.ontology, seed, suite.language)
-        budget = TokenBudget(contexts, costs, suite.max_context_tokens, seed, suite.noise)
-        certifier = Certifier(contexts, engine, self._hermit, suite.is_ternary, suite.min_depth)
+        budget = TokenBudget(
+            contexts, costs, suite.max_context_tokens - (MASK_TOKENS if suite.mirrors else 0), seed, suite.noise
+        )
+        certifier: Certifier | MirrorCertifier = MirrorCertifier(contexts, self._hermit, suite.min_depth)
+        if not suite.mirrors:
+            certifier = Certifier(contexts, engine, self._hermit, suite.is_ternary, suite.min_depth)
         return budget, certifier, NoiseGenerator(contexts, engine, suite.noise, suite.noise_kinds, seed)
 
     def judged(self, problems: Sequence[Problem]) -> Iterator[Problem]:
@@ -106,7 +108,7 @@ class _Examiner:
 
 def certify(plan: PartPlan, drawn: Sequence[Problem], hermit: HermiT, shard: int) -> Iterator[Problem]:
     """Has HermiT judge this shard's share of the problems that would fill the part. One that fails gets a `fault`."""
-    wanted = _first_that_fit(drawn, plan.size)
+    wanted = first_that_fit(drawn, plan.suite, plan.size)
     own = [problem for problem in wanted if int(seeds.digest(problem.root), 16) % plan.suite.shards == shard]
     return _Examiner(plan, hermit).judged(own)
 
@@ -117,10 +119,16 @@ def select(
     """Returns the first problems that HermiT confirms, and then their noisy twins. Spares replace those that failed."""
     suite, size, examiner = plan.suite, plan.size, _Examiner(plan, hermit)
     clean, twins = dict[int, Problem](), dict[int, Problem]()
+    whole, in_source = WholeSource(plan), dict[Fact, bool | None]()
     while True:
         for problem in judged:  # A twin comes after its clean problem, and has the same number.
             (twins if problem.number in clean else clean)[problem.number] = problem
-        chosen = _first_that_fit(drawn, size, {number for number, problem in clean.items() if problem.fault})
+        unproved = [q.facts[0] for one in judged if not one.fault for q in one.questions if q.evidence != ENTAILED]
+        in_source |= whole.verdicts([fact for fact in dict.fromkeys(unproved) if fact not in in_source], hermit)
+        for own in (clean, twins):
+            own |= {number: _marked(problem, suite, in_source) for number, problem in own.items()}
+        dropped = {number for number, problem in clean.items() if problem.fault}
+        chosen = first_that_fit((clean.get(problem.number, problem) for problem in drawn), suite, size, dropped)
         if not (judged := list(examiner.judged([problem for problem in chosen if problem.number not in clean]))):
             break
     kept = [clean[problem.number] for problem in chosen]
@@ -136,32 +144,55 @@ def select(
     _count_faults(counts, "noisy twins", noisy)
     noisy = [twin for twin in noisy if not twin.fault]
     if suite.noise:
-        counts.count("noisy twins certified", sum(len(twin.questions) for twin in noisy))
-        short = sum(len(twin.questions) for twin in noisy if examiner.has_too_little_noise(clean[twin.number], twin))
+        counts.count("noisy twins certified", sum(twin.size for twin in noisy))
+        short = sum(twin.size for twin in noisy if examiner.has_too_little_noise(clean[twin.number], twin))
         counts.warn("noisy twins with less than the full `noise`, for want of harmless statements or room", [], short)
     return [*kept, *noisy]
+
+
+def _marked(problem: Problem, suite: Settings, in_source: Mapping[Fact, bool | None]) -> Problem:
+    """Sets each question's `true_in_source`. A certified problem that the suite's keys rule out gets a `fault`."""
+    if problem.fault:
+        return problem
+    questions = [
+        q if q.evidence == ENTAILED else replace(q, true_in_source=in_source[q.facts[0]]) for q in problem.questions
+    ]
+    if suite.skip_true_in_source and any(question.true_in_source is not False for question in questions):
+        return replace(problem, fault="the whole source gives their false fact, or may")
+    if not has_wanted_tag(suite, problem.tags):
+        return replace(problem, fault="HermiT's shorter proof has none of the `tags`")
+    return replace(problem, questions=questions)
 
 
 def _count_faults(counts: Funnel, what: str, problems: Iterable[Problem]) -> None:
     faults: dict[str, list[str]] = defaultdict(list)
     for problem in (problem for problem in problems if problem.fault):
         reason, _, conflict = str(problem.fault).partition("\n")
-        faults[reason] += [f"{problem}\n{conflict}".strip()] * len(problem.questions)
+        faults[reason] += [f"{problem}\n{conflict}".strip()] * problem.size
     for reason, dropped in sorted(faults.items()):
         counts.warn(f"{what} dropped because {reason}", dropped)
 
 
 def _count_kept(counts: Funnel, kept: Sequence[Problem], suite: Settings, size: int) -> None:
-    total = sum(len(problem.questions) for problem in kept)
-    open_count = sum(problem.questions[0].object is None for problem in kept)
+    total = sum(problem.size for problem in kept)
+    open_count = sum(problem.size for problem in kept if problem.questions[0].object is None)
     counts.count("questions certified", total)
     counts.count("of which open", open_count)
-    reduced = sum(len(problem.questions) for problem in kept if problem.axioms is not None)
+    reduced = sum(problem.size for problem in kept if problem.axioms is not None)
     counts.warn("questions whose context is reduced to fit `max_context_tokens`", [], reduced)
     if (gap := abs(open_count - suite.open_share * total)) > 0.05 * total + 3:
         lacking = "open" if open_count < suite.open_share * total else suite.answers
         counts.warn(f"{lacking} questions short of their share, as too few facts suit them", [], round(gap))
-    counts.warn(f"the source has too few facts for `sample: {size}`; questions lacking", [], size - total)
+    if not suite.per_depth:
+        lacking_questions = (size - total) // len(MIRRORS) * len(MIRRORS) if suite.mirrors else size - total
+        counts.warn(f"the source has too few facts for `sample: {size}`; questions lacking", [], lacking_questions)
+        return
+    depths = Counter(problem.depth for problem in kept for _ in range(problem.size))
+    wanted = sorted(suite.per_depth if isinstance(suite.per_depth, dict) else depths)
+    short = [
+        f"depth {one}: {depths[one]} of {quota}" for one in wanted if depths[one] < (quota := suite.quota(one) or 0)
+    ]
+    counts.warn("depths with fewer questions than `per_depth`, for want of facts or of `sample`", short)
 
 
 def _no_questions_message(suite: Settings, hops: int) -> str:
@@ -170,6 +201,10 @@ def _no_questions_message(suite: Settings, hops: int) -> str:
         needs.append("contradict others, for `answers: ternary`")
     if suite.min_depth:
         needs.append(f"have proofs of `min_depth: {suite.min_depth}`")
+    if suite.mirrors:
+        needs.append("have a second individual or class to serve as a decoy, for `mirrors`")
+    if suite.tags or suite.per_depth or suite.max_depth is not None or len(suite.families) < 3:
+        needs.append("have facts that `families`, `tags`, `max_depth` and `per_depth` allow")
     return (
         f"No {hops}-hop question could be built and certified. The ontology must {', and '.join(needs)}. "
         "Check it, or try more `hops`, a larger `sample`, or `about: classes`."

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Mapping
 
 from entailbench.english.phrases import Phrase, indefinite, linked_by, listed, phrase_for, plural
-from entailbench.kinds.ontology.wording.names import is_english
 from entailbench.logic.owl.terms import (
     ANY_VALUE,
     CLASS,
@@ -23,6 +22,7 @@ from entailbench.logic.owl.terms import (
     quoted,
     split_iri,
 )
+from entailbench.wording.names import is_english
 
 _BOUNDS = {"Min": "at least", "Max": "at most", "Exact": "exactly"}
 _FACETS = {

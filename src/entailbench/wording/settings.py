@@ -2,16 +2,32 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
-from typing import Protocol
+from functools import lru_cache
+from typing import Any, Protocol
 
-from entailbench.kinds.ontology.questions.question import Question
-from entailbench.kinds.ontology.wording.english import English
-from entailbench.kinds.ontology.wording.names import abstract_names, natural_names
-from entailbench.kinds.templates import Templates
+from entailbench.core.item import PROMPT_COLUMNS
+from entailbench.english.made_up import word_number
 from entailbench.logic.owl.ontology import Ontology, mentioned
-from entailbench.logic.owl.terms import ASSERTION_KINDS, CLASS, PROPERTY, SUBCLASS, TYPE, Term, individual
+from entailbench.logic.owl.terms import ASSERTION_KINDS, CLASS, PROPERTY, SUBCLASS, TYPE, Term, individual, split_iri
 from entailbench.logic.owl.turtle import Turtle
+from entailbench.wording.english import English
+from entailbench.wording.names import NUMBERED, abstract_names, natural_names
+from entailbench.wording.templates import Templates
+
+_FACT_KINDS = ASSERTION_KINDS | {"DifferentIndividuals"}
+
+
+class Question(Protocol):
+    """A triple of IRIs. An open question lacks its object or, if it asks for a class's members, its subject."""
+
+    @property
+    def subject(self) -> str | None: ...
+
+    @property
+    def predicate(self) -> str: ...
+
+    @property
+    def object(self) -> str | None: ...
 
 
 class Setting(Protocol):
@@ -26,21 +42,30 @@ class Setting(Protocol):
         """Returns a class or individual as `gold` holds it, and as the context spells it."""
 
 
-def make_setting(name: str, ontology: Ontology, templates: Templates, seed: int, language: str = "en") -> Setting:
+def make_setting(
+    name: str, ontology: Ontology, templates: Templates, seed: int, language: str = "en", aliases: Sequence[Term] = ()
+) -> Setting:
+    """Returns one of the three settings. `aliases` are further entities, whose local names are made-up words."""
     if name == "formal":
-        return _FormalSetting(ontology, templates)
-    if name == "abstract":
-        return EnglishSetting(English(abstract_names(ontology, seed), True), templates)
-    return EnglishSetting(English(natural_names(ontology, language), False, language), templates)
+        return FormalSetting(ontology.labels, templates)
+    words = {alias: split_iri(alias.value)[1] for alias in aliases}
+    if name == "natural":
+        return EnglishSetting(English(natural_names(ontology, language) | words, False, language), templates)
+    # An alias's number depends only on its word, so that a larger sample leaves the other prompts as they were.
+    names = abstract_names(ontology, seed)
+    numbers = {alias: f"{NUMBERED[alias.kind]}{len(names) + 1 + word_number(word)}" for alias, word in words.items()}
+    return EnglishSetting(English(names | numbers, True), templates)
 
 
 def _template_key(question: Question) -> str:
+    if question.subject is None:
+        return "members"
     key = {TYPE: "class", SUBCLASS: "subclass"}.get(question.predicate, "link")
     return f"{key}_open" if question.object is None else key
 
 
 def _tbox_and_assertions(axioms: Sequence[Term]) -> tuple[tuple[Term, ...], list[Term]]:
-    return tuple(a for a in axioms if a.kind not in ASSERTION_KINDS), [a for a in axioms if a.kind in ASSERTION_KINDS]
+    return tuple(a for a in axioms if a.kind not in _FACT_KINDS), [a for a in axioms if a.kind in _FACT_KINDS]
 
 
 def in_reading_order(texts: Iterable[str]) -> list[str]:
@@ -48,7 +73,7 @@ def in_reading_order(texts: Iterable[str]) -> list[str]:
     return sorted(texts, key=_reading_key)
 
 
-@cache
+@lru_cache(maxsize=200_000)
 def _reading_key(text: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda found: found[0].zfill(12), text), text
 
@@ -77,6 +102,9 @@ class EnglishSetting:
 
     def question(self, question: Question) -> str:
         english, clause = self._english, ""
+        if question.subject is None:
+            noun = english.noun(Term(CLASS, (), str(question.object)), many=True)
+            return self._templates.fill("english.members", noun=noun)
         if question.predicate == SUBCLASS:
             subject = f"every {english.noun(Term(CLASS, (), question.subject))}"
         else:
@@ -93,9 +121,9 @@ class EnglishSetting:
         return self.names[entity], self.names[entity]
 
 
-class _FormalSetting:
-    def __init__(self, ontology: Ontology, templates: Templates) -> None:
-        self._templates, self._turtle = templates, Turtle(ontology.labels)
+class FormalSetting:
+    def __init__(self, entities: Iterable[Term], templates: Templates) -> None:
+        self._templates, self._turtle = templates, Turtle(entities)
         self._cached_tbox = lru_cache(maxsize=1)(self._tbox)
 
     def statement(self, axiom: Term) -> str:
@@ -112,8 +140,8 @@ class _FormalSetting:
 
     def question(self, question: Question) -> str:
         turtle = self._turtle
-        iris = {"subject": question.subject, "predicate": question.predicate, "object": question.object or TYPE}
-        names = {position: turtle.name(iri) for position, iri in iris.items()}
+        iris = {"subject": question.subject, "predicate": question.predicate, "object": question.object}
+        names = {position: turtle.name(iri or TYPE) for position, iri in iris.items()}
         query = self._templates.fill(f"sparql.{_template_key(question)}", **names)
         used = set(re.findall(r"(?<![\w/#<])(\w*):", query))
         prefixes = [f"PREFIX {p}: {turtle.full(space)}" for space, p in turtle.prefixes.items() if p in used]
@@ -121,3 +149,14 @@ class _FormalSetting:
 
     def value_and_spelling(self, entity: Term) -> tuple[str, str]:
         return entity.value, self._turtle.name(entity.value)
+
+
+def prompts_for(templates: Templates, setting: str, context: str, question: str, **keys: str) -> dict[str, Any]:
+    """Returns the prompt of each mode, by its column. `keys` gives the template for each further placeholder."""
+    fill = templates.fill
+    values = {name: fill(key) for name, key in keys.items()}
+    values["instructions"] = fill("instructions.formal" if setting == "formal" else "instructions.english")
+    return {
+        column: fill("prompt", context=context, question=question, manner=fill(f"manner.{mode}"), **values)
+        for mode, column in PROMPT_COLUMNS.items()
+    }

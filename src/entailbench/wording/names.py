@@ -31,7 +31,7 @@ _TEXT_TYPES = {XSD + name for name in ("normalizedString", "token", "language", 
 # This is matched with each capital written as A, each small letter as a and each digit as 0. PhD and U0C2 stay whole.
 _WORD_START = re.compile(r"(?<=[aA0])(?=Aa)|(?<=aa)(?=A|0)|(?<=^a)(?=A)")
 _TEXT_FACETS = ("#length", "#minLength", "#maxLength", "#pattern")
-_NUMBERED = {
+NUMBERED = {
     CLASS: "Class",
     INDIVIDUAL: "Individual",
     PROPERTY: "Property",
@@ -96,7 +96,7 @@ def _made_distinct(names: Mapping[Term, str], reserved: Iterable[str]) -> dict[T
 def natural_names(ontology: Ontology, language: str = "en") -> dict[Term, str]:
     names: dict[Term, str] = {}
     in_english = is_english(language)
-    for kind in _NUMBERED:
+    for kind in NUMBERED:
         plain = {e: _readable_name(e, label, in_english) for e, label in ontology.labels.items() if e.kind == kind}
         names |= _made_distinct(plain, _RESERVED | _NOBODY if kind == INDIVIDUAL else _RESERVED)
     return names
@@ -112,7 +112,7 @@ def abstract_names(ontology: Ontology, seed: int) -> dict[Term, str]:
     """Returns names such as Class7 for entities and text values, in a seeded order. Other values get none."""
     groups: dict[str, set[Term]] = defaultdict(set)
     for entity in ontology.labels:
-        groups[_NUMBERED[entity.kind]].add(entity)
+        groups[NUMBERED[entity.kind]].add(entity)
     if not axioms_depend_on_text(ontology):
         for value in (part for axiom in ontology.axioms for part in walk(axiom) if part.kind == LITERAL):
             (tag,) = value.args

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from itertools import combinations, pairwise
 
 from entailbench.english.phrases import listed
-from entailbench.kinds.ontology.wording.descriptions import Describer
 from entailbench.logic.owl.terms import CLASS, DATA_PROPERTY, NOTHING, THING, Term, make
+from entailbench.wording.descriptions import Describer
 
 
 class English(Describer):
@@ -33,6 +33,8 @@ class English(Describer):
             return self.link_clause(args[0], self.names[args[1]], target, not kind.startswith("Negative")) + "."
         if kind == "SameIndividual":
             return f"{listed(sorted(self.names[arg] for arg in args))} are the same individual."
+        if kind == "DifferentIndividuals" and len(args) == 2:
+            return f"{listed(sorted(self.names[arg] for arg in args))} are different individuals."
         return None
 
     def _class_axiom(self, axiom: Term) -> str | None:

@@ -4,11 +4,11 @@ from copy import copy
 from functools import cache
 
 from entailbench.core.tokens import estimate
-from entailbench.kinds.ontology.wording.english import English
-from entailbench.kinds.ontology.wording.names import abstract_names, natural_names
 from entailbench.logic.owl.ontology import Ontology, entities_of
 from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, Term
 from entailbench.logic.owl.turtle import Turtle
+from entailbench.wording.english import English
+from entailbench.wording.names import abstract_names, natural_names
 
 Tokens = tuple[int, int, int]  # Natural, abstract and formal.
 HEADING_TOKENS = 30

@@ -1,0 +1,193 @@
+"""Trains guessers on the cues in a suite's own texts, and tests them on groups that they have not seen."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from entailbench.answers.registry import ANSWER_TYPES
+from entailbench.audit.cues import Cues, Reader
+from entailbench.audit.finding import NOT_CHECKED, Finding, warning_if
+from entailbench.audit.shortcuts import MOST_OVER_CHANCE, is_control
+from entailbench.core import seeds
+from entailbench.core.item import ALL, Item
+from entailbench.core.part import Name
+
+Array = npt.NDArray[Any]
+CHECK, BAGS, BOOSTED = "trained_guessers", ("roles", "paths", "words"), "boosted"
+FOLDS, SHUFFLES = 5, 100
+DEVIATIONS = 3.3  # A guesser with nothing to learn passes the threshold about once in 2,000 tries.
+FEWEST_QUESTIONS, MOST_ROWS = 40, 2500  # Training takes time as the cube of the rows.
+MOST_ON_SETS = 0.6
+BOOSTED_FEATURES = 60
+
+
+class Example(NamedTuple):
+    """A question or, for a set, one option of it. `label` is then whether the option is in the gold."""
+
+    item_id: str
+    group: str
+    family: str
+    label: str
+    cues: Cues
+
+
+class Result(NamedTuple):
+    """Each guesser's score on one family, or on all, with the score that it must pass to be a fault."""
+
+    family: str
+    n: int
+    scores: dict[str, float]
+    threshold: float
+
+    @property
+    def best(self) -> str:
+        return max(self.scores, key=self.scores.__getitem__)
+
+    @property
+    def is_fault(self) -> bool:
+        return self.scores[self.best] > self.threshold
+
+    def __str__(self) -> str:
+        scores = ", ".join(f"{name} {score:.1%}" for name, score in self.scores.items())
+        return f"{self.family} (n={self.n:,}): {scores}; the threshold is {self.threshold:.1%}"
+
+
+def _predictions(examples: Sequence[Example], targets: Array) -> dict[str, Array]:
+    """Returns each guesser's scores for each row, from the other folds.
+
+    `targets` has for each row, labelling and label a 0 or a 1. The linear guessers are trained on every labelling at
+    once. The boosted one gets their scores, the counts and the commonest cues, and learns the first labelling alone.
+    """
+    from sklearn.ensemble import HistGradientBoostingClassifier
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.kernel_ridge import KernelRidge
+    from threadpoolctl import ThreadpoolController
+
+    groups = sorted({one.group for one in examples}, key=lambda group: seeds.digest("fold", group))
+    fold_of = {group: at % FOLDS for at, group in enumerate(groups)}
+    folds, flat = np.array([fold_of[one.group] for one in examples]), targets.reshape(len(examples), -1)
+    kernels, columns = {}, [np.array([one.cues.counts for one in examples])]
+    for bag in BAGS:
+        matrix = TfidfVectorizer(analyzer=list, binary=True).fit_transform(
+            [["", *getattr(one.cues, bag)] for one in examples]
+        )
+        kernels[bag] = (matrix @ matrix.T).toarray()
+        shares = np.asarray((matrix > 0).mean(axis=0)).ravel()
+        columns.append(matrix[:, np.argsort(abs(shares - 0.5), kind="stable")[:BOOSTED_FEATURES]].toarray() > 0)
+
+    def held_out(kernel: Array, values: Array, train: Array, test: Array) -> Array:
+        middle = values[train].mean(axis=0)
+        model = KernelRidge(alpha=0.5, kernel="precomputed").fit(kernel[np.ix_(train, train)], values[train] - middle)
+        return np.asarray(model.predict(kernel[np.ix_(test, train)]) + middle)
+
+    found, cores = {bag: np.zeros(flat.shape) for bag in BAGS}, ThreadpoolController()
+    boosted, real = np.zeros(targets[:, 0].shape), targets[:, 0]
+    for fold in np.unique(folds):
+        train, test = folds != fold, folds == fold
+        inner = np.zeros((len(BAGS), *real.shape))  # Scores that owe nothing to the row's own fold, or to this one.
+        for at, bag in enumerate(BAGS):
+            found[bag][test] = held_out(kernels[bag], flat, train, test)
+            inner[at, test] = found[bag][test, : real.shape[1]]
+            for other in np.unique(folds[train]):
+                inner[at, folds == other] = held_out(kernels[bag], real, train & (folds != other), folds == other)
+        features, labels = np.hstack([*inner, *columns]), real.argmax(axis=1)
+        if len(seen := np.unique(labels[train])) == 1:
+            boosted[test, seen[0]] = 1
+            continue
+        trees = HistGradientBoostingClassifier(max_iter=40, max_depth=4, max_bins=32, early_stopping=False)
+        with cores.limit(limits=1, user_api="openmp"):  # Its threads would spin while other jobs hold the cores.
+            boosted[np.ix_(test, seen)] = trees.fit(features[train], labels[train]).predict_proba(features[test])
+    return {bag: scores.reshape(targets.shape) for bag, scores in found.items()} | {BOOSTED: boosted[:, None]}
+
+
+def judge_labels(examples: Sequence[Example]) -> list[Result]:
+    """Returns the accuracies on all the examples, and then on each family that is large enough.
+
+    The threshold comes from training again with the labels exchanged at random within each group. It is at least
+    MOST_OVER_CHANCE above the share of the commonest label.
+    """
+    names, labels = np.unique([one.label for one in examples], return_inverse=True)
+    _, groups = np.unique([one.group for one in examples], return_inverse=True)
+    orders = np.random.default_rng(0).random((groups.max() + 1, 1 + SHUFFLES, len(names))).argsort(axis=2)
+    orders[:, 0] = range(len(names))
+    labellings = orders[groups, :, labels]
+    predictions = _predictions(examples, np.eye(len(names))[labellings])
+    right = {name: one.argmax(axis=2) == labellings[:, : one.shape[1]] for name, one in predictions.items()}
+    families, results = np.array([one.family for one in examples]), []
+    large = [name for name, n in sorted(Counter(families.tolist()).items()) if FEWEST_QUESTIONS <= n < len(examples)]
+    for family in [ALL, *large]:
+        rows = (families == family) | (family == ALL)
+        by_chance = np.max([right[bag][rows, 1:].mean(axis=0) for bag in BAGS], axis=0)
+        commonest = np.bincount(labels[rows]).max() / rows.sum()
+        threshold = max(by_chance.mean() + DEVIATIONS * by_chance.std(), commonest + MOST_OVER_CHANCE)
+        scores = {name: float(own[rows, 0].mean()) for name, own in right.items()}
+        results.append(Result(family, int(rows.sum()), scores, float(threshold)))
+    return results
+
+
+def judge_sets(examples: Sequence[Example]) -> list[Result]:
+    """Returns the mean overlap with the gold, when a guesser names each option that scores near its best one."""
+    gold, rows = np.array([one.label == "true" for one in examples]), defaultdict(list)
+    for at, one in enumerate(examples):
+        rows[one.item_id].append(at)
+    scores = {}
+    for name, found in _predictions(examples, np.eye(2)[gold.astype(int)][:, None]).items():
+        chosen = [(found[own, 0, 1] >= found[own, 0, 1].max() / 2, gold[own]) for own in rows.values()]
+        scores[name] = float(np.mean([(a & b).sum() / max(1, (a | b).sum()) for a, b in chosen]))
+    return [Result(ALL, len(rows), scores, MOST_ON_SETS)]
+
+
+def _examples_of(item: Item, reader: Reader) -> Iterator[Example]:
+    context, group = reader.context(item.context or ""), item.group_id
+    if ANSWER_TYPES[item.answer_type].labels:
+        yield Example(item.item_id, group, item.family, item.gold[0], context.cues(reader.question(item.question)))
+        return
+    for option, spelling in zip(item.options, item.spellings, strict=True):
+        cues = context.cues(reader.question(f"{item.question} {spelling}"))
+        yield Example(item.item_id, group, item.family, "true" if option in item.gold else "false", cues)
+
+
+def _sampled_ids(items: Sequence[Item]) -> set[str]:
+    """Chooses whole groups for each setting and answer type, up to MOST_ROWS examples."""
+    rows, chosen, full = Counter[tuple[str, str]](), set(), dict[tuple[str, str, str], bool]()
+    for item in sorted(items, key=lambda item: seeds.digest("guessers", item.group_id)):
+        key = item.setting, item.answer_type
+        if not full.setdefault((*key, item.group_id), rows[key] >= MOST_ROWS) and rows[key] < 2 * MOST_ROWS:
+            rows[key] += 1 if ANSWER_TYPES[item.answer_type].labels else len(item.options)
+            chosen.add(item.item_id)
+    return chosen
+
+
+def trained_guessers(items: Sequence[Item], names: Sequence[Name], with_contexts: Iterable[Item]) -> Iterator[Finding]:
+    """Yields a finding for each setting and answer type. It warns if a guesser does too well, there or in a family."""
+    has_controls = any(map(is_control, items))
+    known = {item.item_id: item for item in items if not (has_controls and item.depth == 0)}
+    wanted, examples = _sampled_ids(list(known.values())), defaultdict[tuple[str, str], list[Example]](list)
+    readers = {
+        setting: Reader(row for row in names if row.setting == setting) for setting in {one.setting for one in items}
+    }
+    for text in (text for text in with_contexts if text.item_id in wanted):
+        item = replace(known[text.item_id], context=text.context)
+        examples[item.answer_type, item.setting] += _examples_of(item, readers[item.setting])
+    for (answer_type, setting), own in sorted(examples.items()):
+        n, kind = len({one.item_id for one in own}), ANSWER_TYPES[answer_type]
+        what = f"{n:,} {kind.title} questions in the {setting.replace('_', ' ')} setting"
+        if (
+            n < (FEWEST_QUESTIONS if kind.labels else FOLDS * 4)
+            or len({one.group for one in own}) < FOLDS
+            or len({one.label for one in own}) < 2
+        ):
+            text_of_finding = f"The {what} are too few, or too alike, to train guessers on."
+            yield Finding(CHECK, NOT_CHECKED, None, n, text_of_finding, (), answer_type, setting)
+            continue
+        whole, *families = results = (judge_labels if kind.labels else judge_sets)(own)
+        faults = [result for result in results if result.is_fault]
+        said = f"The best trained guesser, {whole.best}, scores {whole.scores[whole.best]:.1%} on {what}"
+        said += f", against a threshold of {whole.threshold:.1%}."
+        for one in [family for family in families if family.is_fault and not whole.is_fault][:1]:
+            said += f" In the family {one.family}, {one.best} scores {one.scores[one.best]:.1%}."
+        yield Finding(CHECK, warning_if(faults), len(faults), n, said, list(map(str, results)), answer_type, setting)

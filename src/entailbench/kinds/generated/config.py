@@ -1,0 +1,71 @@
+"""The config keys of a generated suite."""
+
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import Field, model_validator
+
+from entailbench.core.item import TERNARY
+from entailbench.kinds.config import Suite
+from entailbench.kinds.generated.limits import why_too_large
+from entailbench.validation.sections import Amount, Count, Several, Source
+
+Skill = Literal["chain", "closure", "cases", "counting", "unnamed"]
+SKILLS: tuple[str, ...] = get_args(Skill)
+
+
+class Settings(Suite):
+    kind: Literal["generated"]
+    source: Several[Source] | None = None
+    """An ontology whose TBox gives the rules. Without one, every problem has rules of its own."""
+    ignore_imports: bool = False
+    """True lets the source's imports be missing."""
+    skills: Several[Skill] | None = None
+    """By default, all that the source allows."""
+    levels: Several[Count] = list(range(1, 11))
+    """Level L takes about 2^L units of work. Each level is a part of the suite."""
+    sample: Count = 40
+    """Questions for each skill and level. It is rounded down to whole groups of mirrors, but at least one."""
+    settings: Several[Literal["natural", "formal", "abstract"]] = ["natural", "formal", "abstract"]
+    answers: Literal["binary", "ternary"] = "binary"
+    """`ternary` adds UNKNOWN, and keeps FALSE for what the context contradicts. `closure` always asks for a set."""
+    mirrors: Literal[True] = True
+    """Generated questions always come in groups of mirrors."""
+    max_context_tokens: Annotated[Count, Field(ge=300)] = 32_000
+    """A level whose contexts would be longer is refused."""
+    reasoner_seconds: Amount = 30.0
+    """A level at which one answer would take longer to prove is refused."""
+
+    @model_validator(mode="after")
+    def _check_levels(self) -> Self:
+        if self.source and self.is_ternary:
+            raise ValueError("has a `source`, whose worlds give no refuted questions; remove it or `answers: ternary`")
+        for skill in self.wanted_skills:
+            if reason := self.why_refused(skill, max(self.levels)):
+                raise ValueError(f"has a level that is too high: {reason}")
+        return self
+
+    def why_refused(self, skill: str, level: int) -> str | None:
+        limits = self.max_context_tokens, self.reasoner_seconds
+        return why_too_large("source" if self.source else skill, level, self.is_ternary, *limits)
+
+    @property
+    def wanted_skills(self) -> list[str]:
+        return list(self.skills or SKILLS)
+
+    @property
+    def is_ternary(self) -> bool:
+        return self.answers == TERNARY
+
+    @property
+    def needs_java(self) -> bool:
+        return bool(self.source)
+
+    def group_size(self, skill: str) -> int:
+        return 9 if self.is_ternary and skill != "closure" else 4
+
+    def group_count(self, skill: str) -> int:
+        return max(1, self.sample // self.group_size(skill))
+
+    def parts(self) -> dict[str, int]:
+        questions = sum(self.group_count(skill) * self.group_size(skill) for skill in self.wanted_skills)
+        return {f"level{level}": questions * len(self.settings) for level in self.levels}

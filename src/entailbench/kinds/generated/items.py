@@ -1,0 +1,118 @@
+"""Words a puzzle's mirrors as items."""
+
+import json
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from entailbench.core.item import BOOLEAN, ENTAILED, MIRRORED, REFUTED, SET, TERNARY, Item
+from entailbench.core.part import Name
+from entailbench.kinds.generated.puzzle import Puzzle
+from entailbench.kinds.generated.solve import Solution, claims_of, solve
+from entailbench.logic.bounded.problems import FormalProblem
+from entailbench.logic.owl.terms import INDIVIDUAL, Term, functional
+from entailbench.results.tables import Row
+from entailbench.wording.english import English
+from entailbench.wording.names import NUMBERED
+from entailbench.wording.settings import EnglishSetting, FormalSetting, Setting, in_reading_order, prompts_for
+from entailbench.wording.templates import Templates
+
+
+@dataclass(frozen=True, kw_only=True)
+class GeneratedItem(Item):
+    """`work` is measured. A triple that the rules leave open has that of the mirror in which it follows."""
+
+    level: int
+    work: int
+    shape: str
+
+
+def _numbered_names(entities: Sequence[Term], rng: random.Random) -> dict[Term, str]:
+    by_kind: dict[str, list[Term]] = defaultdict(list)
+    for entity in rng.sample(entities, len(entities)):
+        by_kind[entity.kind].append(entity)
+    return {e: f"{NUMBERED[kind]}{number}" for kind, own in by_kind.items() for number, e in enumerate(own, 1)}
+
+
+class Group:
+    """One puzzle's items. Its mirrors are solved and worded only when they are asked for."""
+
+    def __init__(self, puzzle: Puzzle, group_id: str, skill: str, level: int, templates: Templates, rng: random.Random):
+        self.puzzle, self._id, self._skill, self._level, self._templates = puzzle, group_id, skill, level, templates
+        self._mirrors = rng.sample(puzzle.mirrors, len(puzzle.mirrors))  # So that an id says nothing of the answer.
+        self._entities = puzzle.entities
+        self._numbered = _numbered_names(self._entities, rng)
+        self.setting, self._solve = cache(self._setting), cache(lambda mirror: solve(puzzle, mirror))
+        self._functional = cache(functional)
+
+    def _setting(self, name: str) -> Setting:
+        if name == "formal":
+            return FormalSetting(self._entities, self._templates)
+        names = self._numbered if name == "abstract" else {e: self.puzzle.names[e] for e in self._entities}
+        return EnglishSetting(English(names, name == "abstract"), self._templates)
+
+    def names(self, settings: Sequence[str]) -> Iterator[Name]:
+        """Yields what the settings call the entities. Abstract names hold for this group alone, and are left out."""
+        for name in (name for name in settings if name != "abstract"):
+            yield from (
+                Name(name, e.value, e.kind, self.setting(name).value_and_spelling(e)[1]) for e in self._entities
+            )
+
+    def items(self, settings: Sequence[str]) -> Iterator[GeneratedItem]:
+        return (item for number in range(len(self._mirrors)) for item in self.mirror(number, settings))
+
+    def mirror(self, number: int, settings: Sequence[str]) -> Iterator[GeneratedItem]:
+        """Yields one mirror's item in each setting."""
+        puzzle, solution = self.puzzle, self._solve(self._mirrors[number])
+        axioms, question = puzzle.axioms(self._mirrors[number]), puzzle.question
+        work, written = solution.work or self._solve((0, 0)).work or 0, json.dumps(axioms, separators=(",", ":"))
+        for name in settings:
+            setting = self.setting(name)
+            context, text = setting.context(axioms), setting.question(question)
+            answer, claims = self._answer_fields(solution, setting)
+            keys = {"task": f"task.{answer['answer_type']}", "answer": f"answer.{answer['answer_type']}"}
+            yield GeneratedItem(
+                item_id=f"{self._id}-{number}/{name}",
+                question_id=f"{self._id}-{number}",
+                group_id=self._id,
+                family=self._skill,
+                setting=name,
+                context=context,
+                question=text,
+                evidence=solution.evidence,
+                proof=list(map(self._functional, solution.proof)),
+                explanation=self._explanation(solution, setting),
+                size=len(axioms),
+                slices=[MIRRORED, f"shape={self._skill}: {puzzle.shape}", f"level={self._level}"],
+                level=self._level,
+                work=work,
+                shape=puzzle.shape,
+                formal_problem=FormalProblem.as_json(written, claims, puzzle.needs_search),
+                **question._asdict(),
+                **answer,
+                **prompts_for(self._templates, name, context, text, **keys),
+            )
+
+    def _explanation(self, solution: Solution, setting: Setting) -> list[str]:
+        if self.puzzle.needs_search and solution.proof:
+            return [f"Two solvers find no way to deny the answer. The first met {solution.work:,} conflicts."]
+        return in_reading_order(map(setting.statement, solution.proof))
+
+    def _answer_fields(self, solution: Solution, setting: Setting) -> tuple[Row, list[object]]:
+        """Returns the fields of the answer, and for each option the atom that would prove it right."""
+        if (question := self.puzzle.question).subject is None:
+            spelled = sorted((*setting.value_and_spelling(e), e.value) for e in self._entities if e.kind == INDIVIDUAL)
+            values, spellings, iris = map(list, zip(*spelled, strict=True))
+            gold = [value for value, iri in zip(values, iris, strict=True) if iri in solution.members]
+            fields = {"answer_type": SET, "gold": gold, "options": values, "spellings": spellings, "stated": []}
+            return fields, [question.atom(iri) for iri in iris]
+        labels = ["true", "false", "unknown"][: len(self.puzzle.facts)]
+        return {
+            "answer_type": TERNARY if len(labels) == 3 else BOOLEAN,
+            "gold": [{ENTAILED: "true", REFUTED: "false"}.get(solution.evidence, labels[-1])],
+            "options": labels,
+            "spellings": [label.upper() for label in labels],
+            "stated": labels[-1:],
+        }, [*claims_of(self.puzzle), None]

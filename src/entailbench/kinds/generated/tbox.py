@@ -1,0 +1,117 @@
+"""Turns a source's TBox into the moves by which a proof can be grown backwards from its goal."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+from itertools import permutations
+from typing import NamedTuple
+
+from entailbench.kinds.generated import axioms as owl
+from entailbench.logic.bounded.chase import Chase, Unbounded
+from entailbench.logic.bounded.horn import CLASH, NONE, NotHorn, Pattern, Rule, rules_of
+from entailbench.logic.certificates.forms import DIFFERENT, NOT, SAME, UNNAMED, Atom
+from entailbench.logic.owl.terms import TYPE, Fact, Term
+
+WITNESS_WORK = 5  # The longest proof through an unnamed individual that is looked for.
+ROUNDS = 12  # A predicate that still leads to new individuals after this many moves is taken to do so without end.
+
+
+class Move(NamedTuple):
+    """The `head` follows from the `body` by the `axioms`, in `work` steps of this `skill`."""
+
+    head: Pattern
+    body: Sequence[Pattern]
+    axioms: Sequence[Term]
+    skill: str = "chain"
+    work: int = 1
+
+
+def _halves(axiom: Term) -> list[Term]:
+    """Splits an equivalence into inclusions, of which only some may be usable."""
+    split = {"EquivalentClasses": owl.subclass, "EquivalentObjectProperties": owl.subproperty}.get(axiom.kind)
+    return [split(*pair) for pair in permutations(axiom.args, 2)] if split else [axiom]
+
+
+def skill_of(rule: Rule) -> str:
+    if rule.creates:
+        return "unnamed"
+    return "counting" if any(pattern[0] in (SAME, DIFFERENT) for pattern in (*rule.body, *rule.head)) else "chain"
+
+
+def needs_skill(axiom: Term, skill: str) -> bool:
+    return any(skill_of(rule) == skill for rule in rules_of(axiom))
+
+
+def assertion(atom: Atom) -> Term:
+    predicate, subject, target = atom
+    if predicate == DIFFERENT:
+        return owl.different(*(Fact(subject, predicate, target).axiom().args[1:]))
+    return (Fact(subject, predicate, target) if target else Fact(subject, TYPE, predicate)).axiom()
+
+
+class TBox:
+    """The axioms that need no case split, as rules. `moves` are by the predicate that they give."""
+
+    def __init__(self, axioms: Iterable[Term]) -> None:
+        rules: list[Rule] = []
+        for half in (half for axiom in axioms for half in _halves(axiom)):
+            with suppress(NotHorn):
+                rules += rules_of(half)
+        others = {rule.axiom for rule in rules if skill_of(rule) != "chain"}
+        giving = [rule for rule in rules if rule.head[0][0] != CLASH and not rule.head[0][0].startswith(NOT)]
+        self.plain = list(dict.fromkeys(rule.axiom for rule in giving if rule.axiom not in others))
+        self.merges = [rule for rule in rules if rule.head[0][0] == SAME]
+        pairs = (rule.body for rule in rules if rule.head[0][0] == CLASH and len(rule.body) == 2)
+        self.disjoint = {pair for body in pairs for pair in permutations([pattern[0] for pattern in body])}
+        # The links that one individual can have only once, each with whether that individual is the subject.
+        self.unique = {(rule.body[0][0], rule.body[0][1] == 0) for rule in self.merges if len(rule.body) == 2}
+        self.moves: dict[str, list[Move]] = defaultdict(list)
+        for rule in giving:
+            if rule.creates:
+                for move in self._moves_through_witness(rule):
+                    self.moves[move.head[0]].append(move)
+            elif rule.head[0][0] != SAME and not (rule.axiom in others and needs_skill(rule.axiom, "unnamed")):
+                skill = "counting" if rule.axiom in others else "chain"
+                self.moves[rule.head[0][0]].append(Move(rule.head[0], rule.body, [rule.axiom], skill))
+        self.implied = cache(self._implied)
+
+    def _implied(self, predicate: str, is_link: bool) -> list[Atom]:
+        """Returns what follows from one atom about the individuals "a" and "b", without counting or witnesses."""
+        return list(Chase([*self.plain, assertion((predicate, "a", "b" if is_link else ""))]).proofs)
+
+    def _moves_through_witness(self, rule: Rule) -> Iterator[Move]:
+        if len(rule.body) != 1 or rule.body[0][2] != NONE:
+            return
+        start = assertion((rule.body[0][0], "a", ""))
+        with suppress(Unbounded):
+            chase = Chase([*self.plain, rule.axiom, start], WITNESS_WORK)
+            for atom in (atom for atom in chase.proofs if atom[1:] == ("a", "")):
+                axioms, steps = chase.proof_of([atom])
+                if any(end.startswith(UNNAMED) for step in steps or () for one in step.premises for end in one[1:]):
+                    used = [axiom for axiom in axioms if axiom != start]
+                    yield Move((atom[0], 0, NONE), [(rule.body[0][0], 0, NONE)], used, "unnamed", len(steps or ()))
+
+    @cached_property
+    def recursive(self) -> set[str]:
+        """The predicates whose proofs can be grown without end."""
+
+        def grows(move: Move) -> bool:
+            return not {*move.head[1:], NONE}.issuperset(end for pattern in move.body for end in pattern[1:])
+
+        plain = [move for own in self.moves.values() for move in own if move.skill == "chain"]
+        found = set(self.moves)
+        for _ in range(ROUNDS):
+            found = self.leading_to({m.head[0] for m in plain if grows(m) and any(p[0] in found for p in m.body)})
+        return found
+
+    def leading_to(self, predicates: set[str]) -> set[str]:
+        """Returns these predicates, and those whose proof by plain moves can rest on one of them."""
+        found = set(predicates)
+        while more := {
+            head
+            for head, own in self.moves.items()
+            if head not in found and any(p[0] in found for move in own if move.skill == "chain" for p in move.body)
+        }:
+            found |= more
+        return found

@@ -1,0 +1,48 @@
+"""Applies the keys that choose among questions: `families`, `tags`, `max_depth` and `per_depth`."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Sequence
+
+from entailbench.kinds.ontology.config import Settings
+from entailbench.kinds.ontology.questions.question import Problem, family_of
+from entailbench.logic.owl import tags
+from entailbench.logic.owl.terms import Term
+
+SPARE_SHARE, SPARE_QUESTIONS = 0.3, 80  # Drawn beyond `sample`, to replace what certification drops.
+SPARES_PER_DEPTH = 8
+
+
+def has_wanted_tag(suite: Settings, letters: str) -> bool:
+    return not suite.tags or any(letter in letters for letter in suite.tags)
+
+
+class DrawFilter:
+    """Passes over the facts that the suite does not want, going by the rules' proofs. It leaves room for spares."""
+
+    def __init__(self, suite: Settings) -> None:
+        self._suite, self._drawn = suite, Counter[int]()
+
+    def wants(self, predicate: str, depth: int) -> bool:
+        quota = self._suite.quota(depth)
+        has_room = quota is None or (quota > 0 and self._drawn[depth] < quota * (1 + SPARE_SHARE) + SPARES_PER_DEPTH)
+        return has_room and family_of(predicate) in self._suite.families
+
+    def wants_proof(self, proof: Sequence[Term]) -> bool:
+        return has_wanted_tag(self._suite, tags.tag_string(list(map(tags.tag, proof))))
+
+    def add(self, problem: Problem) -> None:
+        self._drawn[problem.depth] += problem.size
+
+
+def first_that_fit(
+    problems: Iterable[Problem], suite: Settings, size: int, dropped: Container[int] = ()
+) -> list[Problem]:
+    """Takes problems in order, up to `size` questions and each depth's quota. It skips the numbers in `dropped`."""
+    chosen, taken = [], Counter[int]()
+    for problem in problems:
+        quota = suite.quota(problem.depth)
+        room = size - taken.total() if quota is None else min(size - taken.total(), quota - taken[problem.depth])
+        if problem.number not in dropped and problem.size <= room:
+            chosen.append(problem)
+            taken[problem.depth] += problem.size
+    return chosen

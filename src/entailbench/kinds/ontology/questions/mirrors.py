@@ -1,0 +1,160 @@
+"""Finds an axiom that an answer cannot do without, and a decoy that could stand in its place.
+
+The mirrors of a problem hide which of the two holds: see `Mask`. Assertions that prove the answer in another way are
+taken out of all of them. The rules propose all this, and HermiT certifies it later.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from entailbench.core.item import ENTAILED, REFUTED, UNDETERMINED
+from entailbench.kinds.ontology.questions.catalogue import Catalogue
+from entailbench.kinds.ontology.questions.question import Problem, Question
+from entailbench.logic.datalog.engine import Closure, Engine, TooLarge
+from entailbench.logic.datalog.justify import justify
+from entailbench.logic.datalog.rules import SAME, atom_of
+from entailbench.logic.owl.ontology import Ontology, Subgraph, mentioned
+from entailbench.logic.owl.terms import ASSERTION_KINDS, CLASS, INDIVIDUAL, TYPE, Fact, Term, fact_of, iris, make
+
+AXIOMS_TRIED, DECOYS_TRIED, ROUNDS_OF_CUTS, PROOFS_AT_ONCE = 3, 8, 12, 4
+CLASS_PROOFS = 50
+MOST_OVERLAP = 0.2  # Between the two answers of an open question. A guess then scores at most 0.6, as a mean of both.
+
+
+class MirrorFinder:
+    def __init__(self, ontology: Ontology, engine: Engine, catalogue: Catalogue) -> None:
+        self._ontology, self._engine, self._catalogue = ontology, engine, catalogue
+
+    def mirrored(self, problem: Problem, subgraph: Subgraph, rng: random.Random) -> Problem | None:
+        """Returns the problem's first question as a mirrored problem, or None if none is found."""
+        question = problem.questions[0]
+        uses = Counter(i for proof in question.proofs for i in proof if self._can_mask(i, problem))
+        for masked in sorted(rng.sample(sorted(uses), len(uses)), key=lambda i: -uses[i])[:AXIOMS_TRIED]:
+            trial = replace(problem, questions=[question], masked=masked)
+            try:
+                found = (
+                    self._of_class(trial, rng) if problem.is_about_class else self._of_individual(trial, subgraph, rng)
+                )
+            except TooLarge:
+                return None
+            if found:
+                return found
+        return None
+
+    def _can_mask(self, i: int, problem: Problem) -> bool:
+        """A mask's classes would be answers to an open question about classes, so only a link is masked there."""
+        axiom, question = self._ontology.axioms[i], problem.questions[0]
+        if axiom.kind == "ObjectPropertyAssertion" or (question.object is None and question.answer_kind == CLASS):
+            return axiom.kind == "ObjectPropertyAssertion"
+        return axiom.kind == ("SubClassOf" if problem.is_about_class else "ClassAssertion") and (
+            axiom.args[0].kind == CLASS
+        )
+
+    def _of_class(self, problem: Problem, rng: random.Random) -> Problem | None:
+        (question,), closure = problem.questions, self._engine.saturate_class(problem.root)
+        if question.evidence != ENTAILED or (goal := closure.facts.get(question.facts[0])) is None:
+            return None
+        removed: set[int] = set()
+        for proof in justify(closure, CLASS_PROOFS, [goal])[goal]:
+            if problem.masked not in proof and removed.isdisjoint(proof):
+                if not (spare := [i for i in proof if i not in question.proofs[0]]):
+                    return None
+                removed.add(spare[0])
+        narrow, wide = self._ontology.axioms[problem.masked or 0].args
+        related = {fact.object for fact in closure.facts} | {problem.root}
+        above, classes = self._catalogue.classes, iris(self._ontology.tbox_signature, CLASS)
+        # The decoy is a class that is much like the masked one, and that does not already lie below `wide`.
+        others = [one for one in classes if one not in related and wide.value not in above.get(one, ())]
+        rng.shuffle(others)
+        others.sort(key=lambda one: -len(above.get(one, set()) & above.get(narrow.value, set())))
+        for other in others[:DECOYS_TRIED]:
+            if (decoy := make("SubClassOf", Term(CLASS, (), other), wide)) not in self._ontology.axioms:
+                questions = [question, replace(question, evidence=UNDETERMINED, proofs=[])]
+                return replace(problem, questions=questions, removed=sorted(removed), decoy=decoy)
+        return None
+
+    def _saturate(self, ids: Sequence[int], *assumed: Term, counted: bool = False) -> Closure:
+        return self._engine.saturate(self._ontology.fragment("", ids), list(map(atom_of, assumed)), counted=counted)
+
+    def _of_individual(self, problem: Problem, subgraph: Subgraph, rng: random.Random) -> Problem | None:
+        (question,) = problem.questions
+        rest = [i for i in subgraph.assertions if i != problem.masked and i not in problem.removed]
+        needed = {i for proof in question.proofs if problem.masked in proof for i in proof}
+        if (kept := self._without_other_proofs(question, rest, needed)) is None:
+            return None
+        equalities = _equalities(self._saturate(kept))
+        for decoy in islice(self._decoys(problem, kept, needed, rng), DECOYS_TRIED):
+            ids = [i for i in kept if self._ontology.axioms[i] != decoy]
+            closure = self._saturate(ids, decoy, counted=True)
+            # A decoy that makes two individuals the same is too odd to be a fair alternative.
+            if closure.clashes or _equalities(closure) > equalities:
+                continue
+            if questions := self._both_answers(problem, ids, decoy, closure):
+                removed = sorted(set(subgraph.assertions).difference(ids, [problem.masked]))
+                return replace(problem, questions=questions, removed=removed, decoy=decoy)
+        return None
+
+    def _without_other_proofs(self, question: Question, kept: list[int], needed: set[int]) -> list[int] | None:
+        """Takes out assertions until the answer no longer follows. Some members of a set may be left following."""
+        for _ in range(ROUNDS_OF_CUTS):
+            if question.evidence == REFUTED:
+                goals = (closure := self._saturate(kept, question.facts[0].axiom())).clashes
+            else:
+                facts = (closure := self._saturate(kept)).facts
+                goals = [facts[fact] for fact in question.facts if fact in facts]
+            cuts: set[int] = set()
+            for proof in (one for own in justify(closure, PROOFS_AT_ONCE, goals).values() for one in own):
+                spare = [i for i in proof if i not in needed and self._ontology.axioms[i].kind in ASSERTION_KINDS]
+                if spare and cuts.isdisjoint(proof):
+                    cuts.add(spare[0])
+            if not cuts:
+                return None if goals and question.object else kept
+            kept = [i for i in kept if i not in cuts]
+        return None
+
+    def _decoys(self, problem: Problem, kept: Sequence[int], needed: set[int], rng: random.Random) -> Iterator[Term]:
+        """Yields assertions like the masked one: real ones that share an end with it, then made-up ones, then any."""
+        hidden, axioms = fact_of(self._ontology.axioms[problem.masked or 0]), self._ontology.terms(kept)
+        assert hidden
+        subject, predicate, target = hidden
+        real = [fact for one in axioms if (fact := fact_of(one)) and fact.relation == hidden.relation]
+        classes, everyone = self._catalogue.class_lists, iris(mentioned(axioms), INDIVIDUAL)
+        changed = [Fact(one, predicate, target) for one in everyone if classes[one] == classes[subject]]
+        if predicate != TYPE:
+            changed += [Fact(subject, predicate, one) for one in everyone if classes[one] == classes[target]]
+        near = [fact for fact in real if predicate == TYPE or {*fact[::2]} & {subject, target}]
+        anyone = [Fact(one, predicate, target) for one in everyone]
+        anyone += [] if predicate == TYPE else [Fact(target, predicate, subject)]
+        barred = {hidden, *problem.questions[0].facts, *map(fact_of, self._ontology.terms(sorted(needed)))}
+        for facts in (near, changed, real, anyone):
+            for fact in rng.sample(facts, min(len(facts), DECOYS_TRIED // 2)):
+                if fact not in barred and fact.subject != fact.object:
+                    barred.add(fact)
+                    yield fact.axiom()
+
+    def _both_answers(self, problem: Problem, ids: list[int], decoy: Term, closure: Closure) -> list[Question] | None:
+        """Returns the question with the masked axiom's answer and with the decoy's, if those differ enough."""
+        (question,) = problem.questions
+        if question.object:
+            (fact,) = question.facts
+            if fact in closure.facts or self._saturate(ids, decoy, fact.axiom()).clashes:
+                return None
+            return [question, replace(question, evidence=UNDETERMINED, proofs=[])]
+        closures = self._saturate([*ids, problem.masked or 0]), closure
+        answers = [{f.object: at for f, at in one.facts.items() if f[:2] == question.facts[0][:2]} for one in closures]
+        first, second = map(set, answers)
+        if len(first) < 2 or not second or len(first & second) > MOST_OVERLAP * len(first | second):
+            return None
+        questions = []
+        for one, answer in zip(closures, answers, strict=True):
+            proofs, members = justify(one, 1, list(answer.values())), sorted(answer)
+            questions.append(replace(question, members=members, proofs=[[*proofs[answer[m]][0]] for m in members]))
+        return questions
+
+
+def _equalities(closure: Closure) -> int:
+    same = closure.predicates.index(SAME)
+    return sum(predicate == same and a != b for predicate, a, b in closure.atoms)

@@ -1,0 +1,43 @@
+"""Decides whether the whole source gives a fact that a question's context does not."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from entailbench.kinds.ontology.part_plan import PartPlan
+from entailbench.logic.datalog.matrices import WholeClosure
+from entailbench.logic.datalog.rules import compile_rules
+from entailbench.logic.hermit.reasoner import HermiT, Undecided
+from entailbench.logic.hermit.sieve import Inconsistent, Sieve
+from entailbench.logic.owl.terms import SUBCLASS, Fact
+
+MOST_INDIVIDUALS, MOST_AXIOMS = 250, 2000  # For HermiT, which can take hours on a larger source.
+
+
+class WholeSource:
+    def __init__(self, plan: PartPlan) -> None:
+        self._plan, self._ontology = plan, plan.ontology
+        self._engine = plan.engine()
+        self._is_small = (
+            len(self._ontology.individuals) <= MOST_INDIVIDUALS and len(self._ontology.axioms) <= MOST_AXIOMS
+        )
+
+    @cached_property
+    def _closure(self) -> WholeClosure:
+        return WholeClosure(self._ontology, [*compile_rules(self._ontology.axioms), *self._plan.lemmas])
+
+    def by_rules(self, fact: Fact) -> bool | None:
+        """Says whether the rules derive the fact. Returns None if they do not, but some could not be applied."""
+        if fact.predicate == SUBCLASS:
+            return fact in self._engine.saturate_class(fact.subject).facts
+        return self._closure.holds(fact) or (False if self._closure.is_complete else None)
+
+    def verdicts(self, facts: Sequence[Fact], hermit: HermiT) -> dict[Fact, bool | None]:
+        """Asks the rules about each fact, and then HermiT about the rest, if the source is small and consistent."""
+        found = {fact: self.by_rules(fact) for fact in facts}
+        if self._is_small and (rest := [fact for fact in facts if not found[fact]]):
+            try:
+                entailed = set(Sieve(hermit).entailed(self._ontology.axioms, rest))
+                found |= {fact: fact in entailed for fact in rest}
+            except (Undecided, Inconsistent):
+                self._is_small = False
+        return found

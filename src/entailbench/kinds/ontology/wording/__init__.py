@@ -1,1 +1,0 @@
-"""Axioms and names in English and in Turtle."""

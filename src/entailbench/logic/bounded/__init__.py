@@ -1,0 +1,1 @@
+"""Reasoners that count their work, and can stop at a limit. They need no Java."""

@@ -1,0 +1,155 @@
+"""Applies rules until nothing new follows, taking the atoms with the smallest proofs first.
+
+A proof's size is its number of different rule applications. Each atom keeps the smallest proof that can be made from
+those of its premises. That is a smallest proof of all wherever an atom has one derivation, and else an upper bound.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from heapq import heappop, heappush
+from itertools import count
+
+from entailbench.logic.bounded.horn import CLASH, NONE, WITNESS, Rule, rules_of, stated_atoms
+from entailbench.logic.certificates.forms import DIFFERENT, NOT, SAME, UNNAMED, Atom, Model, Proof, Step
+from entailbench.logic.owl.terms import Term
+
+DEEPEST_WITNESS = 6
+
+
+class Unbounded(Exception):
+    """The rules create unnamed individuals without end, or were applied more often than is allowed."""
+
+
+@cache
+def _join_order(variables: tuple[tuple[int, int], ...], first: int) -> tuple[int, ...]:
+    """Orders a body's other atoms, given their variables, so that each shares a variable with an earlier one."""
+    bound, order = {NONE, *variables[first]}, [first]
+    while rest := [at for at in range(len(variables)) if at not in order]:
+        order.append(max(rest, key=lambda at: (bound >= {*variables[at]}, bool(bound & {*variables[at]} - {NONE}))))
+        bound.update(variables[order[-1]])
+    return tuple(order[1:])
+
+
+class Chase:
+    """All that follows from Horn axioms. `proofs` maps each atom to its proof, as a bit mask over `steps`."""
+
+    def __init__(self, axioms: Iterable[Term], most_work: int | None = None, most_firings: int | None = None) -> None:
+        """Leaves out what needs a proof of more than `most_work`. Raises Unbounded after `most_firings` of rules."""
+        self.proofs, self.steps, self._origins = dict[Atom, int](), list[Step](), dict[Atom, Term]()
+        self._triggers: dict[str, list[tuple[Rule, int]]] = defaultdict(list)
+        self._ends: dict[tuple[str, str, bool], list[str]] = defaultdict(list)  # By predicate, one end, and which.
+        self._about: dict[str, list[Atom]] = defaultdict(list)
+        self._queue: list[tuple[int, int, int, Step]] = []
+        self._witnesses, self._depths = dict[tuple[Rule, str], str](), dict[str, int]()
+        self._firings, self._most_firings = count(1), most_firings
+        for axiom in axioms:
+            if atoms := stated_atoms(axiom):
+                self._origins.update(dict.fromkeys(atoms, axiom))
+                continue
+            for rule in rules_of(axiom):
+                for at, pattern in enumerate(rule.body):
+                    self._triggers[pattern[0]].append((rule, at))
+        for atom in self._origins:
+            self._add(atom, 0)
+        while self._queue and (most_work is None or self._queue[0][0] < most_work):
+            _, _, mask, step = heappop(self._queue)
+            if new := [atom for atom in dict.fromkeys(step.conclusions) if atom not in self.proofs]:
+                mask |= 1 << len(self.steps)
+                self.steps.append(step)
+                for atom in new:
+                    self._add(atom, mask)
+
+    @property
+    def is_consistent(self) -> bool:
+        return not any(name == CLASH or (name == DIFFERENT and a == b) for name, a, b in self.proofs)
+
+    def _add(self, atom: Atom, mask: int) -> None:
+        name, a, b = atom
+        self.proofs[atom] = mask
+        if b:
+            self._ends[name, a, True].append(b)
+            self._ends[name, b, False].append(a)
+            self._about[b].append(atom)
+        self._about[a].append(atom)
+        for rule, at in self._triggers.get(name, ()):
+            _, x, y = rule.body[at]
+            order = _join_order(tuple([pattern[1:] for pattern in rule.body]), at)
+            self._match(rule, order, {x: a, y: b, NONE: ""})
+        equalities = [(SAME, end, other) for end in (a, b) for other in self._ends.get((SAME, end, True), ())]
+        for equality in equalities:
+            self._replace(equality, atom)
+        if name == SAME:
+            for other in self._about[a]:
+                self._replace(atom, other)
+
+    def _match(self, rule: Rule, order: Sequence[int], values: dict[int, str]) -> None:
+        """Binds the body's remaining variables in every way that the known atoms allow, and applies the rule."""
+        for done, at in enumerate(order, 1):
+            name, x, y = rule.body[at]
+            if x in values and y in values:
+                if (name, values[x], values[y]) not in self.proofs:
+                    return
+                continue
+            known, free = (x, y) if x in values else (y, x)
+            for other in self._ends.get((name, values[known], known == x), ()):
+                self._match(rule, order[done:], {**values, free: other})
+            return
+        if rule.creates:
+            values = {**values, WITNESS: self._witness(rule, values[max(rule.head[0][1:])])}
+        conclusions = tuple([(name, values[x], values[y]) for name, x, y in rule.head])
+        self._offer(Step(rule.axiom, tuple([(name, values[x], values[y]) for name, x, y in rule.body]), conclusions))
+
+    def _witness(self, rule: Rule, owner: str) -> str:
+        name = self._witnesses.setdefault((rule, owner), f"{UNNAMED}{len(self._witnesses)}")
+        if self._depths.setdefault(name, self._depths.get(owner, 0) + 1) > DEEPEST_WITNESS:
+            raise Unbounded
+        return name
+
+    def _replace(self, equality: Atom, atom: Atom) -> None:
+        (_, old, new), (name, a, b) = equality, atom
+        if a == old:
+            self._offer(Step(None, (equality, atom), ((name, new, b),)))
+        if b == old:
+            self._offer(Step(None, (equality, atom), ((name, a, new),)))
+
+    def _offer(self, step: Step) -> None:
+        number, (name, a, b) = next(self._firings), step.conclusions[0]
+        if self._most_firings and number > self._most_firings:
+            raise Unbounded
+        if step.conclusions[-1] not in self.proofs and not (name == SAME and a == b):
+            mask = 0
+            for premise in step.premises:
+                mask |= self.proofs[premise]
+            heappush(self._queue, (mask.bit_count(), number, mask, step))
+
+    def mask_of(self, atoms: Iterable[Atom]) -> int:
+        mask = 0
+        for atom in atoms:
+            mask |= self.proofs[atom]
+        return mask
+
+    def proof_of(self, atoms: Sequence[Atom]) -> Proof:
+        """Returns one derivation of all the atoms, with the axioms that it uses in the order of their first use."""
+        bits = reversed(f"{self.mask_of(atoms):b}")
+        steps = [step for step, bit in zip(self.steps, bits, strict=False) if bit == "1"]
+
+        def used() -> Iterator[Term | None]:
+            for step in steps:
+                yield from map(self._origins.get, step.premises)
+                yield step.axiom
+            yield from map(self._origins.get, atoms)
+
+        return Proof(list(dict.fromkeys(filter(None, used()))), steps)
+
+    def model(self) -> Model:
+        """Returns the interpretation in which just the derived atoms hold."""
+        aliases = {end: min(end, *others) for (name, end, _), others in self._ends.items() if name == SAME}
+        members: dict[str, set[str]] = defaultdict(set)
+        links: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        for name, a, b in self.proofs:
+            if not b and not name.startswith(NOT):
+                members[name].add(aliases.get(a, a))
+            elif b and name not in (SAME, DIFFERENT):
+                links[name].add((aliases.get(a, a), aliases.get(b, b)))
+        return Model({aliases.get(one, one) for one in self._about}, dict(members), dict(links), aliases)

@@ -1,0 +1,1 @@
+"""The step of a generated suite."""
