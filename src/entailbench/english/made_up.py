@@ -40,3 +40,8 @@ def word_number(word: str) -> int:
     for choices, letter in reversed(list(zip(_WORD, word, strict=False))):
         number = number * len(choices) + choices.index(letter)
     return number
+
+
+def as_verb(word: str) -> str:
+    """Returns a made-up word as it follows "she"."""
+    return word + ("es" if word[-1] in "vxz" else "s")

@@ -10,7 +10,7 @@ from entailbench.logic.bounded.horn import NONE
 from entailbench.logic.certificates.forms import DIFFERENT, Atom
 from entailbench.logic.owl.terms import Term
 
-SKILL_SHARE = 0.4  # How often a move of the skill is tried first, once the proof has one.
+SKILL_MOVES = 4  # About how many moves of the skill a long proof has. Each equality multiplies all that is derived.
 _SUBJECT, _OBJECT = -10, -11  # Variables that no rule has.
 
 
@@ -22,7 +22,7 @@ class Tree:
         is_link = any(move.head[2] != NONE for move in tbox.moves[predicate])
         self.goal: Atom = (predicate, names.individual().value, names.individual().value if is_link else "")
         self.facts, self.axioms, self.work = {self.goal: 0}, dict[Term, None](), 0
-        self.has_skill = skill in ("chain", "closure")
+        self.has_skill, self._skill_share = skill in ("chain", "closure"), min(0.4, SKILL_MOVES / work)
         self._seen, self._classes = {self.goal}, defaultdict[str, set[str]](set)
         self._unique: dict[tuple[str, bool, str], str] = {}
         self._admit([self.goal], merges=False)
@@ -38,7 +38,7 @@ class Tree:
         if self._skill == "counting":
             moves += self._renamings(atom)
         self._rng.shuffle(moves)
-        wants_skill = not self.has_skill or self._rng.random() < SKILL_SHARE
+        wants_skill = not self.has_skill or self._rng.random() < self._skill_share
 
         def rank(move: Move) -> tuple[bool, bool]:
             goes_on = any(pattern[0] in self._tbox.recursive for pattern in move.body)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from entailbench.english.made_up import VERBS, made_up_name, made_up_word
+from entailbench.english.made_up import VERBS, as_verb, made_up_name, made_up_word
 from entailbench.logic.certificates.forms import Atom
 from entailbench.logic.owl.ontology import mentioned
 from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, PROPERTY, TYPE, Term
@@ -56,7 +56,9 @@ class Names:
         return self._add(CLASS, made_up_word(self._rng)) or self.named_class()
 
     def link(self) -> Term:
-        return self._add(PROPERTY, self._verbs.pop() if self._verbs else made_up_word(self._rng) + "s") or self.link()
+        return (
+            self._add(PROPERTY, self._verbs.pop() if self._verbs else as_verb(made_up_word(self._rng))) or self.link()
+        )
 
 
 @dataclass(frozen=True)

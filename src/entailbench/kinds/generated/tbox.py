@@ -8,9 +8,9 @@ from itertools import permutations
 from typing import NamedTuple
 
 from entailbench.kinds.generated import axioms as owl
-from entailbench.logic.bounded.chase import Chase, Unbounded
-from entailbench.logic.bounded.horn import CLASH, NONE, NotHorn, Pattern, Rule, rules_of
-from entailbench.logic.certificates.forms import DIFFERENT, NOT, SAME, UNNAMED, Atom
+from entailbench.logic.bounded.chase import Chase
+from entailbench.logic.bounded.horn import CLASH, NONE, WITNESS, NotHorn, Pattern, Rule, rules_of
+from entailbench.logic.certificates.forms import DIFFERENT, NOT, SAME, Atom
 from entailbench.logic.owl.terms import TYPE, Fact, Term
 
 WITNESS_WORK = 5  # The longest proof through an unnamed individual that is looked for.
@@ -81,16 +81,22 @@ class TBox:
         return list(Chase([*self.plain, assertion((predicate, "a", "b" if is_link else ""))]).proofs)
 
     def _moves_through_witness(self, rule: Rule) -> Iterator[Move]:
+        """Yields what follows about a member of a class from the unnamed individual that the rule gives it."""
         if len(rule.body) != 1 or rule.body[0][2] != NONE:
             return
-        start = assertion((rule.body[0][0], "a", ""))
-        with suppress(Unbounded):
-            chase = Chase([*self.plain, rule.axiom, start], WITNESS_WORK)
-            for atom in (atom for atom in chase.proofs if atom[1:] == ("a", "")):
+        ends, start = {0: "a", WITNESS: "b", NONE: ""}, (rule.body[0][0], 0, NONE)
+        if not ends.keys() >= {end for pattern in rule.head for end in pattern[1:]}:
+            return
+        link, *others = (assertion((name, ends[a], ends[b])) for name, a, b in (*rule.head, start))
+        found = {}
+        for given in (others, others[:-1]):  # The class itself may give a shorter proof, which would hide this one.
+            chase = Chase([*self.plain, link, *given], WITNESS_WORK)
+            for atom in (atom for atom in chase.proofs if atom[1:] == ("a", "") and atom[0] != start[0]):
                 axioms, steps = chase.proof_of([atom])
-                if any(end.startswith(UNNAMED) for step in steps or () for one in step.premises for end in one[1:]):
-                    used = [axiom for axiom in axioms if axiom != start]
-                    yield Move((atom[0], 0, NONE), [(rule.body[0][0], 0, NONE)], used, "unnamed", len(steps or ()))
+                if link in axioms:
+                    used = [rule.axiom, *(axiom for axiom in axioms if axiom not in (link, *others))]
+                    found[atom] = Move((atom[0], 0, NONE), [start], used, "unnamed", 1 + len(steps or ()))
+        yield from found.values()
 
     @cached_property
     def recursive(self) -> set[str]:

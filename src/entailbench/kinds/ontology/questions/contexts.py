@@ -8,7 +8,7 @@ from itertools import chain
 
 from entailbench.core import seeds
 from entailbench.core.sampling import round_robin
-from entailbench.english.made_up import WORD_COUNT, numbered_word
+from entailbench.english.made_up import WORD_COUNT, as_verb, numbered_word
 from entailbench.kinds.ontology.questions.lengths import ContextLength, TokenCosts
 from entailbench.kinds.ontology.questions.question import DECOY, Problem, Rejected
 from entailbench.logic.owl.masks import Mask
@@ -69,9 +69,8 @@ class Contexts:
         kind = PROPERTY if hidden.kind == "ObjectPropertyAssertion" else CLASS
         namespace = split_iri(problem.questions[0].subject)[0]
         rng = seeds.generator("mask", problem.root, hidden, problem.decoy, problem.questions[0].facts)
-        words = (
-            numbered_word(number) + ("s" if kind == PROPERTY else "") for number in rng.sample(range(WORD_COUNT), 9)
-        )
+        words = map(numbered_word, rng.sample(range(WORD_COUNT), 9))
+        words = map(as_verb, words) if kind == PROPERTY else words
         first, second, *_ = (Term(kind, (), namespace + word) for word in words if word not in self._local_names)
         return Mask(hidden, problem.decoy, (first, second))
 
