@@ -24,7 +24,7 @@ models:
   smol:
     provider: embedded
     model: HuggingFaceTB/SmolLM2-135M-Instruct
-    limit: 6
+    limit: 12
     optional: true  # If Hugging Face cannot be reached, the run finishes without it.
     resources: {threads: 1}  # So small a model gains little from more. Leave this out for a larger one.
   always-true: {provider: baseline, strategy: always_true}

@@ -10,8 +10,8 @@ leaves some.
 
 import math
 import random
-from collections.abc import Iterator, Sequence
-from itertools import combinations, islice
+from collections.abc import Sequence
+from itertools import combinations
 
 from pysat.solvers import Minisat22
 
@@ -132,49 +132,42 @@ def _puzzle(
     return Puzzle(shape, names.given, shared, facts, rules, Question(root.value, TYPE, question_class.value), True)
 
 
-def _attempts(shape: str, level: int, outcomes: int, rng: random.Random) -> Iterator[Puzzle]:
-    """Yields puzzles whose every outcome takes an allowed number of conflicts. The size follows what is measured."""
-    (colours, size), allowed = _first_size(shape, level), conflicts_allowed(level)
-    while True:
-        network, names = _Network(shape, colours, round(size), rng), Names(rng)
-        world, extras = _World(network, names), [names.link() for _ in range(outcomes)]
-        if outcomes == 3:
-            extras += [*(names.named_class() for _ in range(3)), *(names.individual() for _ in range(3))]
-        found: dict[int, tuple[int, int]] = {}
-        for number, pair in enumerate(islice(network.spoilers, CANDIDATES)):
-            trial = _puzzle(shape, world, names, extras, [pair] * outcomes)
-            for outcome, conflicts in _outcomes_of(trial, allowed[-1]):
-                if conflicts in allowed and outcome not in found and pair not in found.values():
-                    found[outcome] = pair
-                if number == 0 and outcome == 0 and conflicts not in allowed:
-                    size = max(colours + 2, size * (1.04 if conflicts < allowed[0] else 0.96))
-            if len(found) == outcomes:
-                yield _puzzle(shape, world, names, extras, [found[at] for at in range(outcomes)])
-            if number == 0 and not found:
-                break
-        size *= 1 if network.spoilers else 1.04
+def _outcomes_of(trial: Puzzle, most_conflicts: int) -> dict[int, float]:
+    """Returns the outcomes that the trial's one extra link could give, each with the conflicts that it takes."""
+    (predicate, subject, _), last = trial.question.atom(), len(trial.facts) - 1
 
+    def search(outcome: int, sign: str) -> tuple[bool, float]:
+        result = Grounding(trial.axioms((0, outcome))).decide((sign + predicate, subject, ""), most_conflicts)
+        if result.follows is None:
+            return True, math.inf
+        return result.follows, 0 if result.follows and result.conflicts == 1 else result.conflicts  # 1 needs no guess.
 
-def _outcomes_of(trial: Puzzle, most_conflicts: int) -> Iterator[tuple[int, float]]:
-    """Yields the outcomes that the trial's one extra link could give, each with the conflicts that it takes."""
-    predicate, subject, _ = goal = trial.question.atom()
-    last = len(trial.facts) - 1
-    first = Grounding(trial.axioms((0, 0))).decide(goal, most_conflicts)
-    if first.follows is None:
-        yield 0, math.inf
-    elif first.follows:
-        if first.conflicts > 1:  # One conflict can arise with no guess.
-            yield 0, first.conflicts
-        if last == 2:
-            denied = Grounding(trial.axioms((0, 1))).decide((NOT + predicate, subject, ""), most_conflicts)
-            yield 1, denied.conflicts if denied.follows and denied.conflicts > 1 else math.inf
-    elif last == 1:
-        yield last, first.conflicts
-    else:
-        grounding = Grounding(trial.axioms((0, last)))
-        results = [grounding.decide((sign + predicate, subject, ""), most_conflicts) for sign in ("", NOT)]
-        yield last, max(math.inf if result.follows is None else result.conflicts for result in results)
+    follows, conflicts = search(0, "")
+    if last == 1:
+        return {0 if follows else 1: conflicts}
+    if follows:
+        return {0: conflicts, 1: search(1, NOT)[1]}
+    return {last: max(search(last, sign)[1] for sign in ("", NOT))}
 
 
 def cases_puzzle(level: int, outcomes: int, rng: random.Random) -> Puzzle:
-    return next(_attempts(rng.choice(SHAPES), level, outcomes, rng))
+    """Draws networks until each outcome takes an allowed number of conflicts. Their size follows what is measured."""
+    shape, allowed, names = rng.choice(SHAPES), conflicts_allowed(level), Names(rng)
+    (colours, size), extras = _first_size(shape, level), [names.link() for _ in range(outcomes)]
+    if outcomes == 3:
+        extras += [*(names.named_class() for _ in range(3)), *(names.individual() for _ in range(3))]
+    while True:
+        network = _Network(shape, colours, round(size), rng)
+        if len(network.spoilers) < outcomes:
+            size *= 1.02
+            continue
+        world, found = _World(network, own := Names(rng, names.given)), dict[int, tuple[int, int]]()
+        for pair in network.spoilers[:CANDIDATES]:
+            measured = _outcomes_of(_puzzle(shape, world, own, extras, [pair] * outcomes), allowed[-1])
+            if wanted := [at for at, conflicts in measured.items() if conflicts in allowed and at not in found]:
+                found[wanted[0]] = pair
+            elif not found:  # The first link is the one that left no assignment.
+                size = max(colours + 2, size * (1.04 if measured[0] < allowed[0] else 0.96))
+                break
+            if len(found) == outcomes:
+                return _puzzle(shape, world, own, extras, [found[at] for at in range(outcomes)])

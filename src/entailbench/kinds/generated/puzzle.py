@@ -34,8 +34,8 @@ class Question(NamedTuple):
 class Names:
     """Makes entities whose names mean nothing. `given` maps each to its name."""
 
-    def __init__(self, rng: random.Random, given: dict[Term, str] | None = None, namespace: str = NAMESPACE) -> None:
-        self._rng, self.given, self._namespace = rng, dict(given or {}), namespace
+    def __init__(self, rng: random.Random, given: dict[Term, str] | None = None) -> None:
+        self._rng, self.given = rng, dict(given or {})
         self._taken = {name.lower() for name in self.given.values()}
         self._verbs = rng.sample(VERBS, len(VERBS))
 
@@ -43,7 +43,7 @@ class Names:
         if name.lower() in self._taken:
             return None
         self._taken.add(name.lower())
-        self.given[entity := Term(kind, (), self._namespace + name)] = name
+        self.given[entity := Term(kind, (), NAMESPACE + name)] = name
         return entity
 
     def individual(self) -> Term:

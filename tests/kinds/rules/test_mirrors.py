@@ -1,0 +1,88 @@
+"""Mirrors of a rule base's questions. Their answers are checked by brute force, from the abstract English."""
+
+import re
+from collections import Counter
+from itertools import product
+
+import pytest
+from support.generated import groups_of
+from support.in_process import InProcess
+
+import entailbench
+
+CHAOS = {"kind": "rules", "source": "resources/chaos"}
+
+
+@pytest.fixture(scope="module")
+def bench():
+    return entailbench.prepare(CHAOS | {"mirrors": True, "sample": 600})
+
+
+def literals(text):
+    """Reads "is a, b and c", "is neither a nor b" or "is a and is not b"."""
+    found = re.findall(r"(not )?\b([a-z][aeiou][lmnrs][bdgkpvz][aeiou][a-z])\b", text)
+    return [(word, not denial and "neither" not in text) for denial, word in found]
+
+
+def follows(item):
+    """Decides a question about one thing by trying every assignment."""
+    rules = [tuple(map(literals, rule)) for rule in re.findall(r"- If a thing (.+), then it (.+)\.", item.context)]
+    facts = [
+        one for line in re.findall(r"- [A-Z]\w{5}(?: in state \d+)? (is .+)\.", item.context) for one in literals(line)
+    ]
+    clues = re.findall(r"- (These two|Exactly one).*: it is (\w+); it is (\w+)\.", item.context)
+    *given, claim = [one for part in re.split(r"[.,?]", item.question) for one in literals(part)]
+    words = sorted({word for rule in rules for side in rule for word, _ in side})
+    worlds = [{}]
+    for word in words:
+        worlds = [world | {word: value} for world, value in product(worlds, (True, False))]
+        worlds = [
+            world
+            for world in worlds
+            if all(world.get(name, value) == value for name, value in facts + given)
+            and not any(
+                all(world.get(n) == v for n, v in a) and any(world.get(n, v) != v for n, v in b) for a, b in rules
+            )
+        ]
+    worlds = [world for world in worlds if all((world[a] == world[b]) == (sort == "These two") for sort, a, b in clues)]
+    assert worlds
+    return all(world[claim[0]] == claim[1] for world in worlds)
+
+
+def test_mirrors_are_right_by_brute_force(bench):
+    items = [item for item in bench.items() if item.setting == "abstract" and item.family in ("atomic", "multi_hop")]
+    assert len(items) > 80 and [follows(item) for item in items] == [item.gold == ["true"] for item in items]
+
+
+def test_a_group_has_one_question_the_same_words_and_both_answers(bench):
+    groups = groups_of(item for item in bench.items() if item.setting != "closed_book")
+    for group in groups:
+        assert len({item.context for item in group}) == 4 and len({item.question for item in group}) == 1
+        assert len({tuple(sorted(re.findall(r"\w+", item.context))) for item in group}) == 1
+        assert Counter(item.gold[0] for item in group) == {"true": 2, "false": 2}
+    assert len({group[0].family for group in groups}) == 6
+    assert len({item.question_id for item in bench.items()}) <= 600
+    assert any("could not be mirrored" in row.step and row.detail for row in bench.funnel["all"])
+
+
+def test_only_the_new_keys_explain_the_labels(bench):
+    def explained(items):
+        return {"NO means" in item.prompt for item in items if not item.turn}
+
+    assert explained(bench.items()) == {True}
+    assert explained(entailbench.prepare(CHAOS | {"sample": 20, "explain_labels": True}).items()) == {True}
+    assert explained(entailbench.prepare(CHAOS | {"sample": 20}).items()) == {False}
+
+
+@pytest.mark.parametrize("settings", [["open_book"], ["closed_book", "abstract"]])
+def test_mirrors_are_not_taken_for_contradictions(tmp_path, settings):
+    models = {name: {"provider": "baseline", "strategy": name} for name in ("oracle", "always_true")}
+    InProcess(
+        tmp_path, suites={"c": CHAOS | {"mirrors": True, "sample": 90, "settings": settings}}, models=models
+    ).run()
+    metrics = entailbench.load_metrics(tmp_path).query("setting == answer_type == slice == 'all'")
+    assert metrics.query("metric == 'group_accuracy'").set_index("model").value.to_dict() == {
+        "oracle": 1,
+        "always_true": 0,
+    }
+    assert metrics.query("metric == 'flip_rate' and model == 'oracle'").value.tolist() == [0] * (len(settings) - 1)
