@@ -10,8 +10,8 @@ leaves some.
 
 import math
 import random
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Iterator, Sequence
+from itertools import combinations, count
 
 from pysat.solvers import Minisat22
 
@@ -22,8 +22,16 @@ from entailbench.logic.certificates.forms import NOT
 from entailbench.logic.owl.terms import THING, TYPE, Term, make
 
 SHAPES = ("colouring", "lists", "seating")
+Pair = tuple[int, int]
 Edge = tuple[int, int, int]  # The sort of link, and two nodes, of which the first has the lower number.
-CANDIDATES = 12  # Extra links tried on one network, before another is drawn.
+# The nodes needed at level L are about start + slope * L, by shape and number of colours. These were measured.
+_SIZES = {
+    "colouring": {3: (8, 5.5), 4: (-6, 6.6), 5: (5, 4.2)},
+    "lists": {4: (2, 5.8), 5: (5, 4.2)},
+    "seating": {3: (1, 6.5), 4: (-14, 6.0), 5: (-7, 4.0)},
+}
+NODES_COMPARED = 6
+CANDIDATES = 16  # Extra links tried on one network, before another is drawn.
 
 
 def conflicts_allowed(level: int) -> range:
@@ -32,13 +40,10 @@ def conflicts_allowed(level: int) -> range:
 
 def _first_size(shape: str, level: int) -> tuple[int, float]:
     """Returns the number of classes, and of nodes with which MiniSat needs about 2^level conflicts."""
-    colours = 3 if level <= 4 else 4 if level <= 10 else 5
-    start, slope = {
-        "colouring": {3: (2, 7), 4: (-4, 6), 5: (-4, 4)},
-        "lists": {3: (2, 7), 4: (-4, 6), 5: (-4, 4)},
-        "seating": {3: (2, 2), 4: (-4, 4), 5: (-4, 3)},
-    }[shape][colours]
-    return colours, max(colours + 2, start + slope * level)
+    # More colours reach the same work with fewer nodes. With three, lists settle too much by themselves.
+    colours = 5 if level > 10 else 4 if level > 4 or shape == "lists" else 3
+    start, slope = _SIZES[shape][colours]
+    return colours, start + slope * level
 
 
 class _Network:
@@ -46,42 +51,64 @@ class _Network:
 
     def __init__(self, shape: str, colours: int, size: int, rng: random.Random) -> None:
         self.shape, self.colours, self.size, self._rng = shape, colours, size, rng
-        self.shifts = [0, 1] if shape == "seating" else [0]  # A link of each sort forbids c with c + shift.
+        self.shifts = [0, 1] if shape == "seating" else [0]  # A link of sort s forbids colour c with colour c + s.
         self.allowed = [list(range(colours)) for _ in range(size)]
-        self.edges: list[Edge] = [(0, rng.randrange(node), node) for node in range(1, size)]  # All reach the root.
-        if shape == "lists":
-            for node in rng.sample(range(size), max(2, size // 4)):
-                self.allowed[node].pop(rng.randrange(colours))
-        else:  # Some colours are fixed, or a refutation would repeat itself for each renaming of them.
-            fixed = range(colours - 1 if shape == "colouring" else 1)
-            self.allowed[: len(fixed)] = [[node] for node in fixed]
-            self.edges = list(dict.fromkeys([*self.edges, *((0, a, b) for a, b in combinations(fixed, 2))]))
+        # Each node has a link from an earlier one, so that every flaw reaches the root.
+        self.edges: list[Edge] = [(0, rng.randrange(max(0, node - 2), node), node) for node in range(1, size)]
+        # Some colours are fixed, or a refutation would only repeat itself for each renaming of them.
+        fixed = range({"colouring": colours - 1, "lists": colours - 2, "seating": 1}[shape])
+        self.allowed[: len(fixed)] = [[node] for node in fixed]
+        self.edges = list(dict.fromkeys([*self.edges, *((0, a, b) for a, b in combinations(fixed, 2))]))
+        for node in rng.sample(range(len(fixed), size), size // 4) if shape == "lists" else ():
+            self.allowed[node].pop(rng.randrange(colours))
         self._fill()
 
     def _clauses(self, edge: Edge) -> list[list[int]]:
         (sort, a, b), n = edge, self.colours
-        return [[-(1 + a * n + c), -(1 + b * n + (c + self.shifts[sort]) % n)] for c in range(n)]
+        return [[-(1 + a * n + c), -(1 + b * n + (c + sort) % n)] for c in range(n)]
+
+    def _new_pairs(self) -> Iterator[Pair]:
+        """Yields pairs to link, favouring nodes with few links. That makes the search harder, and no node stand out."""
+        joined, degrees, draw = {edge[1:] for edge in self.edges}, [0] * self.size, self._rng.random
+        for node in (node for pair in joined for node in pair):
+            degrees[node] += 1
+        while 2 * len(joined) < self.size * (self.size - 1):
+            a, b = sorted(sorted([int(draw() * self.size) for _ in range(NODES_COMPARED)], key=degrees.__getitem__)[:2])
+            if a != b and (a, b) not in joined:
+                joined.add((a, b))
+                degrees[a], degrees[b] = degrees[a] + 1, degrees[b] + 1
+                yield a, b
 
     def _fill(self) -> None:
-        """Adds links until one leaves no assignment. `spoilers` are pairs that the last assignment colours alike."""
-        n, rng, joined = self.colours, self._rng, {edge[1:] for edge in self.edges}
+        """Adds links until the next would leave no assignment. Then it sorts some links that spoil the last one found.
+
+        An extra link in `critical` leaves no assignment, and one in `loose` leaves another.
+        """
+        n, self.critical, self.loose = self.colours, list[Pair](), list[Pair]()
         choices = [[1 + node * n + colour for colour in own] for node, own in enumerate(self.allowed)]
-        pairs = [pair for pair in combinations(range(self.size), 2) if pair not in joined]
-        rng.shuffle(pairs)
-        self.spoilers: list[tuple[int, int]] = []
         with Minisat22(bootstrap_with=choices + [one for edge in self.edges for one in self._clauses(edge)]) as solver:
-            true = set(solver.get_model()) if solver.solve() else set()
-            while pairs and true:
-                clauses = self._clauses(edge := (rng.randrange(len(self.shifts)), *pairs.pop()))
-                solver.append_formula(clauses)
+            switches = count(1 + self.size * n)
+
+            def allows(edge: Edge) -> bool:
+                switch = next(switches)
+                solver.append_formula([[-switch, *one] for one in self._clauses(edge)])
+                return bool(solver.solve([switch]))
+
+            if not solver.solve():
+                return
+            true = set(solver.get_model())
+            for pair in self._new_pairs():
+                clauses = self._clauses(edge := (self._rng.choice(self.shifts), *pair))
                 if any(-a in true and -b in true for a, b in clauses):
-                    if not solver.solve():
-                        pairs.append(edge[1:])
-                        colour = [next(v for v in own if v in true) % n for own in choices]
-                        self.spoilers = [(a, b) for a, b in reversed(pairs) if colour[a] == colour[b]]
-                        return
+                    if not allows(edge):
+                        break
                     true = set(solver.get_model())
+                solver.append_formula(clauses)
                 self.edges.append(edge)
+            colour = [next(variable for variable in own if variable in true) % n for own in choices]
+            alike = [(a, b) for a, b in combinations(range(self.size), 2) if colour[a] == colour[b]]
+            for pair in self._rng.sample(alike, min(len(alike), CANDIDATES)):
+                (self.loose if allows((0, *pair)) else self.critical).append(pair)
 
 
 class _World:
@@ -108,9 +135,7 @@ class _World:
                 self.axioms.append(owl.member(sorts[allowed], node))
 
 
-def _puzzle(
-    shape: str, world: _World, names: Names, extras: Sequence[Term], pairs: Sequence[tuple[int, int]]
-) -> Puzzle:
+def _puzzle(shape: str, world: _World, names: Names, extras: Sequence[Term], pairs: Sequence[Pair]) -> Puzzle:
     """Builds the group in which outcome number n adds a link between the nth pair. `extras` are unused entities."""
     versions, root, link, question_class = range(len(pairs)), world.nodes[0], world.links[0], world.flawed
     switches, shared = extras[: len(pairs)], list(world.axioms)
@@ -132,22 +157,16 @@ def _puzzle(
     return Puzzle(shape, names.given, shared, facts, rules, Question(root.value, TYPE, question_class.value), True)
 
 
-def _outcomes_of(trial: Puzzle, most_conflicts: int) -> dict[int, float]:
-    """Returns the outcomes that the trial's one extra link could give, each with the conflicts that it takes."""
-    (predicate, subject, _), last = trial.question.atom(), len(trial.facts) - 1
-
-    def search(outcome: int, sign: str) -> tuple[bool, float]:
-        result = Grounding(trial.axioms((0, outcome))).decide((sign + predicate, subject, ""), most_conflicts)
-        if result.follows is None:
-            return True, math.inf
-        return result.follows, 0 if result.follows and result.conflicts == 1 else result.conflicts  # 1 needs no guess.
-
-    follows, conflicts = search(0, "")
-    if last == 1:
-        return {0 if follows else 1: conflicts}
-    if follows:
-        return {0: conflicts, 1: search(1, NOT)[1]}
-    return {last: max(search(last, sign)[1] for sign in ("", NOT))}
+def _conflicts(trial: Puzzle, outcome: int, most: int) -> float:
+    """Returns the conflicts that the outcome takes. A refutation that needs no guess counts as none."""
+    (predicate, subject, _), grounding = trial.question.atom(), Grounding(trial.axioms((0, outcome)))
+    signs = ("", NOT)[: len(trial.facts) - 1]
+    results = [
+        grounding.decide((sign + predicate, subject, ""), most) for sign in signs[outcome : outcome + 1] or signs
+    ]
+    if any(result.follows is None for result in results):
+        return math.inf
+    return max(0 if result.follows and result.conflicts == 1 else result.conflicts for result in results)
 
 
 def cases_puzzle(level: int, outcomes: int, rng: random.Random) -> Puzzle:
@@ -158,16 +177,18 @@ def cases_puzzle(level: int, outcomes: int, rng: random.Random) -> Puzzle:
         extras += [*(names.named_class() for _ in range(3)), *(names.individual() for _ in range(3))]
     while True:
         network = _Network(shape, colours, round(size), rng)
-        if len(network.spoilers) < outcomes:
-            size *= 1.02
+        if not network.loose or not network.critical:
             continue
-        world, found = _World(network, own := Names(rng, names.given)), dict[int, tuple[int, int]]()
-        for pair in network.spoilers[:CANDIDATES]:
-            measured = _outcomes_of(_puzzle(shape, world, own, extras, [pair] * outcomes), allowed[-1])
-            if wanted := [at for at, conflicts in measured.items() if conflicts in allowed and at not in found]:
-                found[wanted[0]] = pair
-            elif not found:  # The first link is the one that left no assignment.
-                size = max(colours + 2, size * (1.04 if measured[0] < allowed[0] else 0.96))
+        world, chosen = _World(network, own := Names(rng, names.given)), list[Pair]()
+        for outcome, pairs in enumerate([*[network.critical] * (outcomes - 1), network.loose]):
+            measured = []
+            for pair in [pair for pair in pairs if pair not in chosen][: CANDIDATES if outcome else 3]:
+                measured.append(_conflicts(_puzzle(shape, world, own, extras, [pair] * outcomes), outcome, allowed[-1]))
+                if measured[-1] in allowed:
+                    chosen.append(pair)
+                    break
+            else:
+                size = max(colours + 3, size * (1.04 if min(measured, default=0) < allowed[0] else 0.96))
                 break
-            if len(found) == outcomes:
-                return _puzzle(shape, world, own, extras, [found[at] for at in range(outcomes)])
+        if len(chosen) == outcomes:
+            return _puzzle(shape, world, own, extras, chosen)

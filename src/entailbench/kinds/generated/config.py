@@ -33,7 +33,7 @@ class Settings(Suite):
     max_context_tokens: Annotated[Count, Field(ge=300)] = 32_000
     """A level whose contexts would be longer is refused."""
     reasoner_seconds: Amount = 30.0
-    """A level at which one answer would take longer to prove is refused."""
+    """A level whose groups would each take longer to build is refused. With a source, it also limits HermiT."""
 
     @model_validator(mode="after")
     def _check_levels(self) -> Self:

@@ -2,16 +2,15 @@
 
 # At level L, a context has at most about `fixed + scale * 2 ** (L * power)` tokens. A test checks these figures.
 _TOKENS = {
-    "chain": (500, 190, 0.5),
-    "closure": (500, 330, 0.5),
-    "counting": (900, 500, 0.5),
-    "unnamed": (1300, 330, 0.5),
-    "cases": (500, 600, 0.25),
-    "source": (300, 28, 1.0),
+    "chain": (600, 260, 0.5),
+    "closure": (600, 430, 0.5),
+    "counting": (700, 400, 0.5),
+    "unnamed": (1000, 250, 0.5),
+    "cases": (700, 720, 0.25),
+    "source": (1000, 30, 1.0),
 }
 _TERNARY_GROWTH = 1.5
-_SECONDS_PER_UNIT = {"cases": 5e-5, "counting": 1e-3}  # On one core of about 2 GHz.
-_USUAL_SECONDS = 2e-4
+_SECONDS_PER_UNIT = 1e-3  # To build and check one group, for each unit of its work, on a core of about 2 GHz.
 _BEYOND_ANY_LIMIT = 200  # A higher level would overflow a float.
 
 
@@ -28,7 +27,7 @@ def why_too_large(skill: str, level: int, is_ternary: bool, most_tokens: int, mo
     def passed_limit(level: int) -> str | None:
         if expected_tokens(skill, level, is_ternary) > most_tokens:
             return f"max_context_tokens: {most_tokens}"
-        seconds = 2 ** min(level, _BEYOND_ANY_LIMIT) * _SECONDS_PER_UNIT.get(skill, _USUAL_SECONDS)
+        seconds = 2 ** min(level, _BEYOND_ANY_LIMIT) * _SECONDS_PER_UNIT
         return f"reasoner_seconds: {most_seconds:g}" if seconds > most_seconds else None
 
     if not (limit := passed_limit(level)):

@@ -15,6 +15,8 @@ from entailbench.logic.certificates.forms import DIFFERENT, NOT, SAME, UNNAMED, 
 from entailbench.logic.owl.terms import Term
 
 DEEPEST_WITNESS = 6
+# A rule, its body's predicates, the variables of the atom that sets it off, and the order of the other atoms.
+_Trigger = tuple[Rule, list[str], int, int, Sequence[int]]
 
 
 class Unbounded(Exception):
@@ -37,9 +39,10 @@ class Chase:
     def __init__(self, axioms: Iterable[Term], most_work: int | None = None, most_firings: int | None = None) -> None:
         """Leaves out what needs a proof of more than `most_work`. Raises Unbounded after `most_firings` of rules."""
         self.proofs, self.steps, self._origins = dict[Atom, int](), list[Step](), dict[Atom, Term]()
-        self._triggers: dict[str, list[tuple[Rule, int]]] = defaultdict(list)
+        self._triggers: dict[str, list[_Trigger]] = defaultdict(list)
         self._ends: dict[tuple[str, str, bool], list[str]] = defaultdict(list)  # By predicate, one end, and which.
         self._about: dict[str, list[Atom]] = defaultdict(list)
+        self._held: set[str] = set()  # The predicates of the known atoms.
         self._queue: list[tuple[int, int, int, Step]] = []
         self._witnesses, self._depths = dict[tuple[Rule, str], str](), dict[str, int]()
         self._firings, self._most_firings = count(1), most_firings
@@ -48,8 +51,9 @@ class Chase:
                 self._origins.update(dict.fromkeys(atoms, axiom))
                 continue
             for rule in rules_of(axiom):
-                for at, pattern in enumerate(rule.body):
-                    self._triggers[pattern[0]].append((rule, at))
+                needed, variables = [one[0] for one in rule.body], tuple([one[1:] for one in rule.body])
+                for at, (name, x, y) in enumerate(rule.body):
+                    self._triggers[name].append((rule, needed, x, y, _join_order(variables, at)))
         for atom in self._origins:
             self._add(atom, 0)
         while self._queue and (most_work is None or self._queue[0][0] < most_work):
@@ -67,15 +71,17 @@ class Chase:
     def _add(self, atom: Atom, mask: int) -> None:
         name, a, b = atom
         self.proofs[atom] = mask
+        self._held.add(name)
         if b:
             self._ends[name, a, True].append(b)
             self._ends[name, b, False].append(a)
             self._about[b].append(atom)
         self._about[a].append(atom)
-        for rule, at in self._triggers.get(name, ()):
-            _, x, y = rule.body[at]
-            order = _join_order(tuple([pattern[1:] for pattern in rule.body]), at)
-            self._match(rule, order, {x: a, y: b, NONE: ""})
+        for rule, needed, x, y, order in self._triggers.get(name, ()):
+            if self._held.issuperset(needed):
+                self._match(rule, order, {x: a, y: b, NONE: ""})
+        if SAME not in self._held:
+            return
         equalities = [(SAME, end, other) for end in (a, b) for other in self._ends.get((SAME, end, True), ())]
         for equality in equalities:
             self._replace(equality, atom)
@@ -108,9 +114,9 @@ class Chase:
 
     def _replace(self, equality: Atom, atom: Atom) -> None:
         (_, old, new), (name, a, b) = equality, atom
-        if a == old:
+        if a == old and (name, new, b) not in self.proofs:
             self._offer(Step(None, (equality, atom), ((name, new, b),)))
-        if b == old:
+        if b == old and (name, a, new) not in self.proofs:
             self._offer(Step(None, (equality, atom), ((name, a, new),)))
 
     def _offer(self, step: Step) -> None:

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from pysat.solvers import Minisat22
 
-from entailbench.logic.bounded.chase import Chase
 from entailbench.logic.certificates.forms import NOT, Atom, Model
 from entailbench.logic.owl.terms import CLASS, THING, Term
 
@@ -27,21 +26,29 @@ class Outcome(NamedTuple):
     model: Model | None = None
 
 
+def _links_of(axioms: Sequence[Term]) -> dict[str, set[tuple[str, str]]]:
+    """Returns each property's pairs: those that are stated, and those of the properties below it."""
+    links = defaultdict(set)
+    for link, subject, target in (args for kind, args, _ in axioms if kind == "ObjectPropertyAssertion"):
+        links[link.value].add((subject.value, target.value))
+    inclusions = [args for kind, args, _ in axioms if kind == "SubObjectPropertyOf"]
+    for narrow, wide in inclusions * len(inclusions):
+        links[wide.value] |= links[narrow.value]
+    return dict(links)
+
+
 class Grounding:
     def __init__(self, axioms: Sequence[Term]) -> None:
-        self._start = Chase(axiom for axiom in axioms if axiom.kind not in _ABOUT_CLASSES).model()
+        self._links = _links_of(axioms)
         # Individuals are numbered in the order of the axioms, so that their names have no effect on the search.
         named = (arg.value for axiom in axioms if axiom.kind.endswith("Assertion") for arg in axiom.args[1:])
         self._places = {one: place for place, one in enumerate(dict.fromkeys(named))}
         self._offsets: dict[str, int] = {}  # A class's variables start after its offset.
-        self._targets: dict[str, list[list[int]]] = defaultdict(lambda: [[] for _ in self._places])
-        for name, pairs in self._start.links.items():
-            for a, b in sorted((self._places[a], self._places[b]) for a, b in pairs):
-                self._targets[name][a].append(b)
+        self._targets: dict[str, list[list[int]]] = {}
         self.clauses: Clauses = []
         for kind, args, _ in axioms:
             if kind == "ClassAssertion":
-                self.clauses += self._clauses(args[0], True)[self._places[args[1].value]]
+                self.clauses.append([self.variable(args[0].value, args[1].value)])
             elif kind in _ABOUT_CLASSES:
                 for first, second in combinations(args, 2):
                     either = _any_of([self._clauses(first, False), self._clauses(second, kind == "SubClassOf")])
@@ -52,6 +59,13 @@ class Grounding:
 
     def _offset(self, named_class: str) -> int:
         return self._offsets.setdefault(named_class, 1 + len(self._offsets) * len(self._places))
+
+    def _targets_of(self, link: str) -> list[list[int]]:
+        if link not in self._targets:
+            self._targets[link] = [[] for _ in self._places]
+            for a, b in sorted([(self._places[a], self._places[b]) for a, b in self._links.get(link, ())]):
+                self._targets[link][a].append(b)
+        return self._targets[link]
 
     def _clauses(self, expression: Term, holds: bool) -> list[Clauses]:
         """Returns for each individual the clauses that put it in the expression, or outside it if not `holds`."""
@@ -70,7 +84,7 @@ class Grounding:
             return [[clause for part in own for clause in part] for own in zip(*parts, strict=True)]
         if kind == ("ObjectAllValuesFrom" if holds else "ObjectSomeValuesFrom"):
             filler = self._clauses(args[1], holds)
-            return [[clause for b in targets for clause in filler[b]] for targets in self._targets[args[0].value]]
+            return [[clause for b in targets for clause in filler[b]] for targets in self._targets_of(args[0].value)]
         raise ValueError(f"The search cannot ground {kind} in this place")
 
     def decide(self, goal: Atom, most_conflicts: int | None = None) -> Outcome:
@@ -86,7 +100,7 @@ class Grounding:
     def _model(self, true: set[int]) -> Model:
         places = self._places.items()
         members = {name: {one for one, at in places if first + at in true} for name, first in self._offsets.items()}
-        return self._start._replace(members=members)
+        return Model(self._places.keys(), members, self._links, {})
 
 
 def _any_of(parts: Sequence[list[Clauses]]) -> list[Clauses]:
