@@ -8,6 +8,7 @@ from importlib.util import find_spec
 
 import networkx as nx
 import pytest
+import yaml
 from support.hub import smol_folder
 from support.manual import blocks_of, gallery_of
 from support.projects import ROOT
@@ -56,9 +57,11 @@ def test_the_default_model_answers_every_suite(installed):
 
 
 @pytest.mark.parametrize("page", ["ontology", "hierarchy", "rules"])
-def test_the_galleries_show_its_items(installed, page):
-    items = entailbench.load_items(installed[0])
-    real = set(zip(items.question.str.split("\n").str[-1], items.gold.map(", ".join), strict=True))
+def test_the_galleries_show_the_default_suites_items(page):
+    suites = yaml.safe_load((ROOT / "config/config.yaml").read_text())["suites"]
+    ((name, suite),) = ((name, suite) for name, suite in suites.items() if suite["kind"] == page)
+    suite.pop("mirrors", None)
+    real = {(item.question.split("\n")[-1], ", ".join(item.gold)) for item in entailbench.prepare(suite, name).items()}
     assert len(samples := gallery_of(ROOT / f"docs/{page}.md")) > 5 and set(samples) <= real
 
 

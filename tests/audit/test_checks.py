@@ -28,7 +28,7 @@ def sound():
 def warnings(rows, names):
     items = list(map(partial_item, rows))
     findings, _ = audit_suite([items], [Name(**name) for name in names], lambda: items)
-    assert len(findings) == 6 and "not checked" not in {finding.status for finding in findings}
+    assert len(findings) == 8 and "not checked" not in {finding.status for finding in findings}
     return {finding.check: finding.count for finding in findings if finding.status == "warning"}
 
 

@@ -35,6 +35,8 @@ class Reader:
         return self._named(INDIVIDUAL, word)
 
     def phrase(self, text):
+        if found := re.fullmatch(r"(is an? \w+) or \((.+)\)", text):
+            return _make("ObjectUnionOf", *map(self.phrase, found.groups()), unordered=True)
         if found := re.fullmatch(r"(\w+) at least one thing that \(?(.+?)\)?", text):
             return _make("ObjectSomeValuesFrom", self._link(found[1]), self.phrase(found[2]))
         if found := re.fullmatch(r"is (an? \w+(?:, an? \w+)*) (and|or) an? (\w+)", text):

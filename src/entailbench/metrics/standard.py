@@ -78,13 +78,10 @@ def _dialogue_scores(scores: pd.DataFrame) -> pd.DataFrame:
 
 def _group_accuracy(scores: pd.DataFrame, shared: Collection[str]) -> pd.DataFrame:
     """Estimates how often all the mirrors of a group are right in one setting. Noisy twins are a separate group."""
-    labels = scores["slices"].explode()
-    mirrored = scores.loc[labels.index[labels == MIRRORED]].assign(is_noisy=scores["clean_id"].notna())
-    keys = [*RUN, *SPLITS, "group_id", "repeat", "is_noisy"]
-    firsts = mirrored.drop_duplicates(keys)[[*RUN, *SPLITS, *GROUPS, "family", "item_id"]]
-    rows = firsts.assign(
-        group_accuracy=(mirrored.groupby(keys)["score"].transform("min") == 1).astype(float)[firsts.index]
-    )
+    labels, keys = scores["slices"].explode(), [*RUN, *SPLITS, "group_id", "repeat", "is_noisy"]
+    mirrored = scores.assign(is_noisy=scores["clean_id"].notna()).loc[labels.index[labels == MIRRORED]]
+    mirrored["group_accuracy"] = (mirrored.groupby(keys)["score"].transform("min") == 1).astype(float)
+    rows = mirrored.drop_duplicates(keys)[[*RUN, *SPLITS, *GROUPS, "family", "item_id", "group_accuracy"]]
     slices = ["family=" + rows["family"].astype(str), pd.Series(SHARED, rows.index).where(rows["item_id"].isin(shared))]
     return estimate_by_cell(rows, slices)
 

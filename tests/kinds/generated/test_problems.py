@@ -117,16 +117,24 @@ def test_a_bounded_reasoner_is_right_below_its_level_and_lost_two_above(skill):
 
 
 @pytest.mark.parametrize("solver", ["minisat22", "glucose4", "cadical153"])
-def test_one_model_does_not_give_a_search_problems_answer(solver):
+@pytest.mark.parametrize("order", ["as grounded", "by class", "random"])
+def test_one_model_does_not_give_a_search_problems_answer(solver, order):
     right, rng = [], random.Random(0)
-    for item in ladder(skills="cases", levels=5, sample=80, settings="formal"):
-        problem = FormalProblem.from_json(item.formal_problem)
-        grounding = Grounding(problem.axioms)
-        with Solver(solver, rng.sample(grounding.clauses, len(grounding.clauses))) as search:
+    for item in ladder(skills="cases", levels=(2, 5), sample=120, settings="formal"):
+        grounding = Grounding(FormalProblem.from_json(item.formal_problem).axioms)
+        count, size = max(map(max, grounding.clauses)), item.context.count("owl:NamedIndividual")
+        keys = {
+            "as grounded": [0] * count,
+            "by class": [key for key in (rng.random() for _ in range(count)) for _ in range(size)],
+        }
+        keys = keys.get(order) or [rng.random() for _ in range(count)]
+        numbers = {old + 1: new for new, old in enumerate(sorted(range(count), key=keys.__getitem__), 1)}
+        numbers |= {-old: -new for old, new in numbers.items()}
+        with Solver(solver, [[numbers[one] for one in clause] for clause in grounding.clauses]) as search:
             assert search.solve()
-            right.append(
-                (grounding.variable(item.object, item.subject) in search.get_model()) == (item.gold == ["true"])
-            )
+            is_true = numbers[grounding.variable(item.object, item.subject)] in search.get_model()
+        right.append(is_true == (item.gold == ["true"]))
+    print(solver, order, mean(right))
     assert mean(right) <= 0.6
 
 

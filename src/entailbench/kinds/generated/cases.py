@@ -30,6 +30,7 @@ _SIZES = {
     "lists": {4: (2, 5.8), 5: (5, 4.2)},
     "seating": {3: (1, 6.5), 4: (-14, 6.0), 5: (-7, 4.0)},
 }
+NEEDS = 5  # Classes that an individual without a flaw must be in.
 NODES_COMPARED = 6
 CANDIDATES = 16  # Extra links tried on one network, before another is drawn.
 
@@ -133,6 +134,9 @@ class _World:
                     sorts[allowed] = names.named_class()
                     self.axioms.append(make("DisjointClasses", *sorted([sorts[allowed], excluded])))
                 self.axioms.append(owl.member(sorts[allowed], node))
+        # This rule proves nothing. Without it, a solver that prefers small models finds one with no flaw if it can.
+        needs = owl.both(*(names.named_class() for _ in range(NEEDS)))
+        self.axioms.append(owl.subclass(THING, owl.either(self.flawed, needs)))
 
 
 def _puzzle(shape: str, world: _World, names: Names, extras: Sequence[Term], pairs: Sequence[Pair]) -> Puzzle:
