@@ -2,7 +2,7 @@
 seed: 0
 
 suites:
-  ladder: {kind: generated, levels: [1, 2, 3, 4, 5], sample: 8, license: mit}
+  ladder: {kind: generated, levels: [1, 2, 3, 4, 5], sample: 8, settings: [natural], license: mit}
   kinship:
     kind: ontology
     source: resources/kinship.ttl

@@ -25,7 +25,7 @@ def printed_by(code, folder):
 
 
 def test_the_manuals_example_builds_asks_and_scores_and_writes_nothing(tmp_path, monkeypatch, capsys):
-    (example,) = blocks_of(ROOT / "docs/python.md")
+    example, _ = blocks_of(ROOT / "docs/python.md")
     shutil.copytree(ROOT / "resources", tmp_path / "resources")
     monkeypatch.chdir(tmp_path)
     before, names = set(tmp_path.rglob("*")), {}

@@ -41,7 +41,7 @@ def installed(tmp_path_factory):
 def test_the_default_job_runs(installed):
     project, run = installed
     metrics = entailbench.load_metrics(project).query("part == setting == answer_type == slice == 'all'")
-    assert metrics.query("model == 'oracle' and metric == 'accuracy'").value.tolist() == [1, 1, 1]
+    assert metrics.query("model == 'oracle' and metric == 'accuracy'").value.tolist() == [1, 1, 1, 1]
     assert "Leaderboard" in (project / "results/report.html").read_text()
     assert "FAULT" not in run("entailbench", "check")
     run("snakemake", "export")
@@ -53,7 +53,7 @@ def test_the_default_job_runs(installed):
 def test_the_default_model_answers_every_suite(installed):
     smol_folder()
     metrics = entailbench.load_metrics(installed[0]).query("part == setting == answer_type == slice == 'all'")
-    assert metrics.query("model == 'smol' and metric == 'coverage'").value.tolist() == [1, 1, 1]
+    assert metrics.query("model == 'smol' and metric == 'coverage'").value.tolist() == [1, 1, 1, 1]
 
 
 @pytest.mark.parametrize("page", ["ontology", "hierarchy", "rules"])

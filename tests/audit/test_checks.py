@@ -61,7 +61,7 @@ def test_two_things_with_one_name_are_found():
 def test_a_word_that_gives_the_answer_away_is_found():
     items, names = sound()
     items = [item | {"question": item["question"] + (" Surely?" if item["gold"] == ["true"] else "")} for item in items]
-    assert warnings(items, names) == {"shortcut_baselines": 1}
+    assert warnings(items, names) == {"shortcut_baselines": 1, "trained_guessers": 1}
 
 
 def test_lopsided_labels_are_found():

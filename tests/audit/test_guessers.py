@@ -1,6 +1,7 @@
 """The trained guessers find a planted cue, in its own setting only, and find nothing where there is none."""
 
 import random
+from dataclasses import replace
 
 import pytest
 from support.builds import Build, ontology_suite
@@ -43,6 +44,16 @@ def test_a_cue_is_found_in_the_one_setting_that_has_it(cue):
     found = findings([*planted(cue, "natural"), *planted(None, "abstract")])
     assert found["abstract", "boolean"].status == "passed" and found["natural", "boolean"].status == "warning"
     assert float(found["natural", "boolean"].detail[0].split(f"{cue} ")[1].split("%")[0]) > 90
+
+
+def test_the_order_of_rare_words_is_a_cue():
+    def with_order(number, item):
+        first, second = f"a{number}", f"b{number}"
+        last = f"{first} {second}" if item.gold == ["true"] else f"{second} {first}"
+        return replace(item, context=f"{first} {second}.\n{item.context}\n{last}.")
+
+    (finding,) = findings([with_order(*pair) for pair in enumerate(planted(None, "natural"))]).values()
+    assert finding.status == "warning" and best_score(finding) > 90
 
 
 def test_a_small_suite_is_not_said_to_pass():

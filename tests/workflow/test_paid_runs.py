@@ -99,6 +99,7 @@ def test_faults_in_three_responses_of_ten_change_no_score(suites, clean_scores, 
     pd.testing.assert_frame_equal(scores(project), clean_scores)
 
 
+@pytest.mark.slow
 def test_a_live_runs_lock_is_left_alone(suites, server, tmp_path):
     release = threading.Event()
     server.respond = lambda body: release.wait(120) and by_prompt(body)
@@ -115,6 +116,7 @@ def test_a_live_runs_lock_is_left_alone(suites, server, tmp_path):
     assert len(server.requests) == 500
 
 
+@pytest.mark.slow
 def test_a_wrong_key_stops_its_model_after_one_call_and_the_others_finish(suites, server, tmp_path):
     key = "sk-secret-0123456789"
     server.respond = lambda body: (

@@ -229,6 +229,7 @@ def test_an_ontology_with_no_individuals_runs_with_the_default_keys(tmp_path, se
     assert project.metric("prior", slice="family=subsumption").n == len(project.table("suites/s/1hop/items")) > 100
 
 
+@pytest.mark.slow
 def test_awkward_names_and_paths_work_and_a_failure_ends_with_its_cause(tmp_path, server):
     folder, name = tmp_path / "my $project; (1)", "org/m:7b `touch pwned` $(touch pwned) '{x}\" ../.."
     folder.mkdir()

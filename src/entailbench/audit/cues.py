@@ -13,6 +13,7 @@ _TOKEN = re.compile(r"<[^<>\s]+>|[\w:-]*\w|[;,\[\]]")
 _NUMBERED = re.compile(r"individual\d+")
 _SORTS_OF_INDIVIDUALS = ("NamedIndividual", "entity")
 MOST_PATHS, MOST_PAIRED_WORDS, FAR = 60, 30, 9
+RARE, LONGEST_ORDER = 9, 6
 
 
 class Statement(NamedTuple):
@@ -44,6 +45,7 @@ class Reader:
         self._lengths: dict[str, set[int]] = defaultdict(set)
         for name in self._names:
             self._lengths[name[0]].add(len(name))
+        self._contexts_with: Counter[str] = Counter()  # By word, among those read so far.
         self._statements_of_line = lru_cache(maxsize=100_000)(self._split)
 
     def statement(self, tokens: Sequence[str]) -> Statement:
@@ -69,11 +71,17 @@ class Reader:
         return list(map(self.statement, triples))
 
     def context(self, text: str) -> "Context":
-        return Context([one for line in text.split("\n") for one in self._statements_of_line(line)])
+        statements = [one for line in text.split("\n") for one in self._statements_of_line(line)]
+        words = [word for one in statements for word in one.words]
+        self._contexts_with.update(set(words))
+        rare = [word for word in words if self._contexts_with[word] <= RARE][:LONGEST_ORDER]
+        return Context(statements, [rare.index(word) for word in rare])
 
 
 class Context:
-    def __init__(self, statements: Sequence[Statement]) -> None:
+    def __init__(self, statements: Sequence[Statement], order: Sequence[int]) -> None:
+        """`order` is the pattern in which words recur that few other contexts have, such as 0, 1, 1, 0."""
+        self._order = [*order, *[-1] * (LONGEST_ORDER - len(order))]
         self._size, self._mentions = len(statements), Counter(word for one in statements for word in set(one.words))
         self._about: dict[str, list[Statement]] = defaultdict(list)
         self._links: dict[str, list[tuple[str, str]]] = defaultdict(list)
@@ -140,4 +148,4 @@ class Context:
         crossed = [
             [*own, *(f"{frame} | {one}" for one in own)] for own in (roles, [*paths, f"{min(len(paths), 3)} paths"])
         ]
-        return Cues(crossed[0], crossed[1], words, list(map(float, counts)))
+        return Cues(crossed[0], crossed[1], words, list(map(float, [*counts, *self._order])))

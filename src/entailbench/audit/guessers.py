@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,32 +70,38 @@ def _predictions(examples: Sequence[Example], targets: Array) -> dict[str, Array
 
     groups = sorted({one.group for one in examples}, key=lambda group: seeds.digest("fold", group))
     fold_of = {group: at % FOLDS for at, group in enumerate(groups)}
-    folds, flat = np.array([fold_of[one.group] for one in examples]), targets.reshape(len(examples), -1)
+    folds, flat = (
+        np.array([fold_of[one.group] for one in examples]),
+        targets.reshape(len(examples), -1).astype(np.float32),
+    )
     kernels, columns = {}, [np.array([one.cues.counts for one in examples])]
     for bag in BAGS:
         matrix = TfidfVectorizer(analyzer=list, binary=True).fit_transform(
             [["", *getattr(one.cues, bag)] for one in examples]
         )
-        kernels[bag] = (matrix @ matrix.T).toarray()
+        kernels[bag] = (matrix @ matrix.T).toarray().astype(np.float32)
         shares = np.asarray((matrix > 0).mean(axis=0)).ravel()
         columns.append(matrix[:, np.argsort(abs(shares - 0.5), kind="stable")[:BOOSTED_FEATURES]].toarray() > 0)
 
-    def held_out(kernel: Array, values: Array, train: Array, test: Array) -> Array:
-        middle = values[train].mean(axis=0)
-        model = KernelRidge(alpha=0.5, kernel="precomputed").fit(kernel[np.ix_(train, train)], values[train] - middle)
-        return np.asarray(model.predict(kernel[np.ix_(test, train)]) + middle)
+    def held_out(kernel: Array, values: Array, test: Array) -> Array:
+        middle, model = values[~test].mean(axis=0), KernelRidge(alpha=0.5, kernel="precomputed")
+        model.fit(kernel[np.ix_(~test, ~test)], values[~test] - middle)
+        return np.asarray(model.predict(kernel[np.ix_(test, ~test)]) + middle)
 
-    found, cores = {bag: np.zeros(flat.shape) for bag in BAGS}, ThreadpoolController()
-    boosted, real = np.zeros(targets[:, 0].shape), targets[:, 0]
-    for fold in np.unique(folds):
+    found, real = {bag: np.zeros(flat.shape) for bag in BAGS}, flat[:, : targets.shape[2]]
+    # For each fold, scores that owe nothing to that fold or to the row's own. The boosted guesser learns from them.
+    inner = np.zeros((FOLDS, len(BAGS), *real.shape))
+    for at, bag in enumerate(BAGS):
+        for fold in range(FOLDS):
+            found[bag][folds == fold] = held_out(kernels[bag], flat, folds == fold)
+            inner[fold, at, folds == fold] = found[bag][folds == fold, : real.shape[1]]
+        for a, b in combinations(range(FOLDS), 2):
+            scores = held_out(kernels[bag], real, both := (folds == a) | (folds == b))
+            inner[a, at, folds == b], inner[b, at, folds == a] = scores[folds[both] == b], scores[folds[both] == a]
+    boosted, cores = np.zeros(real.shape), ThreadpoolController()
+    for fold in range(FOLDS):
         train, test = folds != fold, folds == fold
-        inner = np.zeros((len(BAGS), *real.shape))  # Scores that owe nothing to the row's own fold, or to this one.
-        for at, bag in enumerate(BAGS):
-            found[bag][test] = held_out(kernels[bag], flat, train, test)
-            inner[at, test] = found[bag][test, : real.shape[1]]
-            for other in np.unique(folds[train]):
-                inner[at, folds == other] = held_out(kernels[bag], real, train & (folds != other), folds == other)
-        features, labels = np.hstack([*inner, *columns]), real.argmax(axis=1)
+        features, labels = np.hstack([*inner[fold], *columns]), real.argmax(axis=1)
         if len(seen := np.unique(labels[train])) == 1:
             boosted[test, seen[0]] = 1
             continue
@@ -107,8 +114,8 @@ def _predictions(examples: Sequence[Example], targets: Array) -> dict[str, Array
 def judge_labels(examples: Sequence[Example]) -> list[Result]:
     """Returns the accuracies on all the examples, and then on each family that is large enough.
 
-    The threshold comes from training again with the labels exchanged at random within each group. It is at least
-    MOST_OVER_CHANCE above the share of the commonest label.
+    The threshold comes from labels that are exchanged at random within each group. The linear guessers are trained on
+    those, and the boosted one is only scored on them. It is also MOST_OVER_CHANCE above the commonest label's share.
     """
     names, labels = np.unique([one.label for one in examples], return_inverse=True)
     _, groups = np.unique([one.group for one in examples], return_inverse=True)
@@ -116,12 +123,12 @@ def judge_labels(examples: Sequence[Example]) -> list[Result]:
     orders[:, 0] = range(len(names))
     labellings = orders[groups, :, labels]
     predictions = _predictions(examples, np.eye(len(names))[labellings])
-    right = {name: one.argmax(axis=2) == labellings[:, : one.shape[1]] for name, one in predictions.items()}
+    right = {name: one.argmax(axis=2) == labellings for name, one in predictions.items()}
     families, results = np.array([one.family for one in examples]), []
     large = [name for name, n in sorted(Counter(families.tolist()).items()) if FEWEST_QUESTIONS <= n < len(examples)]
     for family in [ALL, *large]:
         rows = (families == family) | (family == ALL)
-        by_chance = np.max([right[bag][rows, 1:].mean(axis=0) for bag in BAGS], axis=0)
+        by_chance = np.max([own[rows, 1:].mean(axis=0) for own in right.values()], axis=0)
         commonest = np.bincount(labels[rows]).max() / rows.sum()
         threshold = max(by_chance.mean() + DEVIATIONS * by_chance.std(), commonest + MOST_OVER_CHANCE)
         scores = {name: float(own[rows, 0].mean()) for name, own in right.items()}

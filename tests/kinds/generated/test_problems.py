@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from statistics import mean, median
 
+import networkx as nx
 import pytest
 from pysat.solvers import Solver
 from support.generated import groups_of, hermits_answer, ladder, parsed
@@ -136,6 +137,13 @@ def test_one_model_does_not_give_a_search_problems_answer(solver, order):
         right.append(is_true == (item.gold == ["true"]))
     print(solver, order, mean(right))
     assert mean(right) <= 0.6
+
+
+def test_a_search_problems_two_extra_links_look_alike():
+    for puzzle in puzzles("cases", 3, 2, 20):
+        graph = nx.Graph(axiom.args[1:] for axiom in puzzle.shared if axiom.kind == "ObjectPropertyAssertion")
+        pairs = [axiom.args[1:] for axiom in puzzle.facts[0]]
+        assert len({(len(nx.common_neighbors(graph, a, b)), graph.degree(a) + graph.degree(b)) for a, b in pairs}) == 1
 
 
 def test_a_fault_in_a_generator_is_caught(monkeypatch):

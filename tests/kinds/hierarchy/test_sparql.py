@@ -94,6 +94,7 @@ def pulled(store, url, **more):
     return build(read_source(suite, SourceReader(store=store, may_write=True)), **more)[0]
 
 
+@pytest.mark.slow
 def test_the_workflow_pulls_a_suite_has_its_templates_judged_and_reminds_the_models(appliances, server, tmp_path):
     expert = ApplianceExpert()
     server.respond = lambda body: completion(expert.reply(body["model"], body["messages"][0]["content"]))

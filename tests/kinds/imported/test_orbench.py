@@ -53,6 +53,7 @@ def table(rows=ROWS, header=HEADER, encoding="utf-8", title=(), **dialect):
     return text.getvalue().encode(encoding)
 
 
+@pytest.mark.slow
 def test_the_workflow_scores_and_certifies_recorded_replies_and_asks_only_chaosbench_questions(tmp_path, server):
     (tmp_path / "results.csv").write_bytes(table())
     (tmp_path / "t.ofn").write_text(ONTOLOGY)

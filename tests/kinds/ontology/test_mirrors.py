@@ -34,6 +34,12 @@ def test_every_mirror_is_right_and_a_group_has_one_question_and_two_answers(herm
         assert list(golds.values()) == [2, 2] and len(first & second) <= 0.2 * len(first | second)
         if setting != "formal":  # Turtle writes a repeated property once.
             assert len({tuple(sorted(re.findall(r"\w+", text))) for text in group.context}) == 1
+    for _, group in items[items.setting == "abstract"].groupby("group_id"):
+        # The masked fact and its decoy mention as many of the asked names.
+        lines = Counter(line for text in group.context for line in text.splitlines())
+        facts = [line for line, count in lines.items() if count < 4 and line.startswith("Individual")]
+        asked = set(re.findall(r"Individual\d+", group.question.iloc[0]))
+        assert len(facts) == 4 and len({len(asked.intersection(re.findall(r"\w+", line))) for line in facts}) == 1
     assert made.funnel["facts that could not be mirrored, and are not asked"] > 0
 
 
@@ -60,6 +66,7 @@ def test_subsumptions_are_mirrored(hermit, tmp_path):
 
 
 def test_depth_family_and_tag_choose_the_questions(hermit):
+    assert set(build(hermit, mirrors=True, min_depth=4, max_depth=4, sample=8).items.depth) == {4}
     assert set(build(hermit, max_depth=1).items.depth) == {0, 1}
     assert build(hermit, per_depth={1: 6, 3: 8}, sample=100).formal.depth.value_counts().to_dict() == {1: 6, 3: 8}
     assert set(build(hermit, families="class_membership").items.family) == {"class_membership"}
@@ -105,6 +112,7 @@ def test_matrices_derive_what_the_engine_does(hermit):
     [
         ({"mirrors": True, "skip_true_in_source": True}, "would leave nothing"),
         ({"min_depth": 3, "max_depth": 2}, "below `min_depth`"),
+        ({"mirrors": True, "sample": 3}, "come in fours"),
         ({"tags": ["chain"]}, "not a tag; choose from D, H"),
     ],
 )

@@ -61,8 +61,22 @@ def test_a_group_has_one_question_the_same_words_and_both_answers(bench):
         assert len({tuple(sorted(re.findall(r"\w+", item.context))) for item in group}) == 1
         assert Counter(item.gold[0] for item in group) == {"true": 2, "false": 2}
     assert len({group[0].family for group in groups}) == 6
-    assert len({item.question_id for item in bench.items()}) <= 600
+    counted = sum(row.number for row in bench.funnel["all"] if row.step.endswith(" questions"))
+    assert 594 < len({item.question_id for item in bench.items()}) == counted <= 600
     assert any("could not be mirrored" in row.step and row.detail for row in bench.funnel["all"])
+
+
+@pytest.mark.parametrize("setting", ["open_book", "abstract"])
+def test_the_order_of_the_made_up_words_gives_no_hint(setting):
+    items = entailbench.prepare(CHAOS | {"mirrors": True, "settings": setting}).items()
+    common = Counter(word for item in items for word in set(re.findall(r"\w+", item.context)))
+    orders = [[word for word in re.findall(r"[a-z]{6}\b", item.context) if 0 < common[word] <= 8] for item in items]
+    right = [
+        (order[0] == order[2]) == (item.gold == ["true"])
+        for item, order in zip(items, orders, strict=True)
+        if len(order) == 4
+    ]
+    assert len(right) > 800 and 0.44 < sum(right) / len(right) < 0.56
 
 
 def test_only_the_new_keys_explain_the_labels(bench):

@@ -10,8 +10,10 @@ leaves some.
 
 import math
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations, count
+from statistics import median
 
 from pysat.solvers import Minisat22
 
@@ -32,7 +34,7 @@ _SIZES = {
 }
 NEEDS = 5  # Classes that an individual without a flaw must be in.
 NODES_COMPARED = 6
-CANDIDATES = 16  # Extra links tried on one network, before another is drawn.
+CANDIDATES, CHOICES = 40, 3  # The extra links that are sorted on one network, and the sets of them that are tried.
 
 
 def conflicts_allowed(level: int) -> range:
@@ -111,6 +113,18 @@ class _Network:
             for pair in self._rng.sample(alike, min(len(alike), CANDIDATES)):
                 (self.loose if allows((0, *pair)) else self.critical).append(pair)
 
+    def look_alikes(self) -> list[tuple[list[Pair], list[Pair]]]:
+        """Returns lists of critical and of loose pairs that have as many common neighbours, and as many links."""
+        near: list[set[int]] = [set() for _ in range(self.size)]
+        for _, a, b in self.edges:
+            near[a].add(b)
+            near[b].add(a)
+        by_looks: dict[Pair, tuple[list[Pair], list[Pair]]] = defaultdict(lambda: ([], []))
+        for side, pairs in enumerate([self.critical, self.loose]):
+            for a, b in pairs:
+                by_looks[len(near[a] & near[b]), len(near[a]) + len(near[b])][side].append((a, b))
+        return sorted(filter(all, by_looks.values()), key=lambda sides: -len(sides[1]))
+
 
 class _World:
     """A network as axioms."""
@@ -181,18 +195,21 @@ def cases_puzzle(level: int, outcomes: int, rng: random.Random) -> Puzzle:
         extras += [*(names.named_class() for _ in range(3)), *(names.individual() for _ in range(3))]
     while True:
         network = _Network(shape, colours, round(size), rng)
-        if not network.loose or not network.critical:
+        if not (choices := [sides for sides in network.look_alikes() if len(sides[0]) >= outcomes - 1]):
+            size *= 1.01
             continue
-        world, chosen = _World(network, own := Names(rng, names.given)), list[Pair]()
-        for outcome, pairs in enumerate([*[network.critical] * (outcomes - 1), network.loose]):
-            measured = []
-            for pair in [pair for pair in pairs if pair not in chosen][: CANDIDATES if outcome else 3]:
-                measured.append(_conflicts(_puzzle(shape, world, own, extras, [pair] * outcomes), outcome, allowed[-1]))
-                if measured[-1] in allowed:
-                    chosen.append(pair)
+        world, measured = _World(network, own := Names(rng, names.given)), list[float]()
+        for critical, loose in choices[:CHOICES]:
+            chosen: list[Pair] = []
+            for outcome, pairs in enumerate([*[critical] * (outcomes - 1), loose]):
+                for pair in [pair for pair in pairs if pair not in chosen][: None if outcome else 2]:
+                    trial = _puzzle(shape, world, own, extras, [pair] * outcomes)
+                    measured.append(_conflicts(trial, outcome, allowed[-1]))
+                    if measured[-1] in allowed:
+                        chosen.append(pair)
+                        break
+                else:
                     break
             else:
-                size = max(colours + 3, size * (1.04 if min(measured, default=0) < allowed[0] else 0.96))
-                break
-        if len(chosen) == outcomes:
-            return _puzzle(shape, world, own, extras, chosen)
+                return _puzzle(shape, world, own, extras, chosen)
+        size = max(colours + 3, size * (1.04 if median(measured) < 2**level else 0.96))

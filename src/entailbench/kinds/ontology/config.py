@@ -105,12 +105,21 @@ class Settings(Suite):
         if self.max_depth is not None and self.max_depth < max(self.min_depth, 2 if self.mirrors else 0):
             least = "2, the least depth of a mirror" if self.max_depth >= self.min_depth else "`min_depth`"
             raise ValueError(f"has a `max_depth` below {least}; raise it")
+        sizes = [self.question_count(hops) for hops in self.hops]
+        sizes += self.per_depth.values() if isinstance(self.per_depth, dict) else [self.per_depth or 4]
+        if self.mirrors and min(sizes) < 4:
+            raise ValueError("has `mirrors`, which come in fours; raise `sample` and `per_depth` to 4 or more")
         if self.mirrors and self.skip_true_in_source:
             raise ValueError(
                 "has `mirrors`, which ask facts of the source in contexts that lack them, so `skip_true_in_source` "
                 "would leave nothing; remove one"
             )
         return self
+
+    @property
+    def min_depth_in_source(self) -> int:
+        """The least depth of a fact before a mirror's mask adds 1."""
+        return max(0, self.min_depth - 1) if self.mirrors else self.min_depth
 
     def quota(self, depth: int) -> int | None:
         """Returns the most questions of this depth, or None if there is no limit."""

@@ -27,7 +27,7 @@ class OntologyKind(Kind[Settings]):
 
     def recognize(self, path: Path) -> Recognition:
         lines = ["hops: [1, 2]", "sample: 200 # Questions per hop count. Each is asked in three settings."]
-        lines.append("mirrors: true # Questions come in groups that no guesser can tell apart.")
+        lines.append("mirrors: true # Questions come in groups that have the same words and different answers.")
         return Recognition(BY_NAME if suffix_of(path) in SUFFIXES else UNLIKELY, lines)
 
     def check(self, suite: Settings, sources: SourceReader) -> str:

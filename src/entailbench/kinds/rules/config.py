@@ -33,6 +33,8 @@ class Settings(Suite):
     def _check_mirrors(self) -> Self:
         if self.mirrors and self.settings == [CLOSED]:
             raise ValueError("has `mirrors`, which change the rules that are shown; add open_book to `settings`")
+        if self.mirrors and self.families == ["dialogue"]:
+            raise ValueError("has `mirrors`, and dialogues cannot be mirrored; remove it, or add another family")
         return self
 
     def parts(self) -> dict[str, int]:

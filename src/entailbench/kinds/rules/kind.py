@@ -29,7 +29,9 @@ class RulesKind(Kind[Settings]):
     def recognize(self, path: Path) -> Recognition:
         fits = any(suffix_of(file) in SUFFIXES for file in (path.rglob("*") if path.is_dir() else [path]))
         lines = ["# sample: 200 # The most questions. Each is asked in three settings."]
-        lines.append("mirrors: true # With the rules shown, questions come in groups that no guesser can tell apart.")
+        lines.append(
+            "mirrors: true # Where the rules are shown, each question is asked four times, with different answers."
+        )
         return Recognition(BY_NAME if fits else UNLIKELY, lines)
 
     def check(self, suite: Settings, sources: SourceReader) -> str:

@@ -7,6 +7,7 @@ conclusion and which its denial. So the four have the same words, and whoever ig
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from entailbench.kinds.rules.question import Form
 from entailbench.logic.sat.formulas import (
@@ -18,6 +19,7 @@ from entailbench.logic.sat.formulas import (
     implies,
     is_literal,
     literal,
+    literal_parts,
     negated,
 )
 from entailbench.logic.sat.solver import Theory
@@ -43,6 +45,7 @@ def _masked(
     facts: Sequence[Formula],
     aliases: Sequence[str],
     switches: tuple[int, int],
+    is_denial_first: bool,
 ) -> tuple[list[Formula], list[Formula]]:
     """Returns the rules and facts with `hidden` masked. It holds if the two switches are equal."""
     (first, second), is_rule = switches, hidden[0] == IF
@@ -56,7 +59,7 @@ def _masked(
     new_rules, new_facts = (
         [new for one in own for new in (stand_ins if one == hidden else [one])] for own in (rules, facts)
     )
-    return [*new_rules, *meanings], new_facts
+    return [*new_rules, *(meanings[::-1] if is_denial_first else meanings)], new_facts
 
 
 def mirrors_of(
@@ -70,9 +73,13 @@ def mirrors_of(
     """Returns four mirrors in random order, or [] if no statement of the `proof` decides the answer by itself."""
     used = [about(ANY, step) if step[0] == IF else step for step in proof]
     candidates = [one for one in dict.fromkeys(used) if one in rules or (is_literal(one) and one in facts)]
+    # Neither the order of the two new rules, nor whether a yes goes with the one that says "not", may give a hint.
+    is_denial_first, wants_denial, found = rng.random() < 0.5, rng.random() < 0.5, []
     for hidden in rng.sample(candidates, len(candidates)):
-        contexts = [_masked(hidden, rules, facts, aliases, (first, second)) for first in (0, 1) for second in (0, 1)]
+        contexts = [_masked(hidden, rules, facts, aliases, pair, is_denial_first) for pair in product((0, 1), repeat=2)]
         answers = [_answer(form, *context) for context in contexts]
         if answers.count(True) == answers.count(False) == 2:
-            return rng.sample([Mirror(*one, bool(yes)) for one, yes in zip(contexts, answers, strict=True)], 4)
-    return []
+            found = [Mirror(*one, bool(yes)) for one, yes in zip(contexts, answers, strict=True)]
+            if (literal_parts(hidden[2] if hidden[0] == IF else hidden)[2] != answers[0]) == wants_denial:
+                break
+    return rng.sample(found, len(found))

@@ -6,9 +6,10 @@ taken out of all of them. The rules propose all this, and HermiT certifies it la
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+
+import networkx as nx
 
 from entailbench.core.item import ENTAILED, REFUTED, UNDETERMINED
 from entailbench.kinds.ontology.questions.catalogue import Catalogue
@@ -16,10 +17,11 @@ from entailbench.kinds.ontology.questions.question import Problem, Question
 from entailbench.logic.datalog.engine import Closure, Engine, TooLarge
 from entailbench.logic.datalog.justify import justify
 from entailbench.logic.datalog.rules import SAME, atom_of
-from entailbench.logic.owl.ontology import Ontology, Subgraph, mentioned
+from entailbench.logic.owl.ontology import Ontology, Subgraph, mentioned, stated
 from entailbench.logic.owl.terms import ASSERTION_KINDS, CLASS, INDIVIDUAL, TYPE, Fact, Term, fact_of, iris, make
 
-AXIOMS_TRIED, DECOYS_TRIED, ROUNDS_OF_CUTS, PROOFS_AT_ONCE = 3, 8, 12, 4
+AXIOMS_TRIED, DECOYS_TRIED, ROUNDS_OF_CUTS, PROOFS_AT_ONCE = 3, 12, 12, 4
+FAR = 4  # Individuals that are this many links apart, or more, count as equally far.
 CLASS_PROOFS = 50
 MOST_OVERLAP = 0.2  # Between the two answers of an open question. A guess then scores at most 0.6, as a mean of both.
 
@@ -49,9 +51,10 @@ class MirrorFinder:
         axiom, question = self._ontology.axioms[i], problem.questions[0]
         if axiom.kind == "ObjectPropertyAssertion" or (question.object is None and question.answer_kind == CLASS):
             return axiom.kind == "ObjectPropertyAssertion"
-        return axiom.kind == ("SubClassOf" if problem.is_about_class else "ClassAssertion") and (
-            axiom.args[0].kind == CLASS
-        )
+        is_plain = (
+            axiom.args[0].kind == CLASS and axiom.args[0].value != problem.root
+        )  # A decoy could not name the root.
+        return is_plain and axiom.kind == ("SubClassOf" if problem.is_about_class else "ClassAssertion")
 
     def _of_class(self, problem: Problem, rng: random.Random) -> Problem | None:
         (question,), closure = problem.questions, self._engine.saturate_class(problem.root)
@@ -86,7 +89,7 @@ class MirrorFinder:
         if (kept := self._without_other_proofs(question, rest, needed)) is None:
             return None
         equalities = _equalities(self._saturate(kept))
-        for decoy in islice(self._decoys(problem, kept, needed, rng), DECOYS_TRIED):
+        for decoy in self._decoys(problem, kept, needed, rng):
             ids = [i for i in kept if self._ontology.axioms[i] != decoy]
             closure = self._saturate(ids, decoy, counted=True)
             # A decoy that makes two individuals the same is too odd to be a fair alternative.
@@ -115,25 +118,50 @@ class MirrorFinder:
             kept = [i for i in kept if i not in cuts]
         return None
 
-    def _decoys(self, problem: Problem, kept: Sequence[int], needed: set[int], rng: random.Random) -> Iterator[Term]:
-        """Yields assertions like the masked one: real ones that share an end with it, then made-up ones, then any."""
-        hidden, axioms = fact_of(self._ontology.axioms[problem.masked or 0]), self._ontology.terms(kept)
+    def _decoys(self, problem: Problem, kept: Sequence[int], needed: set[int], rng: random.Random) -> list[Term]:
+        """Returns assertions that could stand in for the masked one, and that mention as many of the asked names.
+
+        The best lie as near to those names as it does. After that, a real assertion is better than a made-up one.
+        """
+        hidden, (question,) = fact_of(self._ontology.axioms[problem.masked or 0]), problem.questions
         assert hidden
-        subject, predicate, target = hidden
-        real = [fact for one in axioms if (fact := fact_of(one)) and fact.relation == hidden.relation]
-        classes, everyone = self._catalogue.class_lists, iris(mentioned(axioms), INDIVIDUAL)
-        changed = [Fact(one, predicate, target) for one in everyone if classes[one] == classes[subject]]
+        (subject, predicate, target), real = hidden, stated(axioms := self._ontology.terms(kept))
+        graph, everyone = (
+            nx.Graph(fact[::2] for fact in real if fact.predicate != TYPE),
+            iris(mentioned(axioms), INDIVIDUAL),
+        )
+        asked = [question.subject, *([question.object] if question.object and question.predicate != TYPE else [])]
+        graph.add_nodes_from(asked)
+        distances, classes = [nx.shortest_path_length(graph, one) for one in asked], self._catalogue.class_lists
+
+        def ends(fact: Fact) -> tuple[str, ...]:
+            return fact[:1] if predicate == TYPE else fact[::2]
+
+        def nearness(fact: Fact) -> list[int]:
+            return [far for own in distances for far in sorted(min(own.get(end, FAR), FAR) for end in ends(fact))]
+
+        def rank(fact: Fact) -> tuple[int, bool, int]:
+            gap = sum(abs(a - b) for a, b in zip(nearness(fact), wanted, strict=True))
+            return (
+                gap,
+                fact not in real,
+                sum(classes[a] != classes[b] for a, b in zip(ends(fact), ends(hidden), strict=True)),
+            )
+
+        facts = {fact for fact in real if fact.relation == hidden.relation} | {
+            Fact(one, predicate, target) for one in everyone
+        }
         if predicate != TYPE:
-            changed += [Fact(subject, predicate, one) for one in everyone if classes[one] == classes[target]]
-        near = [fact for fact in real if predicate == TYPE or {*fact[::2]} & {subject, target}]
-        anyone = [Fact(one, predicate, target) for one in everyone]
-        anyone += [] if predicate == TYPE else [Fact(target, predicate, subject)]
-        barred = {hidden, *problem.questions[0].facts, *map(fact_of, self._ontology.terms(sorted(needed)))}
-        for facts in (near, changed, real, anyone):
-            for fact in rng.sample(facts, min(len(facts), DECOYS_TRIED // 2)):
-                if fact not in barred and fact.subject != fact.object:
-                    barred.add(fact)
-                    yield fact.axiom()
+            pairs = [
+                (target, subject),
+                *(pair for one in everyone for pair in [(subject, one), (one, subject), (target, one)]),
+            ]
+            facts |= {Fact(a, predicate, b) for a, b in pairs if a != b}
+        barred, wanted = {hidden, *question.facts, *stated(self._ontology.terms(needed))}, nearness(hidden)
+        fit = sorted(
+            one for one in facts - barred if one.subject != one.object and nearness(one).count(0) == wanted.count(0)
+        )
+        return [fact.axiom() for fact in sorted(rng.sample(fit, len(fit)), key=rank)[:DECOYS_TRIED]]
 
     def _both_answers(self, problem: Problem, ids: list[int], decoy: Term, closure: Closure) -> list[Question] | None:
         """Returns the question with the masked axiom's answer and with the decoy's, if those differ enough."""

@@ -111,7 +111,11 @@ class Sampler:
 
     def _problem(self, stratum: str, rows: list[int], misses: list[Question] | None) -> Problem | None:
         """Builds a problem, which is open if `misses` is None. Returns None if it cannot reach `min_depth`."""
-        catalogue, min_depth, facts = self._catalogue, self._suite.min_depth, list(map(self._catalogue.fact, rows))
+        catalogue, min_depth, facts = (
+            self._catalogue,
+            self._suite.min_depth_in_source,
+            list(map(self._catalogue.fact, rows)),
+        )
         known = list(map(catalogue.proofs, rows))
         proofs = [own[0] for own in known]
         if catalogue.highest("depth", rows) < min_depth:

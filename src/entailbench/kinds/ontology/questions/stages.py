@@ -36,7 +36,7 @@ def sample(plan: PartPlan, entailments: pa.Table, counts: Funnel) -> list[Proble
     from entailbench.kinds.ontology.questions.catalogue import Catalogue  # Only this stage needs pandas.
     from entailbench.kinds.ontology.questions.sample import Sampler
 
-    catalogue = Catalogue(plan.ontology, entailments, plan.hops, plan.suite.min_depth)
+    catalogue = Catalogue(plan.ontology, entailments, plan.hops, plan.suite.min_depth_in_source)
     sampler, wanted = Sampler(plan, catalogue), plan.size + int(plan.size * SPARE_SHARE) + SPARE_QUESTIONS
     progress, drawn, total = Progress("Drawn", wanted), [], 0
     for problem in sampler.problems():
