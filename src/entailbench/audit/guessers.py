@@ -128,9 +128,9 @@ def judge_labels(examples: Sequence[Example]) -> list[Result]:
     large = [name for name, n in sorted(Counter(families.tolist()).items()) if FEWEST_QUESTIONS <= n < len(examples)]
     for family in [ALL, *large]:
         rows = (families == family) | (family == ALL)
-        by_chance = np.max([own[rows, 1:].mean(axis=0) for own in right.values()], axis=0)
+        by_chance = [own[rows, 1:].mean(axis=0) for own in right.values()]
         commonest = np.bincount(labels[rows]).max() / rows.sum()
-        threshold = max(by_chance.mean() + DEVIATIONS * by_chance.std(), commonest + MOST_OVER_CHANCE)
+        threshold = max(*(one.mean() + DEVIATIONS * one.std() for one in by_chance), commonest + MOST_OVER_CHANCE)
         scores = {name: float(own[rows, 0].mean()) for name, own in right.items()}
         results.append(Result(family, int(rows.sum()), scores, float(threshold)))
     return results

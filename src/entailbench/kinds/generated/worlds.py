@@ -131,11 +131,11 @@ class Worlds:
             pairs = [(a, b) for a in (subject, twins[subject]) for end in ends for b in (end, twins[end]) if a != b]
             facts += [owl.linked(idle, individual(a), individual(b)) for a, b in dict.fromkeys(pairs)]
         aliases: dict[str, tuple[Term, Term]] = {}
-        masks = []
+        masks, is_reversed = [], rng.random() < 0.5
         for atom in hidden:
             new = names.named_class if assertion(atom).args[0].kind == CLASS else names.link
             pair = aliases.get(atom[0]) or aliases.setdefault(atom[0], (new(), new()))
-            masks.append(Mask(assertion(atom), assertion(copied(atom)), pair))
+            masks.append(Mask(assertion(atom), assertion(copied(atom)), pair, is_reversed))
         versions = [[[one for mask in masks for one in mask.facts(at)] for at in (0, 1)]]
         versions.append([list(dict.fromkeys(one for mask in masks for one in mask.rules(at))) for at in (0, 1)])
         puzzle = Puzzle("from the source", names.given, [*rules, *facts], versions[0], versions[1], question)

@@ -21,15 +21,20 @@ class Mask(NamedTuple):
     first: Term
     second: Term
     aliases: tuple[Term, Term]
+    is_reversed: bool = False  # The new names of a link run the other way, so that a name's place in it says nothing.
 
     def facts(self, version: int) -> list[Term]:
-        at, names = masked_place(self.first), (self.aliases[version], self.aliases[1 - version])
-        return [
-            one._replace(args=(*one.args[:at], name, *one.args[at + 1 :]))
-            for one, name in zip(self[:2], names, strict=True)
-        ]
+        at, facts = masked_place(self.first), []
+        for axiom, name in zip(self[:2], (self.aliases[version], self.aliases[1 - version]), strict=True):
+            rest = axiom.args[at + 1 :]
+            facts.append(axiom._replace(args=(*axiom.args[:at], name, *(rest[::-1] if self.is_reversed else rest))))
+        return facts
 
     def rules(self, version: int) -> list[Term]:
-        predicate = self.first.args[masked_place(self.first)]
-        kind = "SubClassOf" if self.aliases[0].kind == CLASS else "SubObjectPropertyOf"
+        predicate, kind = self.first.args[masked_place(self.first)], "SubClassOf"
+        if self.aliases[0].kind != CLASS:
+            predicate, kind = (
+                make("ObjectInverseOf", predicate) if self.is_reversed else predicate,
+                "SubObjectPropertyOf",
+            )
         return [make(kind, self.aliases[version], predicate), make(kind, predicate, self.aliases[1 - version])]

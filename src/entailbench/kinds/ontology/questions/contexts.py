@@ -72,7 +72,7 @@ class Contexts:
         words = map(numbered_word, rng.sample(range(WORD_COUNT), 9))
         words = map(as_verb, words) if kind == PROPERTY else words
         first, second, *_ = (Term(kind, (), namespace + word) for word in words if word not in self._local_names)
-        return Mask(hidden, problem.decoy, (first, second))
+        return Mask(hidden, problem.decoy, (first, second), rng.random() < 0.5)
 
     @cached_property
     def _local_names(self) -> set[str]:
