@@ -32,6 +32,7 @@ class Example(NamedTuple):
     item_id: str
     group: str
     family: str
+    question: str
     label: str
     cues: Cues
 
@@ -114,11 +115,15 @@ def _predictions(examples: Sequence[Example], targets: Array) -> dict[str, Array
 def judge_labels(examples: Sequence[Example]) -> list[Result]:
     """Returns the accuracies on all the examples, and then on each family that is large enough.
 
-    The threshold comes from labels that are exchanged at random within each group. The linear guessers are trained on
-    those, and the boosted one is only scored on them. It is also MOST_OVER_CHANCE above the commonest label's share.
+    The threshold comes from labels that are exchanged at random: together for a question's mirrors, and for a group
+    that has one label. The linear guessers are trained on those, and the boosted one is only scored on them.
     """
     names, labels = np.unique([one.label for one in examples], return_inverse=True)
-    _, groups = np.unique([one.group for one in examples], return_inverse=True)
+    mixed = {
+        group for group, n in Counter(group for group, _ in {(e.group, e.label) for e in examples}).items() if n > 1
+    }
+    units = [f"{one.group} {one.question if one.group in mixed else ''}" for one in examples]
+    _, groups = np.unique(units, return_inverse=True)
     orders = np.random.default_rng(0).random((groups.max() + 1, 1 + SHUFFLES, len(names))).argsort(axis=2)
     orders[:, 0] = range(len(names))
     labellings = orders[groups, :, labels]
@@ -151,11 +156,13 @@ def judge_sets(examples: Sequence[Example]) -> list[Result]:
 def _examples_of(item: Item, reader: Reader) -> Iterator[Example]:
     context, group = reader.context(item.context or ""), item.group_id
     if ANSWER_TYPES[item.answer_type].labels:
-        yield Example(item.item_id, group, item.family, item.gold[0], context.cues(reader.question(item.question)))
+        yield Example(
+            item.item_id, group, item.family, item.question, item.gold[0], context.cues(reader.question(item.question))
+        )
         return
     for option, spelling in zip(item.options, item.spellings, strict=True):
         cues = context.cues(reader.question(f"{item.question} {spelling}"))
-        yield Example(item.item_id, group, item.family, "true" if option in item.gold else "false", cues)
+        yield Example(item.item_id, group, item.family, item.question, "true" if option in item.gold else "false", cues)
 
 
 def _sampled_ids(items: Sequence[Item]) -> set[str]:

@@ -43,18 +43,18 @@ def _masked(
     hidden: Formula,
     rules: Sequence[Formula],
     facts: Sequence[Formula],
-    aliases: Sequence[str],
-    switches: tuple[int, int],
-    is_denial_first: bool,
+    triggers: Sequence[Formula],
+    switches: Sequence[int],
 ) -> tuple[list[Formula], list[Formula]]:
-    """Returns the rules and facts with `hidden` masked. It holds if the two switches are equal."""
-    (first, second), is_rule = switches, hidden[0] == IF
+    """Returns the rules and facts with `hidden` masked. It holds if the first two switches are equal.
+
+    The `triggers` are two literals about made-up predicates. The other switches only set the order of statements.
+    """
+    (first, second, is_denial_first, is_idle_first), is_rule = switches, hidden[0] == IF
     conclusion, case = (hidden[2], ANY) if is_rule else (about(ANY, hidden), cases_of(hidden)[0])
-    marks = [literal(case, aliases[first]), literal(case, aliases[1 - first], False)]
-    meanings = [
-        implies([literal(ANY, aliases[second])], conclusion),
-        implies([literal(ANY, aliases[1 - second])], negated(conclusion)),
-    ]
+    marks = [about(case, triggers[first]), about(case, negated(triggers[1 - first]))]
+    marks = marks[::-1] if is_idle_first else marks
+    meanings = [implies([triggers[second]], conclusion), implies([triggers[1 - second]], negated(conclusion))]
     stand_ins = [(IF, hidden[1], mark) for mark in marks] if is_rule else marks
     new_rules, new_facts = (
         [new for one in own for new in (stand_ins if one == hidden else [one])] for own in (rules, facts)
@@ -73,10 +73,11 @@ def mirrors_of(
     """Returns four mirrors in random order, or [] if no statement of the `proof` decides the answer by itself."""
     used = [about(ANY, step) if step[0] == IF else step for step in proof]
     candidates = [one for one in dict.fromkeys(used) if one in rules or (is_literal(one) and one in facts)]
-    # Neither the order of the two new rules, nor whether a yes goes with the one that says "not", may give a hint.
-    is_denial_first, wants_denial, found = rng.random() < 0.5, rng.random() < 0.5, []
+    # No hint may lie in the order of the new statements, or in where a "not" stands.
+    wants_denial, is_positive, *orders = (rng.random() < 0.5 for _ in range(4))
+    triggers, found = [literal(ANY, alias, is_positive) for alias in aliases], []
     for hidden in rng.sample(candidates, len(candidates)):
-        contexts = [_masked(hidden, rules, facts, aliases, pair, is_denial_first) for pair in product((0, 1), repeat=2)]
+        contexts = [_masked(hidden, rules, facts, triggers, [*one, *orders]) for one in product((0, 1), (0, 1))]
         answers = [_answer(form, *context) for context in contexts]
         if answers.count(True) == answers.count(False) == 2:
             found = [Mirror(*one, bool(yes)) for one, yes in zip(contexts, answers, strict=True)]
