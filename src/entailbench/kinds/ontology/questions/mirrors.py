@@ -137,10 +137,10 @@ class MirrorFinder:
         def ends(fact: Fact) -> tuple[str, ...]:
             return fact[:1] if predicate == TYPE else fact[::2]
 
-        def nearness(fact: Fact) -> list[int]:
+        def nearness(fact: Fact) -> list[float]:
             return [far for own in distances for far in sorted(min(own.get(end, FAR), FAR) for end in ends(fact))]
 
-        def rank(fact: Fact) -> tuple[int, bool, int]:
+        def rank(fact: Fact) -> tuple[float, bool, int]:
             gap = sum(abs(a - b) for a, b in zip(nearness(fact), wanted, strict=True))
             return (
                 gap,
