@@ -45,7 +45,7 @@ def test_the_default_job_runs(installed):
     assert "Leaderboard" in (project / "results/report.html").read_text()
     assert "FAULT" not in run("entailbench", "check")
     run("snakemake", "export")
-    assert len(list(project.glob("results/export/*/inspect_task.py"))) == 3
+    assert len(list(project.glob("results/export/*/inspect_task.py"))) == 4
     audit = entailbench.load_audit(project).query("check in ['wrong_gold', 'colliding_names', 'leaked_names']")
     assert "warning" not in set(audit.status)
 

@@ -19,6 +19,12 @@ rule aggregate:
         mem_mb=4000,
         runtime=30,
     params:
-        **step("aggregate.aggregate", baselines=BASELINES),
+        **step(
+            "aggregate.aggregate",
+            baselines=BASELINES,
+            adaptive=[
+                (suite, model) for suite in CONFIG.suites for model in MODELS if is_asked_in_rounds(model, suite)
+            ],
+        ),
     shell:
         RUN_STEP

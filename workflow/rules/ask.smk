@@ -39,7 +39,7 @@ rule ask:
     resources:
         **ask_resources(),
     params:
-        **ask_step(model_config, lambda wildcards: shard_count(wildcards.model, wildcards.suite, wildcards.part)),
+        **ask_step(model_config, lambda w: shard_count(w.model, w.suite, w.part), asked_splits),
     shell:
         f"export RAYON_NUM_THREADS={{threads}}; {RUN_STEP}"
 
@@ -74,6 +74,8 @@ rule plan:
             "ask.plan",
             suites=planned_files("items"),
             models=MODEL_CONFIGS,
+            asked_splits={name: suite.asked_splits for name, suite in CONFIG.suites.items()},
+            widths={name: suite.adaptive_width for name, suite in CONFIG.suites.items()},
             seed=SEED,
             budget_usd=CONFIG.general.budget_usd,
             notes=[f"Suite {name} {suite.unplanned()}." for name, suite in CONFIG.suites.items() if suite.unplanned()],

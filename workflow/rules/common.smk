@@ -29,6 +29,7 @@ SOURCE_DIRS = {"source_dirs": CONFIG.general.source_dirs}
 MODELS = {name: provider_of(name, config) for name, config in CONFIG.models.items()}
 BASELINES = [name for name, model in MODELS.items() if model.is_baseline]
 RECORDED = [name for name, suite in CONFIG.suites.items() if suite.is_recorded]
+PROOF_WORDING = str(templates_path("proofs"))
 RUN_STEP = "entailbench job {params.step} {log[0]} <<< '['{params.files:q},{params.given:q}']'"
 
 # A kind's own rule file adds to these. It lists the suites that it builds, and the files that it adds to a run.

@@ -1,6 +1,9 @@
 rule export_suite:
     input:
-        lambda wildcards: part_files("prompts", [wildcards.suite]) + source_tables(wildcards.suite),
+        lambda wildcards: [
+            path for table in ("prompts", "names", "funnel") for path in part_files(table, [wildcards.suite])
+        ],
+        lambda wildcards: source_tables(wildcards.suite),
         item_tables=suite_items,
         audit=rules.audit.output.table,
     output:

@@ -124,7 +124,7 @@ rule build_clusters:
         **step(
             "hierarchy.build.build_clusters",
             [HIERARCHY_WORDING],
-            keys=suite_keys(*GRAPH_KEYS, "sample", "paraphrases", "proposers"),
+            keys=suite_keys(*GRAPH_KEYS, "sample", "paraphrases", "proposers", "splits"),
             seed=SEED,
         ),
     shell:

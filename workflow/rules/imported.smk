@@ -1,4 +1,7 @@
 IMPORTED = claim_suites("imported")
+for exported in [name for name, suite in IMPORTED.items() if suite.format == "entailbench"]:
+    del IMPORTED[exported]
+    HAVE_OWN_RULES.remove(exported)  # The rule `build_part` reads it.
 
 
 rule read_chaosbench:

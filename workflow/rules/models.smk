@@ -25,20 +25,33 @@ def model_download(wildcards):
 
 
 def items_under_limit(wildcards):
-    """`limit` counts over the whole suite. Without it, a part does not depend on the others."""
-    return suite_items(wildcards) if CONFIG.models[wildcards.model].limit else []
+    """`limit` and `shots` draw on the whole suite. Without them, a part does not depend on the others."""
+    return suite_items(wildcards) if {"limit", "shots"} & set(MODEL_CONFIGS[wildcards.model]) else []
 
 
 def model_config(wildcards):
     return {key: value for key, value in MODEL_CONFIGS[wildcards.model].items() if key != "resources"}
 
 
-def ask_step(config, shards):
-    def tracked_files(wildcards):  # The second is the code of a provider that another package adds.
-        return [*MODELS[wildcards.model].input_files(), inspect.getfile(type(MODELS[wildcards.model]))]
+def asked_splits(wildcards):
+    return CONFIG.suites[wildcards.suite].asked_splits
 
+
+def model_files(wildcards):
+    """The second is the code of a provider that another package adds, and the third words a model's examples."""
+    model = MODELS[wildcards.model]
+    wording = [PROOF_WORDING] if "shots" in MODEL_CONFIGS[wildcards.model] else []
+    return [*model.input_files(), inspect.getfile(type(model)), *wording]
+
+
+def ask_step(config, shards, splits=None):
     untracked = {"budget_usd": CONFIG.general.budget_usd, "server_log": lambda w: SERVER_LOG.format(**w)}
-    return step("ask.ask", tracked_files, untracked, config=config, shards=shards, seed=SEED)
+    return step("ask.ask", model_files, untracked, config=config, shards=shards, seed=SEED, asked_splits=splits)
+
+
+def is_asked_in_rounds(model, suite):
+    """Only a model whose replies cost something is. Any other is asked every item."""
+    return bool(CONFIG.suites[suite].adaptive_width) and isinstance(MODELS[model], StoredProvider)
 
 
 def planned_files(table):
@@ -58,6 +71,8 @@ def shard_count(model, suite, part):
 
 
 def replies_of(model, suite):
+    if is_asked_in_rounds(model, suite):
+        return [f"results/replies/{model}/{suite}/rounds.parquet"]
     return [
         f"results/replies/{model}/{suite}/{part}-{shard}.parquet"
         for part in CONFIG.suites[suite].parts()
@@ -108,6 +123,7 @@ def auxiliary_config(wildcards):
     config = model_config(wildcards)
     if wildcards.part.startswith("reword"):
         config |= MODELS[wildcards.model].deterministic_keys()
+    config.pop("shots", None)
     return config | {
         "limit": None,
         "repeats": 1,

@@ -128,7 +128,7 @@ rule sample:
         mem_mb=4000,
         runtime=240,
     params:
-        **step("ontology.questions.sample", **part_plan(*SAMPLE_KEYS, *FILTER_KEYS, "asserted_share")),
+        **step("ontology.questions.sample", **part_plan(*SAMPLE_KEYS, *FILTER_KEYS, "asserted_share", "splits")),
     shell:
         RUN_STEP
 
@@ -218,6 +218,10 @@ rule verbalize:
         mem_mb=4000,
         runtime=60,
     params:
-        **step("ontology.wording.verbalize", [ONTOLOGY_WORDING], **part_plan("settings", "answers", "language")),
+        **step(
+            "ontology.wording.verbalize",
+            [ONTOLOGY_WORDING, PROOF_WORDING],
+            **part_plan("settings", "answers", "language", "splits"),
+        ),
     shell:
         RUN_STEP

@@ -21,8 +21,8 @@ rule build_questions:
     params:
         **step(
             "rules.build.build_questions",
-            [RULES_WORDING],
-            keys=suite_keys("sample", "settings", "families", "mirrors", "explain_labels"),
+            [RULES_WORDING, PROOF_WORDING],
+            keys=suite_keys("sample", "settings", "families", "mirrors", "explain_labels", "answers", "splits"),
             seed=SEED,
         ),
     shell:

@@ -3,10 +3,10 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from entailbench.core.errors import UserError
-from entailbench.validation.sections import Count, Money, Section, Several
+from entailbench.validation.sections import Count, Money, Section, Several, Whole
 
 SECRET_NAME = re.compile(r"key(?!_env$)|secret|passw|authoriz|credential|header|token$", re.I)
 
@@ -42,7 +42,7 @@ class Model(Section):
 
     def identity(self) -> dict[str, Any]:
         """Returns the keys that can change a reply. Two entries with one identity share their stored replies."""
-        no_effect = {"enabled", "limit", "modes", "repeats", "context_window", "resources", "price"}
+        no_effect = {"enabled", "limit", "modes", "repeats", "context_window", "resources", "price", "shots"}
         keys = self.model_dump(exclude=no_effect, exclude_none=True)
         if secret := next(filter(SECRET_NAME.search, keys), None):
             fix = "Have the provider read it from an environment variable."
@@ -63,6 +63,8 @@ class StoredModel(LanguageModel):
     model: str
     revision: Annotated[str | None, BeforeValidator(lambda value: value if value is None else str(value))] = None
     """Part of every request's key. Change it when the model behind a name has changed."""
+    shots: Annotated[Whole, Field(ge=0)] = 0
+    """The number of worked examples, from the train split, that go before each prompt."""
     context_window: Count | None = None
     """Prompts estimated to have more tokens are not sent."""
     resources: Annotated[dict[str, int | str], AfterValidator(_cluster_resources)] = {}

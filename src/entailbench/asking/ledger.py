@@ -34,6 +34,8 @@ def nanodollars(usd: float) -> int:
 
 
 class Ledger:
+    fell_short = False
+
     def __init__(self, store: Path, budget_usd: float | None, name: str | None = None) -> None:
         self._store, self._budget_usd = store, budget_usd
         self._folder, self._name = store / "spending", f"{name or uuid.uuid4().hex}.jsonl"
@@ -100,7 +102,8 @@ class Ledger:
         return any(time.time() - path.stat().st_mtime < SECONDS_TO_COUNT_AS_LIVE for path in paths)
 
     def shortfall_message(self, needed: int) -> str:
-        totals = self.totals()
+        """Says that the budget has no room for a request, and sets `fell_short`."""
+        totals, self.fell_short = self.totals(), True
         return (
             f"`budget_usd: {self._budget_usd:g}` cannot cover a request that may cost ${needed / NANO:.4f}: "
             f"${totals.spent / NANO:.4f} is spent, "

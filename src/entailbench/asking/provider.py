@@ -15,6 +15,7 @@ from entailbench.core.reply import STATUSES, ZERO_SHOT, Reply
 M = TypeVar("M", bound=Model)
 # The fields that the items of a shard have, beside their prompts.
 ITEM_COLUMNS = ["item_id", "group_id", "setting", "subject", "predicate", "object", "question", "stated", *SCORED_BY]
+ITEM_COLUMNS += ["family", "turn"]
 
 
 @dataclass(frozen=True)

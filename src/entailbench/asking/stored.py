@@ -11,7 +11,7 @@ from entailbench.asking.conversations import Conversations
 from entailbench.asking.ledger import Ledger, nanodollars
 from entailbench.asking.provider import Exchange, Prompt, Provider, Session, Shard, checked_reply, prompts_of
 from entailbench.asking.store import Store
-from entailbench.core.errors import UserError
+from entailbench.core.errors import BudgetSpent, UserError
 from entailbench.core.item import Item
 from entailbench.core.progress import Progress, log
 from entailbench.core.reply import Keep, Reply, Request
@@ -93,7 +93,10 @@ class StoredProvider(Provider[M]):
             if needed:
                 self.require_keepable_budget(session.budget_usd)
                 store.open()
-                self.send(work.rounds(), keep, ledger, session)
+                try:
+                    self.send(work.rounds(), keep, ledger, session)
+                except UserError as error:
+                    raise (BudgetSpent(str(error)) if ledger.fell_short else error) from None
         if work.held_back:
             log.warning("%d prompts are over the context window; they are not sent, and score 0", len(work.held_back))
         keys = [work.requests[number].key for number in range(len(work.prompts))]

@@ -10,6 +10,7 @@ from entailbench.audit.finding import Finding
 from entailbench.audit.guessers import trained_guessers
 from entailbench.audit.names import colliding_names, leaked_names
 from entailbench.audit.shortcuts import shortcut_baselines, shortcut_scores
+from entailbench.audit.splits import split_overlap
 from entailbench.core.item import Item
 from entailbench.core.part import Name
 
@@ -31,5 +32,6 @@ def audit_suite(
         colliding_names(names),
         leaked_names(names, with_contexts()),
         *wrong_gold(items),
+        *split_overlap(items),
     ]
     return findings, scores

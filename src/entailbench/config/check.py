@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator
 from entailbench.asking.config import Model, StoredModel
 from entailbench.asking.registry import providers
 from entailbench.core.errors import UserError, suggestion
+from entailbench.core.item import TRAIN
 from entailbench.kinds.config import Suite
 from entailbench.kinds.registry import kinds
 from entailbench.validation.faults import section_of
@@ -93,6 +94,18 @@ def check_config(raw: Mapping[str, Any], origin: str, has_models: bool = True) -
             for name, suite in suites.items()
             for part in suite.parts()
             if not re.fullmatch(r"[a-z0-9]+", part)
+        ]
+        faults += [
+            f"models.{model} has `shots`, which come from a train split, and suites.{name} has none; add `splits`"
+            for name, suite in suites.items()
+            for model, config in models.items()
+            if getattr(config, "shots", 0) and not suite.is_recorded and TRAIN not in suite.split_names()
+        ]
+        faults += [
+            f"models.{model} has `shots`, so it cannot be asked the train split; change suites.{name}.asked_splits"
+            for name, suite in suites.items()
+            for model, config in models.items()
+            if getattr(config, "shots", 0) and suite.asked_splits == [TRAIN]
         ]
     if faults or not general:
         raise UserError("\n".join(f"{origin}: {fault}" for fault in faults))

@@ -21,3 +21,7 @@ def suggestion(word: str, known: Collection[str]) -> str:
     spelled = {name.lower(): name for name in known}
     close = difflib.get_close_matches(word.lower(), spelled, 1)
     return f"; did you mean {spelled[close[0]]}?" if close else f"; choose from {', '.join(known) or '(none)'}"
+
+
+class BudgetSpent(UserError):
+    """`budget_usd` has no room for the next request."""

@@ -5,11 +5,12 @@ from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 
 ALL = "all"  # Names a suite's only part, and fills a column of the metrics that is not split on.
-BOOLEAN, TERNARY, SET = "boolean", "ternary", "set"  # The values of `answer_type`.
+BOOLEAN, TERNARY, SET, PROOF = "boolean", "ternary", "set", "proof"  # The values of `answer_type`.
 FREE_TEXT = "text"  # The `answer_type` of an auxiliary prompt whose reply is not parsed.
 ENTAILED, REFUTED, UNDETERMINED = "entailed", "refuted", "undetermined"  # With the next two, the values of `evidence`.
 CLOSED_WORLD, PUBLISHED = "closed_world", "published"
 VERDICT = "verdict"  # The `reply_form` of an item that asks for a bare YES or NO, with no confidence.
+TRAIN, DEV, TEST = "train", "dev", "test"  # The values of `split`.
 MIRRORED = "mirrored"  # The slice of the items whose `group_id` names a group of mirrors.
 PROMPT_COLUMNS = {"zero_shot": "prompt", "cot": "cot_prompt"}  # The field that holds each mode's prompt.
 
@@ -50,6 +51,11 @@ class Item:
     slices: list[str] | None = field(default=None, hash=False)
     clean_id: str | None = None
     concept_id: str | None = None
+    split: str | None = None
+    level: int | None = None
+    chance: float | None = None
+    statements: list[str] | None = field(default=None, hash=False, repr=False)
+    proof_key: str | None = field(default=None, repr=False)
     formal_problem: str | None = field(default=None, repr=False)
     prompt: str | None = field(default=None, repr=False)
     cot_prompt: str | None = field(default=None, repr=False)

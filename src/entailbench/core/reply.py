@@ -54,6 +54,8 @@ class Score(NamedTuple):
     steps: int | None = None
     calibration: float | None = None
     hallucination: float | None = None
+    proof_valid: float | None = None
+    proof_note: str | None = None
 
 
 Keep = Callable[[str, Reply], None]  # A callback that stores a reply under its request's key.

@@ -11,7 +11,10 @@ import jinja2
 
 from entailbench.core.code_versions import files_needed_by
 from entailbench.core.files import PACKAGE
+from entailbench.core.item import PROOF, TEST
 from entailbench.results.tables import Row
+
+_TEX_ESCAPES = str.maketrans({sign: f"\\{sign}" for sign in "#$%&_"})
 
 
 def _write_parser(folder: Path) -> None:
@@ -30,20 +33,23 @@ def _markdown_cell(value: object) -> str:
 
 def write_export(out: Path, name: str, items: Sequence[Row], has_prompts: bool, about: Mapping[str, Any]) -> None:
     """Writes the card and the tasks into `out`. `about` has the card's seed, versions, audit, settings and sources."""
-    singles = sum(item["dialogue_id"] is None for item in items)
+    tested = [item for item in items if item["split"] in (None, TEST)]
+    singles = sum(item["dialogue_id"] is None for item in tested)
     values = {
         "name": name,
         "task": "entailbench_" + re.sub(r"\W", "_", name),
         "counts": sorted(Counter((item["part"], item["setting"], item["answer_type"]) for item in items).items()),
         "has_prompts": has_prompts,
         "singles": singles,
-        "turns": len(items) - singles,
+        "turns": len(tested) - singles,
+        "has_proofs": any(item["answer_type"] == PROOF for item in items),
     } | dict(about)
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     templates = jinja2.Environment(
         loader=loader, undefined=jinja2.StrictUndefined, keep_trailing_newline=True, trim_blocks=True
     )
     templates.filters["cell"] = _markdown_cell
+    templates.filters["bibtex"] = lambda text: " ".join(re.sub(r"[{}\\`]", " ", text).split()).translate(_TEX_ESCAPES)
 
     def write(path: str, template: str, **more: str) -> None:
         (out / path).parent.mkdir(exist_ok=True)

@@ -1,9 +1,25 @@
 """The config keys that all kinds share. Each kind has a subclass with its own."""
 
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from entailbench.core.item import ALL
-from entailbench.validation.sections import Download, Section
+from entailbench.validation.sections import Download, Section, Several, Share
+
+SplitName = Literal["train", "dev", "test"]
+
+
+def _check_shares(shares: dict[SplitName, float]) -> dict[SplitName, float]:
+    if abs(sum(shares.values()) - 1) > 1e-6 or "test" not in shares:
+        raise ValueError("needs a share for test, and shares that add up to 1, as in {train: 0.8, test: 0.2}")
+    return shares
+
+
+def _as_version(value: object) -> object:
+    if isinstance(value, float):
+        raise ValueError("is a number, in which 1.10 and 1.1 are the same; put it in quotes")
+    return str(value) if isinstance(value, int) else value
 
 
 class Suite(Section):
@@ -14,7 +30,32 @@ class Suite(Section):
     """The source's licence, for exports. Hugging Face's ids, such as `cc-by-4.0`, are best."""
     credit: str | None = None
     """Who made the source, for exports and the report."""
+    splits: Annotated[dict[SplitName, Annotated[Share, Field(gt=0)]], AfterValidator(_check_shares)] | None = None
+    """The share of the subjects in each split, such as `{train: 0.8, dev: 0.1, test: 0.1}`."""
+    asked_splits: Several[SplitName] | None = None
+    """The splits that models are asked. By default they are asked all."""
+    version: Annotated[str | None, BeforeValidator(_as_version)] = None
+    """The version that an export states."""
     source_keys: ClassVar[tuple[str, ...]] = ("source",)  # Provenance records these keys by their checksums.
+
+    @model_validator(mode="after")
+    def _check_asked_splits(self) -> Self:
+        if missing := set(self.asked_splits or ()).difference(self.split_names()):
+            raise ValueError(f"has {min(missing)} in `asked_splits`, but no such split; add it to `splits`")
+        return self
+
+    def split_names(self) -> list[str]:
+        return list(self.splits or ())
+
+    @property
+    def has_levels(self) -> bool:
+        """Whether the items have a `level` and a `chance`, from which each model's breaking level is found."""
+        return False
+
+    @property
+    def adaptive_width(self) -> float | None:
+        """If models are asked in rounds: the width, in levels, at which a breaking level's interval will do."""
+        return None
 
     @property
     def is_recorded(self) -> bool:

@@ -32,6 +32,7 @@ class Kind(Protocol[S]):
     """Turns one sort of source into items. Subclass it, and write `build` at least."""
 
     config_class: ClassVar[type[Suite]]
+    makes_splits: ClassVar[bool] = False  # Whether `build` sets each item's `split`. If not, its subject decides.
 
     @abstractmethod
     def build(self, name: str, suite: S, seed: int, sources: SourceReader) -> Iterator[Part]:

@@ -10,6 +10,7 @@ from entailbench.core.errors import UserError
 from entailbench.core.item import CLOSED_WORLD, ENTAILED, PUBLISHED, REFUTED, UNDETERMINED, Item
 from entailbench.core.part import Part
 from entailbench.core.plugins import with_plugins
+from entailbench.core.splits import Splits
 from entailbench.kinds.config import Suite
 from entailbench.kinds.generated.kind import GeneratedKind
 from entailbench.kinds.hierarchy.kind import HierarchyKind
@@ -36,8 +37,11 @@ def kinds() -> dict[str, Kind[Any]]:
 
 def build_suite(name: str, suite: Suite, seed: int, sources: SourceReader) -> Iterator[Part]:
     """Builds the suite's parts with its kind. An item that the later stages would misread is an error."""
-    for part in kinds()[suite.kind].build(name, suite, seed, sources):
-        yield replace(part, items=_validated_items(part, f"{name}/{part.name}/", suite))
+    for part in (kind := kinds()[suite.kind]).build(name, suite, seed, sources):
+        items = _validated_items(part, f"{name}/{part.name}/", suite)
+        if (splits := Splits(suite.splits, seed)) and not kind.makes_splits:
+            items = splits.counted(splits.by_subject(items, part.funnel), part.funnel)
+        yield replace(part, items=items)
 
 
 def _validated_items(part: Part, prefix: str, suite: Suite) -> Iterator[Item]:

@@ -21,8 +21,12 @@ def aggregate_scores(
     own_metrics: Sequence[pd.DataFrame],
     baselines: Collection[str],
     threads: int = 1,
+    adaptive: Collection[tuple[str, str]] = (),
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Returns the metrics and the comparisons. Each of `suites` is one suite's scores. Kinds supply `own_metrics`."""
+    """Returns the metrics and the comparisons. Each of `suites` is one suite's scores. Kinds supply `own_metrics`.
+
+    `adaptive` has each (suite, model) whose items were chosen by its own replies. Its accuracy is compared with none.
+    """
     metrics, compared, partial = [], [], set()
     for table in (table for table in suites if len(table)):
         scores, suite = table.select(comparisons.COLUMNS).to_pandas(), table["suite"][0].as_py()
@@ -30,14 +34,15 @@ def aggregate_scores(
         asked = scores.groupby("model")["item_id"].nunique()
         total = max(len(guesses), scores["item_id"].nunique())
         partial |= {(suite, str(model)) for model in asked.index[asked < total]}
-        shared = shared_among(scores, "item_id", total)
+        comparable = scores[~scores["model"].isin([model for own, model in adaptive if own == suite])]
+        shared = shared_among(comparable, "item_id", total)
         with ThreadPoolExecutor(threads if asked.max() >= FEWEST_FOR_THREADS else 1) as pool:
-            tests = pool.submit(comparisons.compare, scores, baselines)
+            tests = pool.submit(comparisons.compare, comparable, baselines)
             runs = [pool.submit(_model_metrics, table, model, guesses, shared) for model in scores["model"].unique()]
         metrics += [run.result() for run in runs]
         compared.append(tests.result())
     every_metric = _concatenated([*metrics, *own_metrics], schemas.METRICS.names)
-    return flagged(every_metric, baselines, partial), _concatenated(compared, schemas.COMPARISONS.names)
+    return flagged(every_metric, baselines, partial, adaptive), _concatenated(compared, schemas.COMPARISONS.names)
 
 
 def _model_metrics(scores: pa.Table, model: str, shortcuts: pd.DataFrame, shared: Collection[str]) -> pd.DataFrame:

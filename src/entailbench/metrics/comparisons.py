@@ -18,6 +18,8 @@ _STATISTICS = [mean("difference", change), mean("first_accuracy"), mean("second_
 
 def compare(scores: pd.DataFrame, baselines: Collection[str]) -> pd.DataFrame:
     """Returns one suite's paired tests, with Holm-adjusted p-values. An item's repeats are averaged first."""
+    if scores.empty:
+        return pd.DataFrame(columns=COMPARISONS.names)
     items = scores.drop_duplicates("item_id").set_index("item_id")[["suite", *SPLITS, *GROUPS, "question_id"]]
     results = scores.groupby(["item_id", "model", "mode"], observed=True)["score"].mean().unstack(["model", "mode"])
     tests = _all_tests(items.loc[results.index].astype("category"), pd.DataFrame(results))
@@ -43,22 +45,22 @@ def _all_tests(items: pd.DataFrame, results: pd.DataFrame) -> Iterator[pd.DataFr
     for (model, mode), (other, other_mode) in combinations(runs, 2):
         sides = results[model, mode], results[other, other_mode]
         if model == other:
-            yield _paired_test(items, *sides).assign(between="mode", first=mode, second=other_mode, model=model)
+            yield paired_test(items, *sides).assign(between="mode", first=mode, second=other_mode, model=model)
         elif mode == other_mode:
-            yield _paired_test(items, *sides).assign(between="model", first=model, second=other, mode=mode)
+            yield paired_test(items, *sides).assign(between="model", first=model, second=other, mode=mode)
         else:
             first, second = model_label(model, mode), model_label(other, other_mode)
-            yield _paired_test(items, *sides).assign(between="model", first=first, second=second)
+            yield paired_test(items, *sides).assign(between="model", first=first, second=second)
     questions = items.drop_duplicates("question_id").set_index("question_id").drop(columns="setting")
     by_setting = results.set_axis(pd.MultiIndex.from_frame(items[["setting", "question_id"]].astype(str)))
     for first, second in combinations(sorted(items["setting"].unique()), 2):
         one, two = (by_setting.xs(setting).reindex(questions.index.astype(str)) for setting in (first, second))
         for model, mode in runs:
-            tested = _paired_test(questions, one[model, mode], two[model, mode])
+            tested = paired_test(questions, one[model, mode], two[model, mode])
             yield tested.assign(between="setting", first=first, second=second, model=model, mode=mode)
 
 
-def _paired_test(units: pd.DataFrame, first: "pd.Series[float]", second: "pd.Series[float]") -> pd.DataFrame:
+def paired_test(units: pd.DataFrame, first: "pd.Series[float]", second: "pd.Series[float]") -> pd.DataFrame:
     """Tests `first` minus `second` on the units that have both: overall, and split by one column at a time."""
     values = {"first_accuracy": first.to_numpy(float), "second_accuracy": second.to_numpy(float)}
     values["difference"] = values["first_accuracy"] - values["second_accuracy"]

@@ -9,12 +9,14 @@ import pandas as pd
 from entailbench.core.item import ALL
 from entailbench.core.reply import ZERO_SHOT
 from entailbench.metrics.cells import CELL, RUN
+from entailbench.metrics.ladders import BREAKING_LEVEL
 from entailbench.metrics.limits import FEWEST_GROUPS, FEWEST_ROWS, LEAST_COVERAGE
 from entailbench.metrics.measures import FAILURES
 from entailbench.metrics.scores import TOTALS
 from entailbench.metrics.standard import MARGIN, SHARED
 
 SMALL, LOW_COVERAGE, SHORTCUT, SUBSET = "small_n", "low_coverage", "no_better_than_shortcut", "subset"
+ADAPTIVE = "adaptive"
 _EXEMPT_FROM_COVERAGE = ["coverage", "steps_coverage", "no_confidence", "latency_seconds", *FAILURES, *TOTALS]
 _STEP_METRICS = ["reported_steps", "steps_less_depth", "steps_depth_correlation"]
 
@@ -24,10 +26,16 @@ def is_small(n: Any, groups: Any) -> Any:
     return (n < FEWEST_ROWS) | (groups < FEWEST_GROUPS)
 
 
-def flagged(metrics: pd.DataFrame, baselines: Collection[str], partial: Collection[tuple[str, str]]) -> pd.DataFrame:
+def flagged(
+    metrics: pd.DataFrame,
+    baselines: Collection[str],
+    partial: Collection[tuple[str, str]],
+    adaptive: Collection[tuple[str, str]] = (),
+) -> pd.DataFrame:
     """Returns the metrics with a `flags` column. A low-coverage flag that a kind has already set is kept.
 
-    `partial` has each (suite, model) where the model was not asked all of the suite's items.
+    `partial` has each (suite, model) where the model was not asked all of the suite's items, and `adaptive` each where
+    it was asked in rounds.
     """
     metrics = metrics.reset_index(drop=True)
     name, strict = metrics["metric"], metrics[metrics["scoring"] == "strict"]
@@ -55,11 +63,13 @@ def flagged(metrics: pd.DataFrame, baselines: Collection[str], partial: Collecti
     asked = look_up("calibration", "n").where(is_selective)
     is_partial = pd.MultiIndex.from_frame(metrics[["suite", "model"]]).isin(list(partial))
     is_partial |= (metrics["suite"] == ALL) & metrics["model"].isin([model for _, model in partial])
+    is_adaptive = pd.MultiIndex.from_frame(metrics[["suite", "model"]]).isin(list(adaptive))
     flags = {
         SMALL: is_small(metrics["n"], metrics["groups"]) & ~name.isin(TOTALS),
         LOW_COVERAGE: (is_low | (metrics["n"] < LEAST_COVERAGE * asked)) & ~name.isin(_EXEMPT_FROM_COVERAGE),
         SHORTCUT: (look_up(MARGIN, "low") <= 0) & (name == "accuracy") & ~metrics["model"].isin(baselines),
-        SUBSET: is_partial & (metrics["slice"] != SHARED) & ~name.isin(TOTALS),
+        SUBSET: is_partial & ~is_adaptive & (metrics["slice"] != SHARED) & ~name.isin(TOTALS),
+        ADAPTIVE: is_adaptive & ~name.isin([*TOTALS, BREAKING_LEVEL]),
     }
     # Each row's flags are packed into a bit mask, so that each combination is joined into text only once.
     words = [" ".join(flag for bit, flag in enumerate(flags) if code >> bit & 1) for code in range(2 ** len(flags))]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from entailbench.answers.registry import ANSWER_TYPES
-from entailbench.core.item import ENTAILED
+from entailbench.core.item import ENTAILED, PROOF
 from entailbench.core.reply import FILTERED, MISSING, OK, REFUSED, TOO_LONG, TRUNCATED, UNREADABLE
 from entailbench.metrics.cells import GROUPS, RUN, SPLITS
 from entailbench.metrics.intervals import Array, Statistic, amount, correlation, gaps, mean, share
@@ -42,6 +42,7 @@ def _per_label(prefix: str) -> list[str]:
 
 SLICED = [  # These are computed for every slice.
     *map(mean, ("accuracy", "calibration", "hallucination", "coverage", "brier", "steps_coverage")),
+    *map(mean, ("proof_valid", "label_accuracy", "unproved_label")),
     Statistic("balanced_accuracy", _per_label("due") + _per_label("right"), _balanced_accuracy, share),
     Statistic("mcc", ["right", *_per_label("due"), *_per_label("said")], _matthews, correlation),
     Statistic("ece", [f"gap_{i}" for i in range(BINS)], lambda n, *sums: sum(map(np.abs, sums)) / n, gaps),
@@ -68,6 +69,7 @@ def measures(scores: pd.DataFrame) -> pd.DataFrame:
     label_count = scores["answer_type"].map({name: len(one.labels) for name, one in ANSWER_TYPES.items()})
     is_ok, is_right, is_label = scores["status"] == OK, scores["score"] == 1, label_count > 0
     due, said = (scores[name].astype(object).str[0] for name in ("gold", "answer"))
+    has_label, valid = (said == due).astype(float), scores.reindex(columns=["proof_valid"])["proof_valid"].astype(float)
     said = said.mask((label_count == 2) & ~is_right, due.map({"true": "false", "false": "true"}))
     confidence = scores["confidence"].astype(float).where(is_ok)
     gap, bins = confidence - is_right, confidence_bin(confidence)
@@ -82,6 +84,9 @@ def measures(scores: pd.DataFrame) -> pd.DataFrame:
         "accuracy": scores["score"],
         "calibration": scores["calibration"],
         "hallucination": scores["hallucination"],
+        "proof_valid": valid,
+        "label_accuracy": has_label.where(scores["answer_type"] == PROOF),
+        "unproved_label": (has_label * (1 - valid)),
         "coverage": is_ok,
         **{status: scores["status"] == status for status in FAILURES},
         "no_confidence": (is_ok & confidence.isna()).astype(float).where(scores["calibration"].notna()),

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from entailbench.metrics.flags import LOW_COVERAGE, SHORTCUT, SMALL, SUBSET
+from entailbench.metrics.flags import ADAPTIVE, LOW_COVERAGE, SHORTCUT, SMALL, SUBSET
 from entailbench.metrics.limits import FEWEST_GROUPS, FEWEST_ROWS, LEAST_COVERAGE
 
 SHARE, POINTS, RATIO, AMOUNT = "share", "points", "ratio", "amount"
@@ -15,6 +15,7 @@ MARKS = {
     LOW_COVERAGE: ("‡", f"low coverage: under {LEAST_COVERAGE:.0%} of the replies could be used"),
     SHORTCUT: ("§", "not shown to be better than a shortcut on the same items"),
     SUBSET: ("¶", "asked only some of the items, so to be compared only on those that are shared"),
+    ADAPTIVE: ("‖", "over items that were chosen by the model's own replies, so not to be compared"),
 }
 
 
@@ -106,6 +107,15 @@ class HeatMap(NamedTuple):
     table: Table
 
 
+class Curves(NamedTuple):
+    """A figure with a line for each run. Each line's cells are keyed by their place on the x axis."""
+
+    title: str
+    note: str
+    x_label: str
+    lines: Mapping[str, Mapping[int, Cell]]
+
+
 class Edge(NamedTuple):
     """An edge that models dispute, from the narrower concept to the broader. `rate` is the share of votes against."""
 
@@ -151,9 +161,12 @@ class Presentation:
     tables: Sequence[Table] = ()
     more: Sequence[Table] = ()  # The HTML report shows these folded away.
     heat_maps: Sequence[HeatMap] = ()
+    curves: Sequence[Curves] = ()
+    ranking: Table | None = None  # The suite's main result, if that is not its accuracy. It heads the leaderboards.
     graph: Graph | None = None
     transcripts: Sequence[Transcripts] = ()
     findings: Sequence[str] = ()
+    is_adaptive: bool = False  # If so, the report ranks nobody by accuracy.
     title: str = ""  # Only a chapter on all of the kind's suites together needs a title.
 
 

@@ -9,6 +9,7 @@ from entailbench.core.reply import ZERO_SHOT
 from entailbench.metrics.cells import CELL, FIGURES, GROUPS, KEYS, RUN, SPLITS, Labels, estimate_by_cell
 from entailbench.metrics.intervals import Statistic, amount, change, mean
 from entailbench.metrics.measures import SLICED, WHOLE, measures
+from entailbench.metrics.repeats import repeat_measures
 from entailbench.metrics.scores import TOTALS
 
 SHARED, MARGIN = "shared", "shortcut_margin"
@@ -33,6 +34,7 @@ def compute_metrics(
         estimate_by_cell(replies, (), WHOLE),
         estimate_by_cell(dialogues, [in_shared]),
         _group_accuracy(scores, shared),
+        estimate_by_cell(repeat_measures(scores), slices),
         _mean_changes(_mode_changes(replies, "item_id", "accuracy"), slices),
         _mean_changes(_mode_changes(dialogues, "dialogue_id", "dialogue_accuracy")),
         _mean_changes(_noise_changes(replies, scores["clean_id"])),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from entailbench.answers.registry import ANSWER_TYPES
-from entailbench.core.item import ALL, MIRRORED
+from entailbench.core.item import ALL, MIRRORED, PROOF
 from entailbench.metrics.measures import FAILURES
 from entailbench.metrics.presentation import Line, Number, Table
 from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric, with_spaces
@@ -53,6 +53,19 @@ def beyond_accuracy(suite: SuiteMetrics) -> list[Table]:
             "Balanced accuracy and MCC need both labels in the gold. ECE and the Brier score compare the stated "
             "confidence with being wholly right, over the answers that have one; lower is better.",
             by_metric(names),
+        ),
+        suite.table(
+            "Proofs",
+            "Accuracy is the score of label and proof together, and label accuracy is of the label alone. The last two "
+            "count the questions whose answer needs a proof or a counterexample: the share with a valid one, and the "
+            "share whose label was right but whose proof was not.",
+            by_metric(["accuracy", "label_accuracy", "proof_valid", "unproved_label"], answer_type=PROOF),
+        ),
+        suite.table(
+            "Repeats",
+            "Over the repeats of each item: whether any is wholly right, the score of the commonest answer, and the "
+            "share of pairs that give the same answer.",
+            by_metric(["pass_at_k", "majority_accuracy", "agreement"]),
         ),
         suite.table("The change under noise", "In points. Each noisy item is set against its clean twin.", noise),
         suite.table(

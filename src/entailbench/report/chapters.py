@@ -12,7 +12,7 @@ from entailbench.core.item import ALL
 from entailbench.kinds.registry import kinds
 from entailbench.metrics.presentation import Presentation, Table, Transcripts
 from entailbench.metrics.suite_metrics import SuiteMetrics
-from entailbench.report import breakdowns, records
+from entailbench.report import breakdowns, plots, records
 from entailbench.report.differences import difference_tables, overall_tests
 from entailbench.report.figures import Figure, accuracy_figures, heat_map_figure, reliability_figures
 from entailbench.report.findings import findings
@@ -59,6 +59,7 @@ class Chapter:
     audit: Table | None = None
     cost: Table | None = None
     folded: Mapping[str, Sequence[Table]] = field(default_factory=dict)
+    ranking: Table | None = None  # The first leaderboard, if it is not by accuracy. The terminal shows it too.
 
     @property
     def every_table(self) -> list[Table]:
@@ -89,17 +90,20 @@ def _chapter(
     tests = overall_tests(results.comparisons, name)
     pictures = graph_pictures(extra.graph) if extra.graph else ()
     counts = f"{items['question_id'].nunique():,} questions, {items['group_id'].nunique():,} groups"
+    general = [] if extra.is_adaptive else list(findings(suite, tests))
+    by_accuracy = [] if extra.is_adaptive else leaderboards(suite, results.shortcuts, results.baselines)
+    curves = [Figure(one.title, one.note, plots.curves(one.lines, one.x_label)) for one in extra.curves]
     credit = settings.get("credit") or ""
     return Chapter(
         name,
         name,
         f"{settings['kind'].capitalize()} suite: {len(items):,} items, {counts}. {credit}",
-        [*findings(suite, tests), *extra.findings],
+        [*extra.findings, *general] if extra.ranking else [*general, *extra.findings],
         [row["finding"] for row in audit if row["status"] == WARNING],
         records.funnel_warnings(funnel),
-        leaderboards(suite, results.shortcuts, results.baselines),
+        [*filter(None, [extra.ranking]), *by_accuracy],
         [breakdowns.overview(suite, extra.headline, extra.note), *extra.tables, *breakdowns.beyond_accuracy(suite)],
-        [*map(heat_map_figure, extra.heat_maps), *accuracy_figures(suite)],
+        [*curves, *map(heat_map_figure, extra.heat_maps), *accuracy_figures(suite)],
         list(reliability_figures(suite, scores)),
         extra.transcripts,
         [Figure(f"Disputed subgraph {number}", "", svg) for number, svg in enumerate(pictures, 1)],
@@ -110,4 +114,5 @@ def _chapter(
             "More tables and slices": [*extra.more, *breakdowns.by_slice(suite)],
             "How the items were built": [records.funnel_table(funnel)],
         },
+        extra.ranking,
     )

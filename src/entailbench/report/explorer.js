@@ -28,8 +28,8 @@ function addText(parent, title, text, className) {
 }
 
 function replyOf(detail, position) {
-  const [mode, repeat, text, thinking, status, answer, confidence, steps, score] = detail.replies[position];
-  return { mode, repeat, text, thinking, status, answer, confidence, steps, score };
+  const [mode, repeat, text, thinking, status, answer, confidence, steps, score, proofNote] = detail.replies[position];
+  return { mode, repeat, text, thinking, status, answer, confidence, steps, score, proofNote };
 }
 
 function addExchange(box, detail, reply, textOf, turn) {
@@ -56,6 +56,7 @@ async function showDetail(box, row) {
     const known = { score: +reply.score.toFixed(3), confidence: reply.confidence, steps: reply.steps };
     const figures = Object.entries(known).filter(([, value]) => value !== null);
     addText(box, `Read as (${figures.map((pair) => pair.join(" ")).join(", ")})`, answer, "answer");
+    if (reply.proofNote) addText(box, "Its proof", reply.proofNote, "proof-note");
   }
   addText(box, `Gold (${detail.evidence}${detail.depth === null ? "" : `, depth ${detail.depth}`})`, detail.gold.join("\n"), "gold");
   addText(box, "Why", textOf(detail.explanation), "why");

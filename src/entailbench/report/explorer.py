@@ -28,7 +28,7 @@ LONGEST_TITLE = 200
 ITEM_TEXTS = ["item_id", "setting", "answer_type", "question"]
 ITEM_TEXTS += ["gold", "evidence", "proof", "explanation", "depth", "turn"]
 REPLY_KEY = ["item_id", "model", "mode", "repeat"]
-SCORED = ["status", "answer", "confidence", "steps", "score"]
+SCORED = ["status", "answer", "confidence", "steps", "score", "proof_note"]
 _REPLY_FIELDS = ["mode", "repeat", "text", "thinking", *SCORED]  # explorer.js reads them in this order.
 
 
@@ -82,6 +82,8 @@ def _sampling_order(items: pd.DataFrame, reply_counts: "pd.Series[int]") -> list
 def _outcome(row: Row) -> str:
     if row["status"] != OK:
         return f"no answer: {row['status'].replace('_', ' ')}"
+    if row["proof_note"] and not row["score"]:
+        return "right label, no valid proof"
     return "right" if row["score"] == 1 else "partly right" if row["score"] else "wrong"
 
 

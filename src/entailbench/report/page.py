@@ -60,5 +60,6 @@ def _terminal_summary(chapter: Chapter) -> str:
         ]
         table = Table("", "", ["model", "replies", *overview.columns[1:]], lines)
         parts = ["\n".join([_table_text(table), *table.legend]), *([_table_text(chapter.cost)] if chapter.cost else [])]
+    parts = [_table_text(chapter.ranking), *parts] if chapter.ranking else parts
     notes = [*(f"Audit: {text}\n" for text in chapter.cautions), *(f"Note: {text}\n" for text in chapter.notes)]
     return f"\nSuite {chapter.name}\n\n" + "\n\n".join(parts) + "\n" + "".join(notes)

@@ -20,7 +20,8 @@ def aggregate(job: Job) -> None:
     suites = (pa.concat_tables(map(tables.read_table, paths)) for paths in by_suite.values())
     shortcuts = tables.read_frame(job.input("shortcuts"))
     own_metrics = list(map(tables.read_frame, job.inputs("own_metrics")))
-    metrics, comparisons = aggregate_scores(suites, shortcuts, own_metrics, job["baselines"], job.threads)
+    adaptive = {(suite, model) for suite, model in job.values.get("adaptive", ())}
+    metrics, comparisons = aggregate_scores(suites, shortcuts, own_metrics, job["baselines"], job.threads, adaptive)
     results = {"metrics": (schemas.METRICS, metrics), "comparisons": (schemas.COMPARISONS, comparisons)}
     for name, (layout, frame) in results.items():
         tables.write_table(job.output(name), tables.from_frame(layout, frame))

@@ -16,7 +16,9 @@ from entailbench.results.parts import item_layout, read_items
 from entailbench.results.spreadsheets import write_csv
 from entailbench.steps.job import Job
 
-_COLUMNS = [name for name in item_layout(Item).names if name not in ("context", "formal_problem")]
+_COLUMNS = [
+    name for name in item_layout(Item).names if name not in ("context", "formal_problem", "proof_key", "statements")
+]
 _TEXTS = ["item_id", "group_id", "concept_id", "dialogue_id", "turn", "setting", "context", "question", "gold"]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from urllib.parse import unquote
 
 from entailbench.core import seeds
+from entailbench.core.item import DEV, TEST, TRAIN
 from entailbench.english.phrases import singular
 from entailbench.english.spelling import normal_form
 from entailbench.logic.owl.ontology import Ontology
@@ -108,8 +109,11 @@ def axioms_depend_on_text(ontology: Ontology) -> bool:
     return any(t.value in _TEXT_TYPES or (t.kind == "Facet" and t.value.endswith(_TEXT_FACETS)) for t in terms)
 
 
-def abstract_names(ontology: Ontology, seed: int) -> dict[Term, str]:
-    """Returns names such as Class7 for entities and text values, in a seeded order. Other values get none."""
+def abstract_names(ontology: Ontology, seed: int, split: str | None = None) -> dict[Term, str]:
+    """Returns names such as Class7 for entities and text values, in a seeded order. Other values get none.
+
+    Each split has its own order and its own numbers, so that a name learned in one is of no use in another.
+    """
     groups: dict[str, set[Term]] = defaultdict(set)
     for entity in ontology.labels:
         groups[NUMBERED[entity.kind]].add(entity)
@@ -121,6 +125,7 @@ def abstract_names(ontology: Ontology, seed: int) -> dict[Term, str]:
     names: dict[Term, str] = {}
     for word, members in groups.items():
         order = sorted(members)
-        seeds.generator("abstract", seed, word).shuffle(order)
-        names |= {member: f"{word}{number}" for number, member in enumerate(order, 1)}
+        seeds.generator("abstract", seed, word, *filter(None, [split])).shuffle(order)
+        first = 1 + len(order) * (TRAIN, DEV, TEST).index(split or TRAIN)
+        names |= {member: f"{word}{number}" for number, member in enumerate(order, first)}
     return names

@@ -36,6 +36,9 @@ class Setting(Protocol):
     def context(self, axioms: Sequence[Term]) -> str:
         """Returns the context's text. The TBox comes first, so that a provider can cache the start of the prompts."""
 
+    def preamble(self) -> str:
+        """Returns what a reader needs before a list of bare statements."""
+
     def question(self, question: Question) -> str: ...
 
     def value_and_spelling(self, entity: Term) -> tuple[str, str]:
@@ -43,7 +46,13 @@ class Setting(Protocol):
 
 
 def make_setting(
-    name: str, ontology: Ontology, templates: Templates, seed: int, language: str = "en", aliases: Sequence[Term] = ()
+    name: str,
+    ontology: Ontology,
+    templates: Templates,
+    seed: int,
+    language: str = "en",
+    aliases: Sequence[Term] = (),
+    split: str | None = None,
 ) -> Setting:
     """Returns one of the three settings. `aliases` are further entities, whose local names are made-up words."""
     if name == "formal":
@@ -52,8 +61,10 @@ def make_setting(
     if name == "natural":
         return EnglishSetting(English(natural_names(ontology, language) | words, False, language), templates)
     # An alias's number depends only on its word, so that a larger sample leaves the other prompts as they were.
-    names = abstract_names(ontology, seed)
-    numbers = {alias: f"{NUMBERED[alias.kind]}{len(names) + 1 + word_number(word)}" for alias, word in words.items()}
+    names, others = abstract_names(ontology, seed, split), 3 if split else 1
+    numbers = {
+        alias: f"{NUMBERED[alias.kind]}{others * len(names) + 1 + word_number(word)}" for alias, word in words.items()
+    }
     return EnglishSetting(English(names | numbers, True), templates)
 
 
@@ -73,6 +84,11 @@ def in_reading_order(texts: Iterable[str]) -> list[str]:
     return sorted(texts, key=_reading_key)
 
 
+def in_prompt_order(setting: Setting, axioms: Iterable[Term]) -> list[Term]:
+    """Sorts the axioms by their wording, with the TBox first."""
+    return sorted(set(axioms), key=lambda one: (one.kind in _FACT_KINDS, _reading_key(setting.statement(one)), one))
+
+
 @lru_cache(maxsize=200_000)
 def _reading_key(text: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda found: found[0].zfill(12), text), text
@@ -88,6 +104,9 @@ class EnglishSetting:
 
     def statement(self, axiom: Term) -> str:
         return self.reworded.get(sentence := self._english.sentence(axiom), sentence)
+
+    def preamble(self) -> str:
+        return ""
 
     def _lines(self, axioms: Iterable[Term]) -> str:
         return "\n".join(in_reading_order(map(self.statement, axioms)))
@@ -128,6 +147,9 @@ class FormalSetting:
 
     def statement(self, axiom: Term) -> str:
         return self._turtle.statement(axiom)
+
+    def preamble(self) -> str:
+        return "\n".join(self._turtle.header())
 
     def _tbox(self, axioms: tuple[Term, ...]) -> tuple[str, set[Term]]:
         lines = [*self._turtle.header(), "", *self._turtle.declarations(declared := mentioned(axioms)), ""]

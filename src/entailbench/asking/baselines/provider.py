@@ -74,7 +74,13 @@ class BaselineProvider(Provider[Baseline]):
             guess = partial(bounded_guess, self.config.steps)
         else:
             guess = partial(Guesser(shard.part_items(), session.seed).guess, self.config.strategy)
-        return [Exchange(Prompt(item), Reply(OK, written_reply(item, *guess(item), 0))) for item in shard.items]
+
+        def reply(item: Item) -> Reply:
+            answer, confidence = guess(item)
+            has_proof = self.config.strategy in ("oracle", "bounded") and confidence == 1
+            return Reply(OK, written_reply(item, answer, confidence, 0, has_proof))
+
+        return [Exchange(Prompt(item), reply(item)) for item in shard.items]
 
 
 def _guess_without_learning(strategy: str, item: Item, seed: int) -> Guess:

@@ -26,8 +26,12 @@ class Settings(Suite):
     sample: Count = 40
     """Questions for each skill and level. It is rounded down to whole groups of mirrors, but at least one."""
     settings: Several[Literal["natural", "formal", "abstract"]] = ["natural", "formal", "abstract"]
-    answers: Literal["binary", "ternary"] = "binary"
-    """`ternary` adds UNKNOWN, and keeps FALSE for what the context contradicts. `closure` always asks for a set."""
+    answers: Literal["binary", "ternary", "proof"] = "binary"
+    """`ternary` adds UNKNOWN, and `proof` asks for the statements that prove a yes. `closure` always asks for a set."""
+    adaptive: bool = False
+    """Each model is asked in rounds, and only what is needed to find its breaking level."""
+    interval_width: Amount = 1.0
+    """With `adaptive`: a skill's rounds end when the 95% interval of its breaking level spans this many levels."""
     mirrors: Literal[True] = True
     """Generated questions always come in groups of mirrors."""
     max_context_tokens: Annotated[Count, Field(ge=300)] = 32_000
@@ -59,6 +63,18 @@ class Settings(Suite):
     @property
     def needs_java(self) -> bool:
         return bool(self.source)
+
+    @property
+    def has_levels(self) -> bool:
+        return True
+
+    @property
+    def adaptive_width(self) -> float | None:
+        return self.interval_width if self.adaptive else None
+
+    def unplanned(self) -> str | None:
+        note = "is adaptive: this counts every item that an unfinished search could still ask, and most will not be"
+        return note if self.adaptive else None
 
     def group_size(self, skill: str) -> int:
         return 9 if self.is_ternary and skill != "closure" else 4

@@ -3,16 +3,18 @@
 import json
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
 from entailbench.core.item import BOOLEAN, ENTAILED, MIRRORED, REFUTED, SET, TERNARY, Item
 from entailbench.core.part import Name
 from entailbench.kinds.generated.puzzle import Puzzle
 from entailbench.kinds.generated.solve import Solution, claims_of, solve
+from entailbench.kinds.proof_items import with_owl_proof
 from entailbench.logic.bounded.problems import FormalProblem
-from entailbench.logic.owl.terms import INDIVIDUAL, Term, functional
+from entailbench.logic.entailment import minimal_proof
+from entailbench.logic.owl.terms import INDIVIDUAL, PROPERTY, THING, Fact, Term, functional, individual
 from entailbench.results.tables import Row
 from entailbench.wording.english import English
 from entailbench.wording.names import NUMBERED
@@ -24,7 +26,6 @@ from entailbench.wording.templates import Templates
 class GeneratedItem(Item):
     """`work` is measured. A triple that the rules leave open has that of the mirror in which it follows."""
 
-    level: int
     work: int
     shape: str
 
@@ -60,8 +61,40 @@ class Group:
                 Name(name, e.value, e.kind, self.setting(name).value_and_spelling(e)[1]) for e in self._entities
             )
 
-    def items(self, settings: Sequence[str]) -> Iterator[GeneratedItem]:
-        return (item for number in range(len(self._mirrors)) for item in self.mirror(number, settings))
+    def items(
+        self, settings: Sequence[str], asks_proof: bool = False, count: int | None = None
+    ) -> Iterator[GeneratedItem]:
+        """Yields the items of all the mirrors, or of the first `count`."""
+        for number in range(count or len(self._mirrors)):
+            items = self.mirror(number, settings)
+            yield from (
+                self._with_proofs(self._mirrors[number], items)
+                if asks_proof and self.puzzle.question.subject
+                else items
+            )
+
+    def _with_proofs(self, mirror: tuple[int, int], items: Iterable[GeneratedItem]) -> Iterator[GeneratedItem]:
+        puzzle, solution, example = self.puzzle, self._solve(mirror), None
+        axioms, (subject, predicate, target) = puzzle.axioms(mirror), puzzle.question
+        proof = (
+            minimal_proof(solution.proof, Fact(str(subject), predicate, target), puzzle.needs_search)
+            if solution.proof
+            else []
+        )
+        if puzzle.needs_search and (model := solution.countermodel):
+            classes = next(axiom.args[1].args for axiom in axioms if axiom.args[0] == THING)
+            example = {individual(one): own for own in classes for one in sorted(model.members[own.value])}
+        entities = [one for one in self._entities if one.kind != PROPERTY] if puzzle.needs_search else []
+        for item in items:
+            setting = self.setting(item.setting)
+            item = replace(item, chance=0.0 if puzzle.needs_search else item.chance)  # A guess has no counterexample.
+            if proof:
+                item = replace(
+                    item,
+                    proof=list(map(functional, proof)),
+                    explanation=in_reading_order(map(setting.statement, proof)),
+                )
+            yield with_owl_proof(item, setting, axioms, proof, example, entities)
 
     def mirror(self, number: int, settings: Sequence[str]) -> Iterator[GeneratedItem]:
         """Yields one mirror's item in each setting."""
@@ -87,6 +120,7 @@ class Group:
                 size=len(axioms),
                 slices=[MIRRORED, f"shape={self._skill}: {puzzle.shape}", f"level={self._level}"],
                 level=self._level,
+                chance=1 / len(puzzle.facts) if question.subject else 0.0,
                 work=work,
                 shape=puzzle.shape,
                 formal_problem=FormalProblem.as_json(written, claims, puzzle.needs_search),

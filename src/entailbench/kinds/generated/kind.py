@@ -24,7 +24,7 @@ def _ladder(name: str, suite: Settings, seed: int, sources: SourceReader) -> Lad
 
 
 class GeneratedKind(Kind[Settings]):
-    config_class = Settings
+    config_class, makes_splits = Settings, True
 
     def build(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Iterator[Part]:
         return map(_ladder(name, suite, seed, sources).part, suite.levels)
@@ -40,16 +40,6 @@ class GeneratedKind(Kind[Settings]):
         return Worlds(sources.read(suite.source), suite).describe(suite.wanted_skills)
 
     def present(self, suite: SuiteMetrics) -> Presentation:
-        from entailbench.answers.registry import ANSWER_TYPES
-        from entailbench.metrics.presentation import Presentation
+        from entailbench.kinds.ladders import ladder_presentation
 
-        note = (
-            "Level L takes about 2^L rule applications, or solver conflicts. Guessing gets half of the yes/no "
-            "questions, and a third if UNKNOWN is an answer too."
-        )
-        by_type = {ANSWER_TYPES[name].title: name for name in suite.values("answer_type")}
-        tables = [
-            suite.table(f"The ladder: {title} questions by level", note, suite.slices("level=", answer_type=name))
-            for title, name in by_type.items()
-        ]
-        return Presentation(tables=[*tables, suite.table("Accuracy by skill", "", suite.slices("family="))])
+        return ladder_presentation(suite)

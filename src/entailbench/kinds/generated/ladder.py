@@ -1,12 +1,15 @@
 """Draws a generated suite's groups. Each depends only on the seed, its skill, its level and its number."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from entailbench.core import seeds
 from entailbench.core.errors import UserError, suggestion
 from entailbench.core.funnel import Funnel
+from entailbench.core.item import PROOF
 from entailbench.core.part import Name, Part
+from entailbench.core.splits import Splits
 from entailbench.kinds.generated.cases import cases_puzzle
 from entailbench.kinds.generated.config import SKILLS, Settings
 from entailbench.kinds.generated.items import GeneratedItem, Group
@@ -19,6 +22,7 @@ from entailbench.wording.templates import Templates
 class Ladder:
     def __init__(self, name: str, suite: Settings, seed: int, files: Sequence[SourceFile], wording: Templates) -> None:
         self._name, self._suite, self._seed, self._templates, self._worlds = name, suite, seed, wording, None
+        self._splits = Splits(suite.splits, seed)
         if files:
             from entailbench.kinds.generated.worlds import Worlds  # Only a source needs Java.
 
@@ -36,7 +40,8 @@ class Ladder:
 
     def part(self, level: int) -> Part:
         counts, names = Funnel(), dict[Name, None]()
-        return Part(f"level{level}", self._items(level, counts, names), names.keys(), counts, GeneratedItem)
+        items = self._splits.counted(self._items(level, counts, names), counts)
+        return Part(f"level{level}", items, names.keys(), counts, GeneratedItem)
 
     def _items(self, level: int, counts: Funnel, names: dict[Name, None]) -> Iterator[GeneratedItem]:
         """Yields the level's items, and meanwhile fills in `counts` and `names`."""
@@ -47,7 +52,10 @@ class Ladder:
             made = 0
             try:
                 for number in range(suite.group_count(skill)):
-                    yield from (group := self._group(skill, level, number)).items(suite.settings)
+                    group = self._group(skill, level, number)
+                    items, question = group.items(suite.settings, suite.answers == PROOF), group.puzzle.question
+                    split = self._splits.of(question.subject or f"{skill} {level} {number}")
+                    yield from (replace(item, split=split) for item in items) if split else items
                     names.update(dict.fromkeys(group.names(suite.settings)))
                     made += suite.group_size(skill)
             except Unsupported as reason:
@@ -73,4 +81,4 @@ class Ladder:
             group = self._group(skill, level, "draw", seed)
         except Unsupported as reason:
             raise UserError(f"draw: the source cannot support {skill} at level {level}: {reason}.") from None
-        return next(group.mirror(0, [setting]))
+        return next(group.items([setting], suite.answers == PROOF, 1))

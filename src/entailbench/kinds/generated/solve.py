@@ -8,7 +8,7 @@ from entailbench.kinds.generated.puzzle import Puzzle
 from entailbench.logic.bounded.chase import Chase
 from entailbench.logic.bounded.search import Grounding
 from entailbench.logic.certificates.check import Certificate, check
-from entailbench.logic.certificates.forms import NOT, Atom, Invalid, Proof
+from entailbench.logic.certificates.forms import NOT, Atom, Invalid, Model, Proof
 from entailbench.logic.owl.terms import INDIVIDUAL, Fact, Term, iris
 
 
@@ -20,6 +20,7 @@ class Solution:
     members: Sequence[str]
     proof: Sequence[Term]
     work: int | None
+    countermodel: Model | None = None
 
 
 def claims_of(puzzle: Puzzle) -> list[Atom]:
@@ -62,4 +63,10 @@ def solve(puzzle: Puzzle, mirror: tuple[int, int]) -> Solution:
     if proved != claims[(outcome := puzzle.outcome(mirror)) : outcome + 1]:
         raise Invalid(f"Mirror {mirror} of a {puzzle.shape} problem does not have its outcome")
     evidence = (ENTAILED, REFUTED)[outcome] if proved else UNDETERMINED
-    return Solution(evidence, [], certificate.proof.axioms, work if proved or puzzle.needs_search else None)
+    return Solution(
+        evidence,
+        [],
+        certificate.proof.axioms,
+        work if proved or puzzle.needs_search else None,
+        None if proved else certificate.models[0],
+    )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from entailbench.kinds.generated import axioms as owl
 from entailbench.logic.bounded.chase import Chase
-from entailbench.logic.bounded.horn import CLASH, NONE, WITNESS, NotHorn, Pattern, Rule, rules_of
+from entailbench.logic.bounded.horn import CLASH, NONE, WITNESS, NotHorn, Pattern, Rule, halves, rules_of
 from entailbench.logic.certificates.forms import DIFFERENT, NOT, SAME, Atom
 from entailbench.logic.owl.terms import TYPE, Fact, Term
 
@@ -25,12 +25,6 @@ class Move(NamedTuple):
     axioms: Sequence[Term]
     skill: str = "chain"
     work: int = 1
-
-
-def _halves(axiom: Term) -> list[Term]:
-    """Splits an equivalence into inclusions, of which only some may be usable."""
-    split = {"EquivalentClasses": owl.subclass, "EquivalentObjectProperties": owl.subproperty}.get(axiom.kind)
-    return [split(*pair) for pair in permutations(axiom.args, 2)] if split else [axiom]
 
 
 def skill_of(rule: Rule) -> str:
@@ -55,7 +49,7 @@ class TBox:
 
     def __init__(self, axioms: Iterable[Term]) -> None:
         rules: list[Rule] = []
-        for half in (half for axiom in axioms for half in _halves(axiom)):
+        for half in (half for axiom in axioms for half in halves(axiom)):
             with suppress(NotHorn):
                 rules += rules_of(half)
         others = {rule.axiom for rule in rules if skill_of(rule) != "chain"}

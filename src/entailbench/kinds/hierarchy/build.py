@@ -7,6 +7,7 @@ from entailbench.core.errors import UserError
 from entailbench.core.funnel import Funnel
 from entailbench.core.item import ALL, Item
 from entailbench.core.part import Name, Part
+from entailbench.core.splits import Splits
 from entailbench.kinds.hierarchy.clusters import INHERITANCE, Cluster, draw_clusters, held_out_edges
 from entailbench.kinds.hierarchy.config import Settings
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
@@ -52,7 +53,9 @@ def build_part(
 
     asked = sorted({end for cluster in clusters for fact in cluster.facts for end in (fact.subject, fact.object)})
     names = (Name("natural", one, "concept" if one in hierarchy.names else "value", wording.name(one)) for one in asked)
-    return Part(ALL, items(), names, counts, HierarchyItem)
+    splits = Splits(suite.splits, seed)
+    marked = splits.counted(splits.by_subject(items(), counts), counts) if splits else items()
+    return Part(ALL, marked, names, counts, HierarchyItem)
 
 
 def _sample_clusters(hierarchy: Hierarchy, suite: Settings, seed: int, counts: Funnel) -> list[Cluster]:

@@ -23,7 +23,7 @@ _LINKS = re.compile(r"skos(?::|/core#)(?:broader|narrower)|(?:wdt:|/prop/direct/
 
 
 class HierarchyKind(Kind[Settings]):
-    config_class = Settings
+    config_class, makes_splits = Settings, True
 
     def build(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Iterator[Part]:
         from entailbench.kinds.hierarchy import build, read

@@ -1,15 +1,18 @@
 """The config keys of an imported suite."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from entailbench.core.item import ALL
 from entailbench.kinds.config import Suite
+from entailbench.results.manifests import MANIFEST, Manifest, read_manifest
 from entailbench.validation.sections import Count, Download, LocalFile, Several, Source, files_in, with_folders
 
-_SUFFIXES = {"chaosbench": (".jsonl", ".json"), "orbench": (".csv",)}
+EXPORT = "entailbench"  # The format of what `snakemake export` writes.
+_SUFFIXES = {"chaosbench": (".jsonl", ".json"), "orbench": (".csv",), EXPORT: (".parquet", ".json")}
 
 
 def part_of(name: str) -> str:
@@ -20,7 +23,7 @@ def part_of(name: str) -> str:
 
 class Settings(Suite):
     kind: Literal["imported"]
-    format: Literal["chaosbench", "orbench"]
+    format: Literal["chaosbench", "orbench", "entailbench"]
     source: Several[Source]
     """Files of the release, or a folder of them."""
     sample: Count | None = None
@@ -42,9 +45,28 @@ class Settings(Suite):
 
     @model_validator(mode="after")
     def _reject_unused_key(self) -> Self:
-        if (unused := "rules" if self.format == "orbench" else "ontology") in self.model_fields_set:
-            raise ValueError(f"has `{unused}`, which the format {self.format} does not use; remove it")
+        for key, user in [("rules", "chaosbench"), ("ontology", "orbench")]:
+            if key in self.model_fields_set and self.format != user:
+                raise ValueError(f"has `{key}`, which the format {self.format} does not use; remove it")
+        if self.splits:
+            raise ValueError("has `splits`, but an imported suite keeps those that it came with; remove it")
+        if self.format == EXPORT:
+            self.manifest()
         return self
+
+    def manifest(self) -> Manifest:
+        """Reads an export's own account of itself. Its parts must be known before any job runs."""
+        found = [Path(one) for one in self.source if isinstance(one, str) and Path(one).name == MANIFEST]
+        if len(found) != 1:
+            raise ValueError(f"needs as its `source` the folder of one export, which has a file {MANIFEST}")
+        return read_manifest(str(found[0]), found[0].read_bytes())
+
+    def split_names(self) -> list[str]:
+        return list(self.manifest().splits) if self.format == EXPORT else []
+
+    @property
+    def has_levels(self) -> bool:
+        return self.format == EXPORT and self.manifest().has_levels
 
     @property
     def is_recorded(self) -> bool:
@@ -55,6 +77,8 @@ class Settings(Suite):
         return bool(self.ontology)
 
     def parts(self) -> dict[str, int]:
+        if self.format == EXPORT:
+            return {part: min(size, self.sample or size) for part, size in self.manifest().parts.items()}
         names = [entry.url if isinstance(entry, Download) else entry for entry in self.source]
         parts = sorted({part_of(name) for name in names}) if self.is_recorded else [ALL]
         return dict.fromkeys(parts, self.sample or 1)  # With no `sample`, the size is unknown, and a part is one shard.

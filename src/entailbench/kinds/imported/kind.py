@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from entailbench.core.item import PUBLISHED
 from entailbench.core.part import Part
-from entailbench.kinds.imported.config import Settings
+from entailbench.kinds.imported.config import EXPORT, Settings
 from entailbench.kinds.kind import BY_FORMAT, UNLIKELY, Kind, Recognition
+from entailbench.results.manifests import MANIFEST
 from entailbench.sources.files import SourceReader, read_start
 
 if TYPE_CHECKING:
@@ -23,14 +25,19 @@ class ImportedKind(Kind[Settings]):
 
     def build(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Iterator[Part]:
         from entailbench.kinds.imported.build import chaosbench_part, orbench_part
+        from entailbench.kinds.imported.exports import exported_parts
 
         files, ontology = sources.read(suite.source), sources.read(suite.ontology or ())
-        if suite.is_recorded:
+        if suite.format == EXPORT:
+            yield from exported_parts(files, name, suite, seed)
+        elif suite.is_recorded:
             yield from (orbench_part(files, ontology, name, part, suite.sample, seed)[0] for part in suite.parts())
         else:
             yield chaosbench_part(files, name, suite, seed)
 
     def recognize(self, path: Path) -> Recognition:
+        if (path / MANIFEST).is_file():
+            return Recognition(BY_FORMAT, [f"format: {EXPORT}"])
         for name, (pattern, marker) in _FORMAT_MARKERS.items():
             if any(marker in read_start(file)[:2000] for file in (path.rglob(pattern) if path.is_dir() else [path])):
                 return Recognition(BY_FORMAT, [f"format: {name}"])
@@ -40,12 +47,20 @@ class ImportedKind(Kind[Settings]):
         from entailbench.kinds.imported.build import chaosbench_part, check_orbench
 
         files = sources.read(suite.source)
+        if suite.format == EXPORT:
+            return f"{sum(len(list(part.items)) for part in self.build('SUITE', suite, 0, sources)):,} items"
         if suite.is_recorded:
             return check_orbench(files, sources.read(suite.ontology or ()), suite.parts())
         whole = suite.model_copy(update={"sample": None})
         return f"{len(list(chaosbench_part(files, 'SUITE', whole, 0).items)):,} items"
 
     def present(self, suite: SuiteMetrics) -> Presentation:
+        from entailbench.kinds.ladders import ladder_presentation
         from entailbench.kinds.paper_tables import chaosbench_presentation, orbench_presentation
+        from entailbench.metrics.presentation import Presentation
 
+        if suite.diagnosis.get("breaking"):
+            return ladder_presentation(suite)
+        if suite.items["evidence"].ne(PUBLISHED).all() and "paper" not in suite.values("scoring"):
+            return Presentation()  # This is an export, whose answers were proved.
         return orbench_presentation(suite) if "paper" in suite.values("scoring") else chaosbench_presentation(suite)

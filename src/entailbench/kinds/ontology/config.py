@@ -61,8 +61,8 @@ class Settings(Suite):
     sample: Sample = 1000
     """Questions per hop count: one number, or one for each count. Each question is asked in every setting."""
     settings: Several[Literal["natural", "formal", "abstract"]] = ["natural", "formal", "abstract"]
-    answers: Literal["binary", "ternary"] = "binary"
-    """`ternary` adds UNKNOWN, and keeps FALSE for what the context contradicts."""
+    answers: Literal["binary", "ternary", "proof"] = "binary"
+    """`ternary` adds UNKNOWN, and keeps FALSE for what the context contradicts. `proof` asks for a yes's proof."""
     open_share: Share = 0.2
     """The share of questions that ask for a set."""
     asserted_share: Annotated[Share, Field(le=0.5)] = 0.1

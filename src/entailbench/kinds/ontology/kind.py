@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class OntologyKind(Kind[Settings]):
-    config_class = Settings
+    config_class, makes_splits = Settings, True
 
     def build(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Iterator[Part]:
         from entailbench.kinds.ontology.build import build_parts

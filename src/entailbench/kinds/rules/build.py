@@ -3,11 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from entailbench.core.errors import UserError
 from entailbench.core.funnel import Funnel
-from entailbench.core.item import ALL
+from entailbench.core.item import ALL, PROOF
 from entailbench.core.part import Part
+from entailbench.core.splits import Splits
 from entailbench.kinds.rules.answers import Answers
 from entailbench.kinds.rules.config import CLOSED, MOST_TURNS, Settings
 from entailbench.kinds.rules.items import ItemWriter, RulesItem
@@ -32,8 +34,17 @@ def build_part(base: RuleBase, name: str, suite: Settings, seed: int, templates:
     unknown = len(base.cases) * len(base.predicates) - len(base.values)
     counts.count("values that are unknown or disputed, and not asked", unknown)
     explains_labels = suite.mirrors if suite.explain_labels is None else suite.explain_labels
-    writer = ItemWriter(answers, templates, name, seed, explains_labels)
-    items = list(_items(writer, sample_groups(answers, suite.families, suite.sample, seed), suite, counts))
+    splits, asks_proof = Splits(suite.splits, seed), suite.answers == PROOF
+    writers = {
+        one: ItemWriter(answers, templates, name, seed, explains_labels, asks_proof, one) for one in splits.names
+    }
+
+    def split_of(subject: str) -> str | None:
+        return splits.of(base.cases[subject].entity if subject in base.cases else subject)
+
+    groups = sample_groups(answers, suite.families, suite.sample, seed, cache(split_of))
+    written = _items([(group, writers[split_of(group.subject)]) for group in groups], suite, counts)
+    items = list(splits.counted(written, counts))
     if not items:
         raise UserError(
             f"suites.{name} yields no question. Raise `sample`, or add entities that differ in a predicate: "
@@ -42,15 +53,21 @@ def build_part(base: RuleBase, name: str, suite: Settings, seed: int, templates:
     # Sorting by setting makes neighbouring prompts start alike, so that a provider's cache can serve them.
     items.sort(key=lambda item: list[str](suite.settings).index(item.setting))
     _count_questions(items, suite, counts)
-    return Part(ALL, items, writer.names(suite.settings), counts, RulesItem)
+    return Part(
+        ALL,
+        items,
+        dict.fromkeys(one for writer in writers.values() for one in writer.names(suite.settings)),
+        counts,
+        RulesItem,
+    )
 
 
-def _items(writer: ItemWriter, groups: Sequence[Group], suite: Settings, counts: Funnel) -> Iterator[RulesItem]:
+def _items(groups: Sequence[tuple[Group, ItemWriter]], suite: Settings, counts: Funnel) -> Iterator[RulesItem]:
     """Yields the groups' items, and their mirrors if those are wanted, for as long as `sample` has room."""
     plain = [setting for setting in suite.settings if setting == CLOSED or not suite.mirrors]
     mirrored = [setting for setting in suite.settings if setting not in plain]
     room, unmirrored = suite.sample or math.inf, []
-    for group in groups:
+    for group, writer in groups:
         items = list(writer.items(group, plain))
         if mirrored and group.family != DIALOGUE:
             items += (mirrors := writer.mirrored_items(group, mirrored))

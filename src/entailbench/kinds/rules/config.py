@@ -24,6 +24,8 @@ class Settings(Suite):
     """The most questions. A dialogue's turns each count."""
     settings: Several[Setting] = list(get_args(Setting))
     families: Several[Family] = list(get_args(Family))
+    answers: Literal["binary", "proof"] = "binary"
+    """`proof` asks for a proof or a counterexample, in single questions that show the rules."""
     mirrors: bool = False
     """Where the rules are shown, questions come in groups of four that share their words and differ in answer."""
     explain_labels: bool | None = None
@@ -33,6 +35,8 @@ class Settings(Suite):
     def _check_mirrors(self) -> Self:
         if self.mirrors and self.settings == [CLOSED]:
             raise ValueError("has `mirrors`, which change the rules that are shown; add open_book to `settings`")
+        if self.answers == "proof" and (self.settings == [CLOSED] or self.families == ["dialogue"]):
+            raise ValueError("has `answers: proof`, which needs open_book or abstract, and a family besides dialogue")
         if self.mirrors and self.families == ["dialogue"]:
             raise ValueError("has `mirrors`, and dialogues cannot be mirrored; remove it, or add another family")
         return self

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 
 from entailbench.core import seeds
 from entailbench.core.item import ENTAILED, MIRRORED, UNDETERMINED, Item
@@ -12,13 +11,14 @@ from entailbench.kinds.rules.answers import Answers
 from entailbench.kinds.rules.certify import Certificate, certify
 from entailbench.kinds.rules.config import ABSTRACT, CLOSED
 from entailbench.kinds.rules.mirrors import Mirror, mirrors_of
+from entailbench.kinds.rules.proof_items import with_rules_proof
 from entailbench.kinds.rules.question import Form, Question
 from entailbench.kinds.rules.sample import DIALOGUE, Group
 from entailbench.kinds.rules.stated_facts import open_facts
 from entailbench.kinds.rules.vocabulary import abstract_vocabulary, own_vocabulary
-from entailbench.kinds.rules.wording import Wording
+from entailbench.kinds.rules.wording import Line, Wording
 from entailbench.kinds.yes_no import verdict_fields, verdict_prompts
-from entailbench.logic.sat.formulas import ANY, Formula, about, atoms_of, cases_of, is_literal, literal, shown
+from entailbench.logic.sat.formulas import ANY, Formula, about, atoms_of, cases_of, literal, shown
 from entailbench.results.tables import Row
 from entailbench.wording.templates import Templates
 
@@ -37,11 +37,24 @@ class RulesItem(Item):
 
 class ItemWriter:
     def __init__(
-        self, answers: Answers, templates: Templates, suite: str, seed: int, explains_labels: bool = False
+        self,
+        answers: Answers,
+        templates: Templates,
+        suite: str,
+        seed: int,
+        explains_labels: bool = False,
+        asks_proof: bool = False,
+        split: str | None = None,
     ) -> None:
+        """Writes the items of one `split`, which has abstract names and an order of abstract rules of its own."""
+        self._asks_proof, self._split, self._names_seed = (
+            asks_proof,
+            split,
+            seeds.digest(seed, split) if split else seed,
+        )
         self._answers, self._base, self._templates = answers, answers.base, templates
         self._suite, self._seed, self._explains_labels = suite, seed, explains_labels
-        self._vocabularies = own_vocabulary(self._base), abstract_vocabulary(self._base, seed)
+        self._vocabularies = own_vocabulary(self._base), abstract_vocabulary(self._base, self._names_seed)
         own, abstract = (Wording(self._base, vocabulary, templates) for vocabulary in self._vocabularies)
         self._wordings = {CLOSED: own, "open_book": own, ABSTRACT: abstract}
         self._rules = {
@@ -49,8 +62,8 @@ class ItemWriter:
             for setting in ("open_book", ABSTRACT)
         }
 
-    def _rule_lines(self, setting: str, wording: Wording, rules: Sequence[Formula]) -> list[str]:
-        return wording.rules(rules, seeds.generator("rule order", self._seed) if setting == ABSTRACT else None)
+    def _rule_lines(self, setting: str, wording: Wording, rules: Sequence[Formula]) -> list[Line]:
+        return wording.rules(rules, seeds.generator("rule order", self._names_seed) if setting == ABSTRACT else None)
 
     def names(self, settings: Sequence[str]) -> Iterator[Name]:
         for setting in settings:
@@ -81,7 +94,8 @@ class ItemWriter:
                 choice, variant = styles[turn][0], styles[turn][1] if setting == CLOSED else 0
                 context = self._context(setting, contexts[own], stated[own])
                 text = self._wordings[setting].question(question, choice, variant)
-                yield RulesItem(
+                item = RulesItem(
+                    split=self._split,
                     item_id=f"{group_id}/{number}/{setting}",
                     question_id=f"{group_id}/{number}",
                     group_id=group_id,
@@ -96,6 +110,10 @@ class ItemWriter:
                     **_question_fields(question),
                     **self._evidence_fields(self._wordings[setting], question.form, certificate),
                 )
+                if self._asks_proof and setting != CLOSED and not is_dialogue:
+                    lines = [*self._rules[setting], *self._wordings[setting].fact_lines(stated[own])]
+                    item = with_rules_proof(item, question.form, lines, self._wordings[setting])
+                yield item
 
     def mirrored_items(self, group: Group, settings: Sequence[str]) -> list[RulesItem]:
         """Returns the mirrors of the pair's first question that has any, in settings that show the rules."""
@@ -131,10 +149,11 @@ class ItemWriter:
         certificate = certify(self._answers, question.form, mirror.facts, mirror.rules)
         if (certificate.evidence == ENTAILED) != mirror.answer:
             raise AssertionError(f"A mirror does not bear out its answer to {question.form}")
-        context = self._open_context(wording, self._rule_lines(setting, wording, mirror.rules), mirror.facts)
+        context = self._open_context(wording, rules := self._rule_lines(setting, wording, mirror.rules), mirror.facts)
         text, fields = wording.question(question, choice, 0), _question_fields(question)
         fields.update(tags="", slices=[MIRRORED])  # A tag such as "trap" fits the question under the real rules only.
-        return RulesItem(
+        item = RulesItem(
+            split=self._split,
             item_id=f"{question_id}/{setting}",
             question_id=question_id,
             group_id=question_id.rpartition("/")[0],
@@ -147,6 +166,8 @@ class ItemWriter:
             **fields,
             **self._evidence_fields(wording, question.form, certificate, mirror.rules),
         )
+        lines = [*rules, *wording.fact_lines(mirror.facts)]
+        return with_rules_proof(item, question.form, lines, wording) if self._asks_proof else item
 
     def _table_facts(self, form: Form) -> list[Formula]:
         cases = [self._base.cases[case] for case in form.cases]
@@ -163,10 +184,8 @@ class ItemWriter:
         labels = fill("labels.closed_book") if self._explains_labels else ""
         return "\n\n".join(filter(None, [labels, f"{start} {document.conventions}".strip(), "\n".join(backgrounds)]))
 
-    def _open_context(self, wording: Wording, rules: Sequence[str], facts: Sequence[Formula]) -> str:
-        fill = self._templates.fill
-        runs = [list(run) for _, run in groupby(facts, lambda fact: cases_of(fact) if is_literal(fact) else fact)]
-        lines = [wording.facts(run) if run[1:] else wording.statement(run[0]) for run in runs]
+    def _open_context(self, wording: Wording, rules: Sequence[Line], facts: Sequence[Formula]) -> str:
+        fill, lines = self._templates.fill, wording.fact_lines(facts)
         parts = [fill("labels.open_book")] if self._explains_labels else []
         parts += [fill("open_book", rules=_bullets(rules)), *([fill("facts", facts=_bullets(lines))] if lines else [])]
         return "\n\n".join(parts)
@@ -190,8 +209,8 @@ class ItemWriter:
         }
 
 
-def _bullets(lines: Sequence[str]) -> str:
-    return "\n".join(f"- {line}" for line in lines)
+def _bullets(lines: Sequence[Line]) -> str:
+    return "\n".join(f"- {line.text}" for line in lines)
 
 
 def _question_fields(question: Question) -> Row:

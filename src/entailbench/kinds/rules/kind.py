@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class RulesKind(Kind[Settings]):
-    config_class = Settings
+    config_class, makes_splits = Settings, True
 
     def build(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Iterator[Part]:
         from entailbench.kinds.rules.build import build_part

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 from entailbench.core import seeds
@@ -13,9 +14,15 @@ from entailbench.kinds.rules.config import USUAL_ROUNDS
 from entailbench.kinds.rules.dialogues import Dialogues
 from entailbench.kinds.rules.question import Form, Question
 from entailbench.kinds.rules.shapes import Draws, Shapes
+from entailbench.logic.sat.formulas import cases_of
 
 DIALOGUE, BIAS = "dialogue", "bias"
+SplitOf = Callable[[str], str | None]
 PATIENCE = 60  # A stream of groups ends after this many draws in a row that give nothing new.
+
+
+def subject_of(question: Question) -> str:
+    return cases_of(question.form.claim)[0]
 
 
 @dataclass(frozen=True)
@@ -24,16 +31,26 @@ class Group:
     questions: Sequence[tuple[Question, bool]]
 
     @property
+    def subject(self) -> str:
+        """The case that the first question is about or, if none is about one, the group's key."""
+        return next((case for question, _ in self.questions if (case := subject_of(question))), self.key)
+
+    @property
     def key(self) -> str:
         return seeds.digest(self.family, [(one.shape, one.form.to_json()) for one, _ in self.questions])[:16]
 
 
-def sample_groups(answers: Answers, families: Sequence[str], most: int | None, seed: int) -> list[Group]:
-    """Draws up to `most` questions. Families take turns, so a larger `most` keeps the groups of a smaller one."""
+def sample_groups(
+    answers: Answers, families: Sequence[str], most: int | None, seed: int, split_of: SplitOf = lambda _: None
+) -> list[Group]:
+    """Draws up to `most` questions. Families take turns, so a larger `most` keeps the groups of a smaller one.
+
+    `split_of` gives a case's split. The two questions of a pair are about cases of one split.
+    """
     asked: set[Form] = set()
     tally = Tally()
     rngs = [(name, seeds.generator("rules", seed, name)) for name in families]
-    streams = [_family_groups(answers, name, Balance(tally), rng, asked) for name, rng in rngs]
+    streams = [_family_groups(answers, name, Balance(tally), rng, asked, split_of) for name, rng in rngs]
     if most is None:
         return list(round_robin(islice(stream, USUAL_ROUNDS) for stream in streams))
     groups = []
@@ -45,18 +62,29 @@ def sample_groups(answers: Answers, families: Sequence[str], most: int | None, s
 
 
 def _family_groups(
-    answers: Answers, family: str, balance: Balance, rng: random.Random, asked: set[Form]
+    answers: Answers, family: str, balance: Balance, rng: random.Random, asked: set[Form], split_of: SplitOf
 ) -> Iterator[Group]:
     if family == DIALOGUE:
         return _dialogues(Dialogues(answers, balance, rng))
     shapes = Shapes(answers, rng)
 
     def pairs(ways: Sequence[Callable[[], Draws]]) -> Iterator[Group]:
-        return round_robin(_pairs(answers, family, way, balance, asked, rng) for way in ways)
+        return round_robin(
+            _pairs(answers, family, partial(_of_one_split, way, split_of), balance, asked, rng) for way in ways
+        )
 
     if family == BIAS:
         return round_robin(pairs(shapes.for_misconception(belief)) for belief in answers.base.misconceptions)
     return pairs(shapes.for_family(family))
+
+
+def _of_one_split(shape: Callable[[], Draws], split_of: SplitOf) -> Draws:
+    """Keeps the shape's questions whose subjects are in the same split as that of its first."""
+    splits: list[str | None] = []
+    for question in shape():
+        splits += [split_of(case)] if (case := subject_of(question)) else []
+        if not case or splits[-1] == splits[0]:
+            yield question
 
 
 def _pairs(

@@ -3,6 +3,8 @@
 import random
 import re
 from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 from entailbench.english import verbs
 from entailbench.english.phrases import indefinite, listed
@@ -11,6 +13,13 @@ from entailbench.kinds.rules.vocabulary import Vocabulary
 from entailbench.logic.sat.formulas import AND, ANY, IF, NOT, Formula, all_of, cases_of, is_literal, literal_parts
 from entailbench.logic.sat.rulebase import RuleBase
 from entailbench.wording.templates import Templates
+
+
+class Line(NamedTuple):
+    """A sentence of a context, with the formulas that it states."""
+
+    text: str
+    formulas: Sequence[Formula]
 
 
 def capitalised(text: str) -> str:
@@ -57,13 +66,20 @@ class Wording:
         key = "clue_differ" if formula[0] == NOT else "clue_agree"
         return capitalised(self._templates.fill(key, a=self.name(cases_of(formula)[0]), **values))
 
-    def rules(self, rules: Sequence[Formula], rng: random.Random | None) -> list[str]:
+    def rules(self, rules: Sequence[Formula], rng: random.Random | None) -> list[Line]:
         """Words the rules, shuffled if `rng` is given. Rules with the same premises and sign share a sentence."""
         merged: dict[tuple[Formula, bool], list[Formula]] = {}
-        for _, premises, conclusion in rules:
-            merged.setdefault((premises, literal_parts(conclusion)[2]), []).append(conclusion)
-        lines = [self.statement((IF, premises, all_of(conclusions))) for (premises, _), conclusions in merged.items()]
+        for rule in rules:
+            merged.setdefault((rule[1], literal_parts(rule[2])[2]), []).append(rule)
+        lines = [
+            Line(self.statement((IF, own[0][1], all_of([rule[2] for rule in own]))), own) for own in merged.values()
+        ]
         return rng.sample(lines, len(lines)) if rng else lines
+
+    def fact_lines(self, facts: Sequence[Formula]) -> list[Line]:
+        """Words facts and clues. Adjacent literals about one case share a sentence."""
+        runs = [list(run) for _, run in groupby(facts, lambda fact: cases_of(fact) if is_literal(fact) else fact)]
+        return [Line(self.facts(run) if run[1:] else self.statement(run[0]), run) for run in runs]
 
     def background(self, entity: str) -> str:
         """Returns the entity's description, equations and parameters for a closed-book prompt, or "" if it has none."""

@@ -6,9 +6,10 @@ those of its premises. That is a smallest proof of all wherever an atom has one 
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, reduce
 from heapq import heappop, heappush
 from itertools import count
+from operator import or_
 
 from entailbench.logic.bounded.horn import CLASH, NONE, WITNESS, Rule, rules_of, stated_atoms
 from entailbench.logic.certificates.forms import DIFFERENT, NOT, SAME, UNNAMED, Atom, Model, Proof, Step
@@ -36,8 +37,18 @@ def _join_order(variables: tuple[tuple[int, int], ...], first: int) -> tuple[int
 class Chase:
     """All that follows from Horn axioms. `proofs` maps each atom to its proof, as a bit mask over `steps`."""
 
-    def __init__(self, axioms: Iterable[Term], most_work: int | None = None, most_firings: int | None = None) -> None:
-        """Leaves out what needs a proof of more than `most_work`. Raises Unbounded after `most_firings` of rules."""
+    def __init__(
+        self,
+        axioms: Iterable[Term],
+        most_work: int | None = None,
+        most_firings: int | None = None,
+        keeps_all: bool = False,
+    ) -> None:
+        """Leaves out what needs a proof of more than `most_work`. Raises Unbounded after `most_firings` of rules.
+
+        With `keeps_all`, it remembers every derivation, which `needed_axioms` needs.
+        """
+        self._offered, self._keeps_all = list[Step](), keeps_all
         self.proofs, self.steps, self._origins = dict[Atom, int](), list[Step](), dict[Atom, Term]()
         self._triggers: dict[str, list[_Trigger]] = defaultdict(list)
         self._ends: dict[tuple[str, str, bool], list[str]] = defaultdict(list)  # By predicate, one end, and which.
@@ -114,20 +125,39 @@ class Chase:
 
     def _replace(self, equality: Atom, atom: Atom) -> None:
         (_, old, new), (name, a, b) = equality, atom
-        if a == old and (name, new, b) not in self.proofs:
+        if a == old and (self._keeps_all or (name, new, b) not in self.proofs):
             self._offer(Step(None, (equality, atom), ((name, new, b),)))
-        if b == old and (name, a, new) not in self.proofs:
+        if b == old and (self._keeps_all or (name, a, new) not in self.proofs):
             self._offer(Step(None, (equality, atom), ((name, a, new),)))
 
     def _offer(self, step: Step) -> None:
         number, (name, a, b) = next(self._firings), step.conclusions[0]
         if self._most_firings and number > self._most_firings:
             raise Unbounded
+        if self._keeps_all:
+            self._offered.append(step)
         if step.conclusions[-1] not in self.proofs and not (name == SAME and a == b):
             mask = 0
             for premise in step.premises:
                 mask |= self.proofs[premise]
             heappush(self._queue, (mask.bit_count(), number, mask, step))
+
+    def needed_axioms(self, goal: Atom) -> set[Term]:
+        """Returns the axioms that every derivation of the goal uses."""
+        axioms = list(dict.fromkeys([*self._origins.values(), *(step.axiom for step in self._offered if step.axiom)]))
+        bits, users = {axiom: 1 << at for at, axiom in enumerate(axioms)}, defaultdict(list)
+        needs = {atom: bits[axiom] for atom, axiom in self._origins.items()}
+        for step in self._offered:
+            for premise in step.premises:
+                users[premise].append(step)
+        for atom in (changed := list(needs)):  # The list grows. An atom's needs only shrink, so it ends.
+            for step in (step for step in users[atom] if all(premise in needs for premise in step.premises)):
+                used = reduce(or_, (needs[premise] for premise in step.premises), bits[step.axiom] if step.axiom else 0)
+                for one in step.conclusions:
+                    if needs.get(one) != (common := needs.get(one, used) & used):
+                        needs[one] = common
+                        changed.append(one)
+        return {axiom for axiom in axioms if needs[goal] & bits[axiom]}
 
     def mask_of(self, atoms: Iterable[Atom]) -> int:
         mask = 0

@@ -33,11 +33,17 @@ def stated_atoms(axiom: Term) -> list[Atom]:
     kind, args, _ = axiom
     if kind == "ObjectPropertyAssertion":
         return [(args[0].value, args[1].value, args[2].value)]
-    if kind == "ClassAssertion":
+    if kind == "ClassAssertion" and args[0].kind == CLASS and not is_builtin(args[0]):
         return [(args[0].value, args[1].value, "")]
     if kind in ("SameIndividual", "DifferentIndividuals"):
         return [(SAME if kind == "SameIndividual" else DIFFERENT, a.value, b.value) for a, b in permutations(args, 2)]
     return []
+
+
+def halves(axiom: Term) -> list[Term]:
+    """Splits an equivalence into inclusions, of which only some may be Horn. Any other axiom stays whole."""
+    kind = {"EquivalentClasses": "SubClassOf", "EquivalentObjectProperties": "SubObjectPropertyOf"}.get(axiom.kind)
+    return [Term(kind, pair) for pair in permutations(axiom.args, 2)] if kind else [axiom]
 
 
 @lru_cache(maxsize=5000)

@@ -5,7 +5,7 @@ call for a new individual or a new link between two that have none.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -96,6 +96,17 @@ class Grounding:
             if found is None or (most_conflicts is not None and conflicts > most_conflicts):
                 return Outcome(None, conflicts)
             return Outcome(not found, conflicts, self._model(set(solver.get_model())) if found else None)
+
+    def completed(self, atoms: Iterable[Atom], denied: Atom) -> Model:
+        """Returns the interpretation with these memberships, all that they force one by one, and no others."""
+        literals = {-self.variable(*denied[:2]), *(self.variable(name, one) for name, one, _ in atoms)}
+        while forced := {
+            open_ones[0]
+            for clause in self.clauses
+            if literals.isdisjoint(clause) and len(open_ones := [one for one in clause if -one not in literals]) == 1
+        }:
+            literals |= forced
+        return self._model(literals)
 
     def _model(self, true: set[int]) -> Model:
         places = self._places.items()

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from entailbench.core import seeds
-from entailbench.core.item import BOOLEAN, ENTAILED, MIRRORED, REFUTED, SET, TERNARY, Item
+from entailbench.core.item import BOOLEAN, ENTAILED, MIRRORED, PROOF, REFUTED, SET, TERNARY, Item
+from entailbench.core.splits import Splits
 from entailbench.kinds.bands import band
 from entailbench.kinds.ontology.questions.contexts import Contexts
 from entailbench.kinds.ontology.questions.question import MIRRORS, Problem, Question, family_of
+from entailbench.kinds.proof_items import with_owl_proof
 from entailbench.logic.owl.ontology import mentioned, stated
 from entailbench.logic.owl.terms import ASSERTION_KINDS, SUBCLASS, Fact, Term, functional
 from entailbench.results.tables import Row
@@ -38,9 +40,16 @@ class _Asked(NamedTuple):
 
 class ItemWriter:
     def __init__(
-        self, contexts: Contexts, settings: Mapping[str, Setting], templates: Templates, ternary: bool
+        self,
+        contexts: Contexts,
+        settings: Mapping[str | None, Mapping[str, Setting]],
+        templates: Templates,
+        answers: str,
+        splits: Splits,
     ) -> None:
-        self._contexts, self._settings, self._templates, self._ternary = contexts, settings, templates, ternary
+        """`settings` are by split, as each has abstract names of its own."""
+        self._contexts, self._settings, self._templates, self._splits = contexts, settings, templates, splits
+        self._ternary, self._asks_proof = answers == TERNARY, answers == PROOF
 
     def items(self, problems: Sequence[Problem], prefix: str) -> Iterator[OntologyItem]:
         """Yields the items by root and problem, and then by id, so that position says nothing about the answer."""
@@ -80,20 +89,23 @@ class ItemWriter:
         joined = max(sum(axiom.kind in ASSERTION_KINDS for axiom in proof) for proof in proofs)
         slices = [*slices, f"facts_joined={joined}", *([MIRRORED] if problem.decoy else [])]
         shown: tuple[Term, ...] = ()
+        settings = self._settings[split := self._splits.of(problem.questions[0].subject)]
+        group_id = asked[0].question_id if problem.decoy else " ".join(filter(None, [problem.root, split]))
         for question_id, question, axioms, proof in asked:
             if axioms is not shown:  # Near misses share their context, which is then worded once.
-                contexts = {name: setting.context(axioms) for name, setting in self._settings.items()}
+                contexts = {name: setting.context(axioms) for name, setting in settings.items()}
                 shown, asserted, entities = axioms, stated(axioms), mentioned(axioms)
             verdict = {True: "yes", False: "no", None: "unknown"}[question.true_in_source]
             in_source = [] if question.evidence == ENTAILED else [f"true_in_source={verdict}"]
-            for name, setting in self._settings.items():
+            for name, setting in settings.items():
                 answer, text = self._answer_fields(question, asserted, entities, setting), setting.question(question)
-                yield OntologyItem(
+                item = OntologyItem(
                     item_id=f"{question_id}{suffix}/{name}",
                     question_id=question_id + suffix,
                     clean_id=f"{question_id}/{name}" if problem.noise else None,
-                    group_id=asked[0].question_id if problem.decoy else problem.root,
-                    concept_id=problem.root if problem.decoy else None,
+                    group_id=group_id,
+                    split=split,
+                    concept_id=problem.root if problem.decoy or split else None,
                     family=family_of(question.predicate),
                     setting=name,
                     context=contexts[name],
@@ -112,6 +124,7 @@ class ItemWriter:
                     **answer,
                     **self._prompts(name, contexts[name], text, answer["answer_type"]),
                 )
+                yield with_owl_proof(item, setting, axioms, proof) if self._asks_proof and question.object else item
 
     def _answer_fields(self, question: Question, asserted: Set[Fact], entities: Set[Term], setting: Setting) -> Row:
         if question.object is not None:

@@ -7,6 +7,7 @@ from entailbench.core.funnel import Funnel
 from entailbench.core.item import FREE_TEXT
 from entailbench.core.part import Name, Part
 from entailbench.core.reply import OK
+from entailbench.core.splits import Splits
 from entailbench.kinds.ontology.items.item import ItemWriter, OntologyItem
 from entailbench.kinds.ontology.items.rewording import accepted
 from entailbench.kinds.ontology.part_plan import PartPlan
@@ -46,6 +47,11 @@ def verbalize(
     settings: dict[str, Setting] = {
         name: make_setting(name, ontology, templates, plan.seed, suite.language, aliases) for name in suite.settings
     }
+    splits, by_split = Splits(suite.splits, plan.seed), dict[str | None, dict[str, Setting]]()
+    for split in splits.names:
+        by_split[split] = dict(settings)
+        if split and "abstract" in settings:
+            by_split[split]["abstract"] = make_setting("abstract", ontology, templates, plan.seed, "en", aliases, split)
     if reworded and isinstance(natural := settings["natural"], EnglishSetting):
         sentences = _sentences(contexts, problems, natural)
         replies = {sentences[row["item_id"]]: row["text"] if row["status"] == OK else "" for row in reworded}
@@ -58,8 +64,9 @@ def verbalize(
         counts.warn("text values stay in the abstract setting, because axioms depend on their characters", [], 1)
     names = (
         Name(name, entity.value, entity.kind, setting.value_and_spelling(entity)[1])
-        for name, setting in settings.items()
+        for name, setting in dict.fromkeys(pair for own in by_split.values() for pair in own.items())
         for entity in ontology.labels
     )
-    items = ItemWriter(contexts, settings, templates, suite.is_ternary).items(problems, f"{suite_name}/{plan.hops}hop")
+    writer = ItemWriter(contexts, by_split, templates, suite.answers, splits)
+    items = splits.counted(writer.items(problems, f"{suite_name}/{plan.hops}hop"), counts)
     return Part(f"{plan.hops}hop", items, names, counts, OntologyItem)

@@ -4,6 +4,7 @@ import random
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy.typing as npt
 from entailbench.core import seeds
 from entailbench.core.item import ENTAILED, REFUTED, UNDETERMINED
 from entailbench.core.sampling import round_robin
+from entailbench.core.splits import Splits
 from entailbench.kinds.ontology.part_plan import PartPlan
 from entailbench.kinds.ontology.questions import near_misses
 from entailbench.kinds.ontology.questions.catalogue import Catalogue, Pools, RootFacts
@@ -65,6 +67,7 @@ class Sampler:
         self.unmirrored: list[str] = []
         self._filter, self._mirrors = DrawFilter(plan.suite), MirrorFinder(ontology, self._engine, catalogue)
         self._whole = WholeSource(plan) if plan.suite.skip_true_in_source else None
+        self._split_of = cache(Splits(plan.suite.splits, plan.seed).of)
         self._depths = catalogue.frame["depth"].to_numpy()
 
     def problems(self) -> Iterator[Problem]:
@@ -210,6 +213,7 @@ class Sampler:
         else:
             changes = near_misses.of_assertion(true, root_facts, self._usable_properties(root_facts), self._rng)
         changes = [fact for fact in changes if fact not in self._asked]
+        changes = [fact for fact in changes if self._split_of(fact.subject) == self._split_of(true.subject)]
         if self._whole:
             changes = [fact for fact in changes if not self._whole.by_rules(fact)]
         self._rng.shuffle(changes)

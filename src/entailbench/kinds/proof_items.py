@@ -1,0 +1,62 @@
+"""Turns a yes/no item into one that asks for a proof, for the kinds that have `answers: proof`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any, TypeVar
+
+from entailbench.answers.proof_keys import OWL, RULES, SEARCH, ProofKey
+from entailbench.core.item import PROMPT_COLUMNS, PROOF, Item
+from entailbench.logic.owl.terms import Term
+from entailbench.wording.settings import Setting, in_prompt_order
+from entailbench.wording.templates import Templates, templates_path
+
+T = TypeVar("T", bound=Item)
+_templates = cache(lambda path, _changed: Templates(path))
+
+
+def proof_templates() -> Templates:
+    path = templates_path("proofs")
+    return _templates(path.absolute(), path.stat().st_mtime_ns)
+
+
+def with_proof(item: T, statements: Sequence[str], key: ProofKey, before: str = "", after: str = "") -> T:
+    """Returns the item with numbered statements in its prompts. `before` and `after` are texts around them."""
+    fill, has_example = proof_templates().fill, key.logic != OWL
+    numbered = "\n".join(f"{number}. {text}" for number, text in enumerate(statements, 1))
+    reading = RULES if key.logic == RULES else "formal" if item.setting == "formal" else "english"
+    values = {
+        "reading": fill(f"reading.{reading}"),
+        "counterexample": fill(f"counterexample.{key.logic}") if has_example else "",
+        "last_line": "\n" + fill(f"last_line.{key.logic}") if has_example else "",
+        "context": "\n\n".join(filter(None, [before, numbered, after])),
+    }
+    prompts: dict[str, Any] = {
+        column: fill("prompt", question=item.question, manner=fill(f"manner.{mode}"), **values).replace(" \n", "\n")
+        for mode, column in PROMPT_COLUMNS.items()
+    }
+    form: dict[str, Any] = {"answer_type": PROOF, "reply_form": None, "spellings": ["TRUE", "FALSE"]}
+    return replace(item, statements=list(statements), proof_key=key.to_json(), **form, **prompts)
+
+
+def with_owl_proof(
+    item: T,
+    setting: Setting,
+    axioms: Sequence[Term],
+    proof: Sequence[Term],
+    example: Mapping[Term, Term] | None = None,
+    entities: Sequence[Term] = (),
+) -> T:
+    """`proof` is a minimal one if the gold is true. A search problem gives `entities`, and for a no an `example`."""
+    ordered, cited = in_prompt_order(setting, axioms), set(proof if item.gold == ["true"] else ())
+    reference = [number for number, axiom in enumerate(ordered, 1) if axiom in cited]
+    spelled = {entity: setting.value_and_spelling(entity)[1] for entity in entities}
+    key = ProofKey(
+        SEARCH if entities else OWL,
+        ordered,
+        (item.subject, item.predicate, item.object),
+        reference,
+        ", ".join(f"{spelled[one]}: {spelled[own]}" for one, own in example.items()) if example else None,
+        {name.lstrip(":").lower(): (entity.kind, entity.value) for entity, name in spelled.items()},
+    )
+    return with_proof(item, list(map(setting.statement, ordered)), key, setting.preamble())

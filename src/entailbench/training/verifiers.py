@@ -1,0 +1,38 @@
+"""For verifiers: an endless taskset of generated problems."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+import verifiers.v1 as vf
+
+from entailbench.api import prepare
+from entailbench.training.rewards import prompted, reward, task_of
+
+__all__ = ["EntailbenchTaskset"]  # verifiers finds a module's taskset by this.
+
+
+class EntailbenchData(vf.TaskData):  # type: ignore[misc]
+    task: str
+
+
+class EntailbenchTask(vf.Task[EntailbenchData]):  # type: ignore[misc]
+    @vf.reward  # type: ignore[untyped-decorator]
+    async def correct(self, trace: vf.Trace) -> float:
+        return reward(self.data.task, trace.last_reply)
+
+
+class EntailbenchConfig(vf.TasksetConfig):  # type: ignore[misc]
+    suite: dict[str, Any] = {}
+    """The keys of a generated suite, such as `levels`."""
+    mode: str = "cot"
+    seed: int = 0
+
+
+class EntailbenchTaskset(vf.Taskset[EntailbenchTask, EntailbenchConfig]):  # type: ignore[misc]
+    INFINITE = True
+
+    def load(self) -> Iterator[EntailbenchTask]:
+        bench = prepare({"kind": "generated", **self.config.suite}, seed=self.config.seed)
+        for item, prompt in prompted(map(bench.draw, count()), self.config.mode):
+            yield EntailbenchTask(EntailbenchData(id=item.item_id, prompt=prompt, task=task_of(item)), self.config.task)
