@@ -74,7 +74,8 @@ def check_grading(items, rng):
 
 @pytest.mark.parametrize("name", ["generated", "mirrored ontology", "rules", "mirrored rules"])
 def test_the_reference_is_minimal_and_no_trick_beats_chance(name):
-    assert len(items := proof_items(name)[::2]) >= 20
+    items = proof_items(name)[::2]
+    assert len(items) >= 20
     check_grading(items, random.Random(0))
 
 

@@ -77,8 +77,9 @@ def test_the_interval_holds_the_true_level(groups):
 def test_the_adaptive_search_is_as_narrow_with_two_fifths_of_the_calls(count):
     held, shares = [], []
     for model in models(count, seed=1):
-        _, low, high = evenly(model, 20)
-        (_, low, high), calls, _ = adaptively(model, high - low)
+        # One even run's width is itself a matter of luck, so the target is the model's median over five.
+        width = median(high - low for _, low, high in (evenly(model, 20) for _ in range(5)))
+        (_, low, high), calls, _ = adaptively(model, width)
         held.append(low <= model.truth <= high)
         shares.append(calls / (len(LEVELS) * 20 * 4))
     print("adaptive", count, fmean(held), fmean(shares), median(shares))

@@ -11,7 +11,7 @@ from entailbench.config.check import check_config
 from entailbench.kinds.registry import build_suite
 from entailbench.results.parts import write_part
 from entailbench.sources.files import SourceReader
-from entailbench.steps import aggregate, ask, audit, retrieve, score
+from entailbench.steps import aggregate, ask, audit, export, retrieve, rounds, score
 from entailbench.steps.hierarchy.diagnose import diagnose
 from entailbench.steps.job import STORE, Job
 from entailbench.steps.rules.diagnose import find_conflicts
@@ -33,7 +33,7 @@ def tables_in(folder, *names):
 
 
 class InProcess(Project):
-    """Has no report, no shards and no auxiliary prompts. A fault is raised as UserError."""
+    """Has no report, no shards, no adaptive rounds and no auxiliary prompts. A fault is raised as UserError."""
 
     def run(self, target="all"):
         with chdir(self.folder):
@@ -45,6 +45,16 @@ class InProcess(Project):
             if target != "items":
                 self._aggregate({suite: [self._score(suite, m) for m in self._asked(suite)] for suite in self._suites})
         return self
+
+    def export(self, name):
+        """Exports a suite after a run, and returns the folder."""
+        suite, folder = self._suites[name], f"results/export/{name}"
+        config = suite.model_dump(mode="json", exclude=set(suite.source_keys))
+        about = {"config": config, "sources": [f"results/suites/{name}/sources.parquet"]}
+        with chdir(self.folder):
+            inputs = {"item_tables": self._items[name], "audit": "results/audit.parquet"}
+            call(export.export_suite, inputs, {"folder": folder}, suite=name, about=about, seed=self._general.seed)
+        return self.folder / folder
 
     def _build(self):
         parts = {name: list(suite.parts()) for name, suite in self._suites.items()}
@@ -67,7 +77,7 @@ class InProcess(Project):
     def _score(self, suite, model):
         run = {"seed": self._general.seed, "budget_usd": self._general.budget_usd, "server_log": "server.log"}
         run |= {"suite": suite, "model": model, "config": self.config["models"][model], "shard": 0, "shards": 1}
-        items = self._items[suite]
+        items, run["asked_splits"] = self._items[suite], self._suites[suite].asked_splits
         replies = [f"results/replies/{model}/{suite}/{path.parent.name}-0.parquet" for path in items]
         for path, out in zip(items, replies, strict=True):
             inputs = {"item_table": path, "prompts": path.with_name("prompts.parquet"), "suite_items": items}
@@ -95,6 +105,11 @@ class InProcess(Project):
         if names:
             own.append(tables_in("results/kinds/rules", "metrics", "dialogues", "conflicts", "flips"))
             call(find_conflicts, inputs, own[-1], suites=names)
+        if names := [name for name, suite in self._suites.items() if suite.has_levels]:
+            own.append(tables_in("results/kinds/generated", "metrics", "breaking"))
+            inputs = {"item_tables": [p for name in names for p in self._items[name]]}
+            inputs["scores"] = [path for name in names for path in scores[name]]
+            call(rounds.find_breaking_levels, inputs, own[-1], token_limits={})
         checks = {"table": "results/audit.parquet", "csv": "results/audit.csv", **tables_in("results", "shortcuts")}
         call(audit.audit, {}, checks, suites=self._items)
         inputs = {"parts": list(chain(*scores.values())), "own_metrics": [one["metrics"] for one in own]}

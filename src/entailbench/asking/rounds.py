@@ -13,7 +13,7 @@ from entailbench.metrics.breaking import Fit, Tally, success
 
 NARROW, BOUNDED, NO_ITEMS = "the interval is narrow enough", "it lies outside the levels", "the useful items ran out"
 NO_BUDGET, LIMIT = "the budget ran out", "it reached its `limit`"
-FEWEST_PER_ROUND, GROWTH = 2, 0.2  # A round has at least this many groups, and this share of those asked so far.
+FEWEST_PER_ROUND, GROWTH = 2, 0.2  # A round has at least this many groups, or up to this share of those asked so far.
 FEWEST_GROUPS = 8  # Fewer cannot show how much a group's replies go together.
 LEAST_GAIN = 0.1  # A level that would tell less than this share of what the best one would is not asked.
 
@@ -44,7 +44,9 @@ class Search:
                 self.stop = BOUNDED
             elif high - low <= self._width:
                 self.stop = NARROW
-        chosen, size = list[str](), max(FEWEST_PER_ROUND, GROWTH * len(self.tallies))
+        # An interval narrows as the root of the replies. Near the end, a round is half of what still seems needed.
+        growth = min(GROWTH, (((high - low) / self._width) ** 2 - 1) / 2)
+        chosen, size = list[str](), max(FEWEST_PER_ROUND, growth * len(self.tallies))
         while not self.stop and len(chosen) < size:
             if not (open_levels := [level for level, gain in gains.items() if self.unasked[level] and gain >= least]):
                 self.stop = None if chosen else NO_ITEMS

@@ -9,8 +9,6 @@ import verifiers.v1 as vf
 from entailbench.api import prepare
 from entailbench.training.rewards import prompted, reward, task_of
 
-__all__ = ["EntailbenchTaskset"]  # verifiers finds a module's taskset by this.
-
 
 class EntailbenchData(vf.TaskData):  # type: ignore[misc]
     task: str

@@ -1,0 +1,80 @@
+"""The reward resists tricks, and the manual's examples run with the real training libraries."""
+
+import os
+import subprocess
+from statistics import fmean
+
+import pytest
+from support.manual import blocks_of
+from support.projects import ROOT
+from support.tricks import TRICKS
+
+import entailbench
+from entailbench.training import reward, task_of, trl, verl
+
+BENCH = entailbench.prepare({"kind": "generated", "levels": [1, 2, 3], "sample": 8, "settings": "natural"})
+
+
+@pytest.mark.parametrize("trick", TRICKS)
+def test_no_trick_earns_more_than_a_guess(trick):
+    earned = {"boolean": [], "set": []}
+    for item in BENCH.items():
+        assert reward(task_of(item), item.reference_reply) == 1
+        earned[item.answer_type].append(reward(task_of(item), TRICKS[trick](item)))
+    assert fmean(earned["boolean"]) <= 0.5 and max(earned["set"]) == 0
+
+
+def test_copying_a_statement_or_never_ending_earns_nothing():
+    for item in BENCH.items():
+        assert {reward(task_of(item), line) for line in item.context.splitlines()} == {0}
+    assert reward(task_of(item), f"{item.reference_reply}\n" * 100_000) == 0
+
+
+def test_a_set_earns_part_of_the_reward_for_part_of_the_answer():
+    item = next(item for item in BENCH.items() if item.answer_type == "set")
+    assert 0 < reward(task_of(item), f"ANSWER: {item.gold[0]}") < 1 / len(item.gold)
+
+
+def test_the_adapters_give_the_same_reward():
+    items = BENCH.items()[:8]
+    replies = [item.reference_reply if number % 2 else "" for number, item in enumerate(items)]
+    tasks, chats = (
+        [row["task"] for row in trl.rows(items)],
+        [[{"role": "assistant", "content": one}] for one in replies],
+    )
+    assert (
+        trl.entailbench_reward([], replies, task=tasks) == trl.entailbench_reward([], chats, task=tasks) == [0, 1] * 4
+    )
+    assert trl.entailbench_reward([], ["x"], task=[None]) == [None]
+    truths = [row["reward_model"]["ground_truth"] for row in verl.rows(items)]
+    assert list(map(verl.compute_score, ["entailbench"] * 8, replies, truths)) == [0, 1] * 4
+
+
+def run_with_libraries(script, folder):
+    if not (environment := os.environ.get("ENTAILBENCH_TRAINERS")):
+        pytest.skip("ENTAILBENCH_TRAINERS is not set")
+    (folder / "example.py").write_text(script)
+    done = subprocess.run([f"{environment}/bin/python", "example.py"], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-3000:]
+
+
+def example(word):
+    return next(block.text for block in blocks_of(ROOT / "docs/training.md") if word in block.text)
+
+
+@pytest.mark.slow
+def test_real_grpo_steps_learn_from_the_reward(tmp_path):
+    tiny = (ROOT / "tests/training/tiny_model.py").read_text()
+    script = example("GRPOTrainer").replace('"HuggingFaceTB/SmolLM2-135M-Instruct"', '"tiny"').replace("=512", "=2")
+    checks = """
+steps = [row for row in trainer.state.log_history if "reward" in row]
+assert len(steps) == 3 and any(0 < row["reward"] < 1 and row["grad_norm"] > 0 for row in steps), steps
+"""
+    run_with_libraries(tiny + script + checks, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("library", ["verl", "reasoning_gym", "verifiers"])
+def test_the_real_library_calls_the_reward(tmp_path, library):
+    checks = (ROOT / f"tests/training/with_{library}.py").read_text()
+    run_with_libraries(example(f"training.{library}") + checks, tmp_path)
