@@ -20,6 +20,7 @@ from support.server import by_prompt, completion
 import entailbench
 from entailbench.audit.splits import split_overlap
 from entailbench.cli.main import main
+from entailbench.kinds.rules.question import Form
 
 SPLITS = {"train": 0.5, "dev": 0.2, "test": 0.3}
 LADDER = {
@@ -49,7 +50,8 @@ def test_splits_share_no_group_subject_or_abstract_name(name):
             names = re.findall(
                 r"\b(?:Class|Individual|Property)\d+|\b[A-Za-z][aeiou][lmnrs][bdgkpvz][aeiou][bkpvxz]\b", item.context
             )
-        for key in filter(None, [item.group_id, item.subject, *names]):
+        cases = Form.from_json(item.form).cases if name == "rules" else []
+        for key in filter(None, [item.group_id, item.subject, *names, *cases]):
             found[key].add(item.split)
         assert f"split={item.split}" in item.slices
     assert [key for key, splits in found.items() if len(splits) > 1] == []

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 from support.commands import entailbench as command
-from support.in_process import call
+from support.in_process import call, tables_in
 from support.projects import KINSHIP, ROOT
 from support.surface import public_names
 
@@ -22,9 +22,12 @@ from entailbench.asking.providers.openai.batch_records import open_records
 from entailbench.core.errors import UserError
 from entailbench.kinds.hierarchy.config import Settings
 from entailbench.kinds.hierarchy.read import read_source
+from entailbench.metrics.cells import KEYS
 from entailbench.results import schemas, tables
 from entailbench.sources.files import SourceReader
+from entailbench.steps.aggregate import aggregate
 from entailbench.steps.ask import ask
+from entailbench.steps.score import score
 from entailbench.validation.sections import Download
 
 RELEASED = ROOT / "tests/released/1"
@@ -79,7 +82,21 @@ def test_a_released_project_runs_with_no_new_call_and_gives_the_same_scores(proj
     assert stored == {path: path.read_bytes() for path in project.glob("store/**/*.jsonl")}
     for name in ("scores", "metrics", "comparisons"):
         now, before = (pd.read_parquet(folder / f"results/{name}.parquet") for folder in (project, RELEASED))
-        pd.testing.assert_frame_equal(now, before)
+        if name == "metrics":  # It may have rows for slices and metrics that the release lacked.
+            now = now.merge(before[KEYS])
+        pd.testing.assert_frame_equal(now[before.columns], before)
+
+
+def test_released_items_can_be_scored_and_released_scores_aggregated(project, monkeypatch):
+    """That is what a new model needs if the jobs that wrote them do not run again."""
+    monkeypatch.chdir(project)
+    inputs = {"item_tables": "results/suites/kin/1hop/items.parquet", "replies": "results/replies/m/kin/1hop-0.parquet"}
+    call(score, inputs, {"scores": "new.parquet"})
+    before = pd.read_parquet(RELEASED / "results/scores.parquet").query("model == 'm' and suite == 'kin'")
+    assert pd.read_parquet("new.parquet").score.tolist() == before.score.tolist() != []
+    inputs = {"parts": RELEASED / "results/scores.parquet", "shortcuts": "results/shortcuts.parquet"}
+    call(aggregate, inputs, tables_in("again", "scores", "metrics", "comparisons", "checksums"), baselines=["oracle"])
+    assert pd.read_parquet("again/scores.parquet").proof_valid.isna().all()
 
 
 def test_spending_batches_snapshots_and_downloads_open(project):

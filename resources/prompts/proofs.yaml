@@ -30,8 +30,8 @@ reading:
 
 counterexample:
   search: >-
-    Then give a counterexample: put each individual in one of the classes that everything must be in one of, so that all
-    the statements can hold while what is asked does not.
+    Then give a counterexample: choose $classes for each individual, in such a way that all the statements can
+    hold while what is asked does not.
   rules: >-
     Then give a counterexample: list the possible facts that are true in a case where all the statements hold, and what
     the question tells you, but not what it asks. Those that you do not list are taken to be false.

@@ -8,8 +8,10 @@ from statistics import fmean
 
 import pytest
 from support.builds import Build, ontology_suite
+from support.in_process import InProcess
 from support.ontologies import document
 from support.projects import ROOT
+from support.server import completion
 from support.tricks import TRICKS
 
 import entailbench
@@ -44,7 +46,7 @@ def proof_items(name, times=1):
 
 
 def cite(item, numbers):
-    return entailbench.score(item, f"ANSWER: TRUE\nPROOF: {', '.join(map(str, numbers))}")
+    return entailbench.score(item, f"ANSWER: TRUE\nPROOF: {', '.join(map(str, numbers)) or 'none'}")
 
 
 def reference(item):
@@ -122,7 +124,10 @@ def test_a_proof_by_cases_counts_though_the_reference_is_another(hermit, tmp_pat
         "ANSWER: TRUE PROOF: {}",
         "answer: true\r\nproof: statements {}\r\nCOUNTEREXAMPLE: none",
         "ANSWER: TRUE\nPROOF:\n{}\nThose 2 lines say it all.",
-        "PROOF: {}\nANSWER: TRUE",
+        "PROOF: {}\nFinal answer: TRUE",
+        "Counterexample: none exists.\nSo, ANSWER: TRUE\nPROOF: {}\n\nProof: rule 1 applies twice.",
+        "ANSWER: TRUE, Proof: <{}>",
+        '{{"answer": "TRUE", "proof": [{}], "confidence": 1}}',
     ],
 )
 def test_a_proof_is_read_as_models_write_it(form):
@@ -130,12 +135,35 @@ def test_a_proof_is_read_as_models_write_it(form):
     assert entailbench.score(item, form.format(", ".join(map(str, reference(item))))).score == 1
 
 
+def test_a_proof_may_quote_its_statements_and_a_loop_ends():
+    item = next(item for item in proof_items("generated") if item.gold == ["true"])
+    quoted = "".join(f"\n- {number}. {item.statements[number - 1]}" for number in reference(item))
+    assert entailbench.score(item, f"ANSWER: TRUE\nPROOF:{quoted}").score == 1
+    for loop in ("\n-", "\n.", " ", "\n", "1, ", "\nPROOF: 1"):
+        assert reward(task_of(item), f"ANSWER: TRUE\nPROOF: 1{loop * 50_000}x") == 0
+
+
+def test_a_spare_statement_does_not_count_against_the_label(server, tmp_path):
+    keys = SUITES["generated"] | {"answers": "proof", "skills": "chain", "settings": "natural"}
+    items = {item.prompt: item for item in entailbench.prepare(keys, "s").items()}
+
+    def respond(body):
+        item = items[body["messages"][0]["content"]]
+        spare = min(set(range(1, len(item.statements) + 1)) - set(reference(item)))
+        return completion(item.reference_reply.replace("PROOF: ", f"PROOF: {spare}, "))
+
+    server.respond = respond
+    project = InProcess(tmp_path, suites={"s": keys}, models={"m": server.entry()}).run()
+    names = ["label_accuracy", "proof_valid", "balanced_accuracy", "mcc", "unproved_label"]
+    assert [project.metric("m", name).value for name in names] == [1, 1, 1, 1, 0] and project.metric("m").value < 1
+
+
 def test_what_is_not_a_proof_scores_nothing_and_says_why():
     item = next(item for item in proof_items("generated") if item.gold == ["true"])
     assert entailbench.score(item, "ANSWER: TRUE").proof_note == "No proof is given."
     assert "not among the" in cite(item, [*reference(item), 0]).proof_note
     assert "not among the" in cite(item, ["1-999999999"]).proof_note
-    assert cite(item, [f"1-{len(item.statements)}"])[:1] == (0,)
+    assert cite(item, [f"1-{len(item.statements)}"]).score == 0
     assert entailbench.score(item, None).proof_valid == 0
 
 
@@ -144,7 +172,9 @@ def test_a_counterexample_is_evaluated(name):
     noes = [item for item in proof_items(name) if "COUNTEREXAMPLE" in item.reference_reply]
     assert noes and (name == "rules" or {item.family for item in noes} == {"cases"})
     for item in noes:
-        assert entailbench.score(item, "ANSWER: FALSE")[::7] == (0, 0)
+        bare = entailbench.score(item, "Counterexample: I see one.\nFinal answer: FALSE")
+        assert bare.answer == ["false"] and entailbench.score(item, "ANSWER: FALSE").proof_valid == 0
+        assert entailbench.score(item, f"{item.reference_reply}\nThen F1 fails: {item.question}").score == 1
         if name == "generated":  # All in the first individual's class.
             pairs = [pair.split(": ") for pair in item.reference_reply.split("COUNTEREXAMPLE: ")[1].split(", ")]
             wrong = ", ".join(f"{one}: {pairs[0][1]}" for one, _ in pairs)

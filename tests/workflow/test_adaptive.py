@@ -16,6 +16,7 @@ from support.server import completion
 
 import entailbench
 from entailbench.asking.rounds import NARROW
+from entailbench.cli.main import main
 from entailbench.results.folder import item_tables
 from entailbench.steps.rounds import ask_in_rounds
 
@@ -48,7 +49,7 @@ def to_ask(plan):
 
 
 @pytest.mark.slow
-def test_the_planted_level_is_found_and_again_after_a_kill(planted, server, tmp_path):
+def test_the_planted_level_is_found_and_again_after_a_kill(planted, server, tmp_path, capsys):
     server.respond = lambda body: time.sleep(0.02) or planted(body)
     models = {"m": server.entry(concurrency=2, params={"max_tokens": 99}), "oracle": baseline("oracle")}
     clean = Project(tmp_path / "clean", suites={"ladder": SUITE}, models=models)
@@ -64,6 +65,8 @@ def test_the_planted_level_is_found_and_again_after_a_kill(planted, server, tmp_
     assert "adaptive" in clean.metric("m").flags and "m" not in set(
         clean.table("comparisons")[["first", "second"]].stack()
     )
+    assert main(["compare", str(clean.folder), str(clean.folder)]) == 0
+    assert re.findall(r"\nladder +([a-z]+) +\1 ", capsys.readouterr().out) == ["oracle"]
 
     killed = Project(tmp_path / "killed", **clean.config)
     run = subprocess.Popen(killed.command(), cwd=killed.folder, stderr=subprocess.DEVNULL, start_new_session=True)

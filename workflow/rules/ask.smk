@@ -71,7 +71,7 @@ rule plan:
         runtime=30,
     params:
         **step(
-            "ask.plan",
+            "plan.plan",
             suites=planned_files("items"),
             models=MODEL_CONFIGS,
             asked_splits={name: suite.asked_splits for name, suite in CONFIG.suites.items()},

@@ -1,10 +1,9 @@
 """Puts a reply's citations to a reasoner, and evaluates its counterexample, in each logic that proofs are asked in."""
 
-import re
 from collections.abc import Sequence
 from itertools import chain
 
-from entailbench.answers.proof_keys import RULES, SEARCH, ProofKey
+from entailbench.core.proof_keys import RULES, SEARCH, ProofKey
 from entailbench.logic import entailment
 from entailbench.logic.bounded.search import Grounding
 from entailbench.logic.certificates.forms import Invalid
@@ -14,10 +13,6 @@ from entailbench.logic.sat.formulas import Formula, atoms_of, from_json, value_o
 from entailbench.logic.sat.solver import Theory
 
 _STILL_TRUE = "In the counterexample, what is asked about is true."
-
-
-def _words(key: ProofKey, text: str) -> list[str]:
-    return [word for word in re.findall(r"\w+", text.lower()) if word in key.names]
 
 
 class OwlChecker:
@@ -34,10 +29,10 @@ class OwlChecker:
         kept = set(entailment.minimal_proof(axioms := self._axioms(numbers), self._fact, self._needs_search))
         return [number for number, axiom in zip(numbers, axioms, strict=True) if axiom in kept]
 
-    def fault_in(self, counterexample: str) -> str | None:
+    def fault_in(self, words: Sequence[str]) -> str | None:
         """Evaluates a list in which each individual is followed by its classes. What those force is filled in."""
         atoms, one, goal = [], None, entailment.goal_of(self._fact)
-        for kind, iri in (self._key.names[word] for word in _words(self._key, counterexample)):
+        for kind, iri in (self._key.names[word] for word in words):
             if kind == INDIVIDUAL:
                 one = iri
             elif one:
@@ -64,9 +59,9 @@ class RulesChecker:
     def minimal(self, numbers: Sequence[int]) -> list[int]:
         return entailment.without_spares(numbers, self.proves)
 
-    def fault_in(self, counterexample: str) -> str | None:
+    def fault_in(self, words: Sequence[str]) -> str | None:
         """Evaluates a list of the possible facts that are true. All others are false."""
-        true = {from_json(self._key.names[word]) for word in _words(self._key, counterexample)}
+        true = {from_json(self._key.names[word]) for word in words}
         values = {atom: atom in true for atom in atoms_of(self._claim, *self._given, *chain(*self._statements))}
         for number, formulas in enumerate(self._statements, 1):
             if not all(value_of(formula, values) for formula in formulas):

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from entailbench.answers.proof_keys import read_key
 from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core.item import FREE_TEXT, VERDICT, Item
+from entailbench.core.proof_keys import read_key
 
 
 def written_reply(item: Item, answer: Sequence[str], confidence: float, steps: int, has_proof: bool = False) -> str:

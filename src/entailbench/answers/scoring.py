@@ -1,11 +1,12 @@
 """Scores one reply, by LLM-ORBench's formulas."""
 
+from entailbench.answers.citations import with_fields_apart
 from entailbench.answers.members import Options
 from entailbench.answers.parse import Parsed, parse_reply
-from entailbench.answers.proof_keys import read_key
 from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.answers.verdicts import read_verdict
 from entailbench.core.item import VERDICT, Item
+from entailbench.core.proof_keys import read_key
 from entailbench.core.reply import OK, UNREADABLE, Score
 
 # The fields of an item that scoring reads.
@@ -25,12 +26,11 @@ def _score_proof(item: Item, key: str, text: str, status: str) -> Score:
     """A right label earns what its proof does. `proof_valid` is None for a no that needs no counterexample."""
     from entailbench.answers import proofs  # Only a proof needs the reasoners.
 
-    rest, fields = proofs.split_reply(text)
-    answer = parse_reply(rest, ANSWER_TYPES[item.answer_type]).answer if status == OK else None
+    answer = parse_reply(with_fields_apart(text), ANSWER_TYPES[item.answer_type]).answer if status == OK else None
     if answer != item.gold:
         is_due = item.gold == ["true"] or read_key(key).counterexample is not None
         return Score(0.0, status if answer or status != OK else UNREADABLE, answer, proof_valid=0.0 if is_due else None)
-    score, is_valid, note = proofs.grade(key, answer == ["true"], fields)
+    score, is_valid, note = proofs.grade(key, answer == ["true"], text)
     return Score(score, OK, answer, proof_valid=None if is_valid is None else float(is_valid), proof_note=note)
 
 

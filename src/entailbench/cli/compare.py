@@ -7,11 +7,11 @@ from tabulate import tabulate
 
 from entailbench.core.errors import UserError
 from entailbench.metrics.changes import GOLD, OUTCOMES, PROMPT, item_changes, tests_between_runs
-from entailbench.metrics.flags import is_small
+from entailbench.metrics.flags import ADAPTIVE, is_small
 from entailbench.metrics.intervals import LEVEL
 from entailbench.results.checksums import changed_since_scoring
 from entailbench.results.folder import item_tables, table_in, with_prompts
-from entailbench.results.load import load_items, load_scores
+from entailbench.results.load import load_items, load_metrics, load_scores
 
 EXAMPLES = 3
 
@@ -24,7 +24,12 @@ def _scores(results: Path) -> pd.DataFrame | None:
         return None
     if changed := changed_since_scoring(results, with_prompts(item_tables(results))):
         raise UserError(changed)
-    return load_scores(results)
+    scores, metrics = load_scores(results), load_metrics(results)
+    adaptive = metrics[metrics["flags"].str.contains(ADAPTIVE)][["suite", "model"]].drop_duplicates()
+    for suite, model in adaptive.itertuples(index=False):
+        print(f"In {results}, {model} was asked {suite} in adaptive rounds, so is not tested. See its breaking levels.")
+        scores = scores[(scores["suite"] != suite) | (scores["model"] != model)]
+    return scores
 
 
 def _tests_text(tests: pd.DataFrame) -> str:

@@ -51,6 +51,8 @@ class Item:
     slices: list[str] | None = field(default=None, hash=False)
     clean_id: str | None = None
     concept_id: str | None = None
+    facts_joined: int | None = None
+    true_in_source: bool | None = None
     split: str | None = None
     level: int | None = None
     chance: float | None = None

@@ -49,7 +49,7 @@ def write_export(out: Path, name: str, items: Sequence[Row], has_prompts: bool, 
         loader=loader, undefined=jinja2.StrictUndefined, keep_trailing_newline=True, trim_blocks=True
     )
     templates.filters["cell"] = _markdown_cell
-    templates.filters["bibtex"] = lambda text: " ".join(re.sub(r"[{}\\`]", " ", text).split()).translate(_TEX_ESCAPES)
+    templates.filters["bibtex"] = lambda text: " ".join(re.sub(r"[{}<>\\`]", " ", text).split()).translate(_TEX_ESCAPES)
 
     def write(path: str, template: str, **more: str) -> None:
         (out / path).parent.mkdir(exist_ok=True)

@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, TypeVar
 
-from entailbench.answers.proof_keys import OWL, RULES, SEARCH, ProofKey
 from entailbench.core.item import PROMPT_COLUMNS, PROOF, Item
-from entailbench.logic.owl.terms import Term
-from entailbench.wording.settings import Setting, in_prompt_order
+from entailbench.core.proof_keys import OWL, RULES, SEARCH, ProofKey
+from entailbench.english.phrases import listed
+from entailbench.logic.owl.ontology import mentioned
+from entailbench.logic.owl.terms import PROPERTY, Term
+from entailbench.wording.settings import Setting, in_prompt_order, in_reading_order
 from entailbench.wording.templates import Templates, templates_path
 
 T = TypeVar("T", bound=Item)
@@ -20,14 +22,19 @@ def proof_templates() -> Templates:
     return _templates(path.absolute(), path.stat().st_mtime_ns)
 
 
-def with_proof(item: T, statements: Sequence[str], key: ProofKey, before: str = "", after: str = "") -> T:
-    """Returns the item with numbered statements in its prompts. `before` and `after` are texts around them."""
+def with_proof(
+    item: T, statements: Sequence[str], key: ProofKey, before: str = "", after: str = "", classes: str = ""
+) -> T:
+    """Returns the item with numbered statements in its prompts. `before` and `after` are texts around them.
+
+    `classes` names those among which a search problem's counterexample chooses.
+    """
     fill, has_example = proof_templates().fill, key.logic != OWL
     numbered = "\n".join(f"{number}. {text}" for number, text in enumerate(statements, 1))
     reading = RULES if key.logic == RULES else "formal" if item.setting == "formal" else "english"
     values = {
         "reading": fill(f"reading.{reading}"),
-        "counterexample": fill(f"counterexample.{key.logic}") if has_example else "",
+        "counterexample": fill(f"counterexample.{key.logic}", classes=classes) if has_example else "",
         "last_line": "\n" + fill(f"last_line.{key.logic}") if has_example else "",
         "context": "\n\n".join(filter(None, [before, numbered, after])),
     }
@@ -44,19 +51,23 @@ def with_owl_proof(
     setting: Setting,
     axioms: Sequence[Term],
     proof: Sequence[Term],
+    classes: Sequence[Term] = (),
     example: Mapping[Term, Term] | None = None,
-    entities: Sequence[Term] = (),
 ) -> T:
-    """`proof` is a minimal one if the gold is true. A search problem gives `entities`, and for a no an `example`."""
+    """`proof` is a minimal one if the gold is true.
+
+    A search problem gives the `classes` among which it chooses and, for a no, an `example` of each individual's class.
+    """
     ordered, cited = in_prompt_order(setting, axioms), set(proof if item.gold == ["true"] else ())
-    reference = [number for number, axiom in enumerate(ordered, 1) if axiom in cited]
-    spelled = {entity: setting.value_and_spelling(entity)[1] for entity in entities}
+    named = (entity for entity in sorted(mentioned(axioms)) if entity.kind != PROPERTY) if classes else ()
+    spelled = {entity: setting.value_and_spelling(entity)[1] for entity in named}
     key = ProofKey(
-        SEARCH if entities else OWL,
+        SEARCH if classes else OWL,
         ordered,
         (item.subject, item.predicate, item.object),
-        reference,
+        [number for number, axiom in enumerate(ordered, 1) if axiom in cited],
         ", ".join(f"{spelled[one]}: {spelled[own]}" for one, own in example.items()) if example else None,
         {name.lstrip(":").lower(): (entity.kind, entity.value) for entity, name in spelled.items()},
     )
-    return with_proof(item, list(map(setting.statement, ordered)), key, setting.preamble())
+    choices = listed(in_reading_order(spelled[one] for one in classes), "or")
+    return with_proof(item, list(map(setting.statement, ordered)), key, setting.preamble(), classes=choices)

@@ -70,16 +70,17 @@ def measures(scores: pd.DataFrame) -> pd.DataFrame:
     is_ok, is_right, is_label = scores["status"] == OK, scores["score"] == 1, label_count > 0
     due, said = (scores[name].astype(object).str[0] for name in ("gold", "answer"))
     has_label, valid = (said == due).astype(float), scores.reindex(columns=["proof_valid"])["proof_valid"].astype(float)
-    said = said.mask((label_count == 2) & ~is_right, due.map({"true": "false", "false": "true"}))
+    is_said = is_right | (said == due)  # A proof's label may be right though its score is not 1.
+    said = said.mask((label_count == 2) & ~is_said, due.map({"true": "false", "false": "true"}))
     confidence = scores["confidence"].astype(float).where(is_ok)
     gap, bins = confidence - is_right, confidence_bin(confidence)
     # Only an entailed fact has a proof. An unentailed item's depth is copied from the item that it is paired with.
     depth = scores["depth"].astype(float).where(scores["evidence"] == ENTAILED)
     steps = scores["steps"].astype(float).where(is_ok & depth.notna())
-    labels = {"right": is_right}
+    labels = {"right": is_said}
     for label in LABELS:
         labels |= {f"due_{label}": due == label, f"said_{label}": said == label}
-        labels[f"right_{label}"] = labels[f"due_{label}"] & is_right
+        labels[f"right_{label}"] = labels[f"due_{label}"] & is_said
     values = {
         "accuracy": scores["score"],
         "calibration": scores["calibration"],

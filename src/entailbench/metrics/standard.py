@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from entailbench.core.item import MIRRORED
+from entailbench.core.item import ENTAILED, MIRRORED
 from entailbench.core.reply import ZERO_SHOT
 from entailbench.metrics.cells import CELL, FIGURES, GROUPS, KEYS, RUN, SPLITS, Labels, estimate_by_cell
 from entailbench.metrics.intervals import Statistic, amount, change, mean
@@ -48,12 +48,17 @@ def compute_metrics(
 def slices_of(scores: pd.DataFrame, shared: Collection[str] = ()) -> Labels:
     """Returns series that give the rows' slices, such as "depth=2". A row may be in a series twice, or not at all."""
     depth, is_turn = scores["depth"].astype("Int64"), scores["dialogue_id"].notna()
+    own = scores.reindex(columns=["facts_joined", "true_in_source"])  # Only an ontology's items have these.
     labels = [
         (depth > 0).map({True: "inferred", False: "asserted"}),
         "depth=" + depth.astype("string"),
         "evidence=" + scores["evidence"].astype("string"),
         "family=" + scores["family"].astype("string"),
         scores["slices"].explode(),
+        "facts_joined=" + own["facts_joined"].dropna().astype(int).astype("string"),
+        own["true_in_source"][scores["evidence"] != ENTAILED].map(
+            {True: "true_in_source=yes", False: "true_in_source=no"}
+        ),
         pd.Series("single_turn", scores.index).where(~is_turn & bool(is_turn.any())),
         pd.Series(SHARED, scores.index).where(scores["item_id"].isin(shared)),
     ]

@@ -1,6 +1,6 @@
 """The layouts of the tables that describe a whole run. docs/results.md explains their columns."""
 
-from entailbench.results.tables import FLOAT, INT, TEXT, TEXTS, extended, schema
+from entailbench.results.tables import FLAG, FLOAT, INT, TEXT, TEXTS, extended, schema
 
 PARTS = schema(suite=TEXT, part=TEXT)
 CHECKSUMS = schema(name=TEXT, sha256=TEXT)
@@ -36,6 +36,8 @@ SCORES = extended(
     slices=TEXTS,
     clean_id=TEXT,
     concept_id=TEXT,
+    facts_joined=INT,
+    true_in_source=FLAG,
     status=TEXT,
     gold=TEXTS,
     answer=TEXTS,

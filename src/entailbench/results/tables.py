@@ -21,6 +21,9 @@ SHORT_ROWS_PER_GROUP = 100_000
 T = TypeVar("T")
 Row = dict[str, Any]
 TEXT, TEXTS, INT, FLOAT, FLAG = pa.string(), pa.list_(pa.string()), pa.int64(), pa.float64(), pa.bool_()
+# The columns of items and scores that the tables of the first release lack. They are read as null there.
+_LATER_COLUMNS = {"facts_joined": INT, "true_in_source": FLAG, "split": TEXT, "proof_key": TEXT}
+_LATER_COLUMNS |= {"proof_valid": FLOAT, "proof_note": TEXT}
 
 
 def schema(**columns: pa.DataType) -> pa.Schema:
@@ -78,6 +81,12 @@ def from_frame(layout: pa.Schema, frame: "pd.DataFrame") -> pa.Table:
     return pa.table(columns, layout)
 
 
+def _selected(table: pa.Table, columns: Sequence[str]) -> pa.Table:
+    for name in set(columns).intersection(_LATER_COLUMNS).difference(table.column_names):
+        table = table.append_column(name, pa.nulls(len(table), _LATER_COLUMNS[name]))
+    return table.select(columns)
+
+
 def concatenate(path: Path, layout: pa.Schema, parts: Iterable[Path]) -> None:
     """Concatenates the tables in `parts` into one file, whose bytes do not depend on where the parts were cut."""
     with writer(path, layout) as out:
@@ -85,7 +94,7 @@ def concatenate(path: Path, layout: pa.Schema, parts: Iterable[Path]) -> None:
         for part in parts:
             layout_of(part)
             for batch in pq.ParquetFile(part).iter_batches():
-                held = pa.concat_tables([held, pa.Table.from_batches([batch]).cast(layout)])
+                held = pa.concat_tables([held, _selected(pa.Table.from_batches([batch]), layout.names).cast(layout)])
                 while held.num_rows >= SHORT_ROWS_PER_GROUP:
                     out.write_table(held[:SHORT_ROWS_PER_GROUP].combine_chunks())
                     held = held[SHORT_ROWS_PER_GROUP:]
@@ -103,8 +112,10 @@ def layout_of(path: Path) -> pa.Schema:
 
 
 def read_table(path: Path, columns: Sequence[str] | None = None, **options: Any) -> pa.Table:
-    layout_of(path)
-    return pq.read_table(path, columns=columns and list(columns), partitioning=None, **options)
+    lacking = _LATER_COLUMNS.keys() - set(layout_of(path).names)
+    stored = columns and [name for name in columns if name not in lacking]
+    table = pq.read_table(path, columns=stored, partitioning=None, **options)
+    return _selected(table, columns) if columns else table
 
 
 def read_frame(path: Path, columns: Sequence[str] | None = None) -> "pd.DataFrame":

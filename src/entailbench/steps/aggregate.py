@@ -17,7 +17,9 @@ def aggregate(job: Job) -> None:
     for path in job.inputs("parts"):
         for row in tables.stream(path, ["suite"], [0]):
             by_suite[row["suite"]].append(path)
-    suites = (pa.concat_tables(map(tables.read_table, paths)) for paths in by_suite.values())
+    suites = (
+        pa.concat_tables(tables.read_table(path, schemas.SCORES.names) for path in paths) for paths in by_suite.values()
+    )
     shortcuts = tables.read_frame(job.input("shortcuts"))
     own_metrics = list(map(tables.read_frame, job.inputs("own_metrics")))
     adaptive = {(suite, model) for suite, model in job.values.get("adaptive", ())}

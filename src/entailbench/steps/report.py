@@ -31,6 +31,8 @@ _ITEMS = [
     "gold",
     "evidence",
     "slices",
+    "facts_joined",
+    "true_in_source",
 ]
 _SCORES = ["suite", "model", "mode", "item_id", "group_id", "status", "confidence", "score"]
 

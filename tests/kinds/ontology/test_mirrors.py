@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+import pandas as pd
 import pytest
 from support.builds import Build, axioms_of, check_items, ontology_suite
 from support.ontologies import document, every_fact, parse, whole
@@ -14,6 +15,7 @@ from entailbench.logic.datalog.engine import Engine
 from entailbench.logic.datalog.matrices import WholeClosure
 from entailbench.logic.datalog.rules import compile_rules
 from entailbench.logic.owl.terms import ASSERTION_KINDS, Fact, functional
+from entailbench.metrics.standard import slices_of
 
 KINSHIP = ROOT / "resources/kinship.ttl"
 
@@ -80,8 +82,9 @@ def test_facts_joined_counts_the_assertions_of_the_proof(hermit):
     true = build(hermit).formal.query("evidence == 'entailed' and answer_type == 'boolean'")
     for item in true.itertuples():
         facts = [one for one in axioms_of(item) if one.kind in ASSERTION_KINDS and functional(one) in item.proof]
-        assert item.facts_joined == len(facts) and f"facts_joined={len(facts)}" in item.slices
-    assert true.facts_joined.nunique() > 1
+        assert item.facts_joined == len(facts)
+    slices = pd.concat(slices_of(true))
+    assert true.facts_joined.nunique() > 1 and (slices == "facts_joined=2").sum() == (true.facts_joined == 2).sum()
 
 
 def test_false_questions_that_the_whole_source_gives_are_marked_or_left_out(hermit):
@@ -90,7 +93,11 @@ def test_false_questions_that_the_whole_source_gives_are_marked_or_left_out(herm
         false = made.formal.query("evidence != 'entailed'")
         facts = map(Fact, false.subject, false.predicate, false.object)
         assert [hermit.entails(made.plan.ontology.axioms, fact) for fact in facts] == false.true_in_source.tolist()
-        assert [("true_in_source=yes" in slices) for slices in false.slices] == false.true_in_source.tolist()
+        slices = Counter(pd.concat(slices_of(made.formal)))
+        assert (slices["true_in_source=yes"], slices["true_in_source=no"]) == (
+            sum(false.true_in_source),
+            sum(~false.true_in_source),
+        )
         return false.true_in_source.tolist()
 
     assert any(verdicts()) and verdicts(skip_true_in_source=True) == [False] * len(verdicts())

@@ -14,7 +14,7 @@ from entailbench.kinds.generated.solve import Solution, claims_of, solve
 from entailbench.kinds.proof_items import with_owl_proof
 from entailbench.logic.bounded.problems import FormalProblem
 from entailbench.logic.entailment import minimal_proof
-from entailbench.logic.owl.terms import INDIVIDUAL, PROPERTY, THING, Fact, Term, functional, individual
+from entailbench.logic.owl.terms import INDIVIDUAL, THING, Fact, Term, functional, individual
 from entailbench.results.tables import Row
 from entailbench.wording.english import English
 from entailbench.wording.names import NUMBERED
@@ -81,10 +81,9 @@ class Group:
             if solution.proof
             else []
         )
-        if puzzle.needs_search and (model := solution.countermodel):
-            classes = next(axiom.args[1].args for axiom in axioms if axiom.args[0] == THING)
+        classes = next(one.args[1].args for one in axioms if one.args[0] == THING) if puzzle.needs_search else ()
+        if classes and (model := solution.countermodel):
             example = {individual(one): own for own in classes for one in sorted(model.members[own.value])}
-        entities = [one for one in self._entities if one.kind != PROPERTY] if puzzle.needs_search else []
         for item in items:
             setting = self.setting(item.setting)
             item = replace(item, chance=0.0 if puzzle.needs_search else item.chance)  # A guess has no counterexample.
@@ -94,7 +93,7 @@ class Group:
                     proof=list(map(functional, proof)),
                     explanation=in_reading_order(map(setting.statement, proof)),
                 )
-            yield with_owl_proof(item, setting, axioms, proof, example, entities)
+            yield with_owl_proof(item, setting, axioms, proof, classes, example)
 
     def mirror(self, number: int, settings: Sequence[str]) -> Iterator[GeneratedItem]:
         """Yields one mirror's item in each setting."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from entailbench.answers.proof_keys import RULES, ProofKey
+from entailbench.core.proof_keys import RULES, ProofKey
 from entailbench.kinds.proof_items import T, proof_templates, with_proof
 from entailbench.kinds.rules.question import Form
 from entailbench.kinds.rules.wording import Line, Wording

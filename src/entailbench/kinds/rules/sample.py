@@ -14,15 +14,10 @@ from entailbench.kinds.rules.config import USUAL_ROUNDS
 from entailbench.kinds.rules.dialogues import Dialogues
 from entailbench.kinds.rules.question import Form, Question
 from entailbench.kinds.rules.shapes import Draws, Shapes
-from entailbench.logic.sat.formulas import cases_of
 
 DIALOGUE, BIAS = "dialogue", "bias"
 SplitOf = Callable[[str], str | None]
 PATIENCE = 60  # A stream of groups ends after this many draws in a row that give nothing new.
-
-
-def subject_of(question: Question) -> str:
-    return cases_of(question.form.claim)[0]
 
 
 @dataclass(frozen=True)
@@ -32,8 +27,8 @@ class Group:
 
     @property
     def subject(self) -> str:
-        """The case that the first question is about or, if none is about one, the group's key."""
-        return next((case for question, _ in self.questions if (case := subject_of(question))), self.key)
+        """The first case that a question mentions or, if none does, the group's key."""
+        return next((case for question, _ in self.questions for case in question.form.cases), self.key)
 
     @property
     def key(self) -> str:
@@ -79,11 +74,12 @@ def _family_groups(
 
 
 def _of_one_split(shape: Callable[[], Draws], split_of: SplitOf) -> Draws:
-    """Keeps the shape's questions whose subjects are in the same split as that of its first."""
-    splits: list[str | None] = []
+    """Keeps the shape's questions whose cases are all in one split: that of the first case that is drawn."""
+    wanted: list[str | None] = []
     for question in shape():
-        splits += [split_of(case)] if (case := subject_of(question)) else []
-        if not case or splits[-1] == splits[0]:
+        splits = list(map(split_of, question.form.cases))
+        wanted = wanted or splits[:1]
+        if set(splits) <= set(wanted):
             yield question
 
 

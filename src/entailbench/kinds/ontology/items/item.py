@@ -25,8 +25,6 @@ class OntologyItem(Item):
     reduced: bool
     removed: list[str] = field(hash=False)
     noise: list[str] = field(hash=False)
-    facts_joined: int
-    true_in_source: bool | None
 
 
 class _Asked(NamedTuple):
@@ -87,7 +85,7 @@ class ItemWriter:
         asked = sorted(self._questions_of(problem, prefix), key=lambda one: one.question_id)
         proofs = map(ontology.terms, problem.questions[0].proofs)
         joined = max(sum(axiom.kind in ASSERTION_KINDS for axiom in proof) for proof in proofs)
-        slices = [*slices, f"facts_joined={joined}", *([MIRRORED] if problem.decoy else [])]
+        slices = [*slices, MIRRORED] if problem.decoy else slices
         shown: tuple[Term, ...] = ()
         settings = self._settings[split := self._splits.of(problem.questions[0].subject)]
         group_id = asked[0].question_id if problem.decoy else " ".join(filter(None, [problem.root, split]))
@@ -95,8 +93,6 @@ class ItemWriter:
             if axioms is not shown:  # Near misses share their context, which is then worded once.
                 contexts = {name: setting.context(axioms) for name, setting in settings.items()}
                 shown, asserted, entities = axioms, stated(axioms), mentioned(axioms)
-            verdict = {True: "yes", False: "no", None: "unknown"}[question.true_in_source]
-            in_source = [] if question.evidence == ENTAILED else [f"true_in_source={verdict}"]
             for name, setting in settings.items():
                 answer, text = self._answer_fields(question, asserted, entities, setting), setting.question(question)
                 item = OntologyItem(
@@ -113,7 +109,7 @@ class ItemWriter:
                     proof=[functional(axiom) for axiom in proof],
                     explanation=in_reading_order(map(setting.statement, proof)),
                     size=len(axioms),
-                    slices=[*slices, *in_source],
+                    slices=list(slices),
                     facts_joined=joined,
                     true_in_source=question.true_in_source,
                     reduced=problem.axioms is not None,
