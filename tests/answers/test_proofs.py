@@ -10,7 +10,7 @@ import pytest
 from support.builds import Build, ontology_suite
 from support.in_process import InProcess
 from support.ontologies import document
-from support.projects import ROOT
+from support.projects import ROOT, baseline
 from support.server import completion
 from support.tricks import TRICKS
 
@@ -156,6 +156,14 @@ def test_a_spare_statement_does_not_count_against_the_label(server, tmp_path):
     project = InProcess(tmp_path, suites={"s": keys}, models={"m": server.entry()}).run()
     names = ["label_accuracy", "proof_valid", "balanced_accuracy", "mcc", "unproved_label"]
     assert [project.metric("m", name).value for name in names] == [1, 1, 1, 1, 0] and project.metric("m").value < 1
+
+
+def test_a_shortcut_is_credited_with_what_it_would_score_and_a_bounded_reasoner_gives_proofs(tmp_path):
+    keys = {"kind": "generated", "answers": "proof", "skills": ["chain", "cases"], "levels": 1, "sample": 4}
+    models = {name: baseline(name) for name in ("always_true", "always_false")}
+    project = InProcess(tmp_path, suites={"s": keys}, models=models | {"b": baseline("bounded") | {"steps": 4}}).run()
+    assert [project.metric(name).value for name in (*models, "b")] == [0, 0.25, 1]
+    assert project.table("shortcuts")[list(models)].mean().tolist() == [0, 0.25]
 
 
 def test_what_is_not_a_proof_scores_nothing_and_says_why():

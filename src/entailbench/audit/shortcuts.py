@@ -7,7 +7,7 @@ import pandas as pd
 from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.asking.baselines.provider import Guesser
 from entailbench.audit.finding import Finding, warning_if
-from entailbench.core.item import ALL, Item
+from entailbench.core.item import ALL, PROOF, Item
 from entailbench.metrics.cells import GROUPS, estimate_by_cell
 from entailbench.results.schemas import SHORTCUTS
 
@@ -15,13 +15,16 @@ MOST_OVER_CHANCE, MOST_ON_SETS = 0.05, 0.5
 _SETTING = "setting "
 
 
+def _score(answer: list[str], item: Item) -> float:
+    """A shortcut gives only a label, which earns nothing where a proof or a counterexample is due."""
+    is_due = item.answer_type == PROOF and (item.gold == ["true"] or not item.chance)
+    return 0.0 if is_due else ANSWER_TYPES[item.answer_type].score(answer, item.gold)
+
+
 def shortcut_scores(items: Sequence[Item]) -> pd.DataFrame:
     """Returns each shortcut's score on each item. `items` must be one part, since baselines learn from a part."""
     guess = Guesser(items, 0).guess
-    scores = {
-        name: [ANSWER_TYPES[item.answer_type].score(guess(name, item)[0], item.gold) for item in items]
-        for name in SHORTCUTS
-    }
+    scores = {name: [_score(guess(name, item)[0], item) for item in items] for name in SHORTCUTS}
     return pd.DataFrame(scores, dtype=float).assign(item_id=[item.item_id for item in items])
 
 

@@ -43,6 +43,7 @@ def with_proof(
         for mode, column in PROMPT_COLUMNS.items()
     }
     form: dict[str, Any] = {"answer_type": PROOF, "reply_form": None, "spellings": ["TRUE", "FALSE"]}
+    form["chance"] = 0.0 if has_example else 0.5  # A guess has no proof, and no counterexample.
     return replace(item, statements=list(statements), proof_key=key.to_json(), **form, **prompts)
 
 

@@ -11,9 +11,12 @@ def bounded_guess(steps: int, item: Item) -> tuple[list[str], float]:
     `depth` is at most `steps`, and otherwise answers from what the context states.
     """
     if item.formal_problem:
-        from entailbench.logic.bounded.problems import FormalProblem, proved_within
+        from entailbench.logic.bounded.problems import FormalProblem, finds_countermodel, proved_within
 
-        proved = [item.options[at] for at in proved_within(FormalProblem.from_json(item.formal_problem), steps)]
+        problem = FormalProblem.from_json(item.formal_problem)
+        proved = [item.options[at] for at in proved_within(problem, steps)]
+        if item.proof_key and not proved and finds_countermodel(problem, steps):
+            proved = ["false"]
     else:
         is_found = item.evidence in (ENTAILED, REFUTED) and item.depth is not None and item.depth <= steps
         if not is_found:

@@ -86,7 +86,6 @@ class Group:
             example = {individual(one): own for own in classes for one in sorted(model.members[own.value])}
         for item in items:
             setting = self.setting(item.setting)
-            item = replace(item, chance=0.0 if puzzle.needs_search else item.chance)  # A guess has no counterexample.
             if proof:
                 item = replace(
                     item,

@@ -36,6 +36,12 @@ def proved_within(problem: FormalProblem, most_work: int) -> list[int]:
     return sorted(claims[claim] for claim in find(tuple(problem.axioms), tuple(sorted(claims)), most_work))
 
 
+def finds_countermodel(problem: FormalProblem, most_work: int) -> bool:
+    """Says whether a search within that many conflicts ends with a model in which the first claim is false."""
+    claim = problem.claims[0]
+    return bool(problem.needs_search and claim and Grounding(problem.axioms).decide(claim, most_work).model)
+
+
 @lru_cache(maxsize=4)  # A question's settings are adjacent.
 def _by_search(axioms: tuple[Term, ...], claims: tuple[Atom, ...], most_work: int) -> list[Atom]:
     grounding = Grounding(axioms)
