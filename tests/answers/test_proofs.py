@@ -88,10 +88,13 @@ def test_a_thousand_proofs():
     check_grading(items, random.Random(0))
 
 
-@pytest.mark.parametrize("name", ["generated", pytest.param("ontology", marks=pytest.mark.slow)])
-def test_a_proof_that_hermit_finds_by_itself_gets_full_marks(hermit, name):
+@pytest.mark.parametrize(
+    ("name", "times", "step"), [("generated", 1, 2), pytest.param("ontology", 3, 1, marks=pytest.mark.slow)]
+)
+def test_a_proof_that_hermit_finds_by_itself_gets_full_marks(hermit, name, times, step):
     rng, others = random.Random(0), 0
-    for item in [item for item in proof_items(name) if item.gold == ["true"] and item.setting == "formal"][::2]:
+    items = [item for item in proof_items(name, times) if item.gold == ["true"] and item.setting == "formal"]
+    for item in items[::step]:
         axioms, fact = (
             list(map(from_tree, json.loads(item.proof_key)[1])),
             Fact(item.subject, item.predicate, item.object),
@@ -100,7 +103,7 @@ def test_a_proof_that_hermit_finds_by_itself_gets_full_marks(hermit, name):
         numbers = sorted(1 + axioms.index(axiom) for axiom in found)
         others += numbers != reference(item)
         assert cite(item, numbers).score == 1
-    assert others
+    assert others, f"None of the {len(items)} items showed a second proof, so nothing was tested."
 
 
 def test_a_proof_by_cases_counts_though_the_reference_is_another(hermit, tmp_path):
