@@ -37,10 +37,6 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
-    @property
-    def is_bound(self) -> bool:
-        return math.isnan(self.value)
-
 
 def success(score: float, is_set: bool) -> float:
     """A set counts only if it is wholly right, since listing every name earns part of its score."""
@@ -74,9 +70,8 @@ class Fit:
         # A group's replies go together. That makes them worth fewer independent ones, by the factor that they scatter.
         expected = self._expected()[at]
         variances = replies * expected * (1 - expected)
-        if len(
-            tallies
-        ):  # Until some groups have been seen, the scatter is taken to be half of the most that it can be.
+        if tallies:
+            # Until some groups have been seen, the scatter is taken to be half of the most that it can be.
             scatter = (((wins - replies * expected) ** 2).sum() + 0.25 * replies.mean() ** 2) / (
                 variances.sum() + 0.5 * replies.mean()
             )

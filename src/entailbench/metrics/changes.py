@@ -18,10 +18,8 @@ def item_changes(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """Returns each item of either run, by id, with its `change`. A turn after a changed turn has changed too."""
     a, b = (items.set_index("item_id") for items in (first, second))
     both = a.index.intersection(b.index)
-    prompts = (
-        a.loc[both, ["prompt", "cot_prompt", "question"]].fillna("")
-        != b.loc[both, ["prompt", "cot_prompt", "question"]].fillna("")
-    ).any(axis=1)
+    texts = ["prompt", "cot_prompt", "question"]
+    prompts = (a.loc[both, texts].fillna("") != b.loc[both, texts].fillna("")).any(axis=1)
     prompts = prompts.groupby(a.loc[both, "dialogue_id"].fillna(both.to_series())).cummax()
     golds = a.loc[both, "gold"].map(frozenset) != b.loc[both, "gold"].map(frozenset)
     items = pd.concat([a.assign(change=ONLY_FIRST), b.drop(both).assign(change=ONLY_SECOND)])

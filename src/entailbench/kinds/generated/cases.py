@@ -19,8 +19,8 @@ from pysat.solvers import Minisat22
 
 from entailbench.kinds.generated import axioms as owl
 from entailbench.kinds.generated.puzzle import Names, Puzzle, Question
+from entailbench.kinds.generated.solve import claims_of
 from entailbench.logic.bounded.search import Grounding
-from entailbench.logic.certificates.forms import NOT
 from entailbench.logic.owl.terms import THING, TYPE, Term, make
 
 SHAPES = ("colouring", "lists", "seating")
@@ -177,11 +177,8 @@ def _puzzle(shape: str, world: _World, names: Names, extras: Sequence[Term], pai
 
 def _conflicts(trial: Puzzle, outcome: int, most: int) -> float:
     """Returns the conflicts that the outcome takes. A refutation that needs no guess counts as none."""
-    (predicate, subject, _), grounding = trial.question.atom(), Grounding(trial.axioms((0, outcome)))
-    signs = ("", NOT)[: len(trial.facts) - 1]
-    results = [
-        grounding.decide((sign + predicate, subject, ""), most) for sign in signs[outcome : outcome + 1] or signs
-    ]
+    claims, grounding = claims_of(trial), Grounding(trial.axioms((0, outcome)))
+    results = [grounding.decide(claim, most) for claim in claims[outcome : outcome + 1] or claims]
     if any(result.follows is None for result in results):
         return math.inf
     return max(0 if result.follows and result.conflicts == 1 else result.conflicts for result in results)

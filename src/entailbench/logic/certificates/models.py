@@ -46,14 +46,10 @@ def _pairs(model: Model, link: Term) -> Set[tuple[str, str]]:
 
 def _members(model: Model, expression: Term) -> Set[str]:
     kind, args, value = expression
+    if expression == THING:
+        return model.domain
     if kind == CLASS:
-        return (
-            model.domain
-            if expression == THING
-            else _EMPTY
-            if expression == NOTHING
-            else model.members.get(value, _EMPTY)
-        )
+        return _EMPTY if expression == NOTHING else model.members.get(value, _EMPTY)
     if kind == "ObjectIntersectionOf":
         return set(_members(model, args[0])).intersection(*(_members(model, arg) for arg in args[1:]))
     if kind == "ObjectUnionOf":

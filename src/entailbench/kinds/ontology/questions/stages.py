@@ -67,8 +67,10 @@ class _Examiner:
         budget = TokenBudget(
             contexts, costs, suite.max_context_tokens - (MASK_TOKENS if suite.mirrors else 0), seed, suite.noise
         )
-        certifier: Certifier | MirrorCertifier = MirrorCertifier(contexts, self._hermit, suite.min_depth)
-        if not suite.mirrors:
+        certifier: Certifier | MirrorCertifier
+        if suite.mirrors:
+            certifier = MirrorCertifier(contexts, self._hermit, suite.min_depth)
+        else:
             certifier = Certifier(contexts, engine, self._hermit, suite.is_ternary, suite.min_depth)
         return budget, certifier, NoiseGenerator(contexts, engine, suite.noise, suite.noise_kinds, seed)
 
