@@ -18,6 +18,8 @@ suites:
     license: mit
     top: home appliance
     property: used for
+    own_values: add
+    negatives: near
   chaos: {kind: rules, source: resources/chaos, mirrors: true, license: mit}
 
 models:

@@ -36,6 +36,17 @@ def build(statements, judged=None, **more):
     return frame, {row.step: row.number for row in part.funnel.rows}
 
 
+def edges_of(statements):
+    """Returns the source's edges by the labels of their ends."""
+    return {(statements.labels[child], statements.labels[parent]) for child, parent, _ in statements.edges}
+
+
+def asked(items, gold, family=None):
+    """Returns the pairs of names that are asked about with this gold."""
+    own = items[(items.gold.str[0] == gold) & (items.family == (family or items.family))]
+    return set(zip(own.subject_label, own.object_label, strict=True))
+
+
 def say(yes):
     return f"ANSWER: {'YES' if yes else 'NO'}\nCONFIDENCE: 0.9"
 

@@ -8,7 +8,9 @@ from support.projects import Project
 
 from entailbench.asking.registry import provider_of
 from entailbench.config.check import check_config
+from entailbench.kinds.hierarchy.read import read_source
 from entailbench.kinds.registry import build_suite
+from entailbench.results import tables
 from entailbench.results.parts import write_part
 from entailbench.sources.files import SourceReader
 from entailbench.steps import aggregate, ask, audit, export, retrieve, rounds, score
@@ -98,9 +100,14 @@ class InProcess(Project):
         own = []
         names, inputs = self._inputs_of("hierarchy", scores)
         if names:
-            own.append(tables_in("results/kinds/hierarchy", "metrics", "queue") | {"review": "results/review.csv"})
-            tops = {name: self._suites[name].review_top for name in names}
-            call(diagnose, inputs, own[-1], tops=tops, baselines=self._baselines)
+            own.append(tables_in("results/kinds/hierarchy", "metrics", "queue", "decisions"))
+            inputs["statements"] = [Path(f"results/suites/{name}/work/read.parquet") for name in names]
+            for name, path in zip(names, inputs["statements"], strict=True):
+                source = read_source(self._suites[name], SourceReader(self._general.source_dirs, STORE))
+                tables.write_table(path, source.to_table())
+            given = {"tops": {name: self._suites[name].review_top for name in names}, "baselines": self._baselines}
+            given["decisions"] = {name: self._suites[name].decisions for name in names}
+            call(diagnose, inputs, own[-1] | {"review": "results/review.csv"}, **given)
         names, inputs = self._inputs_of("rules", scores)
         if names:
             own.append(tables_in("results/kinds/rules", "metrics", "dialogues", "conflicts", "flips"))

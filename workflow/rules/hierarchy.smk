@@ -19,7 +19,7 @@ rule pull:
         runtime=240,
         sparql=1,
     params:
-        **step("hierarchy.build.pull", keys=suite_keys(*SOURCE_KEYS, "property_label")),
+        **step("hierarchy.build.pull", keys=suite_keys(*SOURCE_KEYS, "property_label", "relation")),
     shell:
         RUN_STEP
 
@@ -35,10 +35,10 @@ rule read_hierarchy:
         conda_env
     threads: 1
     resources:
-        mem_mb=2000,
+        mem_mb=4000,
         runtime=60,
     params:
-        **step("hierarchy.build.read_hierarchy", keys=suite_keys("top", "property", "language", "columns")),
+        **step("hierarchy.build.read_hierarchy", keys=suite_keys(*READ_KEYS), imports=imports_of_hierarchy),
     shell:
         RUN_STEP
 
@@ -118,13 +118,13 @@ rule build_clusters:
         conda_env
     threads: 1
     resources:
-        mem_mb=2000,
+        mem_mb=4000,
         runtime=60,
     params:
         **step(
             "hierarchy.build.build_clusters",
             [HIERARCHY_WORDING],
-            keys=suite_keys(*GRAPH_KEYS, "sample", "paraphrases", "proposers", "splits"),
+            keys=suite_keys(*GRAPH_KEYS, *SAMPLING_KEYS),
             seed=SEED,
         ),
     shell:
@@ -160,9 +160,11 @@ rule diagnose:
         item_tables=part_files("items", HIERARCHIES),
         scores=expand(rules.score.output.scores, model=MODELS, suite=HIERARCHIES),
         reminded=reminded_replies,
+        statements=list(map(statements_of, HIERARCHIES)),
     output:
         metrics="results/kinds/hierarchy/metrics.parquet",
         queue="results/kinds/hierarchy/queue.parquet",
+        decisions="results/kinds/hierarchy/decisions.parquet",
         review="results/review.csv",
     log:
         "results/logs/diagnose.log",
@@ -175,6 +177,8 @@ rule diagnose:
     params:
         **step(
             "hierarchy.diagnose.diagnose",
+            [path for paths in DECISIONS.values() for path in paths],
+            decisions=DECISIONS,
             tops={name: suite.review_top for name, suite in HIERARCHIES.items()},
             baselines=BASELINES,
         ),
@@ -184,5 +188,5 @@ rule diagnose:
 
 if HIERARCHIES and MODELS:
     OWN_METRICS.append(rules.diagnose.output.metrics)
-    OWN_DIAGNOSIS.append(rules.diagnose.output.queue)
+    OWN_DIAGNOSIS.extend([rules.diagnose.output.queue, rules.diagnose.output.decisions])
     OWN_TARGETS.append(rules.diagnose.output.review)

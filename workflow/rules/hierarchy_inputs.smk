@@ -1,12 +1,35 @@
+from entailbench.kinds.hierarchy.config import TABLE_FILE
+from entailbench.logic.owl.imports import importable_files_digest
+from entailbench.results.edits import keep_if_edited
+
 HIERARCHIES = claim_suites("hierarchy")
 HIERARCHY_WORDING = str(templates_path("hierarchy"))
 SOURCE_KEYS = ["source", "top", "property", "leaves", "links", "language", "columns", "refresh"]
-GRAPH_KEYS = ["top", "property", "property_label", "leaves", "links"]
+GRAPH_KEYS = ["top", "property", "property_label", "leaves", "links", "relation"]
+READ_KEYS = ["top", "property", "language", "layout", "columns", "separator"]
+SAMPLING_KEYS = ["sample", "paraphrases", "proposers", "splits", "negatives", "families", "own_values"]
+# A file of decisions need not exist until there is one to record.
+DECISIONS = {name: [path for path in suite.decisions if Path(path).is_file()] for name, suite in HIERARCHIES.items()}
+
+# Snakemake deletes a job's outputs before the job starts, so this cannot wait for the step.
+if workflow.is_main_process and (kept := keep_if_edited(Path("results/review.csv"))):
+    print(
+        f"results/review.csv may have been edited, so it is kept as {kept}. For verdicts to count, list a copy outside "
+        "results/ in the suite's `decisions`.",
+        file=sys.stderr,
+    )
+
+
+def statements_of(suite):
+    return f"results/suites/{suite}/work/{'read' if HIERARCHIES[suite].source_files() else 'pulled'}.parquet"
 
 
 def statements(wildcards):
-    origin = "read" if HIERARCHIES[wildcards.suite].source_files() else "pulled"
-    return f"results/suites/{wildcards.suite}/work/{origin}.parquet"
+    return statements_of(wildcards.suite)
+
+
+def imports_of_hierarchy(wildcards):
+    return importable_files_digest(path for path in local_sources(wildcards) if not TABLE_FILE.search(path))
 
 
 def proposals(wildcards):

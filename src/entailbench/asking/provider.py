@@ -14,8 +14,19 @@ from entailbench.core.reply import STATUSES, ZERO_SHOT, Reply
 
 M = TypeVar("M", bound=Model)
 # The fields that the items of a shard have, beside their prompts.
-ITEM_COLUMNS = ["item_id", "group_id", "setting", "subject", "predicate", "object", "question", "stated", *SCORED_BY]
-ITEM_COLUMNS += ["family", "turn"]
+ITEM_COLUMNS = [
+    "item_id",
+    "group_id",
+    "match_id",
+    "setting",
+    "subject",
+    "predicate",
+    "object",
+    "question",
+    "stated",
+    *SCORED_BY,
+]
+ITEM_COLUMNS += ["family", "turn", "subject_label", "object_label"]
 
 
 @dataclass(frozen=True)

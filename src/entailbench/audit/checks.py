@@ -1,6 +1,7 @@
 """Runs every check on a suite."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import chain
 
 import pandas as pd
@@ -22,7 +23,8 @@ def audit_suite(
 
     The contexts of a large suite do not fit in memory. So `parts` may lack them, and `with_contexts` streams the items.
     """
-    items = list(chain.from_iterable(parts))
+    # Matched yeses and noes have families that are named for their answers, and that no question shows.
+    items = [replace(item, family="matched") if item.match_id else item for item in chain.from_iterable(parts)]
     scores = pd.concat([shortcut_scores(part) for part in parts if part], ignore_index=True)
     findings = [
         *label_balance(items),

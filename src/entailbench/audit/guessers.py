@@ -154,7 +154,7 @@ def judge_sets(examples: Sequence[Example]) -> list[Result]:
 
 
 def _examples_of(item: Item, reader: Reader) -> Iterator[Example]:
-    context, group = reader.context(item.context or ""), item.group_id
+    context, group = reader.context(item.context or ""), item.held_out_with
     if ANSWER_TYPES[item.answer_type].labels:
         yield Example(
             item.item_id, group, item.family, item.question, item.gold[0], context.cues(reader.question(item.question))
@@ -168,9 +168,9 @@ def _examples_of(item: Item, reader: Reader) -> Iterator[Example]:
 def _sampled_ids(items: Sequence[Item]) -> set[str]:
     """Chooses whole groups for each setting and answer type, up to MOST_ROWS examples."""
     rows, chosen, full = Counter[tuple[str, str]](), set(), dict[tuple[str, str, str], bool]()
-    for item in sorted(items, key=lambda item: seeds.digest("guessers", item.group_id)):
+    for item in sorted(items, key=lambda item: seeds.digest("guessers", item.held_out_with)):
         key = item.setting, item.answer_type
-        if not full.setdefault((*key, item.group_id), rows[key] >= MOST_ROWS) and rows[key] < 2 * MOST_ROWS:
+        if not full.setdefault((*key, item.held_out_with), rows[key] >= MOST_ROWS) and rows[key] < 2 * MOST_ROWS:
             rows[key] += 1 if ANSWER_TYPES[item.answer_type].labels else len(item.options)
             chosen.add(item.item_id)
     return chosen

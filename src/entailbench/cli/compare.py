@@ -1,16 +1,18 @@
 """`entailbench compare`: sets two results folders side by side."""
 
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
 from tabulate import tabulate
 
 from entailbench.core.errors import UserError
+from entailbench.kinds.registry import kinds
 from entailbench.metrics.changes import GOLD, OUTCOMES, PROMPT, item_changes, tests_between_runs
 from entailbench.metrics.flags import ADAPTIVE, is_small
 from entailbench.metrics.intervals import LEVEL
 from entailbench.results.checksums import changed_since_scoring
-from entailbench.results.folder import item_tables, table_in, with_prompts
+from entailbench.results.folder import item_tables, results_path, table_in, with_prompts
 from entailbench.results.load import load_items, load_metrics, load_scores
 
 EXAMPLES = 3
@@ -57,6 +59,10 @@ def compare(first: Path, second: Path) -> None:
     for change in (GOLD, PROMPT):
         if ids := items.index[items["change"] == change][:EXAMPLES].tolist():
             print(f"With an{change}, such as: {', '.join(ids)}")
+    shared = {path.parts[-3] for path in item_tables(first)} & {path.parts[-3] for path in item_tables(second)}
+    for suite, kind in product(sorted(shared), kinds().values()):
+        if lines := list(kind.compare(results_path(first), results_path(second), suite)):
+            print(*lines, sep="\n", end="\n\n")
     if scores[0] is None or scores[1] is None:
         print(f"{first if scores[0] is None else second} has no scores, so no model is tested.")
     elif (tests := tests_between_runs(items, scores[0], scores[1])).empty:

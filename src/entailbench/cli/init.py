@@ -55,8 +55,8 @@ models:
 """
 
 
-def _config_for(source: Path, kind: str | None, folder: Path) -> str:
-    """Returns a config for the source. It points at the source where it lies, so that edits and imports are found."""
+def _files_for(source: Path, kind: str | None, folder: Path) -> dict[str, str]:
+    """Returns the config and any other files, by name. The source stays where it is, so that edits are found."""
     if not source.exists():
         raise UserError(f"--source names {source}, which does not exist. Paths start from {Path.cwd()}.")
     if kind and kind not in kinds():
@@ -65,18 +65,19 @@ def _config_for(source: Path, kind: str | None, folder: Path) -> str:
     kind = max(found, key=lambda name: found[name].certainty)
     if len(found) > 1 and found[kind].certainty == UNLIKELY:
         raise UserError(
-            f"{source} is not an ontology (.owl, .ttl, ...), a taxonomy (.csv, .xlsx) or a rule base (.yaml) by its "
-            "name. If it is one, say which with --kind."
+            f"{source} is not an ontology (.owl, .ttl, ...), a taxonomy (.csv, .json, ...) or a rule base (.yaml) by "
+            "its name. If it is one, say which with --kind."
         )
     letters = unicodedata.normalize("NFKD", (source := source.resolve()).name.partition(".")[0].casefold())
     name = re.sub(r"[^a-z0-9]+", "-", "".join(filterfalse(unicodedata.combining, letters))).strip("-")[:40]
     path = source.relative_to(folder.resolve()) if source.is_relative_to(folder.resolve()) else source
-    return _CONFIG.format(
+    config = _CONFIG.format(
         name=json.dumps(name if name not in ("", ALL) else "mine"),
         kind=kind,
         source=json.dumps(str(path), ensure_ascii=False),
         keys="\n".join(f"    {line}" for line in found[kind].config_lines),
     )
+    return {DEFAULT: config, **{name: text for name, text in found[kind].files.items() if not (folder / name).exists()}}
 
 
 def init(folder: Path, source: Path | None = None, kind: str | None = None) -> None:
@@ -84,12 +85,13 @@ def init(folder: Path, source: Path | None = None, kind: str | None = None) -> N
         raise UserError(f"{folder} already has {', '.join(taken)}. Choose a new or empty folder.")
     if kind and not source:
         raise UserError("--kind says what --source is. Give that too.")
-    config = source and _config_for(source, kind, folder)
+    files = _files_for(source, kind, folder) if source else {}
     for name, origin in _COPIES.items():
         shutil.copytree(BUNDLED / origin, folder / name, copy_function=shutil.copyfile)
     (folder / "Snakefile").write_text(_SNAKEFILE, encoding="utf-8")
-    if config:
-        (folder / DEFAULT).write_text(config, encoding="utf-8")
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    if files:
         try:
             with contextlib.chdir(folder):
                 check([])

@@ -38,6 +38,8 @@ class Item:
     subject: str | None = None
     predicate: str | None = None
     object: str | None = None
+    subject_label: str | None = None
+    object_label: str | None = None
     evidence: str
     proof: list[str] = field(default_factory=list, hash=False)
     explanation: list[str] = field(default_factory=list, hash=False)
@@ -51,6 +53,8 @@ class Item:
     slices: list[str] | None = field(default=None, hash=False)
     clean_id: str | None = None
     concept_id: str | None = None
+    match_id: str | None = None
+    branch: str | None = None
     facts_joined: int | None = None
     true_in_source: bool | None = None
     split: str | None = None
@@ -62,6 +66,11 @@ class Item:
     prompt: str | None = field(default=None, repr=False)
     cot_prompt: str | None = field(default=None, repr=False)
     reference_reply: str | None = None
+
+    @property
+    def held_out_with(self) -> str:
+        """Names the items that a guesser must not be trained on when it is tested on this one."""
+        return self.match_id or self.group_id
 
     @property
     def suite(self) -> str:

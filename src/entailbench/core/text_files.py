@@ -16,9 +16,25 @@ def decode_leniently(content: bytes) -> str:
         return content.decode("cp1252", errors="replace")
 
 
+def decode_text(name: str, content: bytes) -> str:
+    """Decodes leniently, but refuses UTF-8 with a few bad bytes: as Windows-1252, all its accents would be garbled."""
+    try:
+        content.decode("utf-8")
+    except UnicodeDecodeError as error:
+        text = content.decode("utf-8", errors="replace")
+        if content[:2] not in (codecs.BOM_LE, codecs.BOM_BE) and len(re.findall("[\x80-\ufffc]", text)) >= text.count(
+            "\ufffd"
+        ):
+            line = content.count(b"\n", 0, error.start) + 1
+            raise UserError(
+                f"{name}, line {line} has a character that is not UTF-8, as the rest is. Type it again."
+            ) from None
+    return decode_leniently(content)
+
+
 def json_records(name: str, content: bytes) -> Iterator[tuple[str, object]]:
     """Yields (place, record) from JSON Lines, a JSON list or a single object. The place is for error messages."""
-    text = decode_leniently(content)
+    text = decode_text(name, content)
     try:
         whole = json.loads(text)
     except (ValueError, RecursionError):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, TypeVar
 
 from entailbench.core.item import Item
@@ -26,6 +27,7 @@ class Recognition(NamedTuple):
 
     certainty: int
     config_lines: Sequence[str] = ()
+    files: Mapping[str, str] = MappingProxyType({})  # By name, the text of further files that the project starts with.
 
 
 class Kind(Protocol[S]):
@@ -49,6 +51,10 @@ class Kind(Protocol[S]):
     def check(self, suite: S, sources: SourceReader) -> str:
         """Looks for faults without building the suite. Returns a line for `entailbench check`, or raises UserError."""
         return "not checked"
+
+    def compare(self, first: Path, second: Path, suite: str) -> Iterable[str]:
+        """Returns lines for `entailbench compare` on a suite that two results folders share, if it is of this kind."""
+        return ()
 
     def present(self, suite: SuiteMetrics) -> Presentation | None:
         """Returns what this kind adds to a suite's chapter of the report."""

@@ -70,7 +70,17 @@ class Number(NamedTuple):
         return self.text
 
 
-Entry = Cell | Number | Remark | str | int | None
+class Link(NamedTuple):
+    """A table entry that, in the HTML report, leads to a view of the explorer, such as "#search=ID"."""
+
+    text: str
+    target: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Entry = Cell | Number | Remark | Link | str | int | None
 
 
 class Line(NamedTuple):

@@ -48,13 +48,14 @@ def compute_metrics(
 def slices_of(scores: pd.DataFrame, shared: Collection[str] = ()) -> Labels:
     """Returns series that give the rows' slices, such as "depth=2". A row may be in a series twice, or not at all."""
     depth, is_turn = scores["depth"].astype("Int64"), scores["dialogue_id"].notna()
-    own = scores.reindex(columns=["facts_joined", "true_in_source"])  # Only an ontology's items have these.
+    own = scores.reindex(columns=["branch", "facts_joined", "true_in_source"])  # Only some kinds' items have these.
     labels = [
         (depth > 0).map({True: "inferred", False: "asserted"}),
         "depth=" + depth.astype("string"),
         "evidence=" + scores["evidence"].astype("string"),
         "family=" + scores["family"].astype("string"),
         scores["slices"].explode(),
+        "branch=" + own["branch"].dropna().astype("string"),
         "facts_joined=" + own["facts_joined"].dropna().astype(int).astype("string"),
         own["true_in_source"][scores["evidence"] != ENTAILED].map(
             {True: "true_in_source=yes", False: "true_in_source=no"}

@@ -22,6 +22,7 @@ _NOTES = {
     "depth": DEPTH,
     "evidence": "Entailed facts follow. Refuted ones are contradicted, and undetermined ones are left open.",
     "size": "The size of the subgraph that the question is about.",
+    "branch": "The top-level branch of the taxonomy that the question's subject is in.",
     "facts_joined": "How many of the context's assertions the proof joins.",
     "true_in_source": "Among the facts that their context does not entail: whether the whole source does.",
     "tag": "An item counts under each of its tags.",

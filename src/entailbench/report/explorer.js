@@ -77,8 +77,8 @@ function showRow(list, row, names) {
 
 function rowsOf(index) {
   const rows = [];
-  for (const [suite, chunk, at, title, slices, replies] of index.items) {
-    const item = { suite, chunk, at, title, slices };
+  for (const [suite, chunk, at, title, slices, replies, id] of index.items) {
+    const item = { suite, chunk, at, title, slices, text: `${title} ${id}`.toLowerCase() };
     replies.forEach(([model, outcome, fooledByNoise], position) => rows.push({ item, model, outcome, fooledByNoise, position }));
     if (!replies.length) rows.push({ item, position: -1 });
   }
@@ -108,14 +108,14 @@ function matching(rows, names) {
   const [suite, model, slice, outcome, search] = ["suite", "model", "slice", "outcome", "search"].map((id) => byId(id).value);
   const special = { [ANY]: () => true, [NOT_RIGHT]: (row) => row.position >= 0 && names[row.outcome] !== "right", [NOISE]: (row) => row.fooledByNoise };
   const hasOutcome = special[outcome] ?? ((row) => row.outcome === +outcome);
-  const words = search.toLowerCase();
+  const words = search.toLowerCase().split(/\s+/);
   return rows.filter(
     (row) =>
       (suite === ANY || row.item.suite === +suite) &&
       (model === ANY || row.model === +model) &&
       (slice === ANY || row.item.slices.includes(+slice)) &&
       hasOutcome(row) &&
-      (!words || row.item.title.toLowerCase().includes(words)),
+      words.every((word) => row.item.text.includes(word)),
   );
 }
 
@@ -142,11 +142,23 @@ async function start() {
     show(0);
   }
 
+  // An address that ends in #search=WORDS shows the items with those words or that id.
+  function followLink() {
+    const search = new URLSearchParams(location.hash.slice(1)).get("search");
+    if (search === null) return;
+    for (const id of ["suite", "model", "slice", "outcome"]) byId(id).value = ANY;
+    byId("search").value = search;
+    filter();
+    byId("explorer").scrollIntoView();
+  }
+
   fillSelect("suite", new Set(index.items.map((item) => item[0])), index);
   document.querySelector(".filters").addEventListener("input", filter);
   byId("previous").addEventListener("click", () => show(first - PAGE));
   byId("next").addEventListener("click", () => show(first + PAGE));
+  addEventListener("hashchange", followLink);
   filter();
+  followLink();
 }
 
 start().catch((error) => (byId("count").textContent = `This browser cannot open the explorer (${error}). Try a newer one.`));

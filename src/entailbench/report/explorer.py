@@ -149,7 +149,7 @@ class _Packer:
                 title = title if len(title) <= LONGEST_TITLE else "…" + title[-LONGEST_TITLE:]
                 where = [self._name_number(suite), len(packed.chunks), at]
                 numbers = [self._name_number(name) for name in slices if name != "part=all"]
-                listed.append([*where, title, numbers, replies])
+                listed.append([*where, title, numbers, replies, item.item_id])
                 packed.replies += len(replies)
             packed.chunks.append(self._pack_chunk(item for item, _ in chunk))
         order = [self._names[name] for name in in_order(self._names)]

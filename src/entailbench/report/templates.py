@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from entailbench.metrics.presentation import Cell, Number, Remark
+from entailbench.metrics.presentation import Cell, Link, Number, Remark
 
 
 def _prose(text: str) -> str:
@@ -19,6 +19,6 @@ def render(template: str, **values: object) -> str:
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=jinja2.StrictUndefined
     )
     pages.filters["prose"] = _prose
-    for name, sort in {"cell": Cell, "amount": Number, "remark": Remark}.items():
+    for name, sort in {"cell": Cell, "amount": Number, "remark": Remark, "link": Link}.items():
         pages.tests[name] = lambda entry, sort=sort: isinstance(entry, sort)
     return pages.get_template(template).render(values)

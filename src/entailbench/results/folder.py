@@ -10,20 +10,20 @@ from entailbench.results.parts import prompts_beside
 Folder = str | os.PathLike[str]
 
 
-def _results_path(results: Folder) -> Path:
+def results_path(results: Folder) -> Path:
     """Returns the results folder, given either that folder or the project that holds it."""
     return folder / "results" if ((folder := Path(results).expanduser()) / "results").is_dir() else folder
 
 
 def table_in(results: Folder, name: str) -> Path:
-    if not (path := _results_path(results) / f"{name}.parquet").is_file():
+    if not (path := results_path(results) / f"{name}.parquet").is_file():
         raise UserError(f"There is no {path.absolute()}. Run the workflow first, or name its results folder.")
     return path
 
 
 def item_tables(results: Folder, suite: str | None = None) -> list[Path]:
     """Returns the item tables of the config that was last run here, and not those that other configs left behind."""
-    top = _results_path(results)
+    top = results_path(results)
     if not (listed := top / "parts.parquet").is_file():
         raise UserError(f"{top.absolute()} has no items. Run the workflow first, or name its results folder.")
     parts = sorted((row["suite"], row["part"]) for row in tables.read(listed))
@@ -40,4 +40,4 @@ def with_prompts(items: list[Path]) -> list[Path]:
 
 
 def reply_tables(results: Folder, model: str, suite: str) -> list[Path]:
-    return sorted((_results_path(results) / "replies" / model / suite).glob("*.parquet"))
+    return sorted((results_path(results) / "replies" / model / suite).glob("*.parquet"))

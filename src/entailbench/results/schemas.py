@@ -36,6 +36,7 @@ SCORES = extended(
     slices=TEXTS,
     clean_id=TEXT,
     concept_id=TEXT,
+    branch=TEXT,
     facts_joined=INT,
     true_in_source=FLAG,
     status=TEXT,

@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -96,3 +98,10 @@ def read_start(path: Path) -> str:
         return ""
     with path.open("rb") as file:
         return decode_leniently(file.read(1_000_000))
+
+
+def language_lines(text: str) -> list[str]:
+    """Returns a config line that names the commonest language of an RDF text, if few of its texts are in English."""
+    found = re.findall(r"""(?:["']@|xml:lang=["']|"@language": *")([a-zA-Z]{2,3})\b""", text)
+    tags = Counter(tag.lower() for tag in found)
+    return [f'language: "{tag}"' for tag, count in tags.most_common(1) if tags["en"] < count / 4]

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from entailbench.core.errors import UserError
-from entailbench.core.text_files import decode_leniently
+from entailbench.core.text_files import decode_text
 
 
 class Sheet(NamedTuple):
@@ -18,6 +18,9 @@ class Sheet(NamedTuple):
     place: str
     rows: list[list[str]]
     fault: str = ""
+    is_text: bool = False  # Whether this is one of several ways to split a text file.
+    unit: str = "row"  # What messages call a row. They give the first the number `first`.
+    first: int = 1
 
 
 def tidy(cell: object) -> str:
@@ -33,15 +36,15 @@ def sheets_of(name: str, content: bytes, tidy: Callable[[object], str] = tidy) -
     if content.startswith(b"PK\x03\x04"):
         yield from _workbook_sheets(name, content, tidy)
         return
-    text = decode_leniently(content)
+    text = decode_text(name, content)
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    for separator in ",;\t|":
+    for separator in [one for one in ",;\t|" if one in text] or ",":
         rows, fault = _parse_csv(text, separator, strict=False)
         # A stray quotation mark swallows the rows after it, and a lenient reader does not mind.
         swallowing = (n for n, row in enumerate(rows, 1) if any("\n" in cell and separator in cell for cell in row))
         if (number := next(swallowing, None)) and _parse_csv(text, separator, strict=True)[1]:
             fault = f"row {number}: a quotation mark is not closed"
-        yield Sheet(name, [[tidy(cell) for cell in row] for row in rows], fault)
+        yield Sheet(name, [[tidy(cell) for cell in row] for row in rows], fault, is_text=True)
 
 
 def _parse_csv(text: str, separator: str, strict: bool) -> tuple[list[list[str]], str]:

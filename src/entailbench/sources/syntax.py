@@ -9,7 +9,7 @@ import zlib
 from entailbench.core.errors import UserError
 
 RDF_XML, OWL_XML, TURTLE, JSON_LD = "RDF/XML", "OWL/XML", "Turtle", "JSON-LD"
-FUNCTIONAL, MANCHESTER = "OWL functional syntax", "Manchester syntax"
+FUNCTIONAL, MANCHESTER, OBO = "OWL functional syntax", "Manchester syntax", "OBO"
 # Relative IRIs resolve against this, and not against the file's path, so that items are the same everywhere.
 BASE = "http://entailbench.invalid/source"
 PARSERS = {
@@ -68,6 +68,8 @@ def sniff(name: str, text: str) -> tuple[str, str]:
         root = re.search(r"<([A-Za-z_][\w.:-]*)([^>]*)", re.sub(r"<!--.*?-->", "", body[:200_000], flags=re.S))
         is_owl = root and root[1].split(":")[-1] == "Ontology" and "rdf:about" not in root[2]
         return (OWL_XML if is_owl else RDF_XML), text
+    if body.startswith("format-version:") or re.search(r"(?m)^\[(?:Term|Typedef)\]\s*^(?:id|name):", body):
+        return OBO, text
     if re.match(r"(?:Prefix|Ontology)\s*\(", body):
         return FUNCTIONAL, text
     if re.match(r"(?:Prefix|Ontology):", body):

@@ -31,6 +31,7 @@ _ITEMS = [
     "gold",
     "evidence",
     "slices",
+    "branch",
     "facts_joined",
     "true_in_source",
 ]

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from entailbench.core.errors import UserError
-from entailbench.core.text_files import decode_leniently
+from entailbench.core.text_files import decode_text
 
 IsText = Callable[[Sequence[str]], bool]  # Takes the keys that lead to a value.
 _TEXT, _MERGE = "tag:yaml.org,2002:str", "<<"
@@ -38,19 +38,24 @@ def _prepare(node: yaml.Node, path: list[str], is_text: IsText, seen: set[tuple[
 
 def load_yaml(path: Path, is_text: IsText = lambda _: False) -> dict[str, Any]:
     try:
-        return _parse(str(path), yaml.SafeLoader, path.read_bytes(), is_text)
+        return _mapping(str(path), _parse(str(path), yaml.SafeLoader, path.read_bytes(), is_text))
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}. Check the path.") from None
 
 
 def parse_as_text(name: str, content: bytes) -> dict[str, Any]:
     """Parses YAML with every key and value as text, so that `No`, `007` or `null` stays as it is written."""
+    return _mapping(name, parse_tree(name, content))
+
+
+def parse_tree(name: str, content: bytes) -> object:
+    """Parses YAML as `parse_as_text` does, but allows a list at the top."""
     return _parse(name, _TextLoader, content, lambda _: False)
 
 
-def _parse(name: str, loader_class: type[yaml.SafeLoader], content: bytes, is_text: IsText) -> dict[str, Any]:
+def _parse(name: str, loader_class: type[yaml.SafeLoader], content: bytes, is_text: IsText) -> object:
     try:
-        loader, tree = loader_class(decode_leniently(content)), None
+        loader, tree = loader_class(decode_text(name, content)), None
         if node := loader.get_single_node():
             _prepare(node, [], is_text, set())
             tree = loader.construct_document(node)
@@ -60,6 +65,10 @@ def _parse(name: str, loader_class: type[yaml.SafeLoader], content: bytes, is_te
         raise UserError(f"{name}{line}: {error.problem}. {fix}.") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise UserError(f"{name} is not YAML ({' '.join(str(error).split())}). Mend it.") from None
+    return tree
+
+
+def _mapping(name: str, tree: object) -> dict[str, Any]:
     if not isinstance(tree, dict):
         raise UserError(f"{name} must hold `key: value` lines. See config/README.md.")
     return tree

@@ -5,13 +5,15 @@ from pathlib import Path
 from string import Template
 
 from entailbench.core.errors import UserError
-from entailbench.core.files import resource
+from entailbench.core.files import BUNDLED, resource
 from entailbench.validation.yaml_files import load_yaml
 
 
 class Templates:
     def __init__(self, path: Path) -> None:
         self._path, self._tree = path, load_yaml(path)
+        if (bundled := BUNDLED / "resources/prompts" / path.name).is_file():
+            self._tree = load_yaml(bundled) | self._tree  # A project's copy lacks the sections of later releases.
         self._checked: dict[tuple[str, ...], Template] = {}
 
     def choose(self, key: str, choice: int, values: Mapping[str, str], needed: Collection[str], unfit: set[str]) -> str:

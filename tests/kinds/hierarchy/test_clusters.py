@@ -21,8 +21,9 @@ nodes = st.integers(0, SIZE - 1)
     unlabelled=st.sets(nodes, max_size=2),
     owners=st.sets(nodes, max_size=2),
     leaves=st.sampled_from(["all", 2]),
+    negatives=st.sampled_from(["random", "near"]),
 )
-def test_every_gold_agrees_with_a_closure_by_matrix_powers(tree, extra, unlabelled, owners, leaves):
+def test_every_gold_agrees_with_a_closure_by_matrix_powers(tree, extra, unlabelled, owners, leaves, negatives):
     edges = {*enumerate(tree, 1), *extra}
     under = np.eye(SIZE)
     under[tuple(zip(*edges, strict=True))] = 1
@@ -31,7 +32,7 @@ def test_every_gold_agrees_with_a_closure_by_matrix_powers(tree, extra, unlabell
     values = {(str(n), "v") for n in owners}
     statements = Statements({(str(a), str(b), "subclass") for a, b in edges}, labels, values, {"property": "p"})
     try:
-        items, _ = build(statements, top="0", leaves=leaves)
+        items, _ = build(statements, top="0", leaves=leaves, negatives=negatives)
     except UserError:
         named = [n for n in range(SIZE) if n not in unlabelled]
         assert leaves != "all" or not any(under[a, b] and not under[b, a] for a in named for b in named)
@@ -57,12 +58,20 @@ def test_a_sample_has_whole_clusters_of_every_family_and_a_larger_one_keeps_them
 
 
 def cluster(answers, holds=True, family="edge", group="g", suite="s"):
-    """Returns one cluster's votes. In `answers`, y is yes, n is no, ? is a hedge, and a bar ends the premises."""
+    """Returns one cluster's votes. In `answers`, y is yes, n is no, ? is a hedge, and a bar ends the premises.
+
+    Each premise has two answers.
+    """
     premises, _, conclusion = answers.rpartition("|")
-    votes = [(a, "premise") for a in premises] + [(a, "conclusion") for a in conclusion]
+    votes = [(a, "premise", f"p{at // 2}") for at, a in enumerate(premises)] + [
+        (a, "conclusion", "c") for a in conclusion
+    ]
     who = {"suite": suite, "model": "m", "mode": "zero_shot", "repeat": 0, "family": family, "group_id": group}
     who["concept_id"] = group
-    return [who | {"yes": a == "y", "no": a == "n", "holds": holds, "role": role} for a, role in votes]
+    return [
+        who | {"yes": a == "y", "no": a == "n", "holds": holds, "role": role, "subject": fact, "object": "o"}
+        for a, role, fact in votes
+    ]
 
 
 @pytest.mark.parametrize(
@@ -88,6 +97,13 @@ def test_cluster_classes_follow_the_papers_table(answers, holds, expected):
     )
     assert {name for name, value in row.items() if value == 1} == expected
     assert sum(row[name] for name in CLASSES) == 1
+
+
+@pytest.mark.parametrize("answers", ["yynn|nn", "nnyy|yy"])
+def test_denying_one_premise_throughout_is_inconsistent_only_in_the_papers_count(answers):
+    votes = pd.DataFrame(cluster(answers, family="transitivity"))
+    assert classify(votes)[CLASSES].to_numpy().tolist() == [[0, 0, 1, 0]]
+    assert classify(votes, as_in_paper=True)[CLASSES].to_numpy().tolist() == [[0, 0, 0, 1]]
 
 
 def test_several_domains_get_a_pooled_share_and_a_mean_of_their_shares():

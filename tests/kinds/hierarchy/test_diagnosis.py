@@ -11,10 +11,11 @@ from support.hierarchies import APPLIANCES, WORDING, ApplianceExpert, build, rea
 from entailbench.kinds.hierarchy import section
 from entailbench.kinds.hierarchy.build import hierarchy_of
 from entailbench.kinds.hierarchy.config import Settings
+from entailbench.kinds.hierarchy.curation import Curation
 from entailbench.kinds.hierarchy.diagnosis import diagnose_clusters
 from entailbench.kinds.hierarchy.paraphrases import judge_templates, proposal_prompt, trial_prompts
 from entailbench.kinds.hierarchy.reminders import reminder_prompts
-from entailbench.kinds.hierarchy.review import queue_rows, review_sheet
+from entailbench.kinds.hierarchy.review_tables import queue_rows, review_sheet
 from entailbench.kinds.hierarchy.votes import votes_of
 from entailbench.kinds.hierarchy.wording import Wording
 from entailbench.metrics.scores import ITEM_COLUMNS, score_replies
@@ -61,14 +62,14 @@ def test_planted_edges_lead_the_review_queue(data, tmp_path):
             planted.add((a, b))
             spoiled.add_edge(a, b)
     text += "".join(f"<{a}> <{WDT}P279> <{b}> .\n" for a, b in sorted(planted))
-    items, _ = build(read(text, "spoiled.nt", top="Q188451"), top="Q188451")
+    items, _ = build(statements := read(text, "spoiled.nt", top="Q188451"), top="Q188451")
     truth = {item.prompt: nx.has_path(true, item.subject, item.object) for item in items.itertuples()}
 
     def reply(model, prompt):
         return say(model != "no" and truth[prompt] != (random.Random(model + prompt).random() < 0.1))
 
     scores = pd.concat([scored(items, items, model, reply) for model in ("one", "two", "no")])
-    metrics, queues = diagnose_clusters({"s": items}, scores, [], {"s": TOP}, baselines=["no"])
+    metrics, queues = diagnose_clusters({"s": items}, scores, [], {"s": TOP}, ["no"], {"s": Curation(statements)})
     queue = review_csv(queues, tmp_path)
     found = planted & set(zip(queue.subject[:20], queue.object[:20], strict=True))
     print(f"{len(found)} of 10 planted edges are in the top 20 of {len(queue)}")
@@ -96,12 +97,12 @@ def test_the_queue_tells_a_wrong_model_from_a_wrong_graph_and_reminders_help_the
         for model, own in first_scores.items()
     ]
     scores = pd.concat(first_scores.values())
-    metrics, queues = diagnose_clusters({"s": items}, scores, reminded, {"s": TOP}, baselines=[])
+    metrics, queues = diagnose_clusters({"s": items}, scores, reminded, {"s": TOP}, [], {"s": Curation(statements)})
 
     queue = review_csv(queues, tmp_path).set_index(["subject", "object"])
-    first, deduced, stove = queue.iloc[0], queue.loc["quark", "oven"], queue.loc["stove", "cooking appliance"]
+    first, stove = queue.iloc[0], queue.loc["stove", "cooking appliance"]
     assert (first.name, first.verdict) == (("'=1+1 <b>", "oven"), "every model disputes the graph")
-    assert deduced.blame == "'=1+1 <b> > oven" and deduced["rank"] > 1
+    assert "quark is under oven" in first.follows and ("quark", "oven") not in queue.index
     assert (stove.verdict, stove.dissenters) == ("some models disagree", "odd")
     assert stove["odd: no"] == stove["good: yes"] == 4
 
@@ -112,7 +113,7 @@ def test_the_queue_tells_a_wrong_model_from_a_wrong_graph_and_reminders_help_the
     page = render("page.html", chapters=[chapter], explorer=Packed(), about={"suites": ["s"], "seed": 0}, **blank)
     assert "1 &lt;b&gt;" in page and "1 <b>" not in page
 
-    whole = metrics.query("part == setting == answer_type == 'all'")
+    whole = metrics.query("part == setting == answer_type == 'all' and scoring == 'strict'")
     cells = {(row.model, row.metric, row.slice): row for row in whole.itertuples()}
     before, after = (cells["odd", "consistent_agreement", name] for name in ("held_out", "held_out_with_facts"))
     gain = cells["odd", "gain", "held_out"]

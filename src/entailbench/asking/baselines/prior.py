@@ -15,7 +15,7 @@ Feature = tuple[object, ...]
 
 def _features(item: Item) -> list[Feature]:
     subject, predicate, target = item.subject, item.predicate, item.object
-    names = [local_name(name or "") for name in (subject, target)]
+    names = [item.subject_label or local_name(subject or ""), item.object_label or local_name(target or "")]
     return [
         ("numbers", predicate, number_gap(*names)),
         ("words", predicate, share_a_word(*names)),
@@ -44,12 +44,12 @@ class Prior:
                 seen = {("options", item.predicate): item.options, ("gold", item.predicate): item.gold}
             for feature, names in seen.items():
                 self._all[item.setting, feature].update(names)
-                self._by_group[item.group_id, item.setting, feature] += names
+                self._by_group[item.held_out_with, item.setting, feature] += names
 
     def _count_in_other_groups(self, item: Item, feature: Feature, names: Sequence[str]) -> dict[str, int]:
         every = self._all.get((item.setting, feature)) or Counter()
         counts = {name: every.get(name, 0) for name in names}
-        for name in self._by_group.get((item.group_id, item.setting, feature), ()):
+        for name in self._by_group.get((item.held_out_with, item.setting, feature), ()):
             if name in counts:
                 counts[name] -= 1
         return counts

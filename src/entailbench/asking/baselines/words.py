@@ -36,7 +36,7 @@ class Words:
             if ANSWER_TYPES[item.answer_type].labels:
                 key, words = (item.setting, item.gold[0]), _words(item)
                 self._all[key].update(words)
-                self._by_fold[*key, _fold(item.group_id)].update(words)
+                self._by_fold[*key, _fold(item.held_out_with)].update(words)
 
     def _count_in_other_folds(self, setting: str, fold: int, label: str, word: str) -> int:
         return self._all[setting, label][word] - self._by_fold[setting, label, fold][word]
@@ -53,7 +53,7 @@ class Words:
 
     def guess(self, item: Item) -> tuple[list[str], float]:
         """Returns the likeliest label, and its estimated probability as the confidence."""
-        weights = partial(self._weights, item.setting, _fold(item.group_id), tuple(item.options))
+        weights = partial(self._weights, item.setting, _fold(item.held_out_with), tuple(item.options))
         columns = zip(*map(weights, _words(item)), strict=True)
         logs = {label: reduce(add, column) for label, column in zip(item.options, columns, strict=True)}
         most = max(logs.values())

@@ -2,17 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from entailbench.core.errors import UserError
 from entailbench.core.funnel import Funnel
 from entailbench.core.item import ALL, Item
 from entailbench.core.part import Name, Part
 from entailbench.core.splits import Splits
-from entailbench.kinds.hierarchy.clusters import INHERITANCE, Cluster, draw_clusters, held_out_edges
+from entailbench.kinds.hierarchy.clusters import INHERITANCE, NEGATIVE, Rules, draw_clusters, held_out_edges
 from entailbench.kinds.hierarchy.config import Settings
+from entailbench.kinds.hierarchy.denials import Denials
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
 from entailbench.kinds.hierarchy.items import HierarchyItem, cluster_items
+from entailbench.kinds.hierarchy.near import Match, draw_matches, match_keys
 from entailbench.kinds.hierarchy.statements import Statements
+from entailbench.kinds.hierarchy.values import Inheritance
 from entailbench.kinds.hierarchy.wording import Wording
 from entailbench.results.tables import Row
 from entailbench.wording.templates import Templates
@@ -21,11 +25,15 @@ from entailbench.wording.templates import Templates
 def hierarchy_of(statements: Statements, suite: Settings, seed: int, counts: Funnel | None = None) -> Hierarchy:
     """Cuts out the hierarchy that is asked about, and checks that it has the names that questions need."""
     counts = counts or Funnel(quiet=True)
+    for step, cases in groupby(sorted(statements.warnings), lambda warning: warning[0]):
+        counts.warn(step, [case for _, case in cases])
     hierarchy = Hierarchy(statements, suite, seed, counts)
     if hierarchy.values and not hierarchy.property_label:
         raise UserError(f"The source has no label for {hierarchy.property}. Give one as `property_label`.")
     if not hierarchy.names:
-        raise UserError("No concept has a name. Check `language`, or give a table a column of names.")
+        found = statements.notes.get("languages")
+        fix = f"Set `language` to one of {found}" if found else "Check `language`, or give a table a column of names"
+        raise UserError(f"No concept has a name. {fix}.")
     if "date" in statements.notes:
         counts.count(f"edges in the snapshot of {statements.notes['date']}", len(statements.edges))
     return hierarchy
@@ -42,12 +50,23 @@ def build_part(
         counts.count("templates proposed", len(judged))
         counts.count("templates kept", len(kept))
         counts.warn("built-in templates that fill in for proposed ones", [], max(suite.paraphrases - len(kept), 0))
-    clusters = _sample_clusters(hierarchy, suite, seed, counts)
+    if source.layouts:
+        counts.note("files and sheets read", source.layouts)
+    is_near = suite.negatives == "near" and NEGATIVE in suite.families
+    with Denials(hierarchy, source) as denials:
+        held_out = held_out_edges(hierarchy, seed) if suite.proposers else ()
+        rules = Rules(hierarchy, denials, Inheritance(hierarchy, suite.own_values, counts), suite.families, held_out)
+        drawn = draw_matches(rules, seed) if is_near else ([cluster] for cluster in draw_clusters(rules, seed))
+        matches = _sample(drawn, suite, counts)
+        denials.record(counts)
+    clusters, keys = [cluster for match in matches for cluster in match], match_keys(matches) if is_near else {}
 
     def items() -> Iterator[Item]:
         total = 0
         for cluster in clusters:
-            yield from (own := list(cluster_items(hierarchy, wording, cluster, name, suite.paraphrases)))
+            yield from (
+                own := list(cluster_items(hierarchy, wording, cluster, name, suite.paraphrases, keys.get(cluster)))
+            )
             total += len(own)
         counts.count("items", total)
 
@@ -58,19 +77,22 @@ def build_part(
     return Part(ALL, marked, names, counts, HierarchyItem)
 
 
-def _sample_clusters(hierarchy: Hierarchy, suite: Settings, seed: int, counts: Funnel) -> list[Cluster]:
-    """Draws clusters until the next would take the number of questions over `sample`, and counts them."""
-    clusters, size = [], 0
-    for cluster in draw_clusters(hierarchy, seed, held_out_edges(hierarchy, seed) if suite.proposers else ()):
-        size += len(cluster.facts) * suite.paraphrases
+def _sample(drawn: Iterator[Match], suite: Settings, counts: Funnel) -> list[Match]:
+    """Takes matches until the next would take the number of questions over `sample`, and counts their clusters."""
+    matches, size = [], 0
+    for match in filter(None, drawn):
+        size += sum(len(cluster.facts) for cluster in match) * suite.paraphrases
         if suite.sample and size > suite.sample:
             break
-        clusters.append(cluster)
-    if not clusters:
-        raise UserError("No cluster could be built. Check that concepts have labels in `language`, and raise `sample`.")
-    families = Counter(cluster.family for cluster in clusters)
+        matches.append(match)
+    if not matches:
+        raise UserError(
+            "No cluster could be built. Check that concepts have labels in `language`, check `families`, and raise "
+            "`sample`."
+        )
+    families = Counter(cluster.family for match in matches for cluster in match)
     for family, count in families.items():
         counts.count(f"{family} clusters", count)
-    if suite.property and INHERITANCE not in families:
+    if suite.property and INHERITANCE in suite.families and INHERITANCE not in families:
         counts.warn(f"no chosen concept inherits a value of {suite.property}; try more `leaves`", [], 1)
-    return clusters
+    return matches

@@ -5,13 +5,16 @@ Edges and concepts are ordered by their own hashes, so that a small edit to the 
 
 from bisect import bisect
 from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple, TypeVar
 
 from entailbench.core import seeds
 from entailbench.core.sampling import round_robin
+from entailbench.kinds.hierarchy.denials import Denials
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
+from entailbench.kinds.hierarchy.values import Inheritance
 
 SUBCONCEPT = "subconcept_of"
 EDGE, NEGATIVE, INVERSE, TRANSITIVITY, INHERITANCE = "edge", "negative", "inverse", "transitivity", "inheritance"
@@ -38,21 +41,35 @@ class Cluster(NamedTuple):
         return self.family not in (NEGATIVE, INVERSE)
 
 
-def _under(child: str, parent: str) -> Fact:
+@dataclass(frozen=True)
+class Rules:
+    """What a sampler must respect. No cluster may ask about a `held_out` edge, in either direction."""
+
+    hierarchy: Hierarchy
+    denials: Denials
+    inheritance: Inheritance
+    families: Collection[str]
+    held_out: Collection[Pair]
+
+    def is_banned(self, fact: Fact) -> bool:
+        return (fact.subject, fact.object) in self.held_out or (fact.object, fact.subject) in self.held_out
+
+
+def under(child: str, parent: str) -> Fact:
     return Fact(child, SUBCONCEPT, parent)
 
 
-def _shuffled(things: Iterable[T], *purpose: object) -> list[T]:
+def shuffled(things: Iterable[T], *purpose: object) -> list[T]:
     return sorted(things, key=partial(seeds.digest, *purpose))
 
 
-def _shuffled_edges(hierarchy: Hierarchy, seed: int) -> list[Pair]:
-    return _shuffled(((child, parent) for child, above in hierarchy.parents.items() for parent in above), EDGE, seed)
+def shuffled_edges(hierarchy: Hierarchy, seed: int) -> list[Pair]:
+    return shuffled(((child, parent) for child, above in hierarchy.parents.items() for parent in above), EDGE, seed)
 
 
 def held_out_edges(hierarchy: Hierarchy, seed: int) -> list[Pair]:
     """Returns a few real edges on which to judge proposed templates. If there are proposers, no item uses them."""
-    edges = _shuffled_edges(hierarchy, seed)
+    edges = shuffled_edges(hierarchy, seed)
     return edges[: min(MOST_HELD_OUT, len(edges) // 4)]
 
 
@@ -60,41 +77,46 @@ def _round_robin(hierarchy: Hierarchy, draw: Callable[[str], list[Cluster]], *pu
     """Yields one of the clusters that `draw` gives for each concept, then a second for each, and so on."""
 
     def own(concept: str) -> Iterator[Cluster]:
-        yield from _shuffled(draw(concept), *purpose)
+        yield from shuffled(draw(concept), *purpose)
 
-    return round_robin(map(own, _shuffled(hierarchy.names, *purpose)))
+    return round_robin(map(own, shuffled(hierarchy.names, *purpose)))
 
 
-def draw_clusters(hierarchy: Hierarchy, seed: int, held_out: Collection[Pair]) -> Iterator[Cluster]:
-    """Yields clusters of each family in turn, about as many false as true. None uses a `held_out` edge."""
-    banned = {pair for a, b in held_out for pair in ((a, b), (b, a))}
+def draw_clusters(rules: Rules, seed: int) -> Iterator[Cluster]:
+    """Yields clusters of each family in turn, about as many false as true."""
+    hierarchy = rules.hierarchy
 
     def transitive(concept: str) -> list[Cluster]:
         parents = hierarchy.parents[concept]
         between = {far: near for near in parents for far in hierarchy.ancestors(near) if far not in parents}
         return [
-            Cluster(TRANSITIVITY, (_under(concept, near), _under(near, far), _under(concept, far)))
+            Cluster(TRANSITIVITY, (under(concept, near), under(near, far), under(concept, far)))
             for far, near in between.items()
         ]
 
     def inherited(concept: str) -> list[Cluster]:
-        link, own = str(hierarchy.property), hierarchy.values.get(concept, ())
-        owners = {v: above for above in hierarchy.ancestors(concept) for v in hierarchy.values.get(above, ())}
+        link = str(hierarchy.property)
         return [
-            Cluster(INHERITANCE, (_under(concept, above), Fact(above, link, value), Fact(concept, link, value)))
-            for value, above in owners.items()
-            if value not in own
+            Cluster(INHERITANCE, (under(concept, above), Fact(above, link, value), Fact(concept, link, value)))
+            for value, above in rules.inheritance.inherited(concept).items()
         ]
 
-    edges = _shuffled_edges(hierarchy, seed)
-    streams = [
-        (Cluster(EDGE, (_under(a, b),)) for a, b in edges),
-        (Cluster(INVERSE, (_under(b, a),)) for a, b in edges),
-        _round_robin(hierarchy, transitive, TRANSITIVITY, seed),
-        _round_robin(hierarchy, inherited, INHERITANCE, seed) if hierarchy.values else iter(()),
-        _negatives(hierarchy, edges, seed),
+    def usable(family: str, clusters: Iterator[Cluster]) -> Iterator[Cluster]:
+        for cluster in clusters if family in rules.families else ():
+            is_right = cluster.holds or rules.denials.allow(cluster.facts[0].subject, cluster.facts[0].object)
+            if is_right and not any(map(rules.is_banned, cluster.facts)):
+                yield cluster
+
+    edges = shuffled_edges(hierarchy, seed)
+    others = [
+        usable(EDGE, (Cluster(EDGE, (under(a, b),)) for a, b in edges)),
+        usable(INVERSE, (Cluster(INVERSE, (under(b, a),)) for a, b in edges)),
+        usable(TRANSITIVITY, _round_robin(hierarchy, transitive, TRANSITIVITY, seed)),
+        usable(INHERITANCE, _round_robin(hierarchy, inherited, INHERITANCE, seed) if hierarchy.values else iter(())),
     ]
-    *others, negatives = [(c for c in s if banned.isdisjoint((f.subject, f.object) for f in c.facts)) for s in streams]
+    negatives = usable(NEGATIVE, _negatives(hierarchy, edges, seed))
+    if list(rules.families) == [NEGATIVE]:
+        yield from islice(negatives, len(edges))
     while turn := [cluster for stream in others if (cluster := next(stream, None))]:
         yield from turn
         for _ in range(max(1, sum(1 if cluster.holds else -1 for cluster in turn))):
@@ -111,13 +133,13 @@ def _negatives(hierarchy: Hierarchy, edges: list[Pair], seed: int) -> Iterator[C
     children, seen = sorted((seeds.digest(NEGATIVE, seed, *edge), *edge) for edge in edges), set()
     concepts = ((seeds.digest(NEGATIVE, seed, concept), concept) for concept in hierarchy.names)
     for objects in (((key, parent) for key, _, parent in children), concepts):
-        ring, failures = sorted(pair for pair in objects if pair[1] != hierarchy.top), 0
+        ring, failures = sorted(pair for pair in objects if [pair[1]] != hierarchy.tops), 0
         for step, (key, a, parent) in product(range(len(ring)), children):
             _, b = ring[(bisect(ring, (key, parent)) + step) % len(ring)]
             failures += 1
             if (a, b) not in seen and not hierarchy.overlap(a, b):
                 failures = 0
-                yield Cluster(NEGATIVE, (_under(a, b),))
+                yield Cluster(NEGATIVE, (under(a, b),))
             seen.add((a, b))
             if failures == PATIENCE:
                 break

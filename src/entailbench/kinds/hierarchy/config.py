@@ -1,14 +1,18 @@
 """The config keys of a hierarchy suite."""
 
 import re
-from typing import Annotated, Literal, Self
+from builtins import property as computed
+from pathlib import Path
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from entailbench.kinds.config import Suite
 from entailbench.validation.sections import Amount, Count, Download, Section, Several, Share, Source, Url, as_list
 
-TABLE_FILE = re.compile(r"\.(csv|tsv|tab|txt|xlsx?)$", re.I)
+TABLE_FILE = re.compile(r"\.(csv|tsv|tab|txt|xlsx?|md|markdown)$", re.I)
+TREE_FILE = re.compile(r"\.(json|ya?ml)$", re.I)
+Family = Literal["edge", "inverse", "negative", "transitivity", "inheritance"]
 # YAML reads a name such as 1001 or 2020-01-01 as a number or a date, so this turns it back into text.
 Text = Annotated[str, BeforeValidator(lambda value: value if isinstance(value, bool | list | dict) else str(value))]
 Names = Annotated[list[str], BeforeValidator(as_list)]
@@ -25,6 +29,15 @@ class Columns(Section):
     child: Text | None = None
     parent: Text | None = None
     label: Text | None = None
+    path: Text | None = None
+    code: Text | None = None
+    tiers: Annotated[list[Text], Field(min_length=2)] | None = None
+    children: Text | None = None
+    """In JSON or YAML, the key under which a record holds its children."""
+
+
+def _one_or_many(value: object) -> object:
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
 
 
 def _source_tag(value: object) -> str:
@@ -37,9 +50,14 @@ class Settings(Suite):
     source: Annotated[
         Annotated[Endpoint, Tag("<endpoint>")] | Annotated[Several[Source], Tag("<files>")], Discriminator(_source_tag)
     ]
-    top: Text | None = None
+    top: Annotated[
+        Annotated[Text | None, Tag("<one>")] | Annotated[Several[Text], Tag("<list>")],
+        Discriminator(lambda value: "<list>" if isinstance(value, list) else "<one>"),
+        BeforeValidator(_one_or_many),
+    ] = None
     property: Text | None = None
     property_label: Text | None = None
+    own_values: Literal["add", "replace"] | None = None
     leaves: Annotated[
         Annotated[Literal["all"], Tag("<all>")]
         | Annotated[Count, Tag("<count>")]
@@ -48,7 +66,13 @@ class Settings(Suite):
     ] = "all"
     links: Several[Literal["subclass", "instance"]] = ["subclass", "instance"]
     language: Annotated[str, Field(pattern=r"^[a-z]{2,3}(-[a-z0-9]+)*$")] = "en"
+    layout: Literal["parents", "paths", "tiers", "codes", "outline"] | None = None
     columns: Columns = Columns()
+    separator: str | None = None
+    relation: Literal["kind_of", "filed_under", "part_of"] = "kind_of"
+    negatives: Literal["random", "near"] = "random"
+    families: Several[Family] = list(get_args(Family))
+    decisions: Names = []
     refresh: Text | None = None
     sample: Count | None = None
     paraphrases: Annotated[Count, Field(ge=4, le=6)] = 4
@@ -61,14 +85,29 @@ class Settings(Suite):
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
         if isinstance(self.source, Endpoint):
-            for name in [self.top, *(self.leaves if isinstance(self.leaves, list) else [])]:
-                if not re.fullmatch(r"Q\d+", name or ""):
+            for name in [*(self.tops or [""]), *(self.leaves if isinstance(self.leaves, list) else [])]:
+                if not re.fullmatch(r"Q\d+", name):
                     raise ValueError("reads an endpoint, so `top` and any listed `leaves` must be ids such as Q188451")
             if self.property and not re.fullmatch(r"P\d+", self.property):
                 raise ValueError("reads an endpoint, so `property` must be an id such as P3095")
         if self.judges and not self.proposers:
             raise ValueError("has `judges` and no `proposers`; add them")
+        if inside := [
+            name for name in self.decisions if Path(name).resolve().is_relative_to(Path("results").resolve())
+        ]:
+            raise ValueError(f"has {inside[0]} in `decisions`, but runs write over results/; move the file out of it")
         return self
+
+    @computed
+    def tops(self) -> list[str]:
+        return self.top if isinstance(self.top, list) else [self.top] if self.top else []
+
+    @computed
+    def chosen_layout(self) -> str | None:
+        """The layout that `layout` names, or that a key of `columns` implies."""
+        named = {"paths": self.columns.path, "tiers": self.columns.tiers, "codes": self.columns.code}
+        named["parents"] = self.columns.parent or self.columns.child
+        return self.layout or next((layout for layout, column in named.items() if column), None)
 
     def parts(self) -> dict[str, int]:
         return {"all": self.sample or 1}  # With no `sample`, the size is unknown, and the part is one shard.

@@ -15,29 +15,39 @@ from entailbench.metrics.standard import SHARED, shared_among
 CLASSES = ["consistent_agreement", "consistent_disagreement_fp", "consistent_disagreement_fn", "inconsistent"]
 
 
-def classify(votes: pd.DataFrame) -> pd.DataFrame:
+def classify(votes: pd.DataFrame, as_in_paper: bool = False) -> pd.DataFrame:
     """Returns a row of flags for each cluster, run and repeat. The votes need `yes`, `no`, `holds` and `role`.
 
-    A reply that is neither yes nor no is a hedge, and makes its cluster inconsistent.
+    A cluster is inconsistent if the wordings of one fact get different answers, if its premises are granted and its
+    conclusion is denied, or if a reply is a hedge: neither yes nor no. The paper also counts one in which a premise is
+    denied and another fact is granted, though that is no contradiction if the source is wrong.
     """
+    keys = [*RUN, "family", *GROUPS, "repeat"]
+    by_fact = votes.groupby([*keys, "subject", "object"])
     premise = votes["role"] == "premise"
     flags = votes.assign(
+        wavers=by_fact["yes"].transform("any") & by_fact["no"].transform("any"),
         hedged=~(votes["yes"] | votes["no"]),
         premises_granted=votes["yes"] | ~premise,
         premise_denied=votes["no"] & premise,
         conclusion_denied=votes["no"] & ~premise,
-    ).groupby([*RUN, "family", *GROUPS, "repeat"])
+    ).groupby(keys)
     every = flags[["yes", "no", "holds", "premises_granted"]].all()
-    some = flags[["hedged", "premise_denied", "conclusion_denied"]].any()
+    some = flags[["wavers", "hedged", "premise_denied", "conclusion_denied"]].any()
     has_premises = every.index.get_level_values("family").isin([TRANSITIVITY, INHERITANCE])
+    is_violation = every["premises_granted"] & some["conclusion_denied"]
+    is_inconsistent = (
+        ~(every["yes"] | every["no"])
+        if as_in_paper
+        else some["wavers"] | some["hedged"] | (is_violation & has_premises)
+    )
     classes = [
         (every["yes"] & every["holds"]) | (every["no"] & ~every["holds"]),
         every["yes"] & ~every["holds"],
-        every["no"] & every["holds"],
-        ~(every["yes"] | every["no"]),
+        ~every["yes"] & every["holds"] & ~is_inconsistent,
+        is_inconsistent,
     ]
     table = pd.DataFrame(dict(zip(CLASSES, classes, strict=True)) | {"hedged": some["hedged"]}).astype(float)
-    is_violation = every["premises_granted"] & some["conclusion_denied"]
     table["axiom_violation_rate"] = is_violation.astype(float).where(has_premises)
     table["premise_denied"] = some["premise_denied"].astype(float).where(has_premises)
     return table

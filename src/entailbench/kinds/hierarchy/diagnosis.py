@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Mapping
 import pandas as pd
 
 from entailbench.core.item import ALL
-from entailbench.kinds.hierarchy.consistency import classify, consistency_metrics, gain_metrics
+from entailbench.kinds.hierarchy.consistency import CLASSES, classify, consistency_metrics, gain_metrics
+from entailbench.kinds.hierarchy.curation import Curation
 from entailbench.kinds.hierarchy.review import Entry, review_queue, top_share
 from entailbench.kinds.hierarchy.votes import votes_of
 
@@ -16,16 +17,20 @@ def diagnose_clusters(
     reminded: Iterable[pd.DataFrame],
     tops: Mapping[str, int],
     baselines: Collection[str],
+    curations: Mapping[str, Curation],
 ) -> tuple[pd.DataFrame, dict[str, list[Entry]]]:
     """Returns the consistency metrics, and each suite's review queue.
 
-    `items` and `tops` (the key `review_top`) are by suite. Each of `reminded` has one model's scores `with_facts`.
+    `items`, `tops` (the key `review_top`) and `curations` are by suite. Each of `reminded` has one model's scores
+    `with_facts`.
     """
     votes = {suite: votes_of(own, scores[scores["suite"] == suite]) for suite, own in items.items()}
-    clusters = classify(pd.concat(votes.values(), ignore_index=True))
-    metrics = [consistency_metrics(clusters, {suite: own["group_id"].nunique() for suite, own in items.items()})]
+    every_vote = pd.concat(votes.values(), ignore_index=True)
+    clusters, sizes = classify(every_vote), {suite: own["group_id"].nunique() for suite, own in items.items()}
+    by_paper = consistency_metrics(classify(every_vote, as_in_paper=True)[CLASSES], sizes).assign(scoring="paper")
+    metrics = [consistency_metrics(clusters, sizes), by_paper]
     metrics += [gain_metrics(clusters, votes_of(items[again["suite"].iloc[0]], again)) for again in reminded]
-    queues = {suite: review_queue(own[~own["model"].isin(baselines)]) for suite, own in votes.items()}
+    queues = {suite: review_queue(own[~own["model"].isin(baselines)], curations[suite]) for suite, own in votes.items()}
     everyone = dict.fromkeys(["part", "model", "mode", "setting", "answer_type"], ALL) | {"scoring": "strict"}
     for suite, queue in queues.items():
         if queue:

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 
@@ -12,11 +12,12 @@ from entailbench.core import seeds
 from entailbench.core.errors import UserError
 from entailbench.core.funnel import Funnel
 from entailbench.kinds.hierarchy.config import Settings
-from entailbench.kinds.hierarchy.rdf_files import local_name
-from entailbench.kinds.hierarchy.statements import ENTITY, Statements
+from entailbench.kinds.hierarchy.naming import distinct_names
+from entailbench.kinds.hierarchy.statements import ENTITY, TWO_PARENTS, Statements, local_name
 
 MOST_SUSPECTS, NEARLY_THE_SAME = 10, 0.85
 CACHED_SUBTREES = 1024
+MOST_BRANCHES = 50  # Only the largest get a slice of the metrics.
 
 
 def _reachable(steps: "dict[str, list[str]] | nx.DiGraph[str]", starts: Iterable[str]) -> set[str]:
@@ -60,7 +61,8 @@ def _likely_typos(graph: "nx.DiGraph[str]", labels: dict[str, str]) -> Iterator[
     """Yields "typo, for name" for each root whose label is nearly another concept's, as a mistyped parent's is."""
     names = {labels[node].casefold(): node for node in graph if node in labels}
     tops = [node for node in names.values() if not graph.out_degree(node)]
-    for top in sorted(tops, key=lambda node: graph.in_degree(node))[:MOST_SUSPECTS] if len(tops) > 1 else ():
+    typed = [top for top in tops if top == labels[top]]  # A parent that is given by id cannot be mistyped in this way.
+    for top in sorted(typed, key=lambda node: graph.in_degree(node))[:MOST_SUSPECTS] if len(tops) > 1 else ():
         own = labels[top].casefold()
         for close in difflib.get_close_matches(own, names.keys() - {own}, 3, NEARLY_THE_SAME):
             if not graph.has_edge(names[close], top) and re.sub(r"\d", "", close) != re.sub(r"\d", "", own):
@@ -71,27 +73,29 @@ def _likely_typos(graph: "nx.DiGraph[str]", labels: dict[str, str]) -> Iterator[
 class Hierarchy:
     """The concepts that a suite asks about. `graph` has the source's own edges, from child to parent.
 
-    `names` lacks any concept that has no label, shares its label, or is in a cycle that another concept stands for.
-    Such a concept is never asked about, but its links still count. `values` has each concept's values of `property`.
+    `names` lacks any concept that has no name of its own, is deprecated, or is merged with another. Such a concept is
+    never asked about, but its links still count. `values` has each named concept's own values of `property`.
     """
 
     def __init__(self, source: Statements, settings: Settings, seed: int, counts: Funnel) -> None:
         labels = {e: text for e, text in source.labels.items() if text and not _is_bare_id(e, text)}
+        self.labels, self._implied = labels, source.implied
         graph: nx.DiGraph[str] = nx.DiGraph()
+        self._whole = graph
         for child, parent, link in sorted(source.edges):  # If a pair has both links, "subclass" sorts last and wins.
             if link in settings.links and child != parent:
                 graph.add_edge(child, parent, link=link)
-        self.top = _find_concept(settings.top, "top", graph, labels) if settings.top else None
-        if self.top:
-            inside = _reachable(graph.reverse(copy=False), [self.top])
+        self.tops = sorted({_find_concept(name, "top", graph, labels) for name in settings.tops})
+        if self.tops:
+            inside = _reachable(graph.reverse(copy=False), self.tops)
             # In a slice of Wikidata, other roots are normal. Elsewhere, another root is often a mistyped parent.
-            strays = set(graph) - inside - _reachable(graph, inside) if not self.top.startswith(ENTITY) else set()
+            strays = set(graph) - inside - _reachable(graph, inside) if not self.tops[0].startswith(ENTITY) else set()
             counts.warn("concepts left out, as they are not under `top`", sorted(strays))
             graph = _sorted_subgraph(graph, inside)
         else:
             counts.warn("parents with no parent, which may be mistyped", list(_likely_typos(graph, labels)))
         if not graph.number_of_edges():
-            top = settings.top or "any concept"
+            top = " or ".join(settings.tops) or "any concept"
             raise UserError(f"There is nothing under {top}. Check `top`, `links` and `source`.")
         if isinstance(settings.leaves, list):
             leaves = [_find_concept(name, "leaves", graph, labels) for name in settings.leaves]
@@ -102,32 +106,37 @@ class Hierarchy:
             leaves = [node for node in graph if node in labels and not graph.in_degree(node)]
             leaves.sort(key=lambda leaf: seeds.digest("leaves", seed, leaf))
             selected = _reachable(graph, leaves[: settings.leaves])
-        self.names = self._usable_names(selected, labels, counts)
+        self.names = self._usable_names(selected, source.retired, counts)
+        self.ambiguous = {case for step, case in source.warnings if step == TWO_PARENTS}
+        self.relation = settings.relation
         self.property = source.notes.get("property")
         self.property_label = settings.property_label or labels.get(self.property or "")
         self.values: dict[str, list[str]] = defaultdict(list)
+        self.stated_values: dict[str, list[str]] = defaultdict(list)
         self.value_names = {value: labels[value] for _, value in source.values if value in labels}
         for concept, value in sorted(source.values):
+            self.stated_values[concept].append(value)
             if concept in self.names and value in labels:
                 self.values[concept].append(value)
-        self.domain = labels.get(self.top or "")
+        self.domain = labels.get(self.tops[0]) if len(self.tops) == 1 else None
         counts.count("concepts", len(selected))
         counts.count("asserted edges", sum(graph.out_degree(node) for node in selected))
         counts.count("concepts with several parents", sum(graph.out_degree(node) > 1 for node in selected))
 
-    def _usable_names(self, selected: set[str], labels: dict[str, str], counts: Funnel) -> dict[str, str]:
-        """Returns the labels that each name one concept, and warns of the rest. Also sets `self._cycles`."""
-        names = {node: labels[node] for node in sorted(selected) if node in labels}
-        counts.warn("concepts with no label, not asked about", sorted(selected - set(names)))
+    def _usable_names(self, selected: set[str], retired: set[str], counts: Funnel) -> dict[str, str]:
+        """Returns a name for each concept that can have its own, and warns of the rest. Also sets `self._cycles`."""
+        labels = self.labels
+        names = {node: labels[node] for node in sorted(selected - retired) if node in labels}
+        counts.warn(
+            "deprecated concepts, not asked about", [f"{n} ({labels.get(n)})" for n in sorted(selected & retired)]
+        )
+        counts.warn("concepts with no label, not asked about", sorted(selected - retired - set(names)))
         self._cycles = [sorted(c) for c in nx.strongly_connected_components(self.graph) if len(c) > 1 and c & selected]
         counts.warn("cycles, each merged into one concept", sorted(" = ".join(cycle) for cycle in self._cycles))
         for cycle in self._cycles:
-            for other in sorted((node for node in cycle if node in names), key=lambda node: node != self.top)[1:]:
+            for other in sorted((node for node in cycle if node in names), key=lambda node: node not in self.tops)[1:]:
                 del names[other]
-        uses = Counter(name.casefold() for name in names.values())
-        shared = {node for node, name in names.items() if uses[name.casefold()] > 1 and node != self.top}
-        counts.warn("concepts that share a label, not asked about", [f"{n} ({names[n]})" for n in sorted(shared)])
-        return {node: name for node, name in names.items() if node not in shared}
+        return distinct_names(names, self.graph, labels, self.tops, counts)
 
     @cached_property
     def parents(self) -> dict[str, list[str]]:
@@ -152,14 +161,56 @@ class Hierarchy:
     def ancestors(self, concept: str) -> list[str]:
         return sorted(_reachable(self.parents, self.parents[concept]))
 
+    def path(self, start: str, end: str) -> list[str]:
+        """Returns a shortest path of the source's edges, or an empty list."""
+        try:
+            return nx.shortest_path(self.graph, start, end)
+        except nx.NetworkXNoPath:
+            return []
+
     @cached_property
-    def _descendants_of(self) -> Callable[[str], set[str]]:
+    def descendants(self) -> Callable[[str], set[str]]:
+        """Returns a concept with everything under it."""
         children = {node: list(self.graph.pred[node]) for node in self.graph}
         return lru_cache(CACHED_SUBTREES)(lambda node: _reachable(children, [node]))
 
     def overlap(self, first: str, second: str) -> bool:
         """Says whether one concept is under the other, or anything in the source is under both."""
-        return not self._descendants_of(first).isdisjoint(self._descendants_of(second))
+        return not self.descendants(first).isdisjoint(self.descendants(second))
+
+    @cached_property
+    def _possible_parents(self) -> dict[str, list[str]]:
+        found = defaultdict(list, {node: list(self._whole[node]) for node in self._whole})
+        for child, parent in self._implied:
+            found[child].append(parent)
+        return found
+
+    @cached_property
+    def _namesakes(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for node in self.graph:
+            if node in self.labels:
+                found[self.labels[node].casefold()].append(node)
+        return found
+
+    def possible_ancestors(self, *concepts: str) -> set[str]:
+        """Returns the concepts with all that they are under, even by an import or a mapping."""
+        return _reachable(self._possible_parents, concepts)
+
+    def may_be_under(self, child: str, parent: str) -> bool:
+        """Says whether any concept that has the label of `child` is under any that has the label of `parent`."""
+        children, parents = (self._namesakes[self.labels[end].casefold()] for end in (child, parent))
+        return not self.possible_ancestors(*children).isdisjoint(parents)
+
+    @cached_property
+    def branches(self) -> dict[str, str]:
+        """Names each concept's largest top-level branch: a root or, if there is just one, a child of it."""
+        below = {node for parents in self.parents.values() for node in parents}
+        heads = self.tops or [node for node, parents in self.parents.items() if not parents and node in below]
+        if len(heads) == 1:
+            heads = [node for node, parents in self.parents.items() if heads[0] in parents and node in below]
+        heads = sorted((node for node in heads if node in self.names), key=lambda node: -len(self.descendants(node)))
+        return {one: self.names[head] for head in reversed(heads[:MOST_BRANCHES]) for one in self.descendants(head)}
 
 
 def _sorted_subgraph(graph: "nx.DiGraph[str]", nodes: set[str]) -> "nx.DiGraph[str]":

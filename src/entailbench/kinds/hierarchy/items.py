@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-import networkx as nx
-
 from entailbench.core import seeds
 from entailbench.core.item import CLOSED_WORLD, ENTAILED, Item
-from entailbench.kinds.hierarchy.clusters import INHERITANCE, SUBCONCEPT, Cluster, Fact
+from entailbench.kinds.hierarchy.clusters import INHERITANCE, INVERSE, SUBCONCEPT, Cluster, Fact
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
 from entailbench.kinds.hierarchy.statements import INSTANCE, SUBCLASS
 from entailbench.kinds.hierarchy.wording import Wording
@@ -23,22 +21,19 @@ class HierarchyItem(Item):
     role: str
     subject_label: str
     object_label: str
+    predicate_label: str
     path: list[str] = field(hash=False)
     links: list[str] = field(hash=False)
 
 
-def _path(hierarchy: Hierarchy, start: str, end: str) -> list[str]:
-    try:
-        return nx.shortest_path(hierarchy.graph, start, end)
-    except nx.NetworkXNoPath:
-        return []
-
-
-def _proof_fields(hierarchy: Hierarchy, cluster: Cluster, fact: Fact) -> Row:
+def _proof_fields(hierarchy: Hierarchy, wording: Wording, cluster: Cluster, fact: Fact) -> Row:
     """Returns the item's fields that show the fact's path in the source. Raises if the source contradicts the gold."""
     is_value = fact.predicate != SUBCONCEPT
     owner = cluster.facts[1].subject if cluster.family == INHERITANCE else ""
-    path = _path(hierarchy, fact.subject, owner if is_value else fact.object)
+    if is_value and not cluster.holds:
+        reason = "The source gives the concept other values of the property, and not this one."
+        return {"path": [], "links": [], "explanation": [reason], "evidence": CLOSED_WORLD}
+    path = hierarchy.path(fact.subject, owner if is_value else fact.object)
     if bool(path) != cluster.holds or (is_value and fact.object not in hierarchy.values[owner]):
         raise AssertionError(f"The source's edges do not bear out {fact} in {cluster}")
     links = [hierarchy.graph[a][b]["link"] for a, b in pairwise(path)]
@@ -47,9 +42,9 @@ def _proof_fields(hierarchy: Hierarchy, cluster: Cluster, fact: Fact) -> Row:
     steps = list(zip(path, links, path[1:], strict=False))
     explanation = []
     for a, link, b in steps:
-        relation = hierarchy.property_label if link == hierarchy.property else f"{link} of"
-        target = hierarchy.names.get(b) or hierarchy.value_names.get(b, "(unnamed)")
-        explanation.append(f"{hierarchy.names.get(a, '(unnamed)')} - {relation} - {target}")
+        relation = hierarchy.property_label if link == hierarchy.property else wording.link_name(link)
+        start, end = (hierarchy.names.get(one) or hierarchy.labels.get(one, "(unnamed)") for one in (a, b))
+        explanation.append(f"{start} - {relation} - {end}")
     return {
         "path": path,
         "links": links,
@@ -61,16 +56,19 @@ def _proof_fields(hierarchy: Hierarchy, cluster: Cluster, fact: Fact) -> Row:
 
 
 def cluster_items(
-    hierarchy: Hierarchy, wording: Wording, cluster: Cluster, suite: str, paraphrases: int
+    hierarchy: Hierarchy, wording: Wording, cluster: Cluster, suite: str, paraphrases: int, match: str | None
 ) -> Iterator[HierarchyItem]:
     group = f"{suite}/all/{seeds.digest(cluster)[:16]}"
-    turn = 0
+    turn, first = 0, cluster.facts[0]
+    branch = hierarchy.branches.get(first.object if cluster.family == INVERSE else first.subject)
     for number, fact in enumerate(cluster.facts):
         shared = {
             **fact._asdict(),
-            **_proof_fields(hierarchy, cluster, fact),
+            **_proof_fields(hierarchy, wording, cluster, fact),
             **yes_no_fields(),
             "group_id": group,
+            "branch": branch,
+            "match_id": match and f"{suite}/all/{match}",
             "concept_id": fact.subject,
             "family": cluster.family,
             "role": "conclusion" if number == len(cluster.facts) - 1 else "premise",
@@ -80,6 +78,9 @@ def cluster_items(
             "stated": ["false"],  # The questions are closed-book.
             "subject_label": wording.name(fact.subject),
             "object_label": wording.name(fact.object),
+            "predicate_label": hierarchy.relation.replace("_", " ")
+            if fact.predicate == SUBCONCEPT
+            else hierarchy.property_label,
         }
         shared["tags"] = " ".join(sorted(set(shared["links"])))
         shared["slices"] = [f"tag={link}" for link in sorted({SUBCLASS, INSTANCE} & set(shared["links"]))]

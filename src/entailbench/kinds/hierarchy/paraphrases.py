@@ -60,7 +60,8 @@ def accepted_by(answers: Answers, references: Sequence[str], candidates: Iterabl
 def proposal_prompt(hierarchy: Hierarchy, templates: Templates, seed: int) -> Row:
     """Words the request for templates (the paper's step 3)."""
     examples = [f"X = {hierarchy.names[a]}, Y = {hierarchy.names[b]}" for a, b in held_out_edges(hierarchy, seed)]
-    text = templates.fill("propose", domain=hierarchy.domain or "these", examples="\n".join(examples[:EXAMPLES]))
+    key = "propose" if hierarchy.relation == "kind_of" else f"{hierarchy.relation}.propose"
+    text = templates.fill(key, domain=hierarchy.domain or "these", examples="\n".join(examples[:EXAMPLES]))
     return {"item_id": "templates", "prompt": text, "answer_type": FREE_TEXT}
 
 

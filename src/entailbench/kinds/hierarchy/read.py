@@ -1,29 +1,36 @@
 """Reads a hierarchy suite's source: its files, a stored snapshot or a SPARQL endpoint."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from entailbench.core.errors import UserError
 from entailbench.core.funnel import Funnel
 from entailbench.core.progress import log
-from entailbench.kinds.hierarchy.config import TABLE_FILE, Endpoint, Settings
+from entailbench.kinds.hierarchy.config import TABLE_FILE, TREE_FILE, Endpoint, Settings
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
-from entailbench.kinds.hierarchy.rdf_files import read_rdf
+from entailbench.kinds.hierarchy.reading.layouts import read_layout
 from entailbench.kinds.hierarchy.sparql import pull, snapshot_path
 from entailbench.kinds.hierarchy.statements import Statements
-from entailbench.kinds.hierarchy.table_files import read_table
 from entailbench.results import tables
 from entailbench.sources.files import SourceFile, SourceReader
 
 
+def _is_rdf(name: str, content: bytes) -> bool:
+    if TREE_FILE.search(name):
+        return bool(re.search(rb'"@(context|id|graph)"', content))
+    return not (content.startswith(b"PK") or TABLE_FILE.search(name))
+
+
 def read_files(files: Sequence[SourceFile], suite: Settings) -> Statements:
-    """Parses RDF files and tables into one set of statements."""
+    """Parses files of any layout into one set of statements."""
     statements = Statements()
-    for name, content in files:
-        if content.startswith(b"PK") or TABLE_FILE.search(name):
-            read_table(name, content, suite, statements)
-        else:
-            read_rdf(name, content, suite.language, suite.property, statements)
+    if linked := [file for file in files if _is_rdf(*file)]:
+        from entailbench.kinds.hierarchy.reading.rdf import read_rdf  # Tables need neither rdflib nor Java.
+
+        read_rdf(linked, suite, statements)
+    for name, content in (file for file in files if file not in linked):
+        read_layout(name, content, suite, statements)
     if suite.property and "property" not in statements.notes:
         raise UserError(
             f"`property` names {suite.property}, which the source does not use. Give its IRI or local name."

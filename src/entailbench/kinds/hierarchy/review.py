@@ -1,7 +1,7 @@
 """The review queue: the facts on which models disagree with the graph, with the likely causes first."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -10,26 +10,28 @@ import numpy as np
 import pandas as pd
 
 from entailbench.core.reply import model_label
-from entailbench.kinds.hierarchy.clusters import Fact
-from entailbench.kinds.hierarchy.statements import ENTITY
-from entailbench.results import tables
-from entailbench.results.tables import FLAG, FLOAT, INT, TEXT, TEXTS, Row
+from entailbench.kinds.hierarchy.clusters import SUBCONCEPT, Fact
+from entailbench.kinds.hierarchy.curation import Curation
 
 DISPUTED = 0.5  # A fact is disputed if this share of the votes is against the graph.
 RESAMPLES = 1000
-QUEUE = tables.schema(
-    **dict.fromkeys(["suite", *Fact._fields, "subject_label", "object_label", "verdict"], TEXT),
-    **{"top": INT, "holds": FLAG, "deduced": FLAG, "disagreements": INT, "rate": FLOAT, "dissenters": TEXTS},
-)
 
 
-@dataclass
+@dataclass(eq=False)
 class Entry:
     fact: Fact
     item: dict[Any, Any]
     votes: dict[str, tuple[int, int]] = field(default_factory=dict)  # Yeses and noes, by model and mode.
-    blame: list[tuple[str, str]] = field(default_factory=list)  # The proof's disputed edges, or else all its edges.
-    explained: bool = False  # Whether the fact is deduced through a disputed edge.
+    cause: "Entry | None" = None  # The disputed fact that this one follows from.
+    follows: "list[Entry]" = field(default_factory=list)
+    place: str = ""
+    better_parent: str = ""
+    decision: str = ""
+    note: str = ""
+
+    @property
+    def blame(self) -> list[tuple[str, str]]:
+        return list(pairwise(self.item["path"]))
 
     @property
     def votes_against(self) -> dict[str, int]:
@@ -57,8 +59,40 @@ class Entry:
         return "every model disputes the graph" if len(models) > 1 else "the only model that answered disagrees"
 
 
-def review_queue(votes: pd.DataFrame) -> list[Entry]:
-    """Returns the facts with any vote against the graph. Disputed edges precede the facts deduced through them."""
+def _cause(entry: Entry, disputed: Mapping[str, Sequence[Entry]], curation: Curation) -> Entry | None:
+    """Returns the disputed fact of the source that explains this one. `disputed` has them by subject.
+
+    That is the shortest one along a true fact's proof. A false fact that the models affirm is explained by a disputed
+    edge that it reverses, or by one that may have put its subject in the wrong place.
+    """
+    fact, path = entry.fact, list(entry.item["path"])
+    if entry.item["holds"]:
+        at = {node: n for n, node in enumerate(path)}
+        along = (one for node in path for one in disputed.get(node, ()) if one is not entry)
+        spans = {one: at[one.fact.object] - at[one.fact.subject] for one in along if one.fact.object in at}
+        return min((one for one in spans if spans[one] > 0), key=spans.__getitem__, default=None)
+    if fact.predicate != SUBCONCEPT or entry.rate < DISPUTED:
+        return None
+    turned = [one for one in disputed.get(fact.object, ()) if one.fact.object == fact.subject]
+    above = (one for node in curation.ancestors(fact.subject) for one in disputed.get(node, ()))
+    return next(iter(turned), None) or next((one for one in above if len(one.item["links"]) == 1), None)
+
+
+def _better_parent(entry: Entry, facts: Sequence[Entry], curation: Curation) -> str:
+    """Names where the models would put the subject: a concept that they affirm, or else the next ancestor they do."""
+    affirmed = [one for one in (*entry.follows, *facts) if not one.item["holds"] and one.rate > DISPUTED]
+    if affirmed := [
+        one for one in affirmed if one.fact.predicate == SUBCONCEPT and one.fact.object != entry.fact.subject
+    ]:
+        best = max(affirmed, key=lambda one: (one.fact.subject == entry.fact.subject, one.rate))
+        return str(best.item["object_label"])
+    granted = {one.fact.object: one for one in facts if one.item["holds"] and one.votes and one.rate < DISPUTED}
+    nearest = next((node for node in curation.ancestors(entry.fact.object) if node in granted), None)
+    return str(granted[nearest].item["object_label"]) if nearest else ""
+
+
+def review_queue(votes: pd.DataFrame, curation: Curation) -> list[Entry]:
+    """Returns the facts with any vote against the graph, the likely causes first. Each fact has its `cause`, if any."""
     entries: dict[Fact, Entry] = {}
     # A fact recurs as a premise of many clusters. Each wording of it counts once.
     for row in votes.drop_duplicates(["model", "mode", "repeat", *Fact._fields, "question"]).to_dict("records"):
@@ -68,20 +102,33 @@ def review_queue(votes: pd.DataFrame) -> list[Entry]:
             voter = model_label(row["model"], row["mode"])
             yes, no = entry.votes.get(voter, (0, 0))
             entry.votes[voter] = (yes + row["yes"], no + row["no"])
-    disputed = {(fact.subject, fact.object) for fact, e in entries.items() if e.item["holds"] and e.rate >= DISPUTED}
-    disputes_caused: Counter[tuple[str, str]] = Counter()
-    for fact, entry in entries.items():
-        steps = list(pairwise(entry.item["path"]))
-        entry.blame = [step for step in steps if step in disputed] or steps
-        entry.explained = len(steps) > 1 and not disputed.isdisjoint(steps)
-        if entry.explained and (fact.subject, fact.object) in disputed:
-            disputes_caused.update(entry.blame)
+    by_subject: dict[str, list[Entry]] = defaultdict(list)
+    for fact in sorted(entries):
+        by_subject[fact.subject].append(entries[fact])
+    disputed = {
+        subject: [one for one in own if one.item["holds"] and one.rate >= DISPUTED]
+        for subject, own in by_subject.items()
+    }
+    queue = sorted((entry for entry in entries.values() if entry.disagreements), key=lambda e: (-e.rate, e.fact))
+    causes = {entry: _cause(entry, disputed, curation) for entry in queue}
+    for entry in queue:
+        seen = [entry]
+        while (cause := causes[seen[-1]]) and cause not in seen:
+            seen.append(cause)
+        if seen[1:] and not cause:
+            entry.cause = seen[-1]
+            seen[-1].follows.append(entry)
+    for entry in queue:
+        entry.place = curation.place(entry.item["path"])
+        if decision := curation.decision(entry.fact.subject, entry.fact.object):
+            entry.decision, entry.note = decision.verdict, decision.note
+        if entry.fact.predicate == SUBCONCEPT and entry in disputed[entry.fact.subject] and not entry.cause:
+            entry.better_parent = _better_parent(entry, by_subject[entry.fact.subject], curation)
 
     def rank(entry: Entry) -> tuple[object, ...]:
-        is_cause = entry.rate >= DISPUTED and not entry.explained
-        return (not is_cause, -entry.rate, -disputes_caused[entry.fact.subject, entry.fact.object], entry.fact)
+        return bool(entry.cause), -entry.rate, -sum(one.rate >= DISPUTED for one in entry.follows), entry.fact
 
-    return sorted((entry for entry in entries.values() if entry.disagreements), key=rank)
+    return sorted(queue, key=rank)
 
 
 def top_share(queue: Sequence[Entry], top: int) -> dict[str, float]:
@@ -95,32 +142,3 @@ def top_share(queue: Sequence[Entry], top: int) -> dict[str, float]:
     low, high = np.quantile(resampled, [0.025, 0.975])
     value = share_of_top(counts)
     return {"value": value, "low": min(low, value), "high": max(high, value), "n": len(queue), "groups": len(queue)}
-
-
-def review_sheet(queues: dict[str, list[Entry]]) -> list[Sequence[object]]:
-    """Returns the header and rows of `review.csv`."""
-    voters = sorted({voter for queue in queues.values() for entry in queue for voter in entry.votes})
-    header = ["suite", "rank", *Fact._fields, "subject_label", "object_label", "graph_says", "links", "verdict"]
-    header += ["dissenters", "disagreement_rate", "disagreement_share", "blame", "subject_url", "object_url"]
-    rows: list[Sequence[object]] = [header + [f"{voter}: {vote}" for voter in voters for vote in ("yes", "no")]]
-    for suite, queue in queues.items():
-        total = sum(entry.disagreements for entry in queue)
-        for rank, entry in enumerate(queue, 1):
-            item, ends = entry.item, (entry.fact.subject, entry.fact.object)
-            row = [suite, rank, *entry.fact, item["subject_label"], item["object_label"]]
-            row += ["yes" if item["holds"] else "no", " ".join(item["links"]), entry.verdict]
-            row += [", ".join(entry.dissenters), round(entry.rate, 4), round(entry.disagreements / total, 6)]
-            row += ["; ".join(f"{a} > {b}" for a, b in entry.blame)]
-            row += [
-                end.replace(ENTITY, "https://www.wikidata.org/wiki/") if end.startswith("http") else "" for end in ends
-            ]
-            rows.append(row + [count for voter in voters for count in entry.votes.get(voter, ("", ""))])
-    return rows
-
-
-def queue_rows(suite: str, queue: Sequence[Entry], top: int) -> Iterator[Row]:
-    """Yields the suite's rows of `queue.parquet`, from which the report shows the queue."""
-    for entry in queue:
-        row = {"suite": suite, "top": top, **entry.fact._asdict(), "deduced": len(entry.item["links"]) > 1}
-        row |= {name: entry.item[name] for name in ("subject_label", "object_label", "holds")}
-        yield row | {name: getattr(entry, name) for name in ("disagreements", "rate", "verdict", "dissenters")}

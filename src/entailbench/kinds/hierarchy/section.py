@@ -1,22 +1,39 @@
 """This kind's part of the report: the tables and heat maps of the paper on conceptual diagnostics."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
+from entailbench.english.phrases import counted, listed
 from entailbench.kinds.hierarchy.clusters import EDGE, INHERITANCE, INVERSE, NEGATIVE, SUBCONCEPT, TRANSITIVITY
 from entailbench.kinds.hierarchy.consistency import CLASSES
+from entailbench.kinds.hierarchy.curation import UNMATCHED
+from entailbench.kinds.hierarchy.decisions import ACCEPTED
 from entailbench.kinds.hierarchy.review import DISPUTED
-from entailbench.metrics.presentation import Edge, Graph, HeatMap, Line, Number, Presentation, Table, with_interval
+from entailbench.kinds.hierarchy.review_tables import OPEN
+from entailbench.metrics.presentation import (
+    Edge,
+    Entry,
+    Graph,
+    HeatMap,
+    Line,
+    Link,
+    Number,
+    Presentation,
+    Remark,
+    Table,
+    with_interval,
+)
 from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric
 from entailbench.results.tables import Row
 
 _NOTE = (
     "A cluster's questions all have one answer. Consistent agreement: the model always gives it. Consistent "
-    "disagreement: it always gives the other, a false yes (fp) or a false no (fn). Accuracy is per question, and a "
-    "premise that several clusters share is asked once and counts in each. Yes and no are not "
-    "balanced, so read all of these beside the baselines."
+    "disagreement: it says a false yes (fp) or a false no (fn), and does not contradict itself. Accuracy is per "
+    "question, and a premise that several clusters share is asked once and counts in each. Yes and no may be uneven, "
+    "so read all of these beside the baselines."
 )
-SHOWN_FACTS, PICTURED_EDGES = 20, 25
+SHOWN_FACTS, PICTURED_EDGES, NAMED_DISPUTES, SHOWN_DECISIONS = 20, 25, 3, 50
 _HEAT_MAP_TITLES = {
     "inconsistent": "Inconsistent clusters",
     "consistent_disagreement_fn": "Clusters that are always denied, against the source",
@@ -29,10 +46,12 @@ def _breakdown_tables(suite: SuiteMetrics) -> list[Table]:
     return [
         suite.table(
             "Inconsistent clusters, by family",
-            "A cluster asks one fact, or a chain of them, in several ways. It is inconsistent if the answers differ. "
-            "A hedge is a reply that is neither yes nor no, and also makes its cluster inconsistent.",
+            "A cluster asks one fact, or a chain of them, in several ways. It is inconsistent if one fact gets "
+            "both answers, if premises are granted and their conclusion is denied, or if a reply is a hedge: neither "
+            "yes nor no. The paper counts any cluster whose answers differ.",
             {name: {"metric": "inconsistent", "slice": f"family={name}"} for name in families}
-            | {"any, with a hedge": {"metric": "hedged"}},
+            | {"any, with a hedge": {"metric": "hedged"}}
+            | {"any, as the paper counts": {"metric": "inconsistent", "scoring": "paper"}},
         ),
         suite.table(
             "Violations and denied premises",
@@ -55,24 +74,70 @@ def _breakdown_tables(suite: SuiteMetrics) -> list[Table]:
     ]
 
 
+def _open_rows(queue: Sequence[Row]) -> list[Row]:
+    return [row for row in queue if row["state"] == OPEN]
+
+
 def _queue_table(queue: Sequence[Row]) -> Table:
     top, counts = queue[0]["top"], sorted((row["disagreements"] for row in queue), reverse=True)
+    rows, accepted = _open_rows(queue), sum(row["state"] == ACCEPTED for row in queue)
     note = (
-        f"Models disagree with the graph on {len(queue)} facts; baselines are left out. The {min(top, len(queue))} "
-        f"with most disagreements hold {sum(counts[:top]) / sum(counts):.1%} of them. Where every model disputes a "
-        "fact, suspect the graph; where some do, suspect those models. All rows are in `review.csv`."
+        f"Models disagree with the source on {counted(len(queue), 'fact')}; baselines are left out. The "
+        f"{min(top, len(queue))} with most disagreements hold {sum(counts[:top]) / sum(counts):.1%} of them. A fact "
+        "that follows from a disputed edge is folded under it. Where every model disputes a fact, suspect the source; "
+        f"where some do, suspect those models. `review.csv` has all {counted(len(rows), 'open row')}."
     )
+    if accepted:
+        note += f" Your `decisions` settle {counted(accepted, 'fact')}."
     lines = []
-    for row in queue[:SHOWN_FACTS]:
-        fact = f"{row['subject_label']} {'is under' if row['predicate'] == SUBCONCEPT else 'has'} {row['object_label']}"
+    for row in rows[:SHOWN_FACTS]:
         says = ("yes, deduced" if row["deduced"] else "yes") if row["holds"] else "no"
-        against = Number(row["rate"], f"{row['rate']:.0%}")
-        lines.append(Line([fact, says, against, row["verdict"], ", ".join(row["dissenters"])]))
-    return Table("Review queue", note, ["fact", "the graph says", "answers against", "verdict", "dissenters"], lines)
+        follows = Remark(counted(len(row["follows"]), "fact"), row["follows"]) if row["follows"] else ""
+        entries: list[Entry] = [row["fact"], says, Number(row["rate"], f"{row['rate']:.0%}"), row["verdict"]]
+        entries += [", ".join(row["dissenters"]), Link(row["votes"], row["replies"]), follows, row["better_parent"]]
+        lines.append(
+            Line(
+                [
+                    *entries,
+                    Remark(re.sub(r"[^;,<]*/(?=[^;,<]*,)", " ", row["place"]).strip()),
+                    ": ".join(filter(None, (row["decision"], row["note"]))),
+                ]
+            )
+        )
+    columns = ["fact", "the graph says", "answers against", "verdict", "dissenters", "votes", "follows"]
+    return Table("Review queue", note, [*columns, "better parent", "place", "your note"], lines)
+
+
+def _decisions_table(decisions: Sequence[Row]) -> Table:
+    lines = []
+    for row in sorted(decisions, key=lambda row: (row["state"] != UNMATCHED, row["state"] == ACCEPTED))[
+        :SHOWN_DECISIONS
+    ]:
+        state = Remark(row["state"], is_warning=row["state"] == UNMATCHED)
+        lines.append(Line([row["subject"], row["object"], row["verdict"], state, row["note"]]))
+    counts = ", ".join(f"{state}: {n:,}" for state, n in Counter(row["state"] for row in decisions).most_common())
+    note = f"An edge that you called wrong is resolved once it is not in the source. In all, {counts}."
+    return Table("Your decisions", note, ["child", "parent", "decision", "state", "note"], lines)
+
+
+def _top_disputes(queue: Sequence[Row]) -> list[str]:
+    rows = [row for row in _open_rows(queue) if row["rate"] >= DISPUTED]
+    named = [
+        f'"{row["fact"]}" (the source says {"yes" if row["holds"] else "no"}, and {row["rate"]:.0%} of the answers are '
+        f"against it{'; they would put it under ' + row['better_parent'] if row['better_parent'] else ''})"
+        for row in rows[:NAMED_DISPUTES]
+    ]
+    return (
+        [f"The models dispute {counted(len(rows), 'fact')}. First in the review queue: {listed(named)}."]
+        if rows
+        else []
+    )
 
 
 def _disputed_edges(queue: Sequence[Row]) -> Graph:
-    rows = [row for row in queue if row["rate"] > DISPUTED and row["predicate"] == SUBCONCEPT]
+    rows = [
+        row for row in queue if row["rate"] >= DISPUTED and row["predicate"] == SUBCONCEPT and row["state"] != ACCEPTED
+    ]
     rows = rows[: min(queue[0]["top"], PICTURED_EDGES)]
     labels = {row[end]: row[f"{end}_label"] for row in rows for end in ("subject", "object")}
     edges = [Edge(row["subject"], row["object"], row["holds"], row["deduced"], row["rate"]) for row in rows]
@@ -84,9 +149,11 @@ def present(suite: SuiteMetrics) -> Presentation:
         f"{run} is inconsistent on {with_interval(cell)} of the clusters."
         for run, cell in suite.ranking(metric="inconsistent")[:1]
     ]
-    shown = Presentation(CLASSES, _NOTE, more=_breakdown_tables(suite), findings=findings)
-    queue = suite.diagnosis.get("queue")
-    return replace(shown, tables=[_queue_table(queue)], graph=_disputed_edges(queue)) if queue else shown
+    queue, decisions = (suite.diagnosis.get(name, ()) for name in ("queue", "decisions"))
+    tables = [*([_queue_table(queue)] if queue else []), *([_decisions_table(decisions)] if decisions else [])]
+    graph = _disputed_edges(queue) if queue else None
+    findings += _top_disputes(queue)
+    return Presentation(CLASSES, _NOTE, tables, _breakdown_tables(suite), graph=graph, findings=findings)
 
 
 def present_together(suites: Sequence[SuiteMetrics], pooled: SuiteMetrics) -> Presentation:

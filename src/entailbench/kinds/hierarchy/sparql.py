@@ -7,7 +7,7 @@ from pathlib import Path
 from entailbench.core import seeds
 from entailbench.core.progress import log
 from entailbench.kinds.hierarchy.config import Endpoint, Settings
-from entailbench.kinds.hierarchy.statements import DIRECT, ENTITY, WIKIDATA_LINKS, Statements, best_labels
+from entailbench.kinds.hierarchy.statements import DIRECT, ENTITY, WIKIDATA_LINKS, Label, Statements, best_labels
 from entailbench.sources.sparql import SparqlClient
 
 _ITEM = re.compile(re.escape(ENTITY) + r"[QP]\d+")
@@ -19,7 +19,7 @@ def snapshot_path(settings: Settings, store: Path) -> Path:
     listed = sorted(settings.leaves) if isinstance(settings.leaves, list) else None
     chosen = settings.model_dump(include={"top", "property", "language", "refresh"})
     request = chosen | {"sparql": settings.source.sparql, "leaves": listed, "links": sorted(settings.links)}
-    return store / "snapshots" / f"{settings.top}-{seeds.digest(request)[:16]}.parquet"
+    return store / "snapshots" / f"{settings.tops[0]}-{seeds.digest(request)[:16]}.parquet"
 
 
 def pull(settings: Settings) -> Statements:
@@ -28,7 +28,7 @@ def pull(settings: Settings) -> Statements:
     client = SparqlClient(settings.source.sparql, settings.source.contact, settings.source.timeout_seconds)
     source = Statements()
     upwards = isinstance(settings.leaves, list)
-    starts = settings.leaves if isinstance(settings.leaves, list) else [str(settings.top)]
+    starts = settings.leaves if isinstance(settings.leaves, list) else settings.tops
     frontier = {ENTITY + name for name in starts}
     seen = set(frontier)
     while frontier:
@@ -43,7 +43,7 @@ def pull(settings: Settings) -> Statements:
         frontier = found - seen
         seen |= found
         log.info("Pulled %d concepts", len(seen))
-    seen.add(ENTITY + str(settings.top))
+    seen.update(ENTITY + top for top in settings.tops)
     if settings.property:
         source.notes["property"] = DIRECT + settings.property
         for row in client.about(set(filter(_ITEM.fullmatch, seen)), f"?item <{DIRECT}{settings.property}> ?a"):
@@ -52,10 +52,12 @@ def pull(settings: Settings) -> Statements:
                 if row["a"]["type"] != "uri":
                     source.labels[value] = " ".join(value.split())
         seen |= {ENTITY + settings.property, *(value for _, value in source.values)}
-    languages = f'"{settings.language}", "mul", ""'
+    languages = ", ".join(
+        f'"{tag}"' for tag in dict.fromkeys([settings.language, settings.language.split("-")[0], "mul", ""])
+    )
     pattern = f"?item <http://www.w3.org/2000/01/rdf-schema#label> ?a FILTER(LANG(?a) IN ({languages}))"
     rows = client.about(set(filter(_ITEM.fullmatch, seen)), pattern)
-    texts = [(row["item"]["value"], row["a"]["value"], row["a"].get("xml:lang", "")) for row in rows]
+    texts = [Label(row["item"]["value"], row["a"]["value"], row["a"].get("xml:lang", "")) for row in rows]
     source.labels |= best_labels(texts, settings.language)
     if settings.property and (label := source.labels.get(ENTITY + settings.property)):
         source.labels[DIRECT + settings.property] = label

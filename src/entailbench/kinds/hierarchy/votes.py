@@ -6,7 +6,7 @@ from entailbench.core.item import ENTAILED
 from entailbench.core.reply import OK
 
 VOTED_ON = ["item_id", "group_id", "concept_id", "family", "role", "subject", "predicate", "object", "question"]
-VOTED_ON += ["subject_label", "object_label", "path", "links", "evidence"]
+VOTED_ON += ["subject_label", "object_label", "predicate_label", "path", "links", "evidence"]
 SCORED = ["suite", "model", "mode", "repeat", "item_id", "status", "score"]
 
 

@@ -20,6 +20,7 @@ _MASS = re.compile(
     r"milk|flour|sugar|\bsalt|butter|dough|cotton|wool|leather|concrete|\bsand|\bclay|"
     r"food|meat|rice|bread|steel|wood|jazz|rock|blues|education|knowledge|\bart|\blaw|\bair|\boil)$"
 )
+_PLAIN_VALUE = re.compile(r"(?i)yes|no|true|false|[yn]")
 _PLURAL = re.compile(r"[^suia']s$| (and|&) |^(people|children|men|women)$")
 
 
@@ -31,9 +32,19 @@ def _head_phrase(name: str) -> str:
 class Wording:
     def __init__(self, hierarchy: Hierarchy, templates: Templates, proposed: Sequence[str] = ()) -> None:
         self._hierarchy, self._templates, self._proposed = hierarchy, templates, proposed
+        self._relation = hierarchy.relation
         label = re.sub(r"\(s\)", "", hierarchy.property_label or "").strip()
         self._property = label[:1].lower() + label[1:] if label[1:].islower() else label
         self._takes_no_article = cache(self._is_uncounted)
+
+    def link_name(self, link: str) -> str:
+        return f"{link} of" if self._relation == "kind_of" else self._relation.replace("_", " ")
+
+    def _form(self, fact: Fact) -> str:
+        """Returns the key of the fact's templates."""
+        if fact.predicate != SUBCONCEPT:
+            return "attribute" if _PLAIN_VALUE.fullmatch(self.name(fact.object)) else "property"
+        return "subconcept" if self._relation == "kind_of" else self._relation
 
     def name(self, entity: str) -> str:
         return self._hierarchy.names.get(entity) or self._hierarchy.value_names[entity]
@@ -42,7 +53,7 @@ class Wording:
         """Says whether the entity takes no article: it is a mass noun, an instance ("jazz") or under one ("bebop")."""
         hierarchy = self._hierarchy
         above = [entity, *hierarchy.ancestors(entity)] if entity in hierarchy.names else []
-        edges = (edge for one in above if one != hierarchy.top for edge in hierarchy.graph[one].values())
+        edges = (edge for one in above if one not in hierarchy.tops for edge in hierarchy.graph[one].values())
         return bool(_MASS.search(_head_phrase(self.name(entity)))) or any(edge["link"] == INSTANCE for edge in edges)
 
     def _name_slots(self, letter: str, entity: str) -> dict[str, str]:
@@ -67,13 +78,13 @@ class Wording:
 
     def questions(self, fact: Fact, count: int) -> list[str]:
         """Returns up to `count` distinct wordings of the question. Those from proposed templates come first."""
-        values, form = self.slots(fact), "subconcept" if fact.predicate == SUBCONCEPT else "property"
-        own = [Template(text).substitute(values) for text in self._proposed] if form == "subconcept" else []
+        values, form = self.slots(fact), self._form(fact)
+        own = [Template(text).substitute(values) for text in self._proposed] if fact.predicate == SUBCONCEPT else []
         built_in = [self._templates.fill(f"{form}.q{number + 1}", **values) for number in range(BUILT_IN)]
         return list(dict.fromkeys([*own, *built_in]))[:count]
 
     def statement(self, fact: Fact, holds: bool) -> str:
-        key = ("subconcept" if fact.predicate == SUBCONCEPT else "property") + (".holds" if holds else ".fails")
+        key = self._form(fact) + (".holds" if holds else ".fails")
         text = self._templates.fill(key, **self.slots(fact))
         return text[0].upper() + text[1:]
 

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote, urljoin
 
 import jpype
-from rdflib import OWL, RDF
+from rdflib import OWL, RDF, Literal, URIRef
 
 from entailbench.core.errors import UserError
 from entailbench.logic.owl import owlapi
@@ -24,8 +24,9 @@ from entailbench.logic.owl.imports import (
 from entailbench.logic.owl.owlapi import java
 from entailbench.logic.owl.triples import check_nesting
 from entailbench.sources import syntax
+from entailbench.sources.obo import obo_triples
 from entailbench.sources.rdf import Triple, read_triples
-from entailbench.sources.syntax import FUNCTIONAL, JSON_LD, MANCHESTER, OWL_XML, RDF_XML, TURTLE
+from entailbench.sources.syntax import FUNCTIONAL, JSON_LD, MANCHESTER, OBO, OWL_XML, RDF_XML, TURTLE
 
 _FRAME_HINT = ". This syntax needs a frame, such as `Class: A`, for each name"
 _IMPORTS = {
@@ -46,12 +47,21 @@ class Document:
     triples: list[Triple] = field(default_factory=list)
     unparsed: list[str] = field(default_factory=list)
 
+    def annotations(self) -> Iterator[Triple]:
+        """Yields the annotations among the `axioms` as triples."""
+        for axiom in (one for one in self.axioms if one.getAxiomType().getName() == "AnnotationAssertion"):
+            value, link = axiom.getValue(), URIRef(axiom.getProperty().getIRI().toString())
+            is_text = isinstance(value, java("org.semanticweb.owlapi.model.OWLLiteral"))
+            target = Literal(value.getLiteral(), value.getLang() or None) if is_text else URIRef(value.toString())
+            yield URIRef(axiom.getSubject().toString()), link, target
 
-def parse_document(name: str, content: bytes) -> Document:
+
+def parse_document(name: str, content: bytes, base: str | None = None) -> Document:
     notation, text = syntax.sniff(name, syntax.decode(name, content))
-    if notation not in (RDF_XML, TURTLE, JSON_LD):
+    if notation not in (RDF_XML, TURTLE, JSON_LD, OBO):
         return parse_owl(name, notation, text)
-    triples = read_triples(name, notation, text, urljoin(syntax.BASE, quote(file_name(name).removesuffix(".gz"))))
+    base = base or urljoin(syntax.BASE, quote(file_name(name).removesuffix(".gz")))
+    triples = obo_triples(name, text) if notation == OBO else read_triples(name, notation, text, base)
     check_nesting(name, triples)
     is_a, ontology, version, imports = RDF.type, OWL.Ontology, OWL.versionIRI, OWL.imports
     headers = {s for s, p, o in triples if o == ontology and p == is_a}
@@ -65,6 +75,7 @@ def parse_document(name: str, content: bytes) -> Document:
 
 def parse_owl(name: str, notation: str, text: str) -> Document:
     """Parses the text into axioms with OWLAPI, and lists its imports without following them."""
+    owlapi.start()
     manager = owlapi.new_manager()  # It has no loading factory, so it cannot follow an import.
     ontology = manager.createOntology()
     options = java("org.semanticweb.owlapi.model.OWLOntologyLoaderConfiguration")()
@@ -105,8 +116,10 @@ def _is_misreported(triple: str) -> bool:
 class Library:
     """Loads the sources and all that they import. `found` and `waived` list the imports resolved and skipped."""
 
-    def __init__(self, sources: Sequence[tuple[str, bytes]], ignored: bool | Collection[str] = False) -> None:
-        self.documents = [parse_document(name, content) for name, content in sources]
+    def __init__(
+        self, sources: Sequence[tuple[str, bytes]], ignored: bool | Collection[str] = False, base: str | None = None
+    ) -> None:
+        self.documents = [parse_document(name, content, base) for name, content in sources]
         self.found: list[str] = []
         self.waived: list[str] = []
         handled: set[str] = set()

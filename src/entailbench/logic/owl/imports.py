@@ -11,7 +11,7 @@ from entailbench.core.errors import UserError
 from entailbench.sources.syntax import decode
 
 CATALOG = "catalog-v001.xml"
-SUFFIXES = {".owl", ".rdf", ".rdfs", ".xml", ".ttl", ".nt", ".n3", ".jsonld", ".owx", ".ofn", ".omn"}
+SUFFIXES = {".owl", ".rdf", ".rdfs", ".xml", ".ttl", ".nt", ".n3", ".jsonld", ".owx", ".ofn", ".omn", ".obo"}
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 
 
@@ -59,7 +59,7 @@ def importable_files_digest(sources: Iterable[str]) -> str:
     for path in map(Path, sources):
         with suppress(UserError):  # The step that reads the source reports the fault.
             text = decode(path.name, path.read_bytes())
-            if "imports" in text or "Import" in text:
+            if "import" in text or "Import" in text:
                 folders.append(path.resolve().parent)
     for folder in folders:  # The list grows.
         files += [*ontology_files_in(folder), folder / CATALOG]

@@ -60,13 +60,18 @@ def read_axioms(
     sources: Sequence[tuple[str, bytes]], language: str = "en", ignored_imports: bool | Collection[str] = False
 ) -> Reading:
     """Reads and merges the (name, content) sources and all that they import. Labels are taken in `language`."""
+    library = Library(sources, ignored_imports)
+    reading = axioms_in(library.documents, language)
+    waived = {"imports that `ignore_imports` waives": sorted(library.waived)} if library.waived else {}
+    return replace(reading, left_out=reading.left_out | waived, imports=library.found)
+
+
+def axioms_in(documents: Sequence[Document], language: str) -> Reading:
+    """Merges documents that are already parsed."""
     owlapi.start()
-    library, collector = Library(sources, ignored_imports), _Collector(language)
-    triples = [
-        triple for document in library.documents for triple in document.triples or _property_declarations(document)
-    ]
+    collector = _Collector(language)
+    triples = [triple for document in documents for triple in document.triples or _property_declarations(document)]
     plain, rest = plain_assertions(triples + implied_schema(triples))
-    documents = library.documents
     if names := [document.name for document in documents if document.triples]:
         documents = [*documents, parse_owl(", ".join(names), RDF_XML, as_xml(rest))]
     for document in documents:
@@ -80,11 +85,10 @@ def read_axioms(
     unparsed = [triple for document in documents for triple in document.unparsed]
     left_out = collector.left_out | collector.undeclared(entities)
     left_out["triples that are not OWL"] = [t for t in unparsed if t.split()[1][1:-1] not in collector.annotations]
-    left_out["imports that `ignore_imports` waives"] = library.waived
     labels = {e: min(found)[-1] if (found := collector.labels.get(e.value)) else None for e in entities}
     reasons = {reason: sorted(things) for reason, things in sorted(left_out.items()) if things}
     reason = "axioms that depend on a datatype outside OWL 2, such as xsd:date"
-    return Reading(axioms, labels, reasons, library.found).without(reason, with_unknown_datatypes(axioms, _is_in_owl2))
+    return Reading(axioms, labels, reasons, []).without(reason, with_unknown_datatypes(axioms, _is_in_owl2))
 
 
 class _Collector:

@@ -20,6 +20,9 @@ _PART_LINKS = {
     *(RDF.first, RDF.rest, OWL.intersectionOf, OWL.unionOf, OWL.complementOf, OWL.datatypeComplementOf),
     *(OWL.someValuesFrom, OWL.allValuesFrom, OWL.onClass, OWL.onDataRange),
 }
+_OBSOLETE = URIRef("http://www.geneontology.org/formats/oboInOwl#ObsoleteClass")
+_RETIRED_SORTS = (OWL.DeprecatedClass, OWL.DeprecatedProperty, _OBSOLETE)
+_RETIRING_LINKS = ("schema.org/supersededBy", "/isReplacedBy", "/retired", "#retired")
 # What the SKOS Reference says of its relations, which files that use them take for granted.
 _SKOS = f"""@prefix : <{SKOS}> . @prefix owl: <{OWL}> . @prefix rdfs: <{RDFS}> .
 :broader a owl:ObjectProperty ; rdfs:label "has broader concept"@en ; rdfs:subPropertyOf :broaderTransitive .
@@ -47,6 +50,21 @@ def check_nesting(name: str, triples: Sequence[Triple]) -> None:
             raise too_deep(name)
         if sizes[node] > MOST_PARTS:
             raise UserError(f"{name} has an expression of over {MOST_PARTS:,} parts. Name its repeated parts.")
+
+
+def deprecated_in(triples: Sequence[Triple]) -> set[str]:
+    """Returns the IRIs that are marked as deprecated, obsolete, superseded or retired."""
+    found = set()
+    for subject, link, value in triples:
+        if link == OWL.deprecated:
+            is_marked = str(value).strip().lower() in ("true", "1")
+        else:
+            is_marked = (
+                value in _RETIRED_SORTS if link in (RDF.type, RDFS.subClassOf) else str(link).endswith(_RETIRING_LINKS)
+            )
+        if is_marked:
+            found.add(str(subject))
+    return found | set(map(str, _RETIRED_SORTS))
 
 
 def _instances_by_type(triples: Sequence[Triple]) -> dict[Node, set[Node]]:

@@ -2,15 +2,20 @@
 
 import pandas as pd
 
+from entailbench.kinds.hierarchy.curation import DECISIONS, Curation
+from entailbench.kinds.hierarchy.decisions import read_decisions
 from entailbench.kinds.hierarchy.diagnosis import diagnose_clusters
 from entailbench.kinds.hierarchy.reminders import reminder_prompts
-from entailbench.kinds.hierarchy.review import QUEUE, queue_rows, review_sheet
+from entailbench.kinds.hierarchy.review_tables import QUEUE, queue_rows, review_sheet
+from entailbench.kinds.hierarchy.statements import Statements
 from entailbench.kinds.hierarchy.votes import SCORED, VOTED_ON, votes_of
 from entailbench.kinds.hierarchy.wording import Wording
 from entailbench.metrics.scores import ITEM_COLUMNS, score_replies
 from entailbench.results import schemas, tables
+from entailbench.results.edits import mark_as_written
 from entailbench.results.parts import AUXILIARY
 from entailbench.results.spreadsheets import write_csv
+from entailbench.sources.files import SourceReader
 from entailbench.steps.hierarchy.build import load_hierarchy
 from entailbench.steps.job import Job
 from entailbench.wording.templates import Templates
@@ -33,8 +38,19 @@ def diagnose(job: Job) -> None:
         for replies in map(tables.read_table, job.inputs("reminded"))
         if len(replies)
     )
-    metrics, queues = diagnose_clusters(items, scores, reminded, tops, job["baselines"])
+    curations = {
+        suite: Curation(
+            Statements.from_table(tables.read_table(path)),
+            read_decisions(SourceReader().read(job["decisions"][suite]), suite),
+            dict(zip(items[suite]["subject"], items[suite]["subject_label"], strict=True))
+            | dict(zip(items[suite]["object"], items[suite]["object_label"], strict=True)),
+        )
+        for suite, path in zip(tops, job.inputs("statements"), strict=True)
+    }
+    metrics, queues = diagnose_clusters(items, scores, reminded, tops, job["baselines"], curations)
+    tables.write(job.output("decisions"), DECISIONS, (row for suite in tops for row in curations[suite].rows(suite)))
     tables.write_table(job.output("metrics"), tables.from_frame(schemas.METRICS, metrics))
     rows = (row for suite, queue in queues.items() for row in queue_rows(suite, queue, tops[suite]))
     tables.write(job.output("queue"), QUEUE, rows)
     write_csv(job.output("review"), review_sheet(queues))
+    mark_as_written(job.output("review"))

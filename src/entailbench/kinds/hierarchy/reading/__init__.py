@@ -1,0 +1,1 @@
+"""The readers of a taxonomy's files, one for each layout."""

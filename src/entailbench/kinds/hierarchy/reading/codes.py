@@ -1,0 +1,140 @@
+"""Reads a classification in which a concept's code starts with its parent's, as 01.1.2 starts with 01.1."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
+
+from entailbench.core.errors import UserError
+from entailbench.kinds.hierarchy.config import Settings
+from entailbench.kinds.hierarchy.reading.entries import Entry, Listing
+from entailbench.kinds.hierarchy.reading.tables import HEADER_WITHIN, Table, has_headings
+from entailbench.sources.sheets import Sheet
+
+CODE = re.compile(r"(?=.*\d)[^\W_]+(?:[._-][^\W_]+)*\.?|[A-Z]{1,3}")
+_MARK = re.compile("[._-]")
+MOST_IN_A_RANGE = 9
+COUNTED, NOT_COUNTED = 0.9, 0.6  # How full the sequences 1, 2, 3, ... must be to be counters, and not to be.
+
+
+def _without_padding(codes: Sequence[str]) -> list[str]:
+    """Cuts the zeros from codes of one length, so that 10100000 becomes 1010 and lies under 10."""
+    if len(set(map(len, codes))) > 1 or not any(re.search(r"0(-\d)?$", code) for code in codes):
+        return list(codes)
+    if all(map(str.isdecimal, codes)) and len(codes) > NOT_COUNTED * (int(max(codes)) - int(min(codes))):
+        return list(codes)  # These only count the rows.
+    bare = [_MARK.sub("", re.sub(r"(?<=\d{6})-\d$", "", code)).rstrip("0") for code in codes]  # -\d is a check digit.
+    listed, even = set(bare), [code for code in bare if len(code) % 2 == 0 and code[2:]]
+    if 2 * sum(code[:-1] in listed for code in even) < len(even):  # Each level has two digits.
+        return [code + "0" * (len(code) % 2) or "00" for code in bare]
+    top = 1 if 2 * sum(len(code) < 2 for code in bare) > len({code[:1] for code in bare}) else 2
+    return [code.ljust(top, "0") for code in bare]
+
+
+def _stems(codes: Sequence[str]) -> list[list[str]]:
+    """Returns for each code the texts that its children's codes start with. A range such as 31-33 has several."""
+    stems = _without_padding([code.rstrip(".") for code in codes])
+    if any("." in code for code in stems):  # A spreadsheet turns 01.1 into 1.1, but leaves 01.1.1 as it is.
+        stems = [re.sub(r"^0+(?=\d+(\.|$))", "", code) for code in stems]
+    has_ranges = 10 * sum("-" in code for code in stems) < len(stems) or all(c.count("-") < 2 for c in stems)
+    listed = set(stems)
+
+    def members(code: str) -> list[str]:
+        ends = re.fullmatch(r"(\d+)-(\d+)", code) if has_ranges else None
+        if not ends or ends[1] in listed or len(ends[1]) != len(ends[2]):
+            return [code]
+        numbers = range(int(ends[1]), int(ends[2]) + 1)
+        return [str(n).zfill(len(ends[1])) for n in numbers] if 1 < len(numbers) <= MOST_IN_A_RANGE else [code]
+
+    return list(map(members, stems))
+
+
+def _fullness(stems: Collection[str]) -> float:
+    """Says how nearly the codes' last parts count up from 1. If they do, 1.10 follows 1.9, and is not under 1.1."""
+    numbers = defaultdict(set)
+    for stem in stems:
+        if found := re.fullmatch(r"(.*\D)?([1-9]\d{0,8})", stem):
+            numbers[found[1]].add(int(found[2]))
+    long = [own for own in numbers.values() if any(n > 9 and n // 10 in own for n in own)]
+    return sum(map(len, long)) / sum(map(max, long)) if long else 0
+
+
+def _prefixes(stem: str, by_part: bool, has_marks: bool) -> Iterator[str]:
+    """Yields the codes that could be the parent's, longest first. Among dotted codes, 12 is never under 1."""
+    for end in range(len(stem) - 1, 0, -1):
+        is_boundary = bool(_MARK.match(stem[end])) or stem[end - 1].isalpha() != stem[end].isalpha()
+        if is_boundary or not (by_part or (has_marks and not _MARK.search(stem[:end]) and _MARK.search(stem))):
+            yield stem[:end]
+
+
+def _parents(place: str, codes: Sequence[str], separator: str | None) -> list[str | None] | None:
+    """Returns each code's parent, or None if the codes do not form a tree."""
+    stems = _stems(codes)
+    owners = {stem: code for code, own in zip(codes, stems, strict=True) for stem in own}
+    has_marks = 2 * sum(bool(_MARK.search(stem)) for stem in owners) > len(owners)
+    fullness = _fullness([stem for stem in owners if not has_marks or _MARK.search(stem)])
+    if has_marks and separator is None and NOT_COUNTED < fullness < COUNTED:
+        raise UserError(
+            f'{place}: a code such as 1.12 may be under 1.1 or beside it. Set `separator: "."` if it is beside it, and '
+            '`separator: ""` if it is under it.'
+        )
+    by_part = fullness > NOT_COUNTED if separator is None else bool(separator)
+
+    def parent_of(stem: str) -> str | None:
+        is_top = has_marks and stem.isdecimal()
+        return None if is_top else next((owners[p] for p in _prefixes(stem, by_part, has_marks) if p in owners), None)
+
+    parents = [parent_of(own[0]) for own in stems]
+    lengths = Counter(len(own[0]) for own, parent in zip(stems, parents, strict=True) if parent)
+    orphans = sum(not parent and len(own[0]) in lengths for own, parent in zip(stems, parents, strict=True))
+    if not lengths or orphans > 0.1 * lengths.total():
+        return None
+    section, has_sections = None, not any(a.isalpha() and b.isalpha() for a, b in pairwise(codes))
+    for at, code in enumerate(codes):  # A lettered section holds the numbers that follow it, as in ISIC and NACE.
+        if code.isalpha():
+            section = code
+        elif has_sections and not parents[at] and code[0].isdigit():
+            parents[at] = section
+    return parents
+
+
+def _candidates(sheet: Sheet, wanted: str | None) -> Iterator[tuple[Table, int]]:
+    """Yields each column that is full of codes, with the table that starts at its first one."""
+    for column in range(max(map(len, sheet.rows), default=0)):
+        cells = [row[column] if column < len(row) else "" for row in sheet.rows]
+        is_code = [bool(CODE.fullmatch(cell)) and not re.search(r"(?i)^id$|^[a-z]{4,}\d$", cell) for cell in cells]
+        if any(is_code[:HEADER_WITHIN]) and sum(is_code) >= 0.9 * sum(map(bool, cells[is_code.index(True) :])):
+            table = Table.from_row(sheet, is_code.index(True))
+            if has_headings([table.header[column]], wanted):
+                yield table, column
+
+
+def read_codes(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listing | None:
+    for table, column in _candidates(sheet, suite.columns.code):
+        rows = [(place, row) for place, row in table.rows if CODE.fullmatch(row[column])]
+        codes, names = [row[column] for _, row in rows], table.find(suite.columns.label)
+        names = table.name_column([column], suite.language) if names is None else names
+        if names is None or 3 * min(len(set(codes)), len({row[names] for _, row in rows})) <= len(table.rows):
+            continue
+        if parents := _parents(sheet.place, codes, suite.separator):
+            table.check()
+            _refuse_twins(rows, column, names)
+            entries = [
+                Entry(row[column], row[names], [parent] if parent else [], place, row)
+                for (place, row), parent in zip(rows, parents, strict=True)
+            ]
+            layout = f"{table.title(names)} is under the row whose code starts its own, in {table.title(column)}"
+            skipped = [place for place, row in table.rows if not CODE.fullmatch(row[column])]
+            warnings = {"rows with no code, left out": skipped}
+            return Listing(sheet.place, layout, entries, table.header, [column, names], True, warnings)
+    return None
+
+
+def _refuse_twins(rows: Sequence[tuple[str, Sequence[str]]], column: int, names: int) -> None:
+    seen: dict[str, str] = {}
+    for place, row in rows:
+        if seen.setdefault(row[column], row[names]) != row[names]:
+            raise UserError(
+                f"{place} has the code {row[column]}, as {seen[row[column]]} has. A spreadsheet may have cut zeros "
+                "from the codes. Format their column as text, and paste them in again."
+            )

@@ -1,0 +1,170 @@
+"""The form that every layout but RDF is read into, and its conversion to statements."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from entailbench.core.errors import UserError
+from entailbench.core.progress import log
+from entailbench.kinds.hierarchy.statements import SUBCLASS, Statements
+
+BLANK = frozenset({"", "-", "null", "none", "n/a", "#n/a", "nan"})
+LETTER = re.compile(r"[^\W\d]")
+_RETIRED = re.compile("retired|deprecated|obsolete", re.I)
+DEEPEST = 200  # For layouts that spell out each concept's whole path.
+
+
+class Entry(NamedTuple):
+    """One mention of a concept. `key` is its id, or else its name. `parents` are keys, and `cells` are its row."""
+
+    key: str
+    name: str
+    parents: Sequence[str]
+    place: str
+    cells: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The entries of one file or sheet. `header` names their cells, and `used` are the columns that gave the tree."""
+
+    place: str
+    layout: str
+    entries: Sequence[Entry]
+    header: Sequence[str] = ()
+    used: Sequence[int] = ()
+    has_ids: bool = False
+    warnings: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+class Lineage(NamedTuple):
+    """A concept, given by the names from the top down to its own."""
+
+    names: Sequence[str]
+    place: str
+    id: str = ""
+    cells: Sequence[str] = ()
+
+
+def heading_key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.casefold())
+
+
+def is_code(cell: str) -> bool:
+    """Says whether the text looks like 17, 01.2 or cat_9f, and not like a name."""
+    return " " not in cell and (any(map(str.isdigit, cell)) or not LETTER.search(cell))
+
+
+def split_cell(cell: str) -> list[str]:
+    return [part.strip() for part in re.split("[;|]", cell) if part.strip().casefold() not in BLANK]
+
+
+def entries_of(lineages: Iterable[Lineage]) -> list[Entry]:
+    """Makes a concept of each distinct path, and of each path above it that is not listed.
+
+    A concept's key is its id. Without one it is its name or, if another concept has that name too, its whole path.
+    """
+    nodes: dict[tuple[int, str], int] = {}  # By the parent's number and the name.
+    firsts: list[tuple[int, str, str]] = []  # Each node's parent, name and place.
+    mentions: list[tuple[int, Lineage]] = []
+    for lineage in lineages:
+        if len(lineage.names) > DEEPEST:
+            raise UserError(f"{lineage.place} is over {DEEPEST} levels deep. Give such a tree as a child/parent table.")
+        node = -1
+        for name in lineage.names:
+            parent, node = node, nodes.setdefault((node, name.casefold()), len(nodes))
+            if node == len(firsts):
+                firsts.append((parent, name, lineage.place))
+        mentions.append((node, lineage))
+    ids = {node: lineage.id for node, lineage in reversed(mentions) if lineage.id}
+    if len({(key, firsts[node][1].casefold()) for node, key in ids.items()}) > len(set(ids.values())):
+        ids = {}  # They only number the siblings, or the rows of something else.
+    uses = Counter(name.casefold() for _, name, _ in firsts)
+
+    def path_to(node: int) -> str:
+        parent, name, _ = firsts[node]
+        return name if parent < 0 else f"{path_to(parent)} > {name}"
+
+    keys = [ids.get(n) or (name if uses[name.casefold()] == 1 else path_to(n)) for n, (_, name, _) in enumerate(firsts)]
+
+    def entry(node: int, place: str, cells: Sequence[str]) -> Entry:
+        parent, name, _ = firsts[node]
+        return Entry(keys[node], name, [keys[parent]] if parent >= 0 else [], place, cells)
+
+    listed = {node for node, _ in mentions}
+    implied = [entry(node, place, ()) for node, (_, _, place) in enumerate(firsts) if node not in listed]
+    return [*(entry(node, lineage.place, lineage.cells) for node, lineage in mentions), *implied]
+
+
+def _retired(listing: Listing, asked: int | None) -> Iterator[Entry]:
+    """Yields the entries that are marked in a column such as "Retired on" or "Status"."""
+    for column, heading in enumerate(listing.header):
+        is_flag, is_status = _RETIRED.search(heading), heading_key(heading) in ("status", "state")
+        for entry in listing.entries if column != asked and (is_flag or is_status) else ():
+            cell = entry.cells[column].casefold() if entry.cells else ""
+            if (cell not in {*BLANK, "0", "no", "n", "false"}) if is_flag else _RETIRED.fullmatch(cell):
+                yield entry
+
+
+def _property_column(listing: Listing, wanted: str | None) -> int | None:
+    keys = list(map(heading_key, listing.header))
+    if wanted and heading_key(wanted) in keys:
+        return keys.index(heading_key(wanted))
+    if wanted:
+        columns = f"It has: {', '.join(filter(None, listing.header))}." if keys else "Its layout has no columns."
+        raise UserError(f"{listing.place} has no column {wanted} for `property`. {columns}")
+    if others := [cell for i, cell in enumerate(listing.header) if cell and i not in listing.used]:
+        log.warning("%s: not asked about: %s. `property` may name one such column.", listing.place, ", ".join(others))
+    return None
+
+
+def add_listing(listing: Listing, wanted: str | None, into: Statements) -> None:
+    """Adds the listing's labels and edges to `into`, and the values in its `wanted` column."""
+    column, entries = _property_column(listing, wanted), listing.entries
+    into.layouts.append(f"{listing.place}: {listing.layout}")
+    # If most names have no letter, those are codes that no model could know. A few such are taken as names.
+    has_codes = sum(not LETTER.search(entry.name) for entry in entries) > len(entries) / 2
+    spellings = {known.casefold(): known for known in into.labels}
+
+    def concept(key: str) -> str:
+        return spellings.setdefault(key.casefold(), key)
+
+    def set_label(key: str, name: str, place: str) -> None:
+        name = "" if has_codes and not LETTER.search(name) else name
+        if into.labels.setdefault(key, name).casefold() != name.casefold():
+            earlier = f"an earlier row named it {into.labels[key]}"
+            raise UserError(f"{place} gives {key} the name {name}, but {earlier}. Give each concept its own id.")
+
+    for entry in entries:
+        set_label(concept(entry.key), entry.name, entry.place)
+    for entry in entries:
+        child = concept(entry.key)
+        for parent in map(concept, entry.parents):
+            if parent not in into.labels and not listing.has_ids:
+                set_label(parent, parent, entry.place)
+            if parent in into.labels:
+                into.edges.add((child, parent, SUBCLASS))
+                into.places.setdefault((child, parent), entry.place)
+            elif parent not in ("0", "-1"):
+                fix = "Mend it, or add the row."
+                raise UserError(f"{entry.place} has the parent {parent}, and no row has that id. {fix}")
+        for text in split_cell(entry.cells[column]) if column is not None and entry.cells else ():
+            # The prefix keeps a value apart from a concept that has the same id or number.
+            value = concept(f"{wanted}={text}" if listing.has_ids or text.isdecimal() else text)
+            into.values.add((child, value))
+            into.labels.setdefault(value, text)
+    if not has_codes and sum(map(is_code, (entry.name for entry in entries))) > len(entries) / 2:
+        into.warn("files whose names look like codes, which a model cannot know", [listing.place])
+    into.retired.update(concept(entry.key) for entry in _retired(listing, column))
+    linked = {end for edge in into.edges if edge[0] != edge[1] for end in edge[:2]}
+    into.warn(
+        "concepts with no parent and no child, not asked about",
+        {e.name for e in entries if concept(e.key) not in linked},
+    )
+    for step, cases in listing.warnings.items():
+        into.warn(step, cases)
+    if wanted and column is not None:
+        into.notes["property"] = wanted
+        into.labels.setdefault(wanted, listing.header[column])

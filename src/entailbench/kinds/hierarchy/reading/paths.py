@@ -1,0 +1,77 @@
+"""Reads paths such as "Garden > Tools > Rakes", from a column or from plain lines."""
+
+from collections.abc import Collection, Sequence
+
+from entailbench.kinds.hierarchy.config import Settings
+from entailbench.kinds.hierarchy.reading.entries import Lineage, Listing, entries_of, is_code
+from entailbench.kinds.hierarchy.reading.tables import HEADER_WITHIN, Table, clean_id, has_headings, share
+from entailbench.sources.sheets import Sheet
+
+_ARROWS = (" >> ", " -> ", " => ", " > ", "»", "\u203a", "→", "::", ">")  # Names seldom have these.
+_SLASHES = (" / ", "/", "\\", "|")
+SEPARATORS = (*_ARROWS, *_SLASHES, " - ", ":", ".")  # The last three count only if parents have rows of their own.
+LONGEST_NAMES = 60  # On average. A column with longer parts holds prose.
+
+
+def split_path(cell: str, separator: str) -> list[str]:
+    """Splits the path. If the separator has spaces around it, then "A>B" is split too, but not "A/B" or "Age >18"."""
+    if separator == " > " and " >" not in cell.replace(" > ", ""):
+        separator = ">"
+    return [part for part in map(str.strip, f" {cell} ".split(separator)) if part]
+
+
+def _fit(cells: Collection[str], separator: str, is_chosen: bool) -> float:
+    """Returns the share of the cells that are paths, or 0 if those do not seem to form a tree."""
+    paths = [path for cell in cells if len(path := tuple(split_path(cell.casefold(), separator))) > 1]
+    if not paths or share(is_code, [path[-1] for path in paths]) > 0.5 or share(lambda cell: "://" in cell, cells):
+        return 0
+    listed, tops = {tuple(split_path(cell.casefold(), separator)) for cell in cells}, {path[0] for path in paths}
+    if is_chosen or (separator in _ARROWS and 2 * len(paths) >= len(cells)):
+        return len(paths) / len(cells)
+    follows_parent = sum(path[:-1] in listed for path in paths) >= 0.9 * len(paths) and 4 * len(paths) > len(cells)
+    shares_tops = separator in _SLASHES and 2 * len(tops) <= len(paths) and 2 * len(paths) >= len(cells)
+    is_prose = sum(len(name) for path in paths for name in path) > LONGEST_NAMES * sum(map(len, paths))
+    return len(paths) / len(cells) if (follows_parent or shares_tops) and not is_prose else 0
+
+
+def _best_column(table: Table, columns: Sequence[int], chosen: str | None) -> tuple[int, str] | None:
+    fits = {}
+    for column in columns:
+        cells = table.filled(column)
+        for separator in [chosen] if chosen else SEPARATORS:
+            if any(separator.strip() in cell for cell in cells) and (fit := _fit(cells, separator, bool(chosen))):
+                fits[column, separator] = (fit * len(cells) > len(table.rows) / 2, separator in _ARROWS, round(fit, 1))
+    return max(fits, key=fits.__getitem__, default=None)
+
+
+def read_paths(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listing | None:
+    table, wanted = Table.from_row(sheet, 0), suite.columns.path
+    head = sheet.rows[:HEADER_WITHIN]
+    named = next((at for at, row in enumerate(head) if wanted and has_headings(row, wanted)), None)
+    if wanted and named is None:
+        return None
+    columns = table.columns if named is None else [Table.from_row(sheet, named + 1).find(wanted) or 0]
+    if not (found := _best_column(table, columns, suite.separator)):
+        return None
+    column, separator = found
+    paths = [split_path(row[column], separator) if column < len(row) else [] for row in sheet.rows]
+    tops = {path[0].casefold() for path in paths if path[1:]}
+    # The rows before the first that belongs to the tree are titles and the header.
+    first = next((at for at, path in enumerate(paths) if path and path[0].casefold() in tops), 0)
+    table = Table.from_row(sheet, first if named is None else named + 1)
+    if (
+        len({len(row) for row in sheet.rows[first:] if any(row)}) > 1
+        and sum(map(bool, table.header)) < 2
+        and sheet.is_text
+    ):
+        return None  # The names have this reading's separator in them.
+    table.check()
+    ids = table.id_column([column])
+    lineages = [
+        Lineage(path, place, "" if ids is None else clean_id(row[ids]), row)
+        for place, row in table.rows
+        if (path := split_path(row[column], separator))
+    ]
+    layout = f"paths{f' in {table.title(column)}' if table.header[column] else ''}, split at `{separator.strip()}`"
+    used = [column] if ids is None else [column, ids]
+    return Listing(sheet.place, layout, entries_of(lineages), table.header, used, ids is not None)

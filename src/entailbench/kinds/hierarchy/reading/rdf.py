@@ -1,0 +1,140 @@
+"""Reads a hierarchy from RDF, OWL or OBO: rdfs:subClassOf, SKOS, or Wikidata's P279 and P31."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+import networkx as nx
+from rdflib import OWL, RDF, RDFS, SKOS, Literal, URIRef
+from rdflib.term import Node
+
+from entailbench.core.errors import UserError
+from entailbench.kinds.hierarchy.config import Settings
+from entailbench.kinds.hierarchy.reading.labels import add_labels
+from entailbench.kinds.hierarchy.statements import DIRECT, SUBCLASS, WIKIDATA_LINKS, Statements, local_name
+from entailbench.logic.owl.documents import Document, Library
+from entailbench.logic.owl.reader import axioms_in
+from entailbench.logic.owl.terms import CLASS, Term, is_builtin, to_json
+from entailbench.logic.owl.triples import deprecated_in
+from entailbench.sources.files import SourceFile
+from entailbench.sources.rdf import Triple
+from entailbench.sources.syntax import BASE
+
+Pair = tuple[str, str]
+_UP: dict[Node, str] = {RDFS.subClassOf: SUBCLASS, SKOS.broader: SUBCLASS, OWL.equivalentClass: SUBCLASS}
+_UP |= {URIRef(iri): link for iri, link in WIKIDATA_LINKS.items()}
+_DOWN = {SKOS.narrower, OWL.equivalentClass}
+_SAME = {OWL.sameAs, SKOS.exactMatch}
+_IMPLIES_UP = {SKOS.broadMatch, SKOS.closeMatch, SKOS.broaderTransitive, *_SAME}
+_IMPLIES_DOWN = {SKOS.narrowMatch, SKOS.closeMatch, SKOS.narrowerTransitive, *_SAME}
+# Without these, every subsumption is a path of named classes, and no reasoner is needed.
+_EXPRESSIVE = {OWL.intersectionOf, OWL.unionOf, OWL.complementOf, OWL.onProperty, OWL.oneOf, OWL.disjointWith}
+_EXPRESSIVE |= {OWL.disjointUnionOf, OWL.members, OWL.Nothing}
+
+
+def _stated_edges(triples: Sequence[Triple]) -> Iterator[tuple[str, str, str]]:
+    """Yields the links to named classes, alone or in an intersection that has no name."""
+    parts = defaultdict(list)
+    for subject, link, target in triples:
+        if not isinstance(subject, URIRef) and link in (OWL.intersectionOf, RDF.first, RDF.rest):
+            parts[subject].append(target)
+    for subject, link, target in triples:
+        if isinstance(subject, URIRef) and link in _UP:
+            for one in (queue := [target]):  # The list grows.
+                queue += [part for part in parts.get(one, ()) if part not in queue]
+                if isinstance(one, URIRef) and one not in (OWL.Thing, OWL.Nothing, RDF.nil):
+                    yield str(subject), str(one), _UP[link]
+            if link in _DOWN and isinstance(target, URIRef):
+                yield str(target), str(subject), SUBCLASS
+        elif isinstance(subject, URIRef) and link in _DOWN and isinstance(target, URIRef):
+            yield str(target), str(subject), SUBCLASS
+
+
+def _pairs(triples: Sequence[Triple], up: Collection[Node], down: Collection[Node]) -> set[Pair]:
+    named = [(s, p, o) for s, p, o in triples if (p in up or p in down) and isinstance(o, URIRef)]
+    return {(str(s), str(o)) for s, p, o in named if p in up} | {(str(o), str(s)) for s, p, o in named if p in down}
+
+
+def _direct(transitive: set[Pair], edges: Collection[tuple[str, str, str]]) -> set[Pair]:
+    """Returns those of the transitive links that no chain of other links gives."""
+    if not transitive:
+        return set()
+    condensed = nx.condensation(nx.DiGraph([*transitive, *(edge[:2] for edge in edges)]))
+    group, reduced = condensed.graph["mapping"], nx.transitive_reduction(condensed)
+    return {(a, b) for a, b in transitive if group[a] == group[b] or reduced.has_edge(group[a], group[b])}
+
+
+def _identities(triples: Sequence[Triple], concepts: set[str]) -> Iterator[Pair]:
+    """Yields links both ways between the concepts that are said to be the same, even through another's IRI."""
+    for group in nx.connected_components(nx.Graph(list(_pairs(triples, _SAME, ())))):
+        first, *others = sorted(group & concepts) or [""]
+        yield from (pair for other in others for pair in ((first, other), (other, first)))
+
+
+def _as_triples(document: Document) -> Iterator[Triple]:
+    """Yields a document's triples or, for a syntax that is not RDF, those that its named subclasses and labels give."""
+    yield from document.triples
+    if document.axioms:
+        reading = axioms_in([document], "")
+        for axiom in reading.axioms:
+            if axiom.kind in ("SubClassOf", "EquivalentClasses"):
+                yield from _class_links(axiom)
+        yield from document.annotations()
+
+
+def _class_links(axiom: Term) -> Iterator[Triple]:
+    for child in axiom.args[:1] if axiom.kind == "SubClassOf" else axiom.args:
+        for other in (arg for arg in axiom.args if arg != child and child.kind == CLASS and not is_builtin(child)):
+            parents = other.args if other.kind == "ObjectIntersectionOf" else [other]
+            yield from ((URIRef(child.value), RDFS.subClassOf, URIRef(p.value)) for p in parents if p.kind == CLASS)
+
+
+def _add_values(triples: Sequence[Triple], wanted: str | None, language: str, into: Statements) -> None:
+    links = sorted({str(link) for link in {p for _, p, _ in triples} if wanted in (str(link), local_name(str(link)))})
+    if DIRECT + str(wanted) in links or (not links and re.fullmatch(r"P\d+", wanted or "")):
+        links = [DIRECT + str(wanted)]
+    if links[1:]:
+        raise UserError(f"The source has several properties called {wanted}: {', '.join(links)}. Give the full IRI.")
+    for chosen in links:
+        into.notes["property"] = chosen
+        for subject, target in ((s, o) for s, p, o in triples if str(p) == chosen and isinstance(s, URIRef)):
+            is_text = (
+                isinstance(target, Literal) and (target.language or language).split("-")[0] == language.split("-")[0]
+            )
+            if is_text or isinstance(target, URIRef):
+                into.values.add((str(subject), str(target)))
+            if is_text:
+                into.labels[str(target)] = " ".join(str(target).split())
+
+
+def read_rdf(files: Sequence[SourceFile], suite: Settings, into: Statements) -> None:
+    """Adds the files' edges, labels and values to `into`. What they import gives labels, and prevents wrong noes."""
+    library = Library(files, ignored=True, base=BASE)
+    into.warn(
+        "imports that were not found, so that a no may be wrong (put their files beside the source)", library.waived
+    )
+    triples = {document.name: list(_as_triples(document)) for document in library.documents}
+    everything = [triple for own in triples.values() for triple in own]
+    stated = {name: set(_stated_edges(own)) for name, own in triples.items()}
+    transitive = {
+        name: _pairs(own, [SKOS.broaderTransitive], [SKOS.narrowerTransitive]) for name, own in triples.items()
+    }
+    asked = [name for name, _ in files]
+    if not any(stated[name] or transitive[name] for name in asked):
+        asked = list(triples)
+    direct = _direct({pair for name in asked for pair in transitive[name]}, {e for name in asked for e in stated[name]})
+    for name in asked:
+        into.layouts.append(f"{name}: subclass or broader links")
+        for child, parent, link in stated[name] | {(*pair, SUBCLASS) for pair in transitive[name] & direct}:
+            into.edges.add((child, parent, link))
+            into.places.setdefault((child, parent), f"{name}, <{child}>")
+    concepts = {end for edge in into.edges for end in edge[:2]}
+    into.edges.update((*pair, SUBCLASS) for pair in _identities(everything, concepts))
+    into.implied |= _pairs(everything, _IMPLIES_UP, _IMPLIES_DOWN)
+    into.implied |= {edge[:2] for name, own in stated.items() if name not in asked for edge in own}
+    into.retired |= deprecated_in(everything)
+    _add_values(everything, suite.property, suite.language, into)
+    add_labels(everything, suite.language, into)
+    is_owl = any(document.axioms for document in library.documents)
+    if is_owl or any(p in _EXPRESSIVE or o in _EXPRESSIVE or s == OWL.Thing for s, p, o in everything):
+        into.axioms |= set(map(to_json, axioms_in(library.documents, suite.language).axioms))

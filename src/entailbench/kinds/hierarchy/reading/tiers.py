@@ -1,0 +1,150 @@
+"""Reads a table that has a column for each level of the tree."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby, pairwise
+
+from entailbench.core.errors import UserError
+from entailbench.kinds.hierarchy.config import Settings
+from entailbench.kinds.hierarchy.reading.entries import BLANK, Lineage, Listing, entries_of, heading_key
+from entailbench.kinds.hierarchy.reading.parents import PARENT
+from entailbench.kinds.hierarchy.reading.tables import NAMES, Table, clean_id, has_headings, tables_under, words_of
+from entailbench.sources.sheets import Sheet
+
+_LEVELS = "category|cat|class|group|type|topic|genre|sector|segment|section|division|department|industry|family|domain"
+_MORE_LEVELS = "kingdom|phylum|order|genus|species|commodity|brick|chapter|heading"
+_TIER = re.compile(
+    rf"(?:(?P<above>grandparent|parent|super|top(?:level)?|main|major|root)?(?P<below>(?:sub)*)(?:{_LEVELS}|{_MORE_LEVELS})"
+    r"|(?P<plain>grandparent|parent|child|grandchild))(?:name|title|label|description)?"
+)
+_NUMBERED = re.compile(rf"(?:[a-z]*(?:tier|level|lvl|{_LEVELS})|l|t)(\d\d?)(?:name|title|label|{_LEVELS})?")
+_GENERATIONS = {"grandparent": -2, "parent": -1, "child": 0, "grandchild": 1}
+
+
+def _generation(key: str) -> int | None:
+    """Ranks a heading such as "Parent Category" (-1), "Category" (0) or "Subcategory" (1)."""
+    if not (found := _TIER.fullmatch(key)):
+        return None
+    above = _GENERATIONS.get(found["above"], -1) if found["above"] else 0
+    return _GENERATIONS[found["plain"]] if found["plain"] else above + len(found["below"]) // 3
+
+
+def _headed_columns(row: Sequence[str]) -> list[int]:
+    """Returns the columns whose headings name levels, from the top down. A child and its parent are not tiers."""
+    keys = list(map(heading_key, row))
+    numbered = {i: int(found[1]) for i, key in enumerate(keys) if (found := _NUMBERED.fullmatch(key))}
+    ranked = {i: rank for i, key in enumerate(keys) if (rank := _generation(key)) is not None}
+    if any(map(PARENT.fullmatch, keys)) and (len(numbered) < 2 or not set(NAMES).isdisjoint(keys)):
+        child = next((keys.index(name) for name in NAMES if name in keys), None)
+        is_ladder = len(set(ranked.values())) == len(ranked) > 2 and (child is None or child in ranked)
+        return sorted(ranked, key=ranked.__getitem__) if is_ladder else []
+    if len(numbered) > 1:
+        return sorted(numbered, key=numbered.__getitem__)
+    return list(ranked) if len(ranked) > 1 else []
+
+
+def _paths(table: Table, tiers: Sequence[int]) -> Iterator[list[str]]:
+    """Yields each row's path. Blank cells at its start repeat the row above, as merged cells do."""
+    above: list[str] = []
+    for _, row in table.rows:
+        cells = ["" if row[i].casefold() in BLANK else row[i] for i in tiers]
+        start = next((at for at, cell in enumerate(cells) if cell), 0)
+        if any(cells):
+            cells = above = [*(above or cells)[:start], *cells[start:]]
+        yield [name for name, _ in groupby(filter(None, cells))]
+
+
+def _nests(table: Table, upper: int, lower: int) -> bool:
+    """Says whether most values of the lower column come with just one value of the upper."""
+    uppers = defaultdict(set)
+    for path in _paths(table, [upper, lower]):
+        if path[1:]:
+            uppers[path[1]].add(path[0])
+    return 2 * sum(len(own) == 1 for own in uppers.values()) > len(uppers)
+
+
+def _listing(table: Table, tiers: Sequence[int]) -> Listing:
+    table.check()
+    ids = table.id_column(tiers)
+    lineages = [
+        Lineage(path, place, "" if ids is None else clean_id(row[ids]), row)
+        for path, (place, row) in zip(_paths(table, tiers), table.rows, strict=True)
+        if path
+    ]
+    layout, used = f"tiers: {' > '.join(map(table.title, tiers))}", [*tiers, *([] if ids is None else [ids])]
+    return Listing(table.sheet.place, layout, entries_of(lineages), table.header, used, ids is not None)
+
+
+def _tiers_key(table: Table, tiers: Sequence[int]) -> str:
+    return f"`columns: {{tiers: [{', '.join(table.header[i] for i in tiers)}]}}`"
+
+
+def read_tiers(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listing | None:
+    """Reads a sheet whose headings, or the config, name the tiers."""
+    if chosen := suite.columns.tiers:
+        table = next(tables_under(sheet, lambda row: has_headings(row, *chosen)), None)
+        return _listing(table, [table.find(heading) or 0 for heading in chosen]) if table else None
+    for table in tables_under(sheet, _headed_columns):
+        tiers = list(filter(table.is_text, _headed_columns(table.header)))
+        if len(tiers) < 2 or (table.is_amid_data and not any(map(str.isdigit, table.header[tiers[0]]))):
+            continue
+        if not all(_nests(table, *pair) for pair in pairwise(tiers)):
+            if all(_nests(table, *pair) for pair in pairwise(tiers[::-1])):
+                return _listing(table, tiers[::-1])
+            if not _NUMBERED.fullmatch(heading_key(table.header[tiers[0]])) and not suite.layout:
+                raise UserError(
+                    f"{sheet.place}: the headings suggest tiers, but most names recur under several others. If they "
+                    f"are tiers, set {_tiers_key(table, tiers)}."
+                )
+        between = [i for i in range(min(tiers), max(tiers)) if i not in tiers and table.is_text(i)]
+        if unknown := [i for i in between if _could_be_a_tier(table, tiers, i)]:
+            raise UserError(
+                f"{sheet.place}: {table.title(unknown[0])} may be a tier or not. List the tiers, as in "
+                f"{_tiers_key(table, sorted([*tiers, *unknown]))}."
+            )
+        return _listing(table, tiers)
+    return None
+
+
+def _could_be_a_tier(table: Table, tiers: Sequence[int], column: int) -> bool:
+    upper, lower = max(i for i in tiers if i < column), min(i for i in tiers if i > column)
+    is_note = not {"description", "definition", "note", "notes"}.isdisjoint(words_of(table.header[column]))
+    return (
+        not is_note
+        and _nests(table, upper, column)
+        and _nests(table, column, lower)
+        and not _nests(table, column, upper)
+    )
+
+
+def _is_staircase(table: Table, tiers: Sequence[int]) -> bool:
+    """Says whether the rows end in different columns, and nearly every path's parent has a row of its own."""
+    paths = [tuple(path) for path in _paths(table, tiers) if path]
+    listed, deep = set(paths), [path for path in paths if path[1:]]
+    return bool(deep) and sum(path[:-1] in listed for path in deep) >= 0.9 * len(deep)
+
+
+def read_unheaded_tiers(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listing | None:
+    """Reads tiers whose headings are missing or unknown, if each concept has a row. Otherwise it only suggests them."""
+    whole = Table.from_row(sheet, 0)
+    runs = [list(run) for is_text, run in groupby(whole.columns, whole.is_text) if is_text]
+    if len(tiers := max(runs, key=len, default=[])) < 2 or sheet.fault:
+        return None
+    # A header fills every tier. The first concept fills one, and the next row has a blank or the same name there.
+    rows = [(at, [row[i] if i < len(row) else "" for i in tiers]) for at, row in enumerate(sheet.rows) if any(row)]
+    starts = (at for (at, row), (_, then) in pairwise(rows) if row[0] and not any(row[1:]) and then[0] in ("", row[0]))
+    if (first := next(starts, None)) is not None:
+        table = Table.from_row(sheet, first)
+        while len(tiers) > 2 and not _is_staircase(table, tiers):
+            tiers = tiers[:-1]
+        if _is_staircase(table, tiers) and sum(at < first and any(row[1:]) for at, row in rows) < 2:
+            return _listing(table, tiers)
+    table = next(tables_under(sheet, lambda row: sum(map(bool, row)) > 1), whole)
+    nested = [i for i in tiers[1:] if i < len(table.header) and _nests(table, i - 1, i)]
+    if nested and not table.overlong and len(set(table.filled(nested[0] - 1))) < len(table.rows):
+        tiers = [nested[0] - 1, *nested]
+        if suite.layout:
+            return _listing(table, tiers)
+        raise UserError(f"{sheet.place} may have a column for each tier. If so, set {_tiers_key(table, tiers)}.")
+    return None

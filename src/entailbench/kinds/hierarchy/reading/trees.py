@@ -1,0 +1,179 @@
+"""Reads JSON and YAML: a nested tree, or a flat list of records, which is then a table like any other."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from typing import Any
+
+from entailbench.core.errors import UserError
+from entailbench.kinds.hierarchy.config import Settings
+from entailbench.kinds.hierarchy.reading.entries import DEEPEST, Lineage, Listing, entries_of, heading_key
+from entailbench.kinds.hierarchy.reading.parents import PARENT
+from entailbench.kinds.hierarchy.reading.tables import is_id_heading, words_of
+from entailbench.sources.sheets import Sheet, tidy
+
+_NAME_KEYS = ("name", "label", "title", "text", "preflabel", "displayname", "term", "category")
+_CHILD_WORDS = ("child", "sub", "narrower", "item", "node", "categor", "topic", "concept", "term", "class", "type")
+_WRAPPERS = {"taxonomy", "categories", "tree", "hierarchy", "data", "items", "nodes", "children", "concepts", "terms"}
+_METADATA = {"version", "description", "language", "license", "schema", "metadata", "meta", "source", "date", "updated"}
+MOST_NODES = 5_000_000  # YAML's aliases can make a few lines stand for more.
+Record = Mapping[str, Any]
+
+
+def _text(value: object, language: str) -> str:
+    """Returns a value as a cell. A list is joined with ";", and {"en": ...} or {"id": ...} gives that entry."""
+    if isinstance(value, list):
+        return "; ".join(_text(one, language) for one in value if not isinstance(one, list))
+    if isinstance(value, dict):
+        keys = (language, language.split("-")[0], "id", "name")
+        return next((tidy(value[key]) for key in keys if isinstance(value.get(key), str | int)), "")
+    return tidy(str(value).lower() if isinstance(value, bool) else value)
+
+
+def _name_key(record: Record, suite: Settings) -> str | None:
+    """Returns the key of the record's name, or None if the mapping is not a record."""
+    keys = {heading_key(key): key for key, value in record.items() if not isinstance(value, list)}
+    keys = {plain: key for plain, key in keys.items() if _text(record[key], suite.language)}
+    wanted = [heading_key(suite.columns.label)] if suite.columns.label else _NAME_KEYS
+    like = (key for key in keys.values() if words_of(key)[-1:] in (["name"], ["label"], ["title"]))
+    return next((keys[key] for key in wanted if key in keys), None) or next(like, None)
+
+
+def _is_child_key(key: str, suite: Settings) -> bool:
+    if suite.columns.children:
+        return heading_key(key) == heading_key(suite.columns.children)
+    return heading_key(key).startswith(_CHILD_WORDS)
+
+
+def _children(record: Record, suite: Settings) -> Iterator[tuple[str, Any]]:
+    return ((k, v) for k, v in record.items() if v and isinstance(v, list | dict) and _is_child_key(k, suite))
+
+
+def _unwrapped(tree: Any, suite: Settings) -> Any:
+    """Steps into a document such as {"version": 2, "categories": [...]}."""
+    while isinstance(tree, dict):
+        inner = [key for key, one in tree.items() if isinstance(one, list | dict) and heading_key(key) not in _METADATA]
+        has_metadata = not _METADATA.isdisjoint(map(heading_key, tree))
+        is_root = _name_key(tree, suite) and "version" not in map(heading_key, tree)
+        if len(inner) != 1 or is_root or not (has_metadata or (inner[0] in _WRAPPERS and len(tree) == 1)):
+            break
+        tree = tree[inner[0]]
+    return tree
+
+
+def _records(tree: Any, suite: Settings) -> list[Record]:
+    """Returns the records of a list, or of a mapping from ids to records. Returns none if the tree is not flat."""
+    if isinstance(tree, dict) and tree and all(isinstance(one, dict) for one in tree.values()):
+        key = "id" if all(_name_key(one, suite) for one in tree.values()) else "name"
+        found = [{key: name} | record for name, record in tree.items()]
+        return found if any(_links_to_others(record, suite) for record in found) else []
+    return tree if isinstance(tree, list) and all(isinstance(one, dict) for one in tree) else []
+
+
+def _links_to_others(record: Record, suite: Settings) -> bool:
+    return any(PARENT.fullmatch(heading_key(key)) or key == suite.columns.parent for key in record) or any(
+        "child" in heading_key(key) and isinstance(value, list) and not any(isinstance(one, dict) for one in value)
+        for key, value in _children(record, suite)
+    )
+
+
+def _flattened(records: Sequence[Record], suite: Settings) -> list[Record]:
+    """Returns the records that name their parents, if groups of them lie one level down."""
+    if any(PARENT.fullmatch(heading_key(key)) for record in records for key in record):
+        nested = (one for record in records for _, own in _children(record, suite) for one in own)
+        return [] if any(isinstance(one, dict) and _links_to_others(one, suite) for one in nested) else list(records)
+    inner = [one for record in records for _, own in _children(record, suite) for one in own if isinstance(one, dict)]
+    return _flattened(inner, suite) if inner else []
+
+
+def _with_parents(records: Sequence[Record], suite: Settings) -> list[Record]:
+    """If the records list their children by id or name, returns them with a `parent` in place of those lists."""
+    links = [(record, one) for record in records for _, own in _children(record, suite) for one in own]
+    if not links or any(isinstance(one, list | dict) for _, one in links):
+        return []
+    for key in sorted(records[0], key=lambda key: not is_id_heading(key)):
+        known = {_text(record.get(key), suite.language) for record in records}
+        if 2 * sum(tidy(one) in known for _, one in links) > len(links):
+            if missing := [one for _, one in links if tidy(one) not in known and is_id_heading(key)]:
+                raise UserError(f"A record has the child {missing[0]}, and no record has that {key}. Add it.")
+            parents = defaultdict(list)
+            for record, one in links:
+                parents[tidy(one)].append(record[key])
+            leaves = [{key: name} for name in parents if name not in known]
+            return [
+                {k: v for k, v in record.items() if k not in dict(_children(record, suite))}
+                | {"parent": parents[_text(record.get(key), suite.language)]}
+                for record in [*records, *leaves]
+            ]
+    return []
+
+
+def flat_sheet(name: str, tree: Any, suite: Settings) -> Sheet | None:
+    """Returns a flat document as a table, or None if it is nested."""
+    tree = _unwrapped(tree, suite)
+    if isinstance(tree, list) and all(isinstance(one, str) for one in tree):
+        return Sheet(name, [[tidy(one)] for one in tree], unit="entry")
+    records = _records(tree, suite)
+    is_nested = any(isinstance(one, list | dict) for one in records[0].values()) if records else True
+    if not (flat := _flattened(records, suite) or _with_parents(records, suite)):
+        is_table = records and not is_nested and not any(any(_children(record, suite)) for record in records)
+        flat = records if is_table and len(records[0]) > 1 else []
+    header = list(dict.fromkeys(key for record in flat for key in record))
+    rows = [[_text(record.get(key), suite.language) for key in header] for record in flat]
+    return Sheet(name, [header, *rows], unit="entry", first=0) if flat else None
+
+
+def read_nested(name: str, tree: Any, suite: Settings) -> Listing:
+    """Reads records that hold their children, and mappings from names to children, in any mixture."""
+    found: list[tuple[list[str], Record]] = []
+    skipped: set[str] = set()
+    visits = count()
+
+    def walk(node: Any, above: list[str]) -> None:
+        if len(above) > DEEPEST or next(visits) > MOST_NODES:
+            raise UserError(f"{name} is over {DEEPEST} levels deep, or has over {MOST_NODES:,} nodes. Take a part.")
+        if isinstance(node, list):
+            for one in node:
+                walk(one, above)
+        elif not isinstance(node, dict):
+            if (text := tidy(node)) not in ("", "~", "null"):
+                found.append(([*above, text], {}))
+        elif key := _name_key(node, suite):
+            found.append((path := [*above, _text(node[key], suite.language)], node))
+            children = dict(_children(node, suite))
+            skipped.update(
+                k for k, v in node.items() if k not in children and isinstance(v, list) and dict in map(type, v)
+            )
+            walk(list(children.values()), path)
+        else:
+            for key, value in node.items():
+                is_list_of_children = above and heading_key(key) in ("children", "subcategories", "narrower")
+                if not is_list_of_children:
+                    found.append(([*above, tidy(key)], {}))
+                walk(value, above if is_list_of_children else [*above, tidy(key)])
+
+    tree = _unwrapped(tree, suite)
+    if isinstance(tree, dict) and len(tree) > 1 and not any(isinstance(one, list | dict) for one in tree.values()):
+        raise UserError(
+            f"{name} pairs names, but does not say which is the parent. Put each parent's children in a list."
+        )
+    try:
+        walk(tree, [])
+    except RecursionError:
+        raise UserError(f"{name} has a list that holds itself, or is too many levels deep. Take a part.") from None
+    fix = (
+        f" If the children are under `{min(skipped)}`, set `columns: {{children: {min(skipped)}}}`." if skipped else ""
+    )
+    if not any(path[1:] for path, _ in found):
+        raise UserError(f"{name} has no concept under another.{fix}")
+    header = list(dict.fromkeys(key for _, record in found for key in record if not _is_child_key(key, suite)))
+    ids = next((at for at, key in enumerate(header) if heading_key(key) in ("id", "code")), None)
+    lineages = []
+    for path, record in found:
+        cells = [_text(record.get(key), suite.language) for key in header]
+        lineages.append(Lineage(path, f"{name}, at {' > '.join(path)}", "" if ids is None else cells[ids], cells))
+    used = [at for at, key in enumerate(header) if at == ids or heading_key(key) in _NAME_KEYS or key in skipped]
+    warnings = {
+        "lists that were not read as children (`columns: {children: ...}` names the right one)": sorted(skipped)
+    }
+    return Listing(name, "a nested tree", entries_of(lineages), header, used, ids is not None, warnings)
