@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from entailbench.kinds.hierarchy.config import TABLE_FILE, TREE_FILE
+from entailbench.kinds.hierarchy.decisions import HEADER
 from entailbench.kinds.kind import BY_CONTENT, BY_NAME, UNLIKELY, Recognition
 from entailbench.sources.files import language_lines, read_start
 
@@ -33,4 +34,4 @@ def recognize(path: Path) -> Recognition:
         "# property: a column or property whose values are inherited",
         "# layout: parents # Or paths, tiers, codes or outline, if `entailbench check` shows the wrong one.",
     ]
-    return Recognition(certainty, lines, {"decisions.csv": "child,parent,decision,note\n"})
+    return Recognition(certainty, lines, {"decisions.csv": HEADER})
