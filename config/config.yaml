@@ -11,6 +11,7 @@ suites:
     sample: 120
     settings: [natural, formal, abstract]
     mirrors: true
+    english: fluent
     shards: 1
   appliances:
     kind: hierarchy

@@ -78,6 +78,10 @@ sparql:
   subclass_open: SELECT ?x WHERE { $subject rdfs:subClassOf ?x . FILTER(isIRI(?x) && ?x NOT IN (owl:Thing, $subject)) }
   link_open: SELECT ?x WHERE { $subject $predicate ?x }
 
+disjoint:
+  english: Is it true that nothing is both $first and $second?
+  sparql: ASK { $subject owl:disjointWith $object }
+
 # What a `verbalizer` is asked, once for each different sentence.
 reword: |-
   Rewrite the sentence below in natural, fluent English. It must mean exactly the same, with nothing added and nothing

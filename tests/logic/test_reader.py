@@ -9,6 +9,7 @@ from entailbench.logic.owl.imports import importable_files_digest
 from entailbench.logic.owl.reader import read_axioms
 from entailbench.logic.owl.terms import RDF, RDFS, functional
 from entailbench.wording.names import natural_names
+from entailbench.wording.style import Style
 
 HEAD = f"@prefix : <{NS}> . @prefix owl: <http://www.w3.org/2002/07/owl#> .\n"
 
@@ -175,7 +176,7 @@ def test_names_come_from_labels_in_the_language_or_else_from_the_iri(language, n
     label = "<http://www.w3.org/2000/01/rdf-schema#label>"
     text = f':x a :A_1, :B, :Cat . :A_1 {label} "dog"@en-GB, "cão"@pt, "dog" . :B {label} "plain" . '
     text += f':Cat {label} "gato"@pt-BR .'
-    found = natural_names(read_axioms([("f", (HEAD + text).encode())], language).ontology(), language)
+    found = natural_names(read_axioms([("f", (HEAD + text).encode())], language).ontology(), Style(language))
     assert [name for entity, name in found.items() if entity.kind == "Class"] == names
 
 

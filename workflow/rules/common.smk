@@ -31,6 +31,7 @@ BASELINES = [name for name, model in MODELS.items() if model.is_baseline]
 RECORDED = [name for name, suite in CONFIG.suites.items() if suite.is_recorded]
 PROOF_WORDING = str(templates_path("proofs"))
 RUN_STEP = "entailbench job {params.step} {log[0]} <<< '['{params.files:q},{params.given:q}']'"
+RUN_JAVA_STEP = "ENTAILBENCH_MEM_MB={resources.mem_mb} " + RUN_STEP  # Java's heap is a share of the rule's memory.
 
 # A kind's own rule file adds to these. It lists the suites that it builds, and the files that it adds to a run.
 HAVE_OWN_RULES = set()

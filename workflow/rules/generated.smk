@@ -25,4 +25,4 @@ rule generate:
     params:
         **step("generated.build.generate", [GENERATED_WORDING, PROOF_WORDING], keys=suite_keys(*LADDER_KEYS), seed=SEED),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP

@@ -40,7 +40,7 @@ rule read_hierarchy:
     params:
         **step("hierarchy.build.read_hierarchy", keys=suite_keys(*READ_KEYS), imports=imports_of_hierarchy),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP
 
 
 rule propose:
@@ -128,7 +128,7 @@ rule build_clusters:
             seed=SEED,
         ),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP
 
 
 rule remind:

@@ -18,11 +18,11 @@ rule read:
     params:
         **step(
             "ontology.read.read",
-            keys=suite_keys("language", "ignore_imports", "ignore_axioms"),
+            keys=suite_keys("language", "ignore_imports", "ignore_axioms", "keep", "max_chain"),
             imports=possible_imports,
         ),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP
 
 
 rule learn:
@@ -43,7 +43,7 @@ rule learn:
     params:
         **step("ontology.reasoning.learn", keys=suite_keys("about", "reasoner_seconds")),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP
 
 
 rule reason:
@@ -67,7 +67,7 @@ rule reason:
             **part_plan("about", "roots", "shards", "reasoner", "justifications", "reasoner_seconds"),
         ),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP
 
 
 rule gather:
@@ -90,7 +90,7 @@ rule gather:
     params:
         **step("ontology.reasoning.gather"),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP
 
 
 rule audit_rules:
@@ -109,7 +109,7 @@ rule audit_rules:
     params:
         **step("ontology.reasoning.audit_rules", **part_plan("about", "reasoner_seconds")),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP
 
 
 rule sample:
@@ -128,9 +128,9 @@ rule sample:
         mem_mb=4000,
         runtime=240,
     params:
-        **step("ontology.questions.sample", **part_plan(*SAMPLE_KEYS, *FILTER_KEYS, "asserted_share", "splits")),
+        **step("ontology.questions.sample", **part_plan(*SAMPLE_KEYS, *FILTER_KEYS, "asserted_share", "splits", "about", "roots")),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP
 
 
 rule certify:
@@ -150,7 +150,7 @@ rule certify:
     params:
         **step("ontology.questions.certify", **part_plan(*CERTIFY_KEYS, "shards")),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP
 
 
 rule select:
@@ -172,7 +172,7 @@ rule select:
     params:
         **step("ontology.questions.select", **part_plan(*CERTIFY_KEYS, *FILTER_KEYS, "about")),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP
 
 
 rule list_sentences:
@@ -191,9 +191,9 @@ rule list_sentences:
         mem_mb=4000,
         runtime=60,
     params:
-        **step("ontology.wording.list_sentences", [ONTOLOGY_WORDING], **part_plan("language")),
+        **step("ontology.wording.list_sentences", [ONTOLOGY_WORDING], **part_plan(*STYLE_KEYS)),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP
 
 
 rule verbalize:
@@ -221,7 +221,7 @@ rule verbalize:
         **step(
             "ontology.wording.verbalize",
             [ONTOLOGY_WORDING, PROOF_WORDING],
-            **part_plan("settings", "answers", "language", "splits"),
+            **part_plan("settings", "answers", "splits", *STYLE_KEYS),
         ),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP

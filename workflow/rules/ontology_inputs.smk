@@ -6,7 +6,9 @@ ONTOLOGY_TABLES = {name: f"results/suites/{{suite}}/{name}.parquet" for name in 
 PLAN_TABLES = {**ONTOLOGY_TABLES, "lemmas": "results/suites/{suite}/work/lemmas.parquet"}
 SAMPLE_KEYS = ["sample", "answers", "mirrors", "min_depth", "max_depth", "per_depth"]
 FILTER_KEYS = ["open_share", "families", "tags", "skip_true_in_source"]
-CERTIFY_KEYS = [*SAMPLE_KEYS, "noise", "noise_kinds", "max_context_tokens", "language", "reasoner_seconds"]
+STYLE_KEYS = ["language", "english", "names"]
+CONTEXT_KEYS = ["noise", "noise_kinds", "max_context_tokens", "class_context_tokens"]
+CERTIFY_KEYS = [*SAMPLE_KEYS, *CONTEXT_KEYS, *STYLE_KEYS, "reasoner_seconds"]
 
 
 wildcard_constraints:

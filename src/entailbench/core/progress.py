@@ -10,20 +10,28 @@ from typing import TypeVar
 T = TypeVar("T")
 log = logging.getLogger("entailbench")
 SECONDS_BETWEEN_LINES = 10.0
+STEPS_TO_ESTIMATE = 10
 
 
 class Progress:
     def __init__(self, what: str, total: int) -> None:
         self._what, self._total, self._done = what, total, 0
-        self._started = self._shown = time.monotonic()
+        self._shown = time.monotonic()
+        self._first_line: tuple[float, int] | None = None
 
     def advance(self, count: int = 1) -> None:
         self._done += count
         now = time.monotonic()
         if self._done and now - self._shown >= SECONDS_BETWEEN_LINES:
             self._shown = now
-            left = (now - self._started) * max(self._total - self._done, 0) / self._done
-            log.info("%s: %d of %d, about %.0f s left", self._what, self._done, self._total, left)
+            log.info("%s: %d of %d%s", self._what, self._done, self._total, self._time_left(now))
+
+    def _time_left(self, now: float) -> str:
+        """Goes by the pace since the first line. It waits for a few steps, as one slow step says little."""
+        since, before = self._first_line = self._first_line or (now, self._done)
+        if (steps := self._done - before) < min(STEPS_TO_ESTIMATE, self._total / 20):
+            return ""
+        return f", about {(now - since) * max(self._total - self._done, 0) / steps:.0f} s left" if steps else ""
 
 
 def tracked(what: str, things: Sequence[T]) -> Iterator[T]:

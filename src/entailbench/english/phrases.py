@@ -1,73 +1,38 @@
-"""A little English grammar: articles, plurals, and how a property's name becomes a verb phrase."""
+"""Puts words together: counts, lists, and the verb phrase that a property's name stands for."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_PREPOSITIONS = {
-    *("of", "in", "to", "by", "with", "for", "from", "at", "on", "as", "than", "into"),
-    *("under", "over", "about", "after", "before", "within", "between", "during"),
-}
-_NO_ARTICLE = re.compile(
-    r"(..ed|able|ible|ous|ful)$|^(made|part|born"
-    r"|(north|south)(-?(east|west))?|east|west|(up|down)(stream|river|wind|hill)|left|right|ahead|out|inside|outside"
-    r"|aware|unaware|afraid|fond|proud|full|free|short|devoid|guilty|worthy|typical|independent|indicative)$"
+from entailbench.english import nouns
+from entailbench.english.lexicon import (
+    ADJECTIVE,
+    ARTICLES,
+    CONJUNCTIONS,
+    MODALS,
+    NOUN,
+    PREPOSITIONS,
+    VERB,
+    is_adverb,
+    is_participle,
+    lemmas,
+    verb_of,
 )
-_PARTICIPLE = re.compile(r"(..ed|ught)$|^(born|made|written|taken|given|known|eaten|held|built|found|led|sold)$")
-_PLURAL_NOUN = re.compile(r"(.{3,}(ee|ship|ist|itie|ation)|member|author|parent|student|friend|owner|manager|part)s")
-_NOT_PLURAL = re.compile(r"([suiao]s|ics|[^s]ses|oes|ves|etes|erpes|abies|aries|eps|news|lens|means|goods|clothes)$")
-_AGENT = re.compile(r"(er|or|ist|ant)$")
-_IRREGULAR = {
-    **{"child": "children", "person": "people", "wife": "wives", "life": "lives", "foot": "feet"},
-    **{"tooth": "teeth", "leaf": "leaves", "alumnus": "alumni", "series": "series", "species": "species"},
-}
+from entailbench.english.nouns import indefinite, plural
+from entailbench.english.verbs import Verb
 
-
-def indefinite(noun: str) -> str:
-    """Returns the noun with "a" or "an" before it."""
-    first = unicodedata.normalize("NFD", noun.split()[0])  # An accent now follows its letter.
-    if re.match(r"[æœø]|1[18](?!\d)", first.lower()):
-        return "an " + noun
-    if first.isupper() or (len(first) > 1 and first[1].isupper()):  # Initials are read letter by letter.
-        return ("an " if first[0] in "AEFHILMNORSX8" else "a ") + noun
-    vowel = re.match(r"(?!eu|on[ec]|u[bcfhjkrst][aeiou]|uni[^mnd])[aeiou8]|hour|hon[eo]|heir", first.lower())
-    return ("an " if vowel else "a ") + noun
-
-
-def _head_index(words: Sequence[str]) -> int:
-    """Returns the index of a noun phrase's head: the word before a preposition or bracket, or else the last."""
-    return next((i - 1 for i, word in enumerate(words) if i and (word in _PREPOSITIONS or word[0] == "(")), -1)
-
-
-def singular(noun: str) -> str:
-    """Returns the noun phrase with its head in the singular. One that is not plainly a plural is left as it is."""
-    words = noun.split()
-    head = words[at := _head_index(words)]
-    if known := next((one for one, many in _IRREGULAR.items() if many == head), None):
-        words[at] = known
-    elif re.fullmatch(r"[a-z]{3,}s", head) and not _NOT_PLURAL.search(head):
-        words[at] = re.sub(r"(?<=ss|sh|ch)es$|(?<=x)es$|s$", "", re.sub(r"(?<=..[^vk])ies$", "y", head))
-    return " ".join(words)
-
-
-def plural(noun: str) -> str:
-    words = noun.split()
-    at = _head_index(words)
-    head = words[at]
-    stem = next((stem for stem in _IRREGULAR if head.endswith(stem)), None)
-    if stem:
-        head = head.removesuffix(stem) + _IRREGULAR[stem]
-    elif head.endswith("man") and head != "human":
-        head = head[:-2] + "en"
-    elif re.search(r"[^aeiou]y$", head):
-        head = head[:-1] + "ies"
-    elif re.search(r"(ss|us|x|z|ch|sh)$", head):
-        head += "es"
-    elif not head.endswith("s"):
-        head += "s"
-    words[at] = head
-    return " ".join(words)
+# The dictionary lists these as nouns too, or lacks them, but they take no article before "of".
+_BARE_BEFORE_OF = re.compile(
+    r"part|(north|south)(-?(east|west))?|east|west|(up|down)(stream|river|wind|hill)|left|right|out|inside|outside"
+    r"|full|free|short|independent|indicative"
+)
+# The dictionary does not say which verbs have no passive. For these, "is resulted from" would be wrong.
+_NO_PASSIVE = """
+act appear arrive belong collaborate compete consist contribute depend die emerge enrol exist graduate happen live
+migrate occur originate participate reside result succeed travel work
+"""
+CODE = re.compile(r"[A-Za-z]{1,3}\d+[a-z]? (?=\w)")  # As in "P20i was purpose of".
+_CLAUSE_WORDS = frozenset({"that", "which", "who", "is", "are", "was", "were", "has", "have", "not", "no"})
 
 
 def counted(number: int, noun: str) -> str:
@@ -85,34 +50,33 @@ def some_of(names: Sequence[str], most: int = 5) -> str:
 
 @dataclass(frozen=True)
 class Phrase:
-    """Words a property as "`verb` `before` OBJECT" or, if it names a role, as "`verb` OBJECT as a `role`"."""
+    """Words a property as "`verb` `before` OBJECT".
+
+    With a `role`, it is "has OBJECT as a `role`". With a `noun`, it is "works on the `noun` OBJECT".
+    """
 
     verb: str
     before: str = ""
     role: str = ""
+    noun: str = ""
 
-    @property
-    def base(self) -> str:
-        """Returns the verb as it is after a plural subject: "have" for "has", and "own" for "owns"."""
-        known = {"is": "are", "was": "were", "has": "have", "focuses": "focus", "biases": "bias"}
-        return known.get(self.verb) or re.sub(
-            r"(?<=ss|sh|ch|zz)es$|(?<=[xo])es$|s$", "", re.sub(r"(?<=..)ies$", "y", self.verb)
-        )
-
-    def _after_verb(self, target: str) -> str:
-        return " ".join(filter(None, (self.before, target, self.role and f"as {indefinite(self.role)}")))
+    def _words(self, target: str) -> tuple[Verb, str]:
+        ending = self.role and f"as {indefinite(self.role)}"
+        rest = " ".join(filter(None, (self.before, self.noun and f"the {self.noun}", target, ending)))
+        return Verb.of(self.verb, self.before), rest
 
     def of(self, target: str, many: bool = False) -> str:
         """Returns the verb phrase with its object, as in "works for X". `many` is for a plural subject."""
-        return f"{self.base if many else self.verb} {self._after_verb(target)}"
+        verb, rest = self._words(target)
+        return f"{verb.plural if many else self.verb} {rest}"
 
     def denied(self, target: str) -> str:
-        start = f"{self.verb} not" if self.verb in ("is", "was") else f"does not {self.base}"
-        return f"{start} {self._after_verb(target)}"
+        verb, rest = self._words(target)
+        return verb.denied(rest)
 
     def asked(self, subject: str, target: str = "") -> str:
-        start = f"{self.verb} {subject}" if self.verb in ("is", "was") else f"does {subject} {self.base}"
-        return f"{start} {self._after_verb(target)}".strip()
+        verb, rest = self._words(target)
+        return verb.asked(subject, rest)
 
 
 def linked_by(name: str) -> Phrase:
@@ -120,42 +84,129 @@ def linked_by(name: str) -> Phrase:
     return Phrase("is", f"linked by {name} to")
 
 
-def phrase_for(name: str) -> Phrase:
-    """Turns a property's name into a verb phrase: "has parent" gives "has X as a parent"."""
-    first, *rest = words = name.split()
-    ends_in_preposition = words[-1] in _PREPOSITIONS
-    is_verb = bool(re.fullmatch(r"[a-z]{2,}(?<![suia])s", first))
-    if (is_verb or first == "has") and rest[:1] == ["as"] and rest[1:]:
+def phrase_for(name: str, fluent: bool = False) -> Phrase:
+    """Turns a property's name into a verb phrase: "has parent" gives "has X as a parent".
+
+    A name whose grammar is unsure is quoted. `fluent` takes "generated" for a verb, and doubts "used procedure".
+    """
+    words = name.split()
+    if numbered := re.fullmatch(r"(.*)( \(\d+\))", name):  # Only a role can carry the number of a namesake.
+        phrase = _parsed(numbered[1].split(), fluent)
+        phrase = Phrase(phrase.verb, role=phrase.role + numbered[2]) if phrase and phrase.role else None
+    else:
+        phrase = None if "," in name or CODE.match(name) else _parsed(words, fluent)
+    return phrase or linked_by(f'"{name}"')
+
+
+def _parsed(words: Sequence[str], fluent: bool) -> Phrase | None:
+    first, *rest = words
+    if not _CLAUSE_WORDS.isdisjoint(rest):
+        return None
+    is_present = _is_present_verb(first, bool(rest))
+    if (is_present or first in ("has", "had")) and rest[:1] == ["as"] and rest[1:]:
         return Phrase(first, role=re.sub("^an? ", "", " ".join(rest[1:])))
-    if first == "has" and rest and not ends_in_preposition and rest[0] != "been":
-        return Phrase("has", role=singular(" ".join(rest[rest[0] in ("a", "an") and len(rest) > 1 :])))
-    if first == "has" and ends_in_preposition:
-        return Phrase("has", " ".join(rest))
-    if first in ("has", "does") or (not rest and _PLURAL_NOUN.fullmatch(first)):
-        return linked_by(f'"{name}"')
-    if first in ("is", "was") and len(rest) == 1 and rest[0].endswith("ing") and not rest[0].endswith("sibling"):
-        return Phrase(first, rest[0])
-    if first in ("is", "was") and ends_in_preposition:
-        return Phrase(first, _with_article_if_needed(rest))
-    if is_verb and (ends_in_preposition or not rest):
-        return Phrase(first, " ".join(rest))
-    if is_verb:
-        noun = max((i + 1 for i, word in enumerate(rest) if word in _PREPOSITIONS), default=0)
-        article = [] if rest[noun] in ("a", "an", "the") else ["the"]
-        return Phrase(first, " ".join([*rest[:noun], *article, *rest[noun:]]))
-    if first in ("is", "was") or first in _PREPOSITIONS:
-        return linked_by(f'"{name}"')
-    if ends_in_preposition:
-        return Phrase("is", _with_article_if_needed(words))
-    return linked_by(f'"{name}"') if _PARTICIPLE.search(words[-1]) else Phrase("has", role=name)
+    if first in ("has", "had"):
+        return _after_have(first, rest) if rest else None
+    if first in ("is", "was"):
+        if len(rest) == 1 and verb_of(rest[0], "VBG"):
+            return Phrase(first, rest[0])
+        return _after_be(first, rest) if words[-1] in PREPOSITIONS else None
+    if first in MODALS and rest and (rest[0] == "be" or verb_of(rest[0], "VB")):
+        return _after_verb(first, rest, 1)
+    if first in ("does", "are", "were", "have", *PREPOSITIONS):
+        return None
+    if is_present:
+        return _after_verb(first, rest)
+    if _is_active_past(words, fluent):
+        return Phrase(first, " ".join(rest)) if not rest or rest[-1] in PREPOSITIONS else None
+    if words[-1] in PREPOSITIONS:
+        return _after_be("is", words, is_implied=True)
+    if is_participle(first) and rest and rest[0] in PREPOSITIONS:
+        return None if rest[0] in ("into", "as") else _after_verb("is", words, 1)
+    may_be_verb = (is_participle(words[-1]) and words[-1].endswith("ed")) or (
+        fluent and first.endswith("ed") and is_participle(first)
+    )
+    return Phrase("has", role=" ".join(words)) if _is_role(words) and not may_be_verb else None
 
 
-def _with_article_if_needed(words: Sequence[str]) -> str:
-    """Joins the words that follow "is". "father of" gets an article, but "married to" and "part of" do not."""
+def _is_present_verb(word: str, is_followed: bool) -> bool:
+    """Says whether the word is a verb like "owns". Alone, "authors" and "parts" are more likely to be plurals."""
+    if not re.fullmatch(r"[a-z]{2,}s", word) or word in ("is", "was", "has", "does"):
+        return False
+    if lemmas(word):
+        return bool(verb_of(word, "VBZ")) and (is_followed or word not in ("authors", "parts"))
+    return not re.search(r"([suia]|...(ee|ship|ist|itie|ation))s$", word)
+
+
+def _is_active_past(words: Sequence[str], fluent: bool) -> bool:
+    if not (verb := verb_of(words[0], "VBD")):
+        return False
+    if not words[1:]:
+        return fluent and not {NOUN} & set(lemmas(words[0])) and (ADJECTIVE not in lemmas(words[0]) or verb == "use")
+    return not verb_of(words[0], "VBN") or (verb in _NO_PASSIVE.split() and words[1] in PREPOSITIONS)
+
+
+def _is_role(words: Sequence[str]) -> bool:
+    """Says whether the words are a noun phrase that can follow "as a"."""
+    *modifiers, head = words[: nouns.head_index(words) + 1]
+    starts_with_verb = modifiers and is_participle(words[0]) and not {NOUN, ADJECTIVE} & set(lemmas(words[0]))
+    # "registered site" is a noun phrase. "made observation" and "produced thing of type" have a verb and its object.
+    if starts_with_verb and (not words[0].endswith("ed") or len(modifiers) + 1 < len(words)):
+        return False
+    has_verb = any(word in ARTICLES or (set(lemmas(word)) == {VERB} and word.endswith("s")) for word in modifiers)
+    ends_in_verb = words[-1].endswith(("ed", "ing")) and not nouns.may_be_noun(words[-1])
+    return nouns.is_count_noun(head) and not (has_verb or ends_in_verb)
+
+
+def _after_have(verb: str, words: Sequence[str]) -> Phrase | None:
+    if words[0] == "been" or (is_participle(words[0]) and len(words) == 1 and not nouns.may_be_noun(words[0])):
+        return Phrase(verb, " ".join(words)) if words[-1] in PREPOSITIONS or is_participle(words[-1]) else None
+    if words[-1] in PREPOSITIONS:
+        if len(words) > 1 and words[-1] in ("inside", "outside"):  # "has X inside" puts the object first.
+            return None
+        head = nouns.head_of(" ".join(words[:-1]) or "-")
+        is_counted = NOUN in lemmas(head) and not (nouns.may_be_mass(head) or nouns.is_plural(head))
+        needs_article = is_counted and words[0] not in ARTICLES and "to" not in words[:-1] and not is_participle(head)
+        return Phrase(verb, indefinite(" ".join(words)) if needs_article else " ".join(words))
+    role = nouns.singular(" ".join(words[1:] if words[0] in ("a", "an") and words[1:] else words))
+    return Phrase(verb, role=role) if _is_role(role.split()) else None
+
+
+def _after_be(verb: str, words: Sequence[str], is_implied: bool = False) -> Phrase | None:
+    """Words a name that ends in a preposition. "father of" gets an article, but "married to" and "part of" do not.
+
+    If the verb `is_implied`, a noun may be the subject, as in "interval before", and the name is then unsure.
+    """
     text = " ".join(words)
-    if len(words) < 2 or words[0] in ("a", "an", "the", *_PREPOSITIONS):
-        return text
-    head, preposition = words[-2:]
-    if _NO_ARTICLE.search(head) or _PARTICIPLE.search(head):
-        return text
-    return indefinite(text) if preposition == "of" or (preposition in ("in", "at") and _AGENT.search(head)) else text
+    if words[0] in (*ARTICLES, *PREPOSITIONS):
+        return Phrase(verb, text)
+    at = next(i for i, word in enumerate(words) if word in PREPOSITIONS)
+    *modifiers, head = [word for word in words[:at] if not is_adverb(word)] or words[:at]
+    preposition, parts = words[at], lemmas(head)
+    if is_implied and any(word.endswith("s") and verb_of(word, "VBZ") for word in (*modifiers, head)):
+        return None
+    if is_participle(head) and not (NOUN in parts and preposition == "of"):
+        has_subject = is_implied and any(NOUN in lemmas(word) and ADJECTIVE not in lemmas(word) for word in modifiers)
+        return None if has_subject else Phrase(verb, text)
+    if is_implied and modifiers and verb_of(modifiers[0], "VBD") and not {NOUN, ADJECTIVE} & set(lemmas(modifiers[0])):
+        return None
+    if set(parts) == {VERB} and not head.endswith("ing"):
+        return None
+    is_adjective = not nouns.may_be_noun(head) or (preposition != "of" and (ADJECTIVE in parts or not parts))
+    if is_adjective or _BARE_BEFORE_OF.fullmatch(head) or nouns.cannot_be_counted(head):
+        return Phrase(verb, text)
+    is_sure = preposition == "of" or (preposition in ("in", "at") and re.search("(er|or|ist|[ae]nt)$", head))
+    if nouns.is_plural(head) or (is_implied and not (is_sure and _is_role(words))):
+        return None
+    return Phrase(verb, indefinite(text))
+
+
+def _after_verb(verb: str, words: Sequence[str], fixed: int = 0) -> Phrase | None:
+    """Words what follows a verb. A noun at the end, after the first `fixed` words, says what the object is."""
+    if len(words) == fixed or words[-1] in PREPOSITIONS:
+        return Phrase(verb, " ".join(words))
+    at = max((i + 1 for i, word in enumerate(words) if word in PREPOSITIONS), default=fixed)
+    noun = words[at + 1 :] if words[at] in ARTICLES else words[at:]
+    if not noun or not _is_role(noun) or not set(CONJUNCTIONS).isdisjoint(noun):
+        return None
+    return Phrase(verb, " ".join(words[:at]), noun=" ".join(noun))

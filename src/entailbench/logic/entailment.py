@@ -12,7 +12,7 @@ from entailbench.logic.bounded.horn import NotHorn, halves, rules_of, stated_ato
 from entailbench.logic.bounded.search import Grounding
 from entailbench.logic.certificates.forms import Atom, Invalid
 from entailbench.logic.certificates.models import check_model
-from entailbench.logic.owl.terms import SUBCLASS, THING, TYPE, Fact, Term, individual
+from entailbench.logic.owl.terms import SUBCLASS, THING, TYPE, Fact, Term, class_of, individual
 
 if TYPE_CHECKING:
     from entailbench.logic.hermit.reasoner import HermiT
@@ -85,7 +85,7 @@ def entails(axioms: Sequence[Term], fact: Fact, needs_search: bool = False) -> b
     if needs_search:
         is_named = any(individual(fact.subject) in axiom.args for axiom in axioms)
         return is_named and bool(Grounding(axioms).decide(goal_of(fact)).follows)
-    verdict = _by_rules(axioms, fact)
+    verdict = None if class_of(fact.object).args else _by_rules(axioms, fact)
     return _by_hermit(axioms, fact) if verdict is None else verdict
 
 

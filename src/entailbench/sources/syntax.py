@@ -99,5 +99,6 @@ def too_deep(name: str) -> UserError:
 
 def syntax_error(name: str, syntax: str, detail: str) -> UserError:
     detail = re.sub(r"(?s) of <[^>]*>(?=:)| at \^ in:.*", "", detail)  # Drops rdflib's base IRI and raw bytes.
+    detail = re.sub(r"^\S*?:(\d+):\d+:", r"line \1:", detail)  # An XML parser starts with NAME:LINE:COLUMN.
     detail = " ".join(detail.replace(BASE + ":", "line ").split())[:300]
     return UserError(f"{name} looks like {syntax}, but does not parse: {detail}. Mend it, or save it again.")

@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from entailbench.english.phrases import Phrase, indefinite, linked_by, listed, phrase_for, plural
+from entailbench.english.nouns import indefinite, is_count_noun, plural
+from entailbench.english.phrases import Phrase, linked_by, listed
 from entailbench.logic.owl.terms import (
     ANY_VALUE,
     CLASS,
     DATA_PROPERTY,
     DATATYPE,
-    INDIVIDUAL,
     NOTHING,
     OWL,
     PROPERTY,
@@ -22,7 +22,8 @@ from entailbench.logic.owl.terms import (
     quoted,
     split_iri,
 )
-from entailbench.wording.names import is_english
+from entailbench.wording.relations import Frame, from_template, possessives, property_phrases
+from entailbench.wording.style import PLAIN, Style
 
 _BOUNDS = {"Min": "at least", "Max": "at most", "Exact": "exactly"}
 _FACETS = {
@@ -42,38 +43,32 @@ _BUILTIN = {
     OWL + "topDataProperty": "the attribute that has every value",
     OWL + "bottomDataProperty": "the attribute that has no value",
 }
-_EQUALITY = re.compile(r"(is|was) (an? |the )?(same as|identical to|equal to) |equals +")
 _COMPOUND = ("IntersectionOf", "UnionOf")
 
 
+def in_a_list(name: str) -> str:
+    """Quotes a name that has a comma, so that it reads as one."""
+    return f'"{name}"' if "," in name else name
+
+
 class Describer:
-    def __init__(self, names: Mapping[Term, str], abstract: bool, language: str = "en") -> None:
-        self.names, self._abstract = names, abstract
-        links = {entity: name for entity, name in names.items() if entity.kind == PROPERTY}
+    def __init__(self, names: Mapping[Term, str], abstract: bool, style: Style = PLAIN) -> None:
+        self.names, self._abstract, self._style = names, abstract, style
         if abstract:
-            phrases = {entity: linked_by(name) for entity, name in links.items()}
+            self._phrases = {entity: linked_by(name) for entity, name in names.items() if entity.kind == PROPERTY}
         else:
-            phrases = {e: phrase_for(n) if is_english(language) else linked_by(f'"{n}"') for e, n in links.items()}
-        # "father" and "has father" give the same phrase. The name that spells out the verb keeps it.
-        spelled = Counter(phrase.of("X").lower() for e, phrase in phrases.items() if links[e].startswith(phrase.verb))
-        uses = Counter(phrase.of("X").lower() for phrase in phrases.values())
-        people = {name.lower() for entity, name in names.items() if entity.kind == INDIVIDUAL}
-        memberships = [f"is {indefinite(name)}".lower() for entity, name in names.items() if entity.kind == CLASS]
-
-        def is_distinct(name: str, phrase: Phrase) -> bool:
-            """Whether the phrase cannot be taken for another property, an equality, or a class like "head of sales"."""
-            start = f"{phrase.verb} {phrase.before} ".lower()
-            as_class = any(text.startswith(start) and text[len(start) :] in people for text in memberships)
-            rivals = (spelled if name.startswith(phrase.verb) else uses)[phrase.of("X").lower()]
-            return rivals == 1 and not as_class and not _EQUALITY.fullmatch(start)
-
-        self._phrases = {
-            e: phrase if is_distinct(links[e], phrase) else linked_by(f'"{links[e]}"') for e, phrase in phrases.items()
-        }
+            self._phrases = property_phrases(names, style)
+        own = {e: from_template(e, text) for e in names if style.names and (text := style.template(e))}
+        self._phrases |= {entity: phrase for entity, phrase in own.items() if isinstance(phrase, Phrase)}
+        self._frames = {entity: frame for entity, frame in own.items() if isinstance(frame, Frame)}
+        self._possessives = possessives(self._phrases) if style.fluent else set()
         attributes = {entity: name for entity, name in names.items() if entity.kind == DATA_PROPERTY}
         short = {entity: name.removeprefix("has ") for entity, name in attributes.items()}
         shared = Counter(short.values())
         self._attributes = {e: name if shared[name] == 1 else attributes[e] for e, name in short.items()}
+
+    def name(self, member: Term) -> str:
+        return in_a_list(self.names[member])
 
     def phrase(self, link: Term) -> Phrase:
         return self._phrases.get(link) or linked_by(_BUILTIN[link.value])
@@ -83,19 +78,53 @@ class Describer:
             return _BUILTIN[entity.value]
         return self._attributes[entity] if self._abstract else f'"{self._attributes[entity]}"'
 
+    def _is_possessive(self, link: Term, subject: str) -> bool:
+        return link in self._possessives and subject[-1].isalnum()
+
     def link_clause(self, link: Term, subject: str, target: str, holds: bool = True) -> str:
-        """Returns a clause such as "X has the parent Y", or its denial if `holds` is false."""
+        """Returns a clause such as "X has Y as a parent", or its denial if `holds` is false."""
         if link.kind == "ObjectInverseOf":
             return self.link_clause(link.args[0], target, subject, holds)
+        if frame := self._frames.get(link):
+            return frame.clause(subject, target) if holds else f"it is not true that {frame.clause(subject, target)}"
         if link.kind == DATA_PROPERTY:
             return f"{subject} {'has' if holds else 'does not have'} the value {target} for {self.attribute(link)}"
+        if self._is_possessive(link, subject):
+            return f"{target} {'is' if holds else 'is not'} {subject}'s {self.phrase(link).role}"
         return f"{subject} {self.phrase(link).of(target) if holds else self.phrase(link).denied(target)}"
 
+    def link_asked(self, link: Term, subject: str, target: str | None) -> str:
+        """Asks whether the link holds. With no `target`, it returns what follows "Which individuals"."""
+        if frame := self._frames.get(link):
+            return (
+                f"is it true that {frame.clause(subject, target)}"
+                if target
+                else f"Y are such that {frame.clause(subject, 'Y')}"
+            )
+        if self._is_possessive(link, subject):
+            role = self.phrase(link).role
+            return f"is {target} {subject}'s {role}" if target else f"are {subject}'s {plural(role)}"
+        phrase = self.phrase(link)
+        if phrase.noun and not target:
+            return f"{Phrase(phrase.verb, phrase.before).asked(subject)} as the {phrase.noun}"
+        return phrase.asked(subject, target or "")
+
+    def class_asked(self, expression: Term, subject: str) -> str:
+        """Asks whether the subject is in a named class or a restriction."""
+        if expression.kind == "ObjectSomeValuesFrom" and expression.args[0] not in self._frames:
+            phrase, target = self._object_restriction(expression, 0)
+            return phrase.asked(subject, target)
+        verb, _, rest = self.describe(expression).partition(" ")
+        return Phrase(verb).asked(subject, rest)
+
     def noun(self, named: Term, many: bool = False) -> str:
+        """Returns a noun for the class's members. A name that is no count noun, such as "hard", is quoted."""
         if named != THING and self._abstract:
             return f"{'members' if many else 'member'} of {self.names[named]}"
-        name = "thing" if named == THING else self.names[named]
-        return plural(name) if many else name
+        name, style = "thing" if named == THING else self.names[named], self._style
+        if named == THING or style.own_name(named) or (style.is_english and "," not in name and is_count_noun(name)):
+            return plural(name) if many else name
+        return f'{"instances" if many else "instance"} of "{name}"'
 
     def literal(self, value: Term) -> str:
         (tag,) = value.args
@@ -111,6 +140,10 @@ class Describer:
         kind, args = expression.kind, expression.args
         if kind == DATATYPE:
             name = self.names.get(expression) or split_iri(expression.value)[1]
+            if self._style.fluent and expression not in self.names:  # Such as "nonNegativeInteger".
+                name = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda found: f" {found[0].lower()}", name).replace(
+                    "non ", "non-"
+                )
             return "a data value" if expression == ANY_VALUE else indefinite(name)
         if kind == "DataOneOf":
             return f"one of the values ({', '.join(sorted(map(self.literal, args)))})"
@@ -143,8 +176,10 @@ class Describer:
                 return self.describe(args[0], many).replace(be, f"{be} not", 1)
             return f"{be} not {'things' if many else 'something'} that ({self.describe(args[0], many, level)})"
         if kind == "ObjectOneOf":
-            members = sorted(self.names[arg] for arg in args)
+            members = sorted(map(self.name, args))
             return f"{be} identical to " + (members[0] if len(args) == 1 else f"one of ({', '.join(members)})")
+        if (args[0].args or args)[0] in self._frames:
+            return self._framed_restriction(expression, many, level)
         if kind == "DataHasValue":
             return f"{have} the value {self.literal(args[1])} for {self.attribute(args[0])}"
         if kind.startswith("Data"):
@@ -155,8 +190,9 @@ class Describer:
         if args[0].kind == "ObjectInverseOf":
             return self._inverse_restriction(expression, many, level)
         if kind == "ObjectHasValue":
-            return self.phrase(args[0]).of(self.names[args[1]], many)
-        return self._object_restriction(expression, many, level)
+            return self.phrase(args[0]).of(self.name(args[1]), many)
+        phrase, target = self._object_restriction(expression, level)
+        return phrase.of(target, many)
 
     def _intersection_or_union(self, expression: Term, many: bool, level: int) -> str:
         word = "and" if expression.kind.endswith("IntersectionOf") else "or"
@@ -184,24 +220,42 @@ class Describer:
         bound = next(words for name, words in _BOUNDS.items() if name in expression.kind)
         return f"{bound} {'one' if expression.value == '1' else expression.value}", expression.value != "1", filler
 
-    def _object_restriction(self, expression: Term, many: bool, level: int) -> str:
+    def _object_restriction(self, expression: Term, level: int) -> tuple[Phrase, str]:
+        """Returns the restriction's verb phrase, and the object that it takes."""
         phrase = self.phrase(expression.args[0])
         count, several, filler = self._quantity(expression)
         clause = "" if filler == THING else f" that {self.bracketed(filler, several, level)}"
-        if phrase.role and phrase.verb == "has":
-            return f"{'have' if many else 'has'} {count} {plural(phrase.role) if several else phrase.role}{clause}"
+        if noun := phrase.noun or (phrase.role if phrase.verb in ("has", "had") else ""):
+            return Phrase(phrase.verb, phrase.before), f"{count} {plural(noun) if several else noun}{clause}"
         if filler.kind == CLASS and filler != NOTHING:
-            return phrase.of(f"{count} {self.noun(filler, several)}", many)
-        return phrase.of(("nothing" if count == "no" else f"{count} {self.noun(THING, several)}") + clause, many)
+            return phrase, f"{count} {self.noun(filler, several)}"
+        return phrase, ("nothing" if count == "no" else f"{count} {self.noun(THING, several)}") + clause
 
     def _inverse_restriction(self, expression: Term, many: bool, level: int) -> str:
         phrase, it = self.phrase(expression.args[0].args[0]), f"T{level + 1}"
         start = f"{'are each' if many else 'is'} a thing {it} such that"
         if expression.kind == "ObjectHasValue":
-            return f"{start} {self.names[expression.args[1]]} {phrase.of(it)}"
+            return f"{start} {self.name(expression.args[1])} {phrase.of(it)}"
         count, several, filler = self._quantity(expression)
         clause = "" if filler == THING else f" that ({self.describe(filler, several, level + 1)})"
         return f"{start} {count} {self.noun(THING, several)}{clause} {phrase.of(it, several)}"
+
+    def _framed_restriction(self, expression: Term, many: bool, level: int) -> str:
+        """Words a restriction on a property whose clause the user wrote. Variables stand at both of its ends."""
+        kind, (link, *rest), it, other = expression.kind, expression.args, f"T{level + 1}", f"T{level + 2}"
+        start = f"{'are each' if many else 'is'} a thing {it} such that"
+        if kind.endswith(("HasValue", "HasSelf")):
+            target = it if not rest else self.literal(rest[0]) if kind == "DataHasValue" else self.name(rest[0])
+            return f"{start} {self.link_clause(link, it, target)}"
+        count, several, filler = self._quantity(expression)
+        if kind.startswith("Object"):
+            noun, condition = "thing", f"{other} {self.bracketed(filler, False, level + 2)}"
+        else:
+            noun, verb = "value", "is not" if kind == "DataAllValuesFrom" else "is"
+            condition = f"{other} {verb} {self.data_range(rest[0])}"
+        both = self.link_clause(link, it, other) + ("" if filler in (THING, ANY_VALUE) else f" and {condition}")
+        some = f"are {count} {plural(noun)}" if several else f"is {count} {noun}"
+        return f"{start} there {some} {other} for which ({both})"
 
     def _data_restriction(self, expression: Term) -> str:
         count, several, _ = self._quantity(expression)

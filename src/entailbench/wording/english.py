@@ -4,18 +4,34 @@ from collections.abc import Mapping
 from itertools import combinations, pairwise
 
 from entailbench.english.phrases import listed
-from entailbench.logic.owl.terms import CLASS, DATA_PROPERTY, NOTHING, THING, Term, make
+from entailbench.logic.owl.ontology import Ontology
+from entailbench.logic.owl.terms import (
+    ALL_DIFFERENT,
+    CLASS,
+    DATA_PROPERTY,
+    NOTHING,
+    RULE,
+    THING,
+    Term,
+    make,
+    variables_of,
+)
 from entailbench.wording.descriptions import Describer
+from entailbench.wording.names import fitted_style, natural_names
+from entailbench.wording.style import PLAIN, Style
 
 
 class English(Describer):
-    def __init__(self, names: Mapping[Term, str], abstract: bool, language: str = "en") -> None:
-        super().__init__(names, abstract, language)
+    def __init__(self, names: Mapping[Term, str], abstract: bool, style: Style = PLAIN) -> None:
+        super().__init__(names, abstract, style)
         self._sentences: dict[Term, str] = {}
+        openings = (frame.text.partition("{")[0] for frame in self._frames.values())
+        self._frame_openings = ("it is not true that ", *filter(None, openings))  # A name keeps its own case.
 
     def sentence(self, axiom: Term) -> str:
         if axiom not in self._sentences:
-            self._sentences[axiom] = self._assertion(axiom) or self._class_axiom(axiom) or self._property_axiom(axiom)
+            text = self._assertion(axiom) or self._class_axiom(axiom) or self._property_axiom(axiom)
+            self._sentences[axiom] = text[0].upper() + text[1:] if text.startswith(self._frame_openings) else text
         return self._sentences[axiom]
 
     def can_word(self, axiom: Term) -> bool:
@@ -27,15 +43,34 @@ class English(Describer):
     def _assertion(self, axiom: Term) -> str | None:
         kind, args = axiom.kind, axiom.args
         if kind == "ClassAssertion":
-            return f"{self.names[args[1]]} {self.describe(args[0])}."
+            return f"{self.name(args[1])} {self.describe(args[0])}."
         if kind.endswith("PropertyAssertion"):
-            target = self.literal(args[2]) if "Data" in kind else self.names[args[2]]
-            return self.link_clause(args[0], self.names[args[1]], target, not kind.startswith("Negative")) + "."
+            target = self.literal(args[2]) if "Data" in kind else self.name(args[2])
+            return self.link_clause(args[0], self.name(args[1]), target, not kind.startswith("Negative")) + "."
         if kind == "SameIndividual":
-            return f"{listed(sorted(self.names[arg] for arg in args))} are the same individual."
-        if kind == "DifferentIndividuals" and len(args) == 2:
-            return f"{listed(sorted(self.names[arg] for arg in args))} are different individuals."
-        return None
+            return f"{listed(sorted(map(self.name, args)))} are the same individual."
+        if kind in ("DifferentIndividuals", ALL_DIFFERENT):
+            return f"{listed(sorted(map(self.name, args)))} are {'all ' if args[2:] else ''}different individuals."
+        return self._rule(axiom) if kind == RULE else None
+
+    def _rule(self, rule: Term) -> str:
+        variables = variables_of(rule)
+        letters = "XYZ" if len(variables) <= 3 else [f"X{n}" for n in range(1, len(variables) + 1)]
+        names = dict(zip(variables, letters, strict=False))
+
+        def clause(atom: Term) -> str:
+            first, *ends = atom.args
+            if atom.kind == "ClassAtom":
+                text = f"{names.get(ends[0]) or self.name(ends[0])} {self.describe(first)}"
+                return f"({text})" if first.args else text
+            a, b = (names.get(end) or self.name(end) for end in atom.args[-2:])
+            if atom.kind == "ObjectPropertyAtom":
+                return self.link_clause(first, a, b)
+            return f"{a} is {'the same as' if atom.kind.startswith('Same') else 'different from'} {b}"
+
+        body, head = (listed(sorted(map(clause, side.args))) for side in rule.args)
+        scope = f"For any named {'individuals' if variables[1:] else 'individual'} {listed(list(names.values()))}, if"
+        return f"{scope if variables else 'If'} {body}, then {head}."
 
     def _class_axiom(self, axiom: Term) -> str | None:
         args, x = axiom.args, "X"
@@ -123,3 +158,9 @@ class English(Describer):
             case "InverseFunctionalProperty":
                 return f"If {clause(args[0], x, z)} and {clause(args[0], y, z)}, then {x} and {y} are the same."
         raise ValueError(f"No wording for {axiom.kind}")
+
+
+def natural_english(ontology: Ontology, style: Style, more_names: Mapping[Term, str] | None = None) -> English:
+    """Returns the English of the natural setting."""
+    style = fitted_style(ontology, style)
+    return English({**natural_names(ontology, style), **(more_names or {})}, False, style)

@@ -1,13 +1,18 @@
 """Names each entity: readably for the natural setting, and by a number for the abstract setting."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from difflib import get_close_matches
 from urllib.parse import unquote
 
 from entailbench.core import seeds
+from entailbench.core.errors import UserError
 from entailbench.core.item import DEV, TEST, TRAIN
-from entailbench.english.phrases import singular
+from entailbench.english.lexicon import is_english_word
+from entailbench.english.nouns import singular
+from entailbench.english.phrases import CODE
 from entailbench.english.spelling import normal_form
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.terms import (
@@ -24,6 +29,7 @@ from entailbench.logic.owl.terms import (
     split_iri,
     walk,
 )
+from entailbench.wording.style import PLAIN, Style
 
 # The wording, or the format of a reply, gives these words another meaning.
 _RESERVED = {"nothing", "unknown", "thing", "individual", "class", "value", "true", "false", "answer", "confidence"}
@@ -42,37 +48,56 @@ NUMBERED = {
 
 
 def _words(text: str, split_case: bool) -> list[str]:
-    """Splits a name into words, without the characters that separate or mark up answers."""
-    text = re.sub(r"""[\s_,;:"`*#|<>\[\]{}\\]+""", " ", "".join(c if c.isprintable() else " " for c in text))
+    """Splits a name into words, without the characters that mark up answers. A comma stays with the word before it."""
+    text = re.sub(r"""[\s_;:"`*#|<>\[\]{}\\]+""", " ", "".join(c if c.isprintable() else " " for c in text))
     if split_case:
         shape = "".join("A" if c.isupper() else "a" if c.islower() else "0" if c.isdigit() else c for c in text)
         for start in reversed([found.start() for found in _WORD_START.finditer(shape)]):
             text = f"{text[:start]} {text[start:]}"
-    return text.strip(" .'-").split()
+    return re.sub(r" ?,[ ,]*,| ,", ",", text).strip(" .,'-").split()
 
 
-def _readable_name(entity: Term, label: str | None, in_english: bool) -> str:
-    local = unquote(split_iri(entity.value)[1])
-    if entity.kind == INDIVIDUAL:
-        words = _words(label or "", split_case=False)
-        if not words and re.search(r"\w\.[a-z]", local):  # A host or a file.
-            words = _words(local, split_case=False)
-        words = words or [word[0].upper() + word[1:] for word in _words(local, split_case=True)]
-        if re.fullmatch(r"[A-Z]|[XYZT]\d+", " ".join(words)):  # It would be taken for a variable.
-            words.insert(0, "Individual")
-    else:
-        is_phrase = bool(label) and len(str(label).split()) > 1
-        words = _words(label or "", split_case=not is_phrase) or _words(local, split_case=True)
-        if entity.kind != CLASS and not is_phrase:
-            words = [part for word in words for part in word.split("-") if part]
-        words = [word.lower() if word[1:].islower() else word for word in words]
-        if entity.kind == CLASS and words and in_english:
-            return singular(" ".join(words))
-    return " ".join(words) or "unnamed"
+def _individual_name(entity: Term, label: str | None) -> str:
+    local, words = unquote(split_iri(entity.value)[1]), _words(label or "", split_case=False)
+    if not words and re.search(r"\w\.[a-z]", local):  # A host or a file.
+        words = _words(local, split_case=False)
+    words = words or [word[0].upper() + word[1:] for word in _words(local, split_case=True)]
+    if re.fullmatch(r"[A-Z]|[XYZT]\d+", " ".join(words)):  # It would be taken for a variable.
+        words.insert(0, "Individual")
+    return " ".join(words)
 
 
-def is_english(language: str) -> bool:
-    return language.lower().split("-")[0] == "en"
+def _term_name(entity: Term, label: str | None, style: Style) -> str:
+    """Returns the name of a class, a property or a datatype, in lower case but for acronyms."""
+    is_phrase = bool(label) and len(str(label).split()) > 1
+    words = _words(label or "", split_case=not is_phrase) or _words(unquote(split_iri(entity.value)[1]), True)
+    if entity.kind != CLASS and not is_phrase:
+        words = [part for word in words for part in word.split("-") if part]
+    name = " ".join(_fluent_case(word, entity, style) if style.fluent else _lower(word) for word in words)
+    return singular(name) if entity.kind == CLASS and name and style.is_english else name
+
+
+def _lower(word: str) -> str:
+    return word.lower() if word[1:].islower() else word
+
+
+def _fluent_case(word: str, entity: Term, style: Style) -> str:
+    """Lowers each part of "Date-Time". In a class's name, a word that the dictionary lacks may be a proper noun."""
+    parts = word.split("-")
+    keeps = [entity.kind == CLASS and style.is_english and not is_english_word(part.lower()) for part in parts]
+    return "-".join(
+        part if keep and len(part) > 3 and part[-1] != "s" else _lower(part)
+        for part, keep in zip(parts, keeps, strict=True)
+    )
+
+
+def _without_codes(names: Mapping[Term, str]) -> Mapping[Term, str]:
+    """Takes "P20i" off "P20i was purpose of", if most properties have such a code and the rest tells them apart."""
+    bare = {entity: name[code.end() :] for entity, name in names.items() if (code := CODE.match(name))}
+    uses = Counter({**names, **bare}.values())
+    return (
+        {**names, **{e: name for e, name in bare.items() if uses[name] == 1}} if 2 * len(bare) > len(names) else names
+    )
 
 
 def _made_distinct(names: Mapping[Term, str], reserved: Iterable[str]) -> dict[Term, str]:
@@ -94,13 +119,41 @@ def _made_distinct(names: Mapping[Term, str], reserved: Iterable[str]) -> dict[T
     return result
 
 
-def natural_names(ontology: Ontology, language: str = "en") -> dict[Term, str]:
+def natural_names(ontology: Ontology, style: Style = PLAIN) -> dict[Term, str]:
     names: dict[Term, str] = {}
-    in_english = is_english(language)
     for kind in NUMBERED:
-        plain = {e: _readable_name(e, label, in_english) for e, label in ontology.labels.items() if e.kind == kind}
+        labels = {entity: label for entity, label in ontology.labels.items() if entity.kind == kind}
+        plain: Mapping[Term, str] = {
+            e: (_individual_name(e, label) if kind == INDIVIDUAL else _term_name(e, label, style)) or "unnamed"
+            for e, label in labels.items()
+        }
+        plain = _without_codes(plain) if kind == PROPERTY else plain
+        plain = {entity: style.own_name(entity) or name for entity, name in plain.items()}
         names |= _made_distinct(plain, _RESERVED | _NOBODY if kind == INDIVIDUAL else _RESERVED)
     return names
+
+
+def fitted_style(ontology: Ontology, style: Style) -> Style:
+    """Checks the style's `names` against the ontology. A fluent style also notices names that are not English."""
+    known = {key: entity for entity in ontology.labels for key in (entity.value, split_iri(entity.value)[1])}
+    for key, text in style.names.items():
+        if key not in known:
+            close = get_close_matches(key, known, 1)
+            fix = f"Did you mean {close[0]}?" if close else "Give an entity's whole IRI, or its last part."
+            raise UserError(f"`names` has {key}, which no axiom of the ontology mentions. {fix}")
+        if "{subject}" in text and known[key].kind not in (PROPERTY, DATA_PROPERTY):
+            raise UserError(f"`names` has a clause for {key}, which is not a property. Give it a plain name.")
+    return replace(style, language="und") if style.fluent and _looks_foreign(ontology) else style
+
+
+def _looks_foreign(ontology: Ontology) -> bool:
+    """Goes by the properties if there are a few, since the classes of an English ontology may all be jargon."""
+    for kind, least_share in ((PROPERTY, 0.5), (CLASS, 0.2)):
+        names = (_term_name(e, label, Style("und")) for e, label in ontology.labels.items() if e.kind == kind)
+        words = {word for name in names for word in name.lower().split() if word.isalpha() and len(word) > 1}
+        if len(words) >= 5:
+            return sum(map(is_english_word, words)) < least_share * len(words)
+    return False
 
 
 def axioms_depend_on_text(ontology: Ontology) -> bool:

@@ -7,11 +7,24 @@ from typing import Any, Protocol
 
 from entailbench.core.item import PROMPT_COLUMNS
 from entailbench.english.made_up import word_number
+from entailbench.english.nouns import indefinite
 from entailbench.logic.owl.ontology import Ontology, mentioned
-from entailbench.logic.owl.terms import ASSERTION_KINDS, CLASS, PROPERTY, SUBCLASS, TYPE, Term, individual, split_iri
+from entailbench.logic.owl.terms import (
+    ASSERTION_KINDS,
+    CLASS,
+    PROPERTY,
+    SUBCLASS,
+    TYPE,
+    Term,
+    class_of,
+    individual,
+    split_iri,
+)
 from entailbench.logic.owl.turtle import Turtle
-from entailbench.wording.english import English
-from entailbench.wording.names import NUMBERED, abstract_names, natural_names
+from entailbench.wording.descriptions import in_a_list
+from entailbench.wording.english import English, natural_english
+from entailbench.wording.names import NUMBERED, abstract_names
+from entailbench.wording.style import PLAIN, Style
 from entailbench.wording.templates import Templates
 
 _FACT_KINDS = ASSERTION_KINDS | {"DifferentIndividuals"}
@@ -50,16 +63,16 @@ def make_setting(
     ontology: Ontology,
     templates: Templates,
     seed: int,
-    language: str = "en",
+    style: Style = PLAIN,
     aliases: Sequence[Term] = (),
     split: str | None = None,
 ) -> Setting:
     """Returns one of the three settings. `aliases` are further entities, whose local names are made-up words."""
     if name == "formal":
-        return FormalSetting(ontology.labels, templates)
+        return FormalSetting(ontology.labels, templates, ontology.has_rules)
     words = {alias: split_iri(alias.value)[1] for alias in aliases}
     if name == "natural":
-        return EnglishSetting(English(natural_names(ontology, language) | words, False, language), templates)
+        return EnglishSetting(natural_english(ontology, style, words), templates)
     # An alias's number depends only on its word, so that a larger sample leaves the other prompts as they were.
     names, others = abstract_names(ontology, seed, split), 3 if split else 1
     numbers = {
@@ -73,6 +86,12 @@ def _template_key(question: Question) -> str:
         return "members"
     key = {TYPE: "class", SUBCLASS: "subclass"}.get(question.predicate, "link")
     return f"{key}_open" if question.object is None else key
+
+
+def _excluded_class(question: Question) -> Term | None:
+    """Returns the second class if the question is whether two classes are disjoint."""
+    expression = class_of(question.object or "")
+    return expression.args[0] if expression.kind == "ObjectComplementOf" else None
 
 
 def _tbox_and_assertions(axioms: Sequence[Term]) -> tuple[tuple[Term, ...], list[Term]]:
@@ -114,26 +133,30 @@ class EnglishSetting:
     def context(self, axioms: Sequence[Term]) -> str:
         tbox, facts = _tbox_and_assertions(axioms)
         rules, entities = self._cached_tbox(tbox)
-        classes = ", ".join(in_reading_order(self.names[e] for e in entities | mentioned(facts) if e.kind == CLASS))
+        names = in_reading_order(self.names[e] for e in entities | mentioned(facts) if e.kind == CLASS)
+        classes = ", ".join(map(in_a_list, names))
         if not facts:
             return self._templates.fill("english.context_without_facts", rules=rules, classes=classes)
         return self._templates.fill("english.context", rules=rules, classes=classes, facts=self._lines(facts))
 
     def question(self, question: Question) -> str:
-        english, clause = self._english, ""
+        english, clause, fill = self._english, "", self._templates.fill
         if question.subject is None:
-            noun = english.noun(Term(CLASS, (), str(question.object)), many=True)
-            return self._templates.fill("english.members", noun=noun)
-        if question.predicate == SUBCLASS:
-            subject = f"every {english.noun(Term(CLASS, (), question.subject))}"
-        else:
-            subject = self.names[individual(question.subject)]
+            return fill("english.members", noun=english.noun(Term(CLASS, (), str(question.object)), many=True))
+        is_class = question.predicate == SUBCLASS
+        own = (
+            english.noun(Term(CLASS, (), question.subject)) if is_class else english.name(individual(question.subject))
+        )
+        subject = f"every {own}" if is_class else own
         if question.predicate not in (TYPE, SUBCLASS):
-            target = self.names[individual(question.object)] if question.object else ""
-            clause = english.phrase(Term(PROPERTY, (), question.predicate)).asked(subject, target)
+            target = english.name(individual(question.object)) if question.object else None
+            clause = english.link_asked(Term(PROPERTY, (), question.predicate), subject, target)
         elif question.object:
-            clause = english.describe(Term(CLASS, (), question.object)).replace("is", f"is {subject}", 1)
-        text = self._templates.fill(f"english.{_template_key(question)}", clause=clause, subject=subject)
+            clause = english.class_asked(class_of(question.object), subject)
+        if other := _excluded_class(question):
+            text = fill("disjoint.english", first=indefinite(own), second=indefinite(english.noun(other)))
+        else:
+            text = fill(f"english.{_template_key(question)}", clause=clause, subject=subject)
         return self.reworded.get(text := text[0].upper() + text[1:], text)
 
     def value_and_spelling(self, entity: Term) -> tuple[str, str]:
@@ -141,8 +164,8 @@ class EnglishSetting:
 
 
 class FormalSetting:
-    def __init__(self, entities: Iterable[Term], templates: Templates) -> None:
-        self._templates, self._turtle = templates, Turtle(entities)
+    def __init__(self, entities: Iterable[Term], templates: Templates, has_rules: bool = False) -> None:
+        self._templates, self._turtle = templates, Turtle(entities, has_rules)
         self._cached_tbox = lru_cache(maxsize=1)(self._tbox)
 
     def statement(self, axiom: Term) -> str:
@@ -164,7 +187,12 @@ class FormalSetting:
         turtle = self._turtle
         iris = {"subject": question.subject, "predicate": question.predicate, "object": question.object}
         names = {position: turtle.name(iri or TYPE) for position, iri in iris.items()}
-        query = self._templates.fill(f"sparql.{_template_key(question)}", **names)
+        key = f"sparql.{_template_key(question)}"
+        if other := _excluded_class(question):
+            key, names["object"] = "disjoint.sparql", turtle.node(other)
+        elif question.object:
+            names["object"] = turtle.node(class_of(question.object))
+        query = self._templates.fill(key, **names)
         used = set(re.findall(r"(?<![\w/#<])(\w*):", query))
         prefixes = [f"PREFIX {p}: {turtle.full(space)}" for space, p in turtle.prefixes.items() if p in used]
         return "\n".join([*prefixes, query])

@@ -37,7 +37,7 @@ def context(ontology, setting, seed=0):
             "If X owns at least one cat, then X is an adult.",
         ),
         ("SubClassOf(:Museums ObjectMinCardinality(2 :hasChildren))", "Every museum has at least 2 children."),
-        ("SubClassOf(:Physics :Studies)", "Every physics is a study."),
+        ("SubClassOf(:Physics :Studies)", 'Every instance of "physics" is a study.'),
         ("ClassAssertion(:KoalaWithPhD :Student54)", "Student 54 is a koala with PhD."),
         ("ObjectPropertyAssertion(:isTaking :U0C2 :www.example.org)", "U0C2 is taking www.example.org."),
         ("ObjectPropertyAssertion(:sameAs :ann :bo)", 'Ann is linked by "same as" to Bo.'),
@@ -144,7 +144,9 @@ def test_individuals_get_distinct_names_that_cannot_be_misread_in_a_reply():
     people = [name for entity, name in names.items() if entity.kind == "NamedIndividual"]
     assert len({normal_form(name) for name in people}) == len(members)
     assert "None" not in people
-    assert not re.search("[,:\n]", "".join(people))
+    assert not re.search("[:\n]", "".join(people))
+    reply = parse_reply("ANSWER: Smith, John, John Smith (1)", "set", people, people)
+    assert reply.answer == ["Smith, John", "John Smith (1)"]
 
 
 @pytest.mark.parametrize(

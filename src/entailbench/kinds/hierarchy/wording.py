@@ -6,7 +6,9 @@ from functools import cache
 from string import Template
 
 from entailbench.core.item import PROMPT_COLUMNS
-from entailbench.english.phrases import indefinite, phrase_for
+from entailbench.english.lexicon import is_english_word, lemmas
+from entailbench.english.nouns import head_of, indefinite, is_mass, is_plural, may_be_mass, may_be_noun
+from entailbench.english.phrases import phrase_for
 from entailbench.kinds.hierarchy.clusters import SUBCONCEPT, Fact
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
 from entailbench.kinds.hierarchy.statements import INSTANCE
@@ -14,28 +16,17 @@ from entailbench.results.tables import Row
 from entailbench.wording.templates import Templates
 
 BUILT_IN = 6  # The number of built-in templates for each form of question.
-_MASS = re.compile(
-    r"(ology|graphy|nomy|sophy|metry|ics|ism|ware|[a-z]{3}ing|ness|istry|sis|itis|music|science|theory|history|"
-    r"medicine|research|studies|equipment|furniture|machinery|insurance|electricity|energy|power|water|gas|heat|"
-    r"milk|flour|sugar|\bsalt|butter|dough|cotton|wool|leather|concrete|\bsand|\bclay|"
-    r"food|meat|rice|bread|steel|wood|jazz|rock|blues|education|knowledge|\bart|\blaw|\bair|\boil)$"
-)
 _PLAIN_VALUE = re.compile(r"(?i)yes|no|true|false|[yn]")
-_PLURAL = re.compile(r"[^suia']s$| (and|&) |^(people|children|men|women)$")
-
-
-def _head_phrase(name: str) -> str:
-    """Returns the name in lower case, up to its first qualifier: "history" for "History of art"."""
-    return re.split(r" (?:of|in|for|with) | \(", name.lower())[0]
 
 
 class Wording:
     def __init__(self, hierarchy: Hierarchy, templates: Templates, proposed: Sequence[str] = ()) -> None:
         self._hierarchy, self._templates, self._proposed = hierarchy, templates, proposed
         self._relation = hierarchy.relation
+        self._has_instances = any(edge["link"] == INSTANCE for edge in hierarchy.graph.edges.values())
         label = re.sub(r"\(s\)", "", hierarchy.property_label or "").strip()
         self._property = label[:1].lower() + label[1:] if label[1:].islower() else label
-        self._takes_no_article = cache(self._is_uncounted)
+        self._takes_no_article, self._lists_mass_nouns = cache(self._is_uncounted), cache(self._has_mass_children)
 
     def link_name(self, link: str) -> str:
         return f"{link} of" if self._relation == "kind_of" else self._relation.replace("_", " ")
@@ -52,14 +43,33 @@ class Wording:
     def _is_uncounted(self, entity: str) -> bool:
         """Says whether the entity takes no article: it is a mass noun, an instance ("jazz") or under one ("bebop")."""
         hierarchy = self._hierarchy
-        above = [entity, *hierarchy.ancestors(entity)] if entity in hierarchy.names else []
+        is_concept = entity in hierarchy.names
+        above = [entity, *hierarchy.ancestors(entity)] if is_concept and self._has_instances else []
         edges = (edge for one in above if one not in hierarchy.tops for edge in hierarchy.graph[one].values())
-        return bool(_MASS.search(_head_phrase(self.name(entity)))) or any(edge["link"] == INSTANCE for edge in edges)
+        if is_mass(name := self.name(entity)) or any(edge["link"] == INSTANCE for edge in edges):
+            return True
+        return is_concept and may_be_mass(name) and any(map(self._lists_mass_nouns, hierarchy.graph[entity]))
+
+    def _has_mass_children(self, parent: str) -> bool:
+        """Says whether the concept is a mass noun that lists mostly others. Among "jazz" and "yoga", so is "rock"."""
+        known = self._hierarchy.names
+        if parent not in known or not is_mass(known[parent]):
+            return False
+        names = [known[child] for child in self._hierarchy.graph.predecessors(parent) if child in known]
+        return sum(map(is_mass, names)) > sum(
+            not (is_mass(name) or may_be_mass(name)) and is_english_word(head_of(name)) for name in names
+        )
 
     def _name_slots(self, letter: str, entity: str) -> dict[str, str]:
         """Returns the name with and without articles. Plurals and headings are quoted, so as to fit any sentence."""
         name = self.name(entity)
-        is_heading = _PLURAL.search(_head_phrase(name)) and not _MASS.search(_head_phrase(name))
+        head = head_of(name).lower()
+        is_many = (
+            is_plural(name)
+            or re.search(r"[^suia']s$", head)
+            or re.search(r" (and|&) ", name.partition(" (")[0].partition(" of ")[0])
+        )
+        is_heading = (is_many or (lemmas(head) and not may_be_noun(head))) and not is_mass(name)
         bare = f'"{name}"' if is_heading else name
         phrase = bare if is_heading or self._takes_no_article(entity) else indefinite(name)
         return {letter: name, f"bare_{letter}": bare, f"a_{letter}": phrase, f"an_{letter}": indefinite(name)}

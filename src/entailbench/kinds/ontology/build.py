@@ -18,12 +18,16 @@ from entailbench.kinds.ontology.read import read_ontology
 from entailbench.kinds.ontology.reasoning import stages as reasoning
 from entailbench.kinds.ontology.reasoning.entailments import ENTAILMENTS, indented_axioms
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
+from entailbench.logic.owl.ontology import Ontology
+from entailbench.logic.owl.terms import DATA_PROPERTY, PROPERTY, split_iri
 from entailbench.results import tables
 from entailbench.results.tables import Row
 from entailbench.sources.files import SourceFile
+from entailbench.wording.english import natural_english
 from entailbench.wording.templates import Templates, templates_path
 
 CHECK_SECONDS = 5
+_LINK_KINDS = ("ObjectPropertyAssertion", "DataPropertyAssertion")
 MOST_CHECKED_AXIOMS = 2000  # The facts of a larger ontology are checked by the run, one subgraph at a time.
 
 
@@ -76,4 +80,16 @@ def check_ontology(files: Sequence[SourceFile], suite: Settings) -> str:
         if len(ontology.axioms) <= MOST_CHECKED_AXIOMS and not hermit.consistent(ontology.axioms):
             conflict = indented_axioms(hermit.conflict(ontology.axioms))
             log.warning("These contradict each other, so a subgraph that has them all is dropped:%s", conflict)
-    return f"{counted(len(ontology.axioms), 'axiom')} and {counted(len(ontology.individuals), 'individual')}"
+    size = f"{counted(len(ontology.axioms), 'axiom')} and {counted(len(ontology.individuals), 'individual')}"
+    return "\n".join([size, *_sample_sentences(ontology, suite)])
+
+
+def _sample_sentences(ontology: Ontology, suite: Settings) -> Iterator[str]:
+    """Yields one sentence for each property: a fact of the source if it has one, and otherwise a clause."""
+    english = natural_english(ontology, suite.style)
+    facts = {axiom.args[0]: axiom for axiom in ontology.axioms if axiom.kind in _LINK_KINDS}
+    if links := [entity for entity in ontology.labels if entity.kind in (PROPERTY, DATA_PROPERTY)]:
+        yield "Each property is worded as below. Use `names` to change one."
+    for link in links:
+        text = english.sentence(facts[link]) if link in facts else english.link_clause(link, "X", "Y") + "."
+        yield f"  {split_iri(link.value)[1]}: {text[:200]}"

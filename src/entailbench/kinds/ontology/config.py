@@ -9,6 +9,7 @@ from entailbench.core.item import TERNARY
 from entailbench.kinds.config import Suite
 from entailbench.logic.owl.tags import ORDER as TAG_LETTERS
 from entailbench.validation.sections import Amount, Count, Several, Share, Source, Whole, as_list
+from entailbench.wording.style import Style
 
 _BY_HOPS = Discriminator(lambda value: "<each>" if isinstance(value, dict) else "<one>")
 Sample = Annotated[Annotated[Count, Tag("<one>")] | Annotated[dict[Count, Count], Tag("<each>")], _BY_HOPS]
@@ -24,7 +25,8 @@ Imports = Annotated[
 Quota = Annotated[
     Annotated[Count, Tag("<one>")] | Annotated[dict[Annotated[Whole, Field(ge=0)], Count], Tag("<each>")], _BY_HOPS
 ]
-Family = Literal["class_membership", "object_property", "subsumption"]
+Family = Literal["class_membership", "object_property", "subsumption", "existential", "disjointness", "threshold"]
+PAPER_FAMILIES: list[Family] = list(get_args(Family)[:3])
 Language = Annotated[str, Field(pattern=r"^[A-Za-z]{2,8}(-\w+)*$")]
 
 
@@ -42,6 +44,17 @@ def _valid_tag(letter: str) -> str:
     return letter
 
 
+def _valid_wording(text: str) -> str:
+    text = " ".join(text.split())
+    if not re.search(r"\w", text):
+        raise ValueError("is empty; give a name, or remove it")
+    if not re.search("[{}]", text):
+        return text
+    if sorted(re.findall(r"\{[^{}]*\}|[{}]", text)) != ["{object}", "{subject}"]:
+        raise ValueError("must have {subject} and {object} once each, as in '{subject} was owned by {object}'")
+    return text.rstrip(".")
+
+
 class Settings(Suite):
     kind: Literal["ontology"]
     source: Several[Source]
@@ -50,8 +63,16 @@ class Settings(Suite):
     """IRIs of imports that may be missing, or true for any."""
     ignore_axioms: Annotated[list[Annotated[str, AfterValidator(_valid_regex)]], BeforeValidator(as_list)] = []
     """Regular expressions. An axiom is left out if one is found in its functional syntax, with full IRIs."""
+    keep: Annotated[list[Literal["swrl", "different_individuals"]], BeforeValidator(as_list)] = []
+    """Sorts of axiom that contexts show, and that are otherwise left out."""
+    max_chain: Count = 100
+    """An ontology with a longer chain of subclasses is refused."""
     language: Language = "en"
     """The language of the labels that give names."""
+    english: Literal["plain", "fluent"] = "plain"
+    """`fluent` writes "Ann is Bob's mother" for "Bob has Ann as a mother", and notices names that are not English."""
+    names: dict[str, Annotated[str, AfterValidator(_valid_wording)]] = {}
+    """Your own words for an entity, by IRI. A property may have a clause with `{subject}` and `{object}`."""
     about: Several[Literal["individuals", "classes"]] | None = None
     """What questions are about. By default individuals, and also classes if there are few individuals."""
     hops: Several[Count] = [1, 2]
@@ -73,7 +94,8 @@ class Settings(Suite):
     """No question is deeper."""
     per_depth: Quota | None = None
     """The most questions of each depth: one number, or one for each depth that is to be asked."""
-    families: Several[Family] = list(get_args(Family))
+    families: Several[Family] = PAPER_FAMILIES
+    """The types of question. `existential`, `disjointness` and `threshold` are asked only if they are listed."""
     tags: Several[Annotated[str, AfterValidator(_valid_tag)]] | None = None
     """Only facts whose proof has at least one of these tag letters are asked."""
     mirrors: bool = False
@@ -85,6 +107,8 @@ class Settings(Suite):
     noise_kinds: Several[Literal["irrelevant", "misleading"]] = ["irrelevant", "misleading"]
     max_context_tokens: Annotated[Count, Field(ge=300)] = 32_000
     """A larger context is reduced to the proofs' axioms and seeded distractors."""
+    class_context_tokens: Annotated[Count, Field(ge=300)] | None = None
+    """The size to which the context of a question about classes is reduced, if its proofs fit."""
     verbalizer: str | None = None
     """An entry of `models` that rewords the natural setting."""
     reasoner: Literal["rules", "pellet"] = "rules"
@@ -126,6 +150,10 @@ class Settings(Suite):
         if self.max_depth is not None and depth > self.max_depth:
             return 0
         return self.per_depth.get(depth, 0) if isinstance(self.per_depth, dict) else self.per_depth
+
+    @property
+    def style(self) -> Style:
+        return Style(self.language, self.english == "fluent", self.names)
 
     @property
     def needs_java(self) -> bool:

@@ -5,27 +5,28 @@ from collections.abc import Sequence
 
 from entailbench.core.funnel import Funnel
 from entailbench.kinds.ontology.config import Settings
+from entailbench.kinds.ontology.limits import require_short_chains
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.reader import read_axioms
 from entailbench.logic.owl.terms import functional
 from entailbench.sources.files import SourceFile
 from entailbench.wording.english import English
-from entailbench.wording.names import natural_names
 
 
 def read_ontology(files: Sequence[SourceFile], suite: Settings, counts: Funnel) -> Ontology:
     """Parses the files and those that they import. The funnel lists every axiom that has to be left out."""
-    reading = read_axioms(files, suite.language, suite.ignore_imports).for_contexts()
+    reading = read_axioms(files, suite.language, suite.ignore_imports).for_contexts(suite.keep)
     for pattern in suite.ignore_axioms:
         if not (found := [axiom for axiom in reading.axioms if re.search(pattern, functional(axiom))]):
             counts.warn("patterns in `ignore_axioms` that match nothing", [pattern])
         reading = reading.without(f"axioms that match {pattern}", found)
     ontology = reading.ontology()
-    english = English(natural_names(ontology), False)
+    english = English(dict.fromkeys(ontology.labels, "name"), True)
     plain = ("ObjectPropertyAssertion", "DataPropertyAssertion")
     if unworded := [axiom for axiom in ontology.axioms if axiom.kind not in plain and not english.can_word(axiom)]:
         reading = reading.without("axioms that cannot be put into English", unworded)
         ontology = reading.ontology()
+    require_short_chains(ontology, suite.max_chain)
     if reading.imports:
         counts.note("imports found in local files", reading.imports)
     counts.count("axioms", len(ontology.axioms))

@@ -7,12 +7,15 @@ from itertools import groupby
 from typing import NamedTuple
 
 from entailbench.english import verbs
-from entailbench.english.phrases import indefinite, listed
+from entailbench.english.nouns import indefinite
+from entailbench.english.phrases import listed
 from entailbench.kinds.rules.question import Question
 from entailbench.kinds.rules.vocabulary import Vocabulary
 from entailbench.logic.sat.formulas import AND, ANY, IF, NOT, Formula, all_of, cases_of, is_literal, literal_parts
 from entailbench.logic.sat.rulebase import RuleBase
 from entailbench.wording.templates import Templates
+
+_MARKED = "\x01([^\x02]*)\x02"  # A verb phrase, until it is known what its subject is.
 
 
 class Line(NamedTuple):
@@ -25,6 +28,17 @@ class Line(NamedTuple):
 def capitalised(text: str) -> str:
     """Capitalises the first word if it is all lower case, so that a name such as pH or iPhone stays as it is."""
     return text[0].upper() + text[1:] if re.match(r"[a-z]+\b", text) else text
+
+
+def _agreeing(text: str) -> str:
+    """Puts the marked verb phrases that follow "they" into the plural, and removes the marks."""
+    if "\x01" not in text:
+        return text
+
+    def in_plural(run: re.Match[str]) -> str:
+        return re.sub(_MARKED, lambda phrase: verbs.after_they(phrase[1]), run[0])
+
+    return re.sub(_MARKED, r"\1", re.sub(rf"\b[Tt]hey(?:(?:,| and| or)? {_MARKED})+", in_plural, text))
 
 
 class Wording:
@@ -41,19 +55,22 @@ class Wording:
         wordings = self._words.wordings[predicate]
         return wordings[variant % len(wordings)] if holds else verbs.denied(wordings[variant % len(wordings)])
 
+    def _marked(self, phrase: str) -> str:
+        return f"\x01{phrase}\x02" if self._words.pronoun == "they" else phrase
+
     def _joined_phrases(self, formula: Formula) -> str:
         """Words a literal or a conjunction as one verb phrase, such as "is neither red nor round"."""
         phrases = [self._phrase(part) for part in (formula[1:] if formula[0] == AND else [formula])]
         denials = sum(phrase.startswith("is not ") for phrase in phrases)
         if len(phrases) == 1 or not all(phrase.startswith("is ") for phrase in phrases) or 0 < denials < len(phrases):
-            return listed(phrases)
+            return listed(list(map(self._marked, phrases)))
         if denials:
-            return "is neither " + listed([phrase.removeprefix("is not ") for phrase in phrases], "nor")
-        return "is " + listed([phrase.removeprefix("is ") for phrase in phrases])
+            return self._marked("is neither " + listed([phrase.removeprefix("is not ") for phrase in phrases], "nor"))
+        return self._marked("is " + listed([phrase.removeprefix("is ") for phrase in phrases]))
 
     def facts(self, facts: Sequence[Formula]) -> str:
         """Words literals about one case as a single sentence."""
-        return capitalised(f"{self.name(cases_of(*facts)[0])} {self._joined_phrases((AND, *facts))}.")
+        return capitalised(_agreeing(f"{self.name(cases_of(*facts)[0])} {self._joined_phrases((AND, *facts))}."))
 
     def statement(self, formula: Formula) -> str:
         """Words a fact, a clue or a rule. A rule is worded in general terms, whatever case it is applied to."""
@@ -62,9 +79,9 @@ class Wording:
         inner = formula[1] if formula[0] == NOT else formula
         values = {"p": self._joined_phrases(inner[1]), "q": self._joined_phrases(inner[2]), "it": self._words.pronoun}
         if formula[0] == IF:
-            return capitalised(self._templates.fill("rule", a=self.name(ANY), **values))
+            return capitalised(_agreeing(self._templates.fill("rule", a=self.name(ANY), **values)))
         key = "clue_differ" if formula[0] == NOT else "clue_agree"
-        return capitalised(self._templates.fill(key, a=self.name(cases_of(formula)[0]), **values))
+        return capitalised(_agreeing(self._templates.fill(key, a=self.name(cases_of(formula)[0]), **values)))
 
     def rules(self, rules: Sequence[Formula], rng: random.Random | None) -> list[Line]:
         """Words the rules, shuffled if `rng` is given. Rules with the same premises and sign share a sentence."""
@@ -93,7 +110,7 @@ class Wording:
     def question(self, question: Question, choice: int, variant: int) -> str:
         """Words the question. `choice` picks the template, and `variant` picks among each predicate's wordings."""
         values = {"it": self._words.pronoun, "noun": self._words.noun}
-        values["it_object"] = {"he": "him", "she": "her"}.get(values["it"], "it")
+        values["it_object"] = {"he": "him", "she": "her", "they": "them"}.get(values["it"], "it")
         unfit: set[str] = set()
         for slot, filler in question.slots.items():
             if isinstance(filler, str):
@@ -103,7 +120,8 @@ class Wording:
                     values[f"{slot}_when"] = self._words.regimes[filler]
                 continue
             case, predicate, holds = literal_parts(filler)
-            values[slot], positive = self._phrase(filler, variant), self._phrase(("is", case, predicate), variant)
+            values[slot] = self._marked(self._phrase(filler, variant))
+            positive = self._phrase(("is", case, predicate), variant)
             forms = {"ask": verbs.asked(positive, self.name(case)), "ask_it": verbs.asked(positive, values["it"])}
             forms = {f"{slot}_{name}": text for name, text in (forms | {"inf": verbs.infinitive(positive)}).items()}
             values |= forms
@@ -111,4 +129,5 @@ class Wording:
         values |= {name.capitalize(): capitalised(text) for name, text in values.items()}
         needed = [slot for slot, filler in question.slots.items() if not isinstance(filler, str)]
         key = f"questions.{question.shape}"
-        return self._templates.choose(key, choice, values, needed, unfit | {name.capitalize() for name in unfit})
+        unfit |= {name.capitalize() for name in unfit}
+        return _agreeing(self._templates.choose(key, choice, values, needed, unfit))

@@ -5,9 +5,20 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from entailbench.logic.datalog.joins import Pattern, Trigger, compiled
-from entailbench.logic.datalog.rules import SAME, WITNESS, Atom, Rule, atom_of, member
+from entailbench.logic.datalog.rules import DIFFERENT, NAMED, SAME, WITNESS, Atom, Rule, atom_of, group_of, member
 from entailbench.logic.owl.ontology import Ontology, Subgraph
-from entailbench.logic.owl.terms import CLASS, NOTHING, PROPERTY, SUBCLASS, THING, TYPE, Fact, Term, is_builtin
+from entailbench.logic.owl.terms import (
+    ALL_DIFFERENT,
+    CLASS,
+    NOTHING,
+    PROPERTY,
+    SUBCLASS,
+    THING,
+    TYPE,
+    Fact,
+    Term,
+    is_builtin,
+)
 
 Ground = tuple[int, str, str]  # A predicate's number and two individuals.
 Derivation = tuple[int, tuple[int, ...], tuple[int, ...]]  # The head's position, the premises', and axiom ids.
@@ -81,6 +92,11 @@ class Engine:
         self._compiled: dict[bool, dict[int, Callable[..., None]]] = {False: {}, True: {}}
         self._existential_heads: dict[int, list[Pattern]] = defaultdict(list)
         self._thing, self._same, _ = map(self._number, (THING, SAME, NOTHING))
+        self._groups: dict[str, list[int]] = defaultdict(list)  # The classes of the ALL_DIFFERENT axioms that list it.
+        for axiom in (axiom for axiom in ontology.terms(ontology.tbox) if axiom.kind == ALL_DIFFERENT):
+            number = self._number(group_of(axiom))
+            for one in axiom.args:
+                self._groups[one.value].append(number)
         for rule in rules:
             self.add(rule)
 
@@ -93,14 +109,14 @@ class Engine:
         needs_equality = any(atom[0] == self._same for atom in body)
         for i, first in enumerate(body):
             rest = tuple(body[:i] + body[i + 1 :])
-            trigger = Trigger(first, rest, head, rule.support, head[0] == self._same)
+            trigger = Trigger(first, rest, head, rule.support, rule.head[0] in (SAME, DIFFERENT))
             self._triggers[first[0], needs_equality].append(trigger)
             for functions in self._compiled.values():
                 functions.pop(first[0], None)
 
-    def saturate_class(self, iri: str) -> Closure:
+    def saturate_class(self, iri: str, reach: int = CLASS_REACH) -> Closure:
         """Derives what holds of an arbitrary member of the class, and so finds the class's superclasses."""
-        closure = self.saturate(self.empty, [member(Term(CLASS, (), iri), PROTOTYPE)], CLASS_REACH)
+        closure = self.saturate(self.empty, [member(Term(CLASS, (), iri), PROTOTYPE)], reach)
         closure.of_class = iri
         return closure
 
@@ -116,6 +132,10 @@ class Engine:
         derive, positions, derivations, links = closure.derive, closure.positions, closure.derivations, self._links
         for one in dict.fromkeys([*subgraph.individuals, *(str(end) for atom in assumed for end in atom[1:])]):
             derive((self._thing, one, one), (), ())
+            for number in self._groups.get(one, ()):
+                derive((number, one, one), (), ())
+            if self._ontology.has_rules and one != PROTOTYPE:
+                derive((self._number(NAMED), one, one), (), ())
         for i in subgraph.assertions:
             if i not in self._grounded:
                 self._grounded[i] = self._ground(atom_of(self._ontology.axioms[i]))
@@ -152,7 +172,7 @@ class Engine:
             self._predicates.append(predicate)
             forms = {CLASS: (TYPE, predicate.value), PROPERTY: (predicate.value, "")}
             self._fact_forms.append(None if is_builtin(predicate) else forms.get(predicate.kind))
-            if predicate.kind == PROPERTY or predicate == SAME:
+            if predicate.kind == PROPERTY or predicate in (SAME, DIFFERENT):
                 self._links.add(number)
         return self._numbers[predicate]
 

@@ -8,8 +8,8 @@ from entailbench.logic.datalog.rules import atom_of
 from entailbench.logic.hermit.reasoner import HermiT
 from entailbench.logic.hermit.sieve import Sieve
 from entailbench.logic.owl.modules import Modules
-from entailbench.logic.owl.ontology import Ontology, mentioned
-from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, PROPERTY, TYPE, Fact, Term, iris
+from entailbench.logic.owl.ontology import Ontology, among_members, mentioned
+from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, PROPERTY, RULE, TYPE, Fact, Term, individual, iris
 
 LARGEST_MODULE = 1000
 
@@ -36,7 +36,10 @@ class Gaps:
 
     def module(self, assertions: Sequence[Term]) -> list[int]:
         """Returns the ids of the TBox axioms that bear on the assertions."""
-        return self._modules.around(mentioned(assertions))
+        ids = self._modules.around(names := mentioned(assertions))
+        if individual(PROTOTYPE) in names:  # HermiT would take it for a named individual, and apply the rules to it.
+            return [i for i in ids if self._ontology.axioms[i].kind != RULE]
+        return ids
 
     def is_too_hard(self, probe: Probe) -> bool:
         """Returns whether the probe is of a class with so large a module that HermiT could take minutes."""
@@ -50,7 +53,7 @@ class Gaps:
 
     def missed(self, probe: Probe, closure: Closure) -> Iterator[Fact]:
         """Yields the subjects' entailed facts that the closure lacks. Raises Inconsistent on a contradiction."""
-        context = [*self._ontology.terms(self.module(probe.assertions)), *probe.assertions]
+        context = among_members([*self._ontology.terms(self.module(probe.assertions)), *probe.assertions])
         names, derived = mentioned(context), closure.facts
         individuals = sorted({*iris(names, INDIVIDUAL), *self._engine.empty.individuals})
         places = [(TYPE, iris(names, CLASS))]

@@ -23,7 +23,7 @@ class Trigger:
     rest: tuple[Pattern, ...]
     head: Pattern
     support: tuple[int, ...]
-    is_equality: bool
+    needs_two: bool  # The head is an equality or a difference, which is never derived of one individual.
 
 
 def compiled(triggers: Sequence[Trigger]) -> Callable[..., None]:
@@ -67,7 +67,7 @@ def _source_lines(trigger: Trigger, constants: list[str]) -> list[str]:
             steps += [f"for x{n}, y{n}, p{n} in by_predicate.get({number}, ()):", *bind(pattern, (f"x{n}", f"y{n}"))]
     number, a, b = trigger.head[0], source_of(trigger.head[1]), source_of(trigger.head[2])
     premises = "".join(f" p{n}," for n in range(len(trigger.rest)))
-    if trigger.is_equality:
+    if trigger.needs_two:
         steps.append(f"if {a} != {b}:")
     steps.append(f"derive(({number}, {a}, {b}), (at,{premises}), {trigger.support!r})")
     if sum(step.startswith("for") for step in steps) > MOST_LOOPS or len(steps) > 90:

@@ -13,7 +13,7 @@ from entailbench.core.progress import log
 from entailbench.logic.datalog.engine import Closure, Engine, TooLarge
 from entailbench.logic.datalog.gaps import Gaps, Probe
 from entailbench.logic.datalog.probes import probes_of
-from entailbench.logic.datalog.rules import SAME, Argument, Atom, Rule, atom_of, compile_rules, member
+from entailbench.logic.datalog.rules import NAMED, SAME, Argument, Atom, Rule, atom_of, compile_rules, member
 from entailbench.logic.hermit.reasoner import HermiT, Undecided, denials, minimise
 from entailbench.logic.hermit.sieve import Inconsistent
 from entailbench.logic.owl import terms
@@ -169,4 +169,6 @@ class _Learner:
         head = lifted(atom_of(miss.axiom()))
         bound = {end for atom in body for end in atom[1:]}
         body += [member(THING, end) for end in dict.fromkeys(head[1:]) if end not in bound]
+        if any(axiom.kind == terms.RULE for axiom in self._ontology.terms(support)):
+            body += [member(NAMED, number) for number in variables.values()]
         return Rule(tuple(body), head, support)

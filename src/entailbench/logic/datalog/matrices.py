@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from entailbench.logic.datalog.rules import WITNESS, Argument, Rule, atom_of
+from entailbench.logic.datalog.rules import DIFFERENT, NAMED, WITNESS, Argument, Rule, atom_of, group_of
 from entailbench.logic.owl.ontology import Ontology
-from entailbench.logic.owl.terms import ASSERTION_KINDS, CLASS, PROPERTY, THING, TYPE, Fact, Term
+from entailbench.logic.owl.terms import ALL_DIFFERENT, ASSERTION_KINDS, CLASS, PROPERTY, THING, TYPE, Fact, Term
 
 MOST_PRODUCTS = 200_000_000  # In one multiplication of matrices. It takes about a second.
 Factors = dict[tuple[Argument, Argument], csr_array]
@@ -46,7 +46,11 @@ class WholeClosure:
         pairs = defaultdict(list)
         for predicate, a, b in (atom_of(axiom) for axiom in ontology.axioms if axiom.kind in ASSERTION_KINDS):
             pairs[predicate].append((self._places[str(a)], self._places[str(b)]))
-        self.matrices = {THING: self._all} | {predicate: self._matrix(own) for predicate, own in pairs.items()}
+        for axiom in (axiom for axiom in ontology.axioms if axiom.kind == ALL_DIFFERENT):
+            pairs[group_of(axiom)] = [(self._places[one.value],) * 2 for one in axiom.args]
+        self.matrices = dict.fromkeys((THING, NAMED), self._all) | {
+            predicate: self._matrix(own) for predicate, own in pairs.items()
+        }
         waiting = dict.fromkeys(rule for rule in rules if WITNESS not in rule.head[1:])
         users = defaultdict(list)
         for rule in waiting:
@@ -73,6 +77,7 @@ class WholeClosure:
         except _TooHard:
             self.is_complete = False
             return False
+        found = found > self._all if rule.head[0] == DIFFERENT else found
         new = found if old is None else found + old
         if is_new := new.count_nonzero() > (0 if old is None else old.count_nonzero()):
             self.matrices[rule.head[0]] = new

@@ -1,16 +1,19 @@
 """Compiles axioms into Datalog rules. Every rule is sound; together they are not complete."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, count, pairwise, permutations
 
+from entailbench.core import seeds
 from entailbench.logic.owl import terms
 from entailbench.logic.owl.terms import CLASS, NOTHING, PROPERTY, THING, Term, is_builtin, make
 
 # An argument is a variable (a number) or an individual's IRI. A class atom repeats its one argument.
 Argument = int | str
 Atom = tuple[Term, Argument, Argument]
-SAME = Term("SameIndividual")
+SAME, DIFFERENT = Term("SameIndividual"), Term("DifferentIndividuals")
+NAMED = Term("Named")  # The class of the individuals that have a name, to which alone a SWRL rule applies.
+MOST_COUNTED = 3  # "At least n" is recognised up to this n, from individuals that are stated to be different.
 X, Y, Z = 0, 1, 2
 WITNESS = -1  # In a rule's head, stands for the unnamed individual that an existential restriction requires.
 
@@ -52,14 +55,20 @@ def atom_of(assertion: Term) -> Atom:
 
 
 def compile_rules(axioms: Sequence[Term]) -> list[Rule]:
-    compiler = _Compiler()
+    compiler = _Compiler(knows_differences=any(axiom.kind == terms.ALL_DIFFERENT for axiom in axioms))
     for i, axiom in enumerate(axioms):
         if axiom.kind in terms.ASSERTION_KINDS:
             compiler.unpack(atom_of(axiom)[0])
         else:
             compiler.rules += [Rule(tuple(body), head, (i,)) for body, head in list(compiler.clauses(axiom))]
     compiler.add_equality_rules(terms.signature(axioms))
-    return list(dict.fromkeys(compiler.rules))
+    is_needed = any(atom[0] == DIFFERENT for rule in compiler.rules for atom in rule.body)  # There are many such links.
+    return [rule for rule in dict.fromkeys(compiler.rules) if is_needed or rule.head[0] != DIFFERENT]
+
+
+def group_of(axiom: Term) -> Term:
+    """Returns the class of the individuals that an ALL_DIFFERENT axiom lists."""
+    return Term("Listed", (), seeds.digest(axiom))
 
 
 Clause = tuple[Sequence[Atom], Atom]
@@ -68,7 +77,8 @@ Clause = tuple[Sequence[Atom], Atom]
 class _Compiler:
     """Collects rules. Each class expression is a predicate of its own, which extra rules tie to its parts."""
 
-    def __init__(self) -> None:
+    def __init__(self, knows_differences: bool) -> None:
+        self._knows_differences = knows_differences
         self.rules: list[Rule] = []
         self._recognised: set[Term] = set()
         self._unpacked: set[Term] = set()
@@ -123,6 +133,25 @@ class _Compiler:
                 for a, b in permutations(args, 2):
                     yield from self.clauses(make("SubDataPropertyOf", a, b))
 
+            case terms.ALL_DIFFERENT:
+                both = [member(group_of(axiom), X), member(group_of(axiom), Y)]
+                yield [(SAME, X, Y), *both], clash(X)
+                yield both, (DIFFERENT, X, Y)
+            case terms.RULE:
+                variables = terms.variables_of(axiom)
+                body = [self._swrl_atom(atom, variables, self.recognise) for atom in args[0].args]
+                body += [member(NAMED, number) for number in range(len(variables))]
+                yield from ((body, self._swrl_atom(atom, variables, self.unpack)) for atom in args[1].args)
+
+    @staticmethod
+    def _swrl_atom(atom: Term, variables: list[Term], expression: Callable[[Term], Term]) -> Atom:
+        ends: list[Argument] = [variables.index(arg) if arg in variables else arg.value for arg in atom.args]
+        if atom.kind == "ClassAtom":
+            return member(expression(atom.args[0]), ends[1])
+        if atom.kind == "ObjectPropertyAtom":
+            return link(atom.args[0], ends[1], ends[2])
+        return (SAME if atom.kind.startswith("Same") else DIFFERENT, ends[0], ends[1])
+
     def _subclass(self, narrow: Term, wide: Term) -> Clause:
         return [member(self.recognise(narrow), X)], member(self.unpack(wide), X)
 
@@ -143,6 +172,10 @@ class _Compiler:
                     self._add([member(self.recognise(part), X)], head)
             case ("ObjectSomeValuesFrom", _) | ("ObjectMinCardinality", "1"):
                 self._add([link(args[0], X, Y), member(self.recognise(args[1]), Y)], head)
+            case "ObjectMinCardinality", number if self._knows_differences and 1 < int(number) <= MOST_COUNTED:
+                others, filler = range(1, int(number) + 1), self.recognise(args[1])
+                body = [atom for other in others for atom in (link(args[0], X, other), member(filler, other))]
+                self._add([*body, *((DIFFERENT, a, b) for a, b in combinations(others, 2))], head)
             case "ObjectHasValue", _:
                 self._add([link(args[0], X, args[1].value)], head)
             case "ObjectHasSelf", _:

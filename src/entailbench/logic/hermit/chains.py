@@ -13,7 +13,8 @@ from itertools import permutations
 import networkx
 
 from entailbench.core import seeds
-from entailbench.logic.owl.terms import CLASS, NOTHING, OWL, PROPERTY, THING, Term, make
+from entailbench.logic.owl.ontology import mentioned
+from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, NOTHING, OWL, PROPERTY, RULE, THING, Term, make, variable
 
 _COMPLEX = ("TransitiveObjectProperty", "SubObjectPropertyOf")
 _HIERARCHY = {*_COMPLEX, "EquivalentObjectProperties", "InverseObjectProperties", "SymmetricObjectProperty"}
@@ -33,9 +34,35 @@ def without_chains(axioms: Sequence[Term]) -> Sequence[Term]:
         return axioms
     try:
         encoder = _encoder(hierarchy)
+        axioms = _with_named_paths(axioms, encoder)
         return [*encoder.extra_axioms, *(new for axiom in axioms for new in encoder.encoded(axiom))]
     except _CannotEncode:
         return axioms
+
+
+def _with_named_paths(axioms: Sequence[Term], encoder: "_Encoder") -> Sequence[Term]:
+    """Lets SWRL rules see the links that chains imply, which the encoding does not make.
+
+    Each individual marks all that it reaches by such a property. A further rule turns each mark into a link of a new
+    property, and the rules' conditions use that one.
+    """
+    conditions = (atom for axiom in axioms if axiom.kind == RULE for atom in axiom.args[0].args)
+    links = {a.args[0] for a in conditions if a.kind == "ObjectPropertyAtom" and encoder.is_complex(a.args[0])}
+    if not links:
+        return axioms
+    copies, added = {link: _fresh_class("path", link)._replace(kind=PROPERTY) for link in sorted(links)}, []
+    for member in sorted(entity for entity in mentioned(axioms) if entity.kind == INDIVIDUAL):
+        for link, copy in copies.items():
+            mark = _fresh_class("reached", link, member)
+            body, head = make("ClassAtom", mark, variable(0)), make("ObjectPropertyAtom", copy, member, variable(0))
+            added.append(make("ClassAssertion", make("ObjectAllValuesFrom", link, mark), member))
+            added.append(make(RULE, make("Body", body), make("Head", head)))
+
+    def with_copies(rule: Term) -> Term:
+        atoms = (a._replace(args=(copies.get(a.args[0], a.args[0]), *a.args[1:])) for a in rule.args[0].args)
+        return make(RULE, make("Body", *atoms), rule.args[1])
+
+    return [*(with_copies(axiom) if axiom.kind == RULE else axiom for axiom in axioms), *added]
 
 
 def _chain_of(axiom: Term) -> tuple[Term, ...]:
@@ -90,12 +117,12 @@ class _Encoder:
         self._cache: dict[Term, tuple[Term, ...]] = {}
         self._start_classes: dict[tuple[Term, Term], tuple[Term, list[Term]]] = {}
         bottom_is_empty = self.encoded(make("ObjectPropertyRange", _BOTTOM, NOTHING))
-        self.extra_axioms = bottom_is_empty if self._is_complex(_BOTTOM) else ()
+        self.extra_axioms = bottom_is_empty if self.is_complex(_BOTTOM) else ()
 
     def _canonical(self, link: Term) -> Term:
         return self._same.get(link, link)
 
-    def _is_complex(self, link: Term) -> bool:
+    def is_complex(self, link: Term) -> bool:
         """Returns whether a chain or a transitive property implies this property."""
         return self._canonical(link) in self._paths
 
@@ -112,7 +139,7 @@ class _Encoder:
     def _rewrite(self, axiom: Term, added: list[Term]) -> Iterator[Term]:
         """Yields the axiom with its class expressions encoded. The axioms that those need go into `added`."""
         kind, args = axiom.kind, axiom.args
-        if kind.startswith(_NEED_SIMPLE) and any(map(self._is_complex, args)):
+        if kind.startswith(_NEED_SIMPLE) and any(map(self.is_complex, args)):
             raise _CannotEncode
         match kind:
             case "SubClassOf":
@@ -130,11 +157,18 @@ class _Encoder:
             case "ObjectPropertyDomain" | "ObjectPropertyRange":
                 link = args[0] if kind.endswith("Range") else _inverse(args[0])
                 yield from self._rewrite(make("SubClassOf", THING, make("ObjectAllValuesFrom", link, args[1])), added)
+            case "DLSafeRule":
+                yield make(kind, *(self._atoms(side, side.kind == "Head", added) for side in args))
             case "NegativeObjectPropertyAssertion":
                 denial = _not(make("ObjectHasValue", args[0], args[2]))
                 yield from self._rewrite(make("ClassAssertion", denial, args[1]), added)
             case _ if kind not in _COMPLEX or not _chain_of(axiom):
                 yield axiom
+
+    def _atoms(self, side: Term, is_positive: bool, added: list[Term]) -> Term:
+        """Encodes the class expressions in a rule's body or head."""
+        atoms = (make(a.kind, self._expression(a.args[0], is_positive, added), *a.args[1:]) for a in side.args)
+        return make(side.kind, *atoms)
 
     def _expression(self, term: Term, is_positive: bool, added: list[Term]) -> Term:
         """Encodes a class expression. It may get narrower if `is_positive` (as a superclass is), or else wider."""
@@ -144,7 +178,7 @@ class _Encoder:
         if kind == "ObjectExactCardinality":
             bounds = (term._replace(kind=f"Object{bound}Cardinality") for bound in ("Min", "Max"))
             return self._expression(make("ObjectIntersectionOf", *bounds), is_positive, added)
-        if self._is_complex(args[0]):
+        if self.is_complex(args[0]):
             if kind == "ObjectHasValue":
                 kind, args = "ObjectSomeValuesFrom", (args[0], make("ObjectOneOf", args[1]))
             elif (kind, number) in (("ObjectMinCardinality", "1"), ("ObjectMaxCardinality", "0")):
@@ -165,7 +199,7 @@ class _Encoder:
 
     def _all_values_from(self, link: Term, filler: Term, added: list[Term]) -> Term:
         """Returns a class for "all `link` are `filler`" that covers chains too. Its axioms go into `added`."""
-        if not self._is_complex(link):
+        if not self.is_complex(link):
             return make("ObjectAllValuesFrom", link, filler)
         if (key := (self._canonical(link), filler)) not in self._start_classes:
             self._start_classes[key] = self._path_axioms(*key)

@@ -11,6 +11,16 @@ from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, LITERAL, PROPERTY, SU
 SHORT_PROOF = 24  # Up to this length, leaving out each axiom in turn takes fewer tests than bisecting.
 
 
+def _is_one_chain(axioms: Sequence[Term], fact: Fact) -> bool:
+    """Says whether the axioms are one path of plain facts from the subject to the object, so that all are needed."""
+    facts = [terms.fact_of(axiom) for axiom in axioms]
+    steps = {one.subject: one.object for one in facts if one and one.predicate in (TYPE, SUBCLASS)}
+    at, count = fact.subject, 0
+    while at != fact.object and at in steps:
+        at, count = steps.pop(at), count + 1
+    return at == fact.object and count == len(axioms)
+
+
 class ProofChecker:
     """Checks and minimises proofs. Proofs that differ only in the names of their individuals are checked once."""
 
@@ -26,7 +36,7 @@ class ProofChecker:
         parts = [self._parts.get(i) or self._split(i) for i in proof]
         # Names and strings are replaced by numbers, except names in class expressions and strings that axioms compare.
         names: dict[object, object] = {name: name for part in parts for name in part[2]}
-        texts_matter = any(part[3] for part in parts)
+        texts_matter = any(part[3] for part in parts) or bool(terms.class_of(fact.object).args)
         ends = {SUBCLASS: (), TYPE: fact[:1]}.get(fact.predicate, fact[::2])
         shape: list[object] = [holds, fact if fact.predicate == SUBCLASS else (fact.predicate, fact.relation)]
         for skeleton, members, _, _ in [(-1, ends, (), False), *parts]:
@@ -58,11 +68,11 @@ class ProofChecker:
     def _needed_positions(self, axioms: list[Term], fact: Fact, holds: bool) -> list[int] | None:
         extra = denials([fact]) if holds else [fact.axiom()]
         seeds = [Term(CLASS, (), fact.subject)] if fact.predicate == SUBCLASS else []
-        goal = Term(CLASS if fact.predicate in (TYPE, SUBCLASS) else PROPERTY, (), fact.relation)
+        goal = terms.class_of(fact.object) if fact.predicate in (TYPE, SUBCLASS) else Term(PROPERTY, (), fact.relation)
 
         def suffices(positions: list[int]) -> bool:
             some = [axioms[position] for position in positions]
-            if holds and len(some) <= SHORT_PROOF and not may_entail(some, seeds, goal):
+            if holds and not goal.args and len(some) <= SHORT_PROOF and not may_entail(some, seeds, goal):
                 return False
             return not self._hermit.consistent([*some, *extra])
 
@@ -70,6 +80,8 @@ class ProofChecker:
         if not (self._is_trusting or suffices(kept)):
             return None
         if len(kept) > SHORT_PROOF:
+            if holds and _is_one_chain(axioms, fact):
+                return kept
             return minimise(kept, suffices)
         for position in reversed(range(len(axioms))):
             if suffices(rest := [other for other in kept if other != position]):

@@ -11,7 +11,8 @@ from typing import Any, Self, TypeVar
 
 from entailbench.core.errors import UserError
 from entailbench.logic.hermit.chains import without_chains
-from entailbench.logic.owl.terms import CLASS, PROPERTY, SUBCLASS, TYPE, Fact, Term, individual, make
+from entailbench.logic.owl.ontology import among_members
+from entailbench.logic.owl.terms import CLASS, PROPERTY, SUBCLASS, TYPE, Fact, Term, class_of, individual, make
 
 T = TypeVar("T")
 GRACE_SECONDS = 10.0  # HermiT's own time limit does not cover its preprocessing.
@@ -34,9 +35,9 @@ def denials(facts: Iterable[Fact]) -> list[Term]:
     wider: dict[str, list[Term]] = {}
     for subject, predicate, target in facts:
         if predicate == SUBCLASS:
-            wider.setdefault(subject, []).append(make("ObjectComplementOf", Term(CLASS, (), target)))
+            wider.setdefault(subject, []).append(make("ObjectComplementOf", class_of(target)))
         elif predicate == TYPE:
-            outside = make("ObjectComplementOf", Term(CLASS, (), target))
+            outside = make("ObjectComplementOf", class_of(target))
             axioms[make("ClassAssertion", outside, individual(subject))] = None
         else:
             targets.setdefault((subject, predicate), []).append(target)
@@ -89,7 +90,7 @@ class HermiT:
         worker = self._worker or self._start()
         assert worker.stdin is not None
         new, numbers = [], dict[int, None]()
-        for axiom in without_chains(axioms):
+        for axiom in without_chains(among_members(axioms)):
             if (number := self._numbers.get(axiom)) is None:
                 number = self._numbers[axiom] = len(self._numbers)
                 new.append((number, axiom))

@@ -1,5 +1,6 @@
 """Parses source files, and those that they import, into OWLAPI's axioms or into triples."""
 
+import json
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -15,6 +16,7 @@ from entailbench.core.errors import UserError
 from entailbench.logic.owl import owlapi
 from entailbench.logic.owl.imports import (
     CATALOG,
+    catalog_folders,
     file_name,
     is_named_after,
     normalised_iri,
@@ -92,7 +94,7 @@ def parse_owl(name: str, notation: str, text: str) -> Document:
     except java("java.lang.StackOverflowError"):
         raise syntax.too_deep(name) from None
     except java("java.lang.OutOfMemoryError"):
-        raise UserError(f"{name} is too large for Java's {owlapi.HEAP} of memory. Take a part of it.") from None
+        raise UserError(f"{name} is too large for Java's {owlapi.HEAP} of memory. Raise the rule's `mem_mb`.") from None
     except jpype.JException as error:
         hint = _FRAME_HINT if "Expected one of" in str(error) else ""
         raise syntax.syntax_error(name, notation, str(error.getMessage())[:200] + hint) from None
@@ -122,7 +124,7 @@ class Library:
         self.documents = [parse_document(name, content, base) for name, content in sources]
         self.found: list[str] = []
         self.waived: list[str] = []
-        handled: set[str] = set()
+        handled, missing = set[str](), dict[str, str]()
         for document in self.documents:  # The list grows.
             for target in sorted(document.imports):
                 if normalised_iri(target) in handled or any(
@@ -137,11 +139,13 @@ class Library:
                 elif ignored is True or normalised_iri(target) in map(normalised_iri, ignored or ()):
                     self.waived.append(target)
                 else:
-                    raise UserError(
-                        f"{document.name} imports <{target}>, which is not here, and imports are never fetched. Put "
-                        f"its file in `source`, in the same folder or in {CATALOG}. Or go without it:\n"
-                        f'  ignore_imports: ["{target}"]'
-                    )
+                    missing[target] = document.name
+        if missing:
+            lines = "".join(f"{name} imports <{target}>, which is not here.\n" for target, name in missing.items())
+            raise UserError(
+                f"{lines}Imports are never fetched. Put each file in `source`, in the same folder or in {CATALOG}. "
+                f"Or go without:\n  ignore_imports: {json.dumps([*self.waived, *missing], ensure_ascii=False)}"
+            )
 
     def _candidates(self, target: str, importer: Document) -> Iterator[Document]:
         """Yields the documents that an import may mean: by the catalog, a loaded file's name, then files nearby."""
@@ -151,8 +155,8 @@ class Library:
         def opened(path: Path) -> Document:
             return local.get(path.resolve()) or parse_document(str(path), path.read_bytes())
 
-        for folder in folders:
-            if (listed := read_catalog(folder).get(normalised_iri(target))) and listed.is_file():
+        for place in (above for folder in folders for above in catalog_folders(folder)):
+            if (listed := read_catalog(place).get(normalised_iri(target))) and listed.is_file():
                 yield opened(listed)
         yield from (one for one in self.documents if one is not importer and file_name(one.name) == file_name(target))
         others = [path for folder in folders for path in ontology_files_in(folder) if local.get(path) is not importer]

@@ -1,5 +1,6 @@
 """Finds the local files that an import can mean. It fetches nothing, and follows no path that an import gives."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +22,11 @@ def normalised_iri(iri: str) -> str:
 
 def file_name(iri: str) -> str:
     return unquote(normalised_iri(iri).replace("\\", "/").rsplit("/", 1)[-1])
+
+
+def catalog_folders(folder: Path) -> list[Path]:
+    """Returns the folder and those above it that have a catalog, nearest first."""
+    return [one for one in (folder, *folder.parents) if os.access(one / CATALOG, os.R_OK)]
 
 
 def read_catalog(folder: Path) -> dict[str, Path]:
@@ -55,16 +61,19 @@ def is_named_after(path: Path, iri: str) -> bool:
 def importable_files_digest(sources: Iterable[str]) -> str:
     """Hashes the names, sizes and times of the files that the sources might import. Returns "" if there are none."""
     folders: list[Path] = []
-    files: list[Path] = []
+    files, catalogs = list[Path](), set[Path]()
     for path in map(Path, sources):
         with suppress(UserError):  # The step that reads the source reports the fault.
             text = decode(path.name, path.read_bytes())
             if "import" in text or "Import" in text:
                 folders.append(path.resolve().parent)
     for folder in folders:  # The list grows.
-        files += [*ontology_files_in(folder), folder / CATALOG]
-        with suppress(UserError):
-            files += (listed := [path for path in read_catalog(folder).values() if path.is_file()])
-            folders += sorted({path.parent for path in listed} - set(folders))
+        files += ontology_files_in(folder)
+        for above in (one for one in catalog_folders(folder) if one / CATALOG not in catalogs):
+            catalogs.add(above / CATALOG)
+            files.append(above / CATALOG)
+            with suppress(UserError):
+                files += (listed := [path for path in read_catalog(above).values() if path.is_file()])
+                folders += sorted({path.parent for path in listed} - set(folders))
     stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files if path.is_file()]
     return seeds.digest(stamps)[:12] if stamps else ""

@@ -68,6 +68,8 @@ def _is_everything(term: Term, names: Collection[Term]) -> bool:
 
 def _is_local(axiom: Term, names: Collection[Term]) -> bool:
     """Returns whether the axiom is trivially true when every class and property outside `names` is empty."""
+    if axiom.kind == terms.RULE:
+        return any(_is_empty(atom.args[0], names) for atom in axiom.args[0].args)
     kind, empty = axiom.kind, [_is_empty(arg, names) for arg in axiom.args]
     if kind.startswith("Sub") or kind.endswith(("Domain", "Range")):
         return empty[0] or _is_everything(axiom.args[1], names)

@@ -5,7 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from entailbench.logic.owl.terms import ASSERTION_KINDS, CLASS, INDIVIDUAL, Fact, Term, fact_of, iris, signature
+from entailbench.logic.owl.terms import (
+    ALL_DIFFERENT,
+    ASSERTION_KINDS,
+    CLASS,
+    INDIVIDUAL,
+    RULE,
+    Fact,
+    Term,
+    fact_of,
+    iris,
+    signature,
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,16 @@ def mentioned(axioms: Iterable[Term]) -> set[Term]:
     return {entity for axiom in axioms for entity in entities_of(axiom)}
 
 
+def among_members(axioms: Sequence[Term], context: Iterable[Term] = ()) -> Sequence[Term]:
+    """Cuts each ALL_DIFFERENT axiom down to the individuals that the other axioms, or the `context`, mention."""
+    if all(axiom.kind != ALL_DIFFERENT for axiom in axioms):
+        return axioms
+    others = [axiom for axiom in axioms if axiom.kind != ALL_DIFFERENT]
+    members = mentioned([*others, *context])
+    groups = (tuple(filter(members.__contains__, axiom.args)) for axiom in axioms if axiom.kind == ALL_DIFFERENT)
+    return [*others, *(Term("DifferentIndividuals", group) for group in dict.fromkeys(groups) if group[1:])]
+
+
 def stated(axioms: Iterable[Term]) -> set[Fact]:
     """Returns the facts that the axioms state outright."""
     return {fact for axiom in axioms if (fact := fact_of(axiom))}
@@ -41,7 +62,7 @@ class Ontology:
         self.labels: dict[Term, str | None] = dict(labels or dict.fromkeys(sorted(signature(axioms))))
         self.individuals = iris(self.labels, INDIVIDUAL)
         self.tbox = tuple(i for i, axiom in enumerate(axioms) if axiom.kind not in ASSERTION_KINDS)
-        self.tbox_signature = signature(self.terms(self.tbox))
+        self.tbox_signature = signature(axiom for axiom in self.terms(self.tbox) if axiom.kind != ALL_DIFFERENT)
         self._tbox_iris = {kind: iris(self.tbox_signature, kind) for kind in (INDIVIDUAL, CLASS)}
 
     @cached_property
@@ -53,6 +74,10 @@ class Ontology:
                 for member in {arg.value for arg in axiom.args if arg.kind == INDIVIDUAL}:
                     found[member].append(i)
         return dict(found)
+
+    @cached_property
+    def has_rules(self) -> bool:
+        return any(axiom.kind == RULE for axiom in self.terms(self.tbox))
 
     def users(self, ids: Iterable[int]) -> dict[Term, list[int]]:
         """Maps each entity to those of the given axiom ids that mention it."""
@@ -66,7 +91,7 @@ class Ontology:
         return [self.axioms[i] for i in ids]
 
     def context(self, subgraph: Subgraph) -> list[Term]:
-        return self.terms(self.tbox + subgraph.assertions)
+        return list(among_members(self.terms(self.tbox + subgraph.assertions)))
 
     def rings_around(self, root: str, hops: int) -> list[list[int]]:
         """Returns the assertion ids that each hop adds: the root's, then those of its neighbours, and so on."""

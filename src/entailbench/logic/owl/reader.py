@@ -1,59 +1,34 @@
 """Reads ontology files into terms, and says what it leaves out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from rdflib import OWL, RDF, SKOS, URIRef
+from rdflib import OWL, RDF, SKOS, BNode, Literal, URIRef
 
 from entailbench.logic.owl import owlapi, terms
 from entailbench.logic.owl.datatypes import with_unknown_datatypes
 from entailbench.logic.owl.documents import Document, Library, parse_owl
-from entailbench.logic.owl.ontology import Ontology
-from entailbench.logic.owl.owlapi import ANONYMOUS, Unsupported, java
-from entailbench.logic.owl.terms import INDIVIDUAL, TOP_PROPERTIES, Term, functional, iris, make, signature, walk
-from entailbench.logic.owl.triples import METADATA, implied_schema, plain_assertions
+from entailbench.logic.owl.imports import normalised_iri
+from entailbench.logic.owl.metadata import split_metadata
+from entailbench.logic.owl.owlapi import Unsupported, java
+from entailbench.logic.owl.reading import Reading
+from entailbench.logic.owl.swrl import rule_from_java
+from entailbench.logic.owl.terms import INDIVIDUAL, TOP_PROPERTIES, Term, iris, make, signature
+from entailbench.logic.owl.triples import METADATA, deprecated_in, implied_schema, plain_assertions, without_second_sort
+from entailbench.sources.obo import PURL
 from entailbench.sources.rdf import Triple, as_xml
 from entailbench.sources.syntax import DEEPEST, RDF_XML, too_deep
 
 LABELS = (terms.RDFS + "label", str(SKOS.prefLabel))
-_INVENTED = "http://org.semanticweb.owlapi/error#"  # OWLAPI's stand-in for an expression that it can't read.
+# The names that OWLAPI makes up for an expression that it cannot read, and for a blank node where a name must be.
+_INVENTED = re.compile(r"http://org.semanticweb.owlapi/error#|_:|.*genid-nodeid-")
+_OBSOLETE = re.compile(r"(?i)obsolete[ _]")
+_NOTES = (terms.RDF, terms.RDFS, terms.OWL, "http://purl.org/dc/")  # Their links between individuals are no facts.
 _UNDECLARED = "whose property is not declared an object or a datatype property"
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What was read from the files. `left_out` lists what was dropped, by reason, and `imports` each import's file."""
-
-    axioms: set[Term]
-    labels: dict[Term, str | None]
-    left_out: dict[str, list[str]]
-    imports: list[str]
-
-    def without(self, reason: str, axioms: Collection[Term]) -> "Reading":
-        """Returns a copy in which the axioms are dropped, and listed in `left_out` under the reason."""
-        left_out = self.left_out | ({reason: sorted(functional(axiom)[:500] for axiom in axioms)} if axioms else {})
-        return Reading(self.axioms.difference(axioms), self.labels, left_out, self.imports)
-
-    def ontology(self) -> Ontology:
-        used = signature(self.axioms)
-        labels = {e: label for e, label in sorted(self.labels.items()) if e in used or e.kind == INDIVIDUAL}
-        return Ontology(sorted(self.axioms), labels)
-
-    def for_contexts(self) -> "Reading":
-        """Returns a copy without the axioms that a question's context cannot use.
-
-        DifferentIndividuals would make every individual a neighbour of every other, and no answer can name an anonymous
-        individual.
-        """
-        unnamed = {entity for entity in self.labels if entity.value.startswith(ANONYMOUS)}
-        different = {axiom for axiom in self.axioms if axiom.kind == "DifferentIndividuals"}
-        anonymous = [axiom for axiom in self.axioms - different if unnamed and not unnamed.isdisjoint(walk(axiom))]
-        named = replace(self, labels={entity: label for entity, label in self.labels.items() if entity not in unnamed})
-        named = named.without("axioms with an anonymous individual", anonymous)
-        return named.without("axioms with DifferentIndividuals", different)
 
 
 def read_axioms(
@@ -69,8 +44,12 @@ def read_axioms(
 def axioms_in(documents: Sequence[Document], language: str) -> Reading:
     """Merges documents that are already parsed."""
     owlapi.start()
-    collector = _Collector(language)
+    collector, own_iris = _Collector(language), {normalised_iri(iri) for one in documents for iri in one.iris}
     triples = [triple for document in documents for triple in document.triples or _property_declarations(document)]
+    deprecated = deprecated_in([*triples, *(triple for document in documents for triple in document.annotations())])
+    triples, metadata = split_metadata(triples, own_iris)
+    nameless = [triple for triple in triples if isinstance(triple[0], Literal)]
+    triples = without_second_sort([triple for triple in triples if not isinstance(triple[0], Literal)])
     plain, rest = plain_assertions(triples + implied_schema(triples))
     if names := [document.name for document in documents if document.triples]:
         documents = [*documents, parse_owl(", ".join(names), RDF_XML, as_xml(rest))]
@@ -80,15 +59,30 @@ def axioms_in(documents: Sequence[Document], language: str) -> Reading:
                 collector.add(axiom, document.name)
         except RecursionError:
             raise too_deep(document.name) from None
-    axioms = collector.axioms | {term for term in plain if term.kind in terms.ASSERTION_KINDS}
+    collector.axioms |= {term for term in plain if term.kind in terms.ASSERTION_KINDS}
+    collector.convert_rules()
+    axioms = collector.axioms
     entities = signature(axioms) | {entity for entity in (*collector.declared, *plain) if entity.kind == INDIVIDUAL}
     unparsed = [triple for document in documents for triple in document.unparsed]
     left_out = collector.left_out | collector.undeclared(entities)
     left_out["triples that are not OWL"] = [t for t in unparsed if t.split()[1][1:-1] not in collector.annotations]
+    left_out["triples whose subject is a text or a number"] = list(map(_as_text, nameless))
+    left_out["facts about the ontology itself and its authors"] = [
+        _as_text(triple) for triple in metadata if triple[1] == RDF.type and not terms.is_reserved(str(triple[2]))
+    ]
     labels = {e: min(found)[-1] if (found := collector.labels.get(e.value)) else None for e in entities}
+    deprecated |= {e.value for e, label in labels.items() if e.value.startswith(PURL) and _OBSOLETE.match(label or "")}
     reasons = {reason: sorted(things) for reason, things in sorted(left_out.items()) if things}
+    schema = {entity.value for entity in entities | collector.declared if entity.kind != INDIVIDUAL}
+    reading = Reading(axioms, labels, reasons, [], deprecated, own_iris, schema)
     reason = "axioms that depend on a datatype outside OWL 2, such as xsd:date"
-    return Reading(axioms, labels, reasons, []).without(reason, with_unknown_datatypes(axioms, _is_in_owl2))
+    return reading.without(reason, with_unknown_datatypes(axioms, _is_in_owl2))
+
+
+def _as_text(triple: Triple) -> str:
+    return " ".join(
+        "[]" if isinstance(node, BNode) else node.n3() if isinstance(node, Literal) else f"<{node}>" for node in triple
+    )
 
 
 class _Collector:
@@ -103,6 +97,7 @@ class _Collector:
         self.annotations: dict[str, list[Any]] = defaultdict(list)
         self._annotation_axioms: dict[str, list[Any]] = defaultdict(list)
         self._annotation_properties: set[str] = set()
+        self._rules: list[Any] = []
 
     def add(self, axiom: Any, origin: str) -> None:
         kind = axiom.getAxiomType().getName()
@@ -115,6 +110,8 @@ class _Collector:
                 self._annotation_properties.add(_iri(axiom.getEntity()))
             else:
                 self.declared.add(owlapi.from_java(axiom.getEntity()))
+        elif kind == "Rule":
+            self._rules.append(axiom)
         elif not axiom.isLogicalAxiom():
             link = axiom.getSubProperty() if kind.startswith("Sub") else axiom.getProperty()
             self._annotation_axioms[_iri(link)].append(axiom)
@@ -125,6 +122,18 @@ class _Collector:
                 self.axioms.update(_normalised(term))
             except Unsupported as reason:
                 self.left_out[f"axioms with {reason}"].append(str(axiom.toString())[:500])
+
+    def convert_rules(self) -> None:
+        """Adds the SWRL rules to the axioms. It comes last, as a rule's comparisons depend on the values' datatypes."""
+        sources = sorted(
+            a for a in self.axioms if self._rules and a.kind in ("DataPropertyAssertion", "DataPropertyRange")
+        )
+        value_types = {axiom.args[0]: (axiom.args[-1].args or axiom.args[-1:])[0].value for axiom in sources}
+        for rule in self._rules:
+            try:
+                self.axioms.update(_normalised(rule_from_java(rule, value_types)))
+            except Unsupported as reason:
+                self.left_out[f"axioms with {reason}"].append(str(rule.toString())[:500])
 
     def _add_label(self, axiom: Any, rank: int) -> None:
         if isinstance(value := axiom.getValue(), java("org.semanticweb.owlapi.model.OWLLiteral")):
@@ -149,7 +158,15 @@ class _Collector:
             or not (subject in schema or str(use.getValue().toString()).startswith('"'))
         ]
         axioms = [str(use.toString()) for use in of_undeclared_properties(self._annotation_axioms)]
-        return {f"facts {_UNDECLARED}": facts, f"axioms {_UNDECLARED}": axioms}
+        notes = [  # Their property is a logical one too, or is one of the W3C's, such as skos:broader.
+            str(use.toString())
+            for link, uses in self.annotations.items()
+            if link in schema or (link.startswith(METADATA) and not link.startswith(_NOTES))
+            for use in uses
+            if str(use.getSubject().toString()) not in schema
+            and (link in schema or not str(use.getValue().toString()).startswith('"'))
+        ]
+        return {f"facts {_UNDECLARED}": facts, f"axioms {_UNDECLARED}": axioms, "facts that are annotations": notes}
 
 
 def _iri(entity: Any) -> str:
@@ -162,7 +179,7 @@ def _depth(term: Term) -> int:
 
 def _normalised(axiom: Term) -> Iterator[Term]:
     """Yields the axiom, with an inverse link turned round, unless it is trivially true. May raise Unsupported."""
-    if any(part.value.startswith(_INVENTED) for part in walk(axiom)):
+    if any(_INVENTED.match(entity.value) for entity in signature([axiom])):
         raise Unsupported("an expression that is not valid OWL")
     if any(terms.is_reserved(entity.value) for entity in signature([axiom])):
         raise Unsupported("a word of RDF or OWL itself, such as rdf:type, as a name")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from entailbench.logic.owl.terms import ASSERTION_KINDS, Term, walk
+from entailbench.logic.owl.terms import ALL_DIFFERENT, ASSERTION_KINDS, RULE, Term, walk
 
 ORDER = "DHTSAJNE∩IFVYQRCL∪M"
 # In each table, the first entry whose text is part of a term's kind gives the letter.
@@ -38,8 +38,10 @@ _AXIOMS = (
 
 def tag(axiom: Term) -> str:
     """Returns the axiom's letter: that of its hardest constructor if it has one, and otherwise that of its kind."""
-    if axiom.kind in ASSERTION_KINDS:
+    if axiom.kind in ASSERTION_KINDS or axiom.kind in (ALL_DIFFERENT, "DifferentIndividuals"):
         return "D"
+    if axiom.kind == RULE:
+        return "N"
     kinds = {part.kind for part in walk(axiom)}
     inner = (letter for name, letter in _CONSTRUCTORS if any(name in kind for kind in kinds))
     return next(inner, None) or next(letter for name, letter in _AXIOMS if name in axiom.kind)

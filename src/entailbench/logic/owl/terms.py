@@ -18,6 +18,10 @@ ENTITY_KINDS = frozenset({CLASS, INDIVIDUAL, PROPERTY, DATA_PROPERTY, DATATYPE})
 _NEGATIVE_ASSERTIONS = ("NegativeObjectPropertyAssertion", "NegativeDataPropertyAssertion")
 _POSITIVE_ASSERTIONS = ("ClassAssertion", "ObjectPropertyAssertion", "DataPropertyAssertion", "SameIndividual")
 ASSERTION_KINDS = frozenset(_POSITIVE_ASSERTIONS + _NEGATIVE_ASSERTIONS)
+RULE, VARIABLE = "DLSafeRule", "Variable"
+# A source's DifferentIndividuals. A context shows only the part of it that is about its own members.
+ALL_DIFFERENT = "AllDifferent"
+_EXPRESSION = "urn:entailbench:expression:"
 
 
 class Term(NamedTuple):
@@ -39,7 +43,10 @@ TOP_PROPERTIES = (Term(PROPERTY, (), OWL + "topObjectProperty"), Term(DATA_PROPE
 
 
 class Fact(NamedTuple):
-    """A class membership (by `TYPE`), a subsumption (by `SUBCLASS`) or an object-property link, as IRIs."""
+    """A class membership (by `TYPE`), a subsumption (by `SUBCLASS`) or an object-property link, as IRIs.
+
+    The object of the first two may also stand for a class expression, by `expression_iri`.
+    """
 
     subject: str
     predicate: str
@@ -52,9 +59,9 @@ class Fact(NamedTuple):
 
     def axiom(self) -> Term:
         if self.predicate == TYPE:
-            return make("ClassAssertion", Term(CLASS, (), self.object), individual(self.subject))
+            return make("ClassAssertion", class_of(self.object), individual(self.subject))
         if self.predicate == SUBCLASS:
-            return make("SubClassOf", Term(CLASS, (), self.subject), Term(CLASS, (), self.object))
+            return make("SubClassOf", Term(CLASS, (), self.subject), class_of(self.object))
         link = Term(PROPERTY, (), self.predicate)
         return make("ObjectPropertyAssertion", link, individual(self.subject), individual(self.object))
 
@@ -65,6 +72,24 @@ def make(kind: str, *args: Term) -> Term:
 
 def individual(iri: str) -> Term:
     return Term(INDIVIDUAL, (), iri)
+
+
+def expression_iri(expression: Term) -> str:
+    """Returns an IRI from which `class_of` gets the class expression back."""
+    return _EXPRESSION + to_json(expression)
+
+
+def class_of(iri: str) -> Term:
+    return from_json(iri.removeprefix(_EXPRESSION)) if iri.startswith(_EXPRESSION) else Term(CLASS, (), iri)
+
+
+def variable(number: int) -> Term:
+    return Term(VARIABLE, (), f"urn:swrl:var#x{number + 1}")
+
+
+def variables_of(term: Term) -> list[Term]:
+    """Returns the variables of a SWRL rule, or of a part of one, in the order in which they first occur."""
+    return list(dict.fromkeys(part for part in walk(term) if part.kind == VARIABLE))
 
 
 def fact_of(axiom: Term) -> Fact | None:
@@ -126,12 +151,16 @@ def functional(term: Term) -> str:
     """Writes the term in OWL functional syntax, with full IRIs."""
     if term.kind in ENTITY_KINDS:
         return f"<{term.value}>"
+    if term.kind == VARIABLE:
+        return f"Variable(<{term.value}>)"
     if term.kind == LITERAL:
         (tag,) = term.args
         return quoted(term.value) + (f"@{tag.value}" if tag.kind == "Language" else f"^^<{tag.value}>")
     inner = " ".join(functional(arg) for arg in term.args)
     if term.kind == "Facet":
         return f"<{term.value}> {inner}"
+    if term.kind == ALL_DIFFERENT:
+        return f"DifferentIndividuals({inner})"
     if term.kind == "HasKey":
         owner, *keys = term.args
         links = " ".join(functional(key) for key in keys if key.kind != DATA_PROPERTY)

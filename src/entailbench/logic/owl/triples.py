@@ -79,15 +79,33 @@ def implied_schema(triples: Sequence[Triple]) -> list[Triple]:
     """Returns declarations that SKOS and RDFS files omit. Without them, OWLAPI reads properties as annotations."""
     types = _instances_by_type(triples)
     sorts: dict[Node, Node] = {link: sort for sort in _SORTS for link in types[sort]}
-    relations, concepts = {SKOS.broader, SKOS.narrower, SKOS.related}, types[SKOS.Concept]
-    added: list[Triple] = []
-    if concepts and relations.isdisjoint(sorts) and any(p in relations and s in concepts for s, p, _ in triples):
-        added = read_triples("SKOS", TURTLE, _SKOS)
+    added = read_triples("SKOS", TURTLE, _SKOS) if _needs_skos_axioms(triples, types, sorts) else []
     added += _inferred_declarations(triples, types, sorts)
     sorts |= {link: sort for link, _, sort in added if sort in _SORTS}
     ends = {(RDFS.domain, OWL.DatatypeProperty), *((end, OWL.ObjectProperty) for end in (RDFS.domain, RDFS.range))}
     classes = (o for s, p, o in triples if s in sorts and (p, sorts[s]) in ends and isinstance(o, URIRef))
     return added + [(name, RDF.type, OWL.Class) for name in classes if not str(name).startswith((str(XSD), str(RDFS)))]
+
+
+def _needs_skos_axioms(triples: Sequence[Triple], types: dict[Node, set[Node]], sorts: dict[Node, Node]) -> bool:
+    """Says whether SKOS's relations link concepts in a file that does not say what they mean.
+
+    Between classes or properties that are not also concepts, they are only notes.
+    """
+    relations = {SKOS[name] for name in ("broader", "narrower", "related", "broaderTransitive", "narrowerTransitive")}
+    schema = {*sorts, *types[OWL.Class], *types[RDFS.Class]} - types[SKOS.Concept]
+    is_defined = any(s in (SKOS.broader, SKOS.narrower) and p == RDFS.subPropertyOf for s, p, _ in triples)
+    used = {p for s, p, _ in triples if p in relations and s not in schema}
+    return bool(used) and not is_defined and used.isdisjoint(types[OWL.AnnotationProperty])
+
+
+def without_second_sort(triples: Sequence[Triple]) -> list[Triple]:
+    """Drops the declaration of an object or data property as an annotation property, which would hide its facts."""
+    types, declaration = _instances_by_type(triples), (RDF.type, OWL.AnnotationProperty)
+    both = types[OWL.AnnotationProperty] & (types[OWL.ObjectProperty] | types[OWL.DatatypeProperty])
+    schema = {one for sort in (*_SORTS, OWL.Class, RDFS.Class) for one in types[sort]}
+    both -= {p for s, p, _ in triples if p in both and s in schema}  # It is in use as an annotation.
+    return [triple for triple in triples if triple[0] not in both or triple[1:] != declaration]
 
 
 def _inferred_declarations(

@@ -78,7 +78,7 @@ class Misconception(Section):
 class Document(Section):
     domain: Text = ""
     noun: Name = "thing"
-    pronoun: Literal["it", "he", "she"] = "it"
+    pronoun: Literal["it", "he", "she", "they"] = "it"
     conventions: Text = ""
     predicates: dict[Name, Wordings] = {}
     cues: dict[Name, Wordings] = {}

@@ -38,6 +38,8 @@ PROBLEMS = tables.schema(
     fault=TEXT,
     masked=INT,
     decoy=TEXT,
+    family=TEXT,
+    rival=TEXT,
 )
 
 

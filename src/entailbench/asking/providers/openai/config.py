@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from entailbench.asking.config import Price, StoredModel
 from entailbench.core.reply import Request
@@ -68,6 +69,9 @@ class OpenAI(StoredModel):
     """Further attempts after a fault that may pass, such as a timeout."""
     detect_cuts: bool = True
     """Stop if the server's token count shows that it cut a prompt."""
+    may_drop_temperature: SkipJsonSchema[bool] = (
+        False  # Set where entailbench, and not the user, chose the temperature.
+    )
 
     @model_validator(mode="after")
     def _has_one_address(self) -> Self:

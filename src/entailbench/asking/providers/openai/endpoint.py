@@ -13,7 +13,7 @@ from entailbench.asking.ledger import Ledger, nanodollars
 from entailbench.asking.providers.openai.config import OpenAI
 from entailbench.asking.providers.openai.connection import Connection
 from entailbench.asking.providers.openai.pace import Pace
-from entailbench.asking.providers.openai.responses import FatalFault, TransientFault, read_response
+from entailbench.asking.providers.openai.responses import FatalFault, Response, TransientFault, read_response
 from entailbench.core import tokens
 from entailbench.core.reply import TOO_LONG, Keep, Reply, Request
 
@@ -49,7 +49,7 @@ class _Sender:
         self._stopped, self._claiming = connection.stopped, asyncio.Lock()
         self.pace = Pace(model.requests_per_minute, model.tokens_per_minute)
         self.fault: Exception | None = None
-        self._failures = 0
+        self._failures, self._refused = 0, set[str]()
 
     async def send_trial(self, requests: Sequence[Request]) -> Request:
         """Sends one request alone, so that a bad setting costs one call, and returns the request that got a reply.
@@ -114,7 +114,7 @@ class _Sender:
             if self._stopped.is_set():
                 raise _Stopped
             started, spent = time.monotonic(), ceiling  # Until the response says otherwise, it may be billed.
-            response = await self._connection.send("/chat/completions", model.body(request))
+            response = await self._post(request)
             if response.code not in MAY_BE_BILLED:
                 spent = 0
             reply = replace(read_response(response), seconds=time.monotonic() - started)
@@ -129,6 +129,16 @@ class _Sender:
             raise
         finally:
             self._ledger.settle(ceiling, spent)
+
+    async def _post(self, request: Request) -> Response:
+        """Sends the request. A temperature that the user did not choose is dropped if the model refuses it."""
+        body = {key: value for key, value in self._model.body(request).items() if key not in self._refused}
+        response = await self._connection.send("/chat/completions", body)
+        may_drop = self._model.may_drop_temperature and "temperature" in body
+        if may_drop and response.code in (400, 422) and "temperature" in response.text:
+            self._refused.add("temperature")
+            return await self._post(request)
+        return response
 
     def _check_for_cut(self, request: Request, reply: Reply) -> Reply:
         """Returns the reply, marked too long if its prompt filled the window. Raises if the server cut the prompt."""

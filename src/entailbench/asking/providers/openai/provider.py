@@ -35,7 +35,7 @@ class OpenAIProvider(StoredProvider[OpenAI]):
         ask_remote(self.name, self.config, rounds, keep, ledger, session)
 
     def deterministic_keys(self) -> dict[str, Any]:
-        return {"params": self.config.params | {"temperature": 0}}
+        return {"params": self.config.params | {"temperature": 0}, "may_drop_temperature": True}
 
     def submitted(self, store: Store, keys: set[str]) -> set[str]:
         return {key for record in open_records(store.folder, keys) for key in record.known["claims"]}

@@ -1,18 +1,18 @@
 """Words certified problems as items, with their prompts."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from entailbench.core import seeds
 from entailbench.core.item import BOOLEAN, ENTAILED, MIRRORED, PROOF, REFUTED, SET, TERNARY, Item
 from entailbench.core.splits import Splits
 from entailbench.kinds.bands import band
-from entailbench.kinds.ontology.questions.contexts import Contexts
+from entailbench.kinds.ontology.questions.contexts import Contexts, as_shown
 from entailbench.kinds.ontology.questions.question import MIRRORS, Problem, Question, family_of
 from entailbench.kinds.proof_items import with_owl_proof
 from entailbench.logic.owl.ontology import mentioned, stated
-from entailbench.logic.owl.terms import ASSERTION_KINDS, SUBCLASS, Fact, Term, functional
+from entailbench.logic.owl.terms import ASSERTION_KINDS, CLASS, OWL, SUBCLASS, Fact, Term, class_of, functional
 from entailbench.results.tables import Row
 from entailbench.wording.settings import Setting, in_reading_order, prompts_for
 from entailbench.wording.templates import Templates
@@ -34,6 +34,16 @@ class _Asked(NamedTuple):
     question: Question
     axioms: tuple[Term, ...]
     proof: list[Term]
+
+
+def _with_plain_triple(item: OntologyItem, asked: Term) -> OntologyItem:
+    """Spreads a class expression over the `predicate` and `object` columns: "part of" and "mycelium", say."""
+    if asked.kind == CLASS:
+        return item
+    if asked.kind == "ObjectComplementOf":
+        return replace(item, predicate=OWL + "disjointWith", object=asked.args[0].value)
+    link, filler = asked.args
+    return replace(item, predicate=link.value, object=filler.value or functional(filler))
 
 
 class ItemWriter:
@@ -73,7 +83,7 @@ class ItemWriter:
             axioms = tuple(contexts.terms(problem))
             for question in problem.questions:
                 proof = contexts.ontology.terms(sorted({i for ids in question.proofs for i in ids}))
-                yield _Asked(id_of(question), question, axioms, proof)
+                yield _Asked(id_of(question), question, axioms, as_shown(proof, lambda: axioms))
             return
         for mirror in MIRRORS:
             question, axioms = problem.questions[sum(mirror) % 2], tuple(contexts.mirror_terms(problem, mirror))
@@ -102,7 +112,7 @@ class ItemWriter:
                     group_id=group_id,
                     split=split,
                     concept_id=problem.root if problem.decoy or split else None,
-                    family=family_of(question.predicate),
+                    family=problem.family or family_of(question.predicate),
                     setting=name,
                     context=contexts[name],
                     question=text,
@@ -120,7 +130,10 @@ class ItemWriter:
                     **answer,
                     **self._prompts(name, contexts[name], text, answer["answer_type"]),
                 )
-                yield with_owl_proof(item, setting, axioms, proof) if self._asks_proof and question.object else item
+                item = with_owl_proof(item, setting, axioms, proof) if self._asks_proof and question.object else item
+                yield (
+                    _with_plain_triple(item, class_of(question.object)) if problem.family and question.object else item
+                )
 
     def _answer_fields(self, question: Question, asserted: Set[Fact], entities: Set[Term], setting: Setting) -> Row:
         if question.object is not None:

@@ -1,12 +1,13 @@
-"""Checks a model's wording of a sentence against the built-in one. It can check names, but not meaning."""
+"""Checks a model's wording of a sentence against the built-in one. Whatever it cannot confirm is rejected."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from entailbench.answers.fields import looks_like_format, without_thinking
-from entailbench.english.phrases import plural
-from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, Term
+from entailbench.english.nouns import plural
+from entailbench.kinds.ontology.items.skeletons import ATTRIBUTE, MEMBER, TERM, says_the_same
+from entailbench.logic.owl.terms import CLASS, DATA_PROPERTY, INDIVIDUAL, Term
 
 _SMALL_WORDS = {"has", "have", "is", "was", "a", "an", "the", "of", "in", "to", "by", "with", "for", "as", "on", "from"}
 _DENIAL = re.compile(r"\b(?:not|no|never|nothing|neither|none|nobody|cannot)\b|n['\u2019]t\b", re.I)
@@ -30,6 +31,7 @@ class _RewordingChecker:
         # An individual must keep its exact name, since replies are matched to it. Other names may be inflected.
         self._exact: dict[str, set[tuple[str, ...]]] = defaultdict(set)
         self._loose: dict[str, dict[tuple[str, ...], tuple[str, ...]]] = defaultdict(dict)
+        self._attributes = {_stems(_words(name)) for entity, name in names.items() if entity.kind == DATA_PROPERTY}
         for entity, name in names.items():
             if entity.kind == INDIVIDUAL and (words := tuple(_words(name))):
                 self._exact[words[0]].add(words)
@@ -65,7 +67,34 @@ class _RewordingChecker:
         if after - before or any(name.casefold() not in known and not _VARIABLE.fullmatch(name) for name in names):
             return "adds an entity"
         is_reordered = _words(sentence) != _words(wording) and sorted(_words(sentence)) == sorted(_words(wording))
-        return "changes the logic" if is_reordered or _changes_logic(sentence, wording) else None
+        if is_reordered or _changes_logic(sentence, wording):
+            return "changes the logic"
+        first, second = self._tokens(sentence), self._tokens(wording)
+        return None if says_the_same(first, second) else "may change a direction or a quantifier"
+
+    def _tokens(self, text: str) -> list[str]:
+        """Returns the text's words, with one token for each individual or variable, and one for each other name."""
+        written, tokens, at = re.findall(r"[^\W_]+", text), [], 0
+        words = [word.casefold() for word in written]
+        while at < len(words):
+            exact = (name for name in self._exact.get(words[at], ()) if tuple(words[at : at + len(name)]) == name)
+            if name := max(exact, key=len, default=()):
+                token, length = MEMBER + "_".join(name), len(name)
+            elif _VARIABLE.fullmatch(written[at]):
+                token, length = MEMBER + written[at], 1
+            else:
+                token, length = self._term_at(words[at:])
+            tokens.append(token)
+            at += length
+        return tokens
+
+    def _term_at(self, words: list[str]) -> tuple[str, int]:
+        """Returns the token for the longest name that starts the words, and its length. By default it is one word."""
+        forms = self._loose.get("".join(_stems(words[:1])), {})
+        for length in range(min(len(words), 2 * max(map(len, forms), default=0) + 1), 0, -1):
+            if words[length - 1] not in _SMALL_WORDS and (name := forms.get(_stems(words[:length]))):
+                return (ATTRIBUTE if name in self._attributes else TERM) + "_".join(name), length
+        return words[0], 1
 
 
 def _changes_logic(sentence: str, wording: str) -> bool:

@@ -16,6 +16,7 @@ from entailbench.kinds.ontology.questions.question import Problem
 from entailbench.results.tables import Row
 from entailbench.wording.names import axioms_depend_on_text
 from entailbench.wording.settings import EnglishSetting, Setting, make_setting
+from entailbench.wording.style import PLAIN
 from entailbench.wording.templates import Templates
 
 
@@ -28,7 +29,7 @@ def _sentences(contexts: Contexts, problems: Sequence[Problem], natural: Setting
 
 def rewording_prompts(plan: PartPlan, problems: Sequence[Problem], templates: Templates) -> Iterator[Row]:
     """Yields one prompt for each sentence, so that its wording is paid for once and is the same in every item."""
-    natural = make_setting("natural", plan.ontology, templates, 0, plan.suite.language)
+    natural = make_setting("natural", plan.ontology, templates, 0, plan.suite.style)
     for key, text in _sentences(Contexts(plan.ontology, plan.hops), problems, natural).items():
         yield {"item_id": key, "prompt": templates.fill("reword", sentence=text), "answer_type": FREE_TEXT}
 
@@ -45,13 +46,15 @@ def verbalize(
     ontology, suite, contexts = plan.ontology, plan.suite, Contexts(plan.ontology, plan.hops)
     aliases = sorted({alias for problem in problems if problem.decoy for alias in contexts.mask(problem).aliases})
     settings: dict[str, Setting] = {
-        name: make_setting(name, ontology, templates, plan.seed, suite.language, aliases) for name in suite.settings
+        name: make_setting(name, ontology, templates, plan.seed, suite.style, aliases) for name in suite.settings
     }
     splits, by_split = Splits(suite.splits, plan.seed), dict[str | None, dict[str, Setting]]()
     for split in splits.names:
         by_split[split] = dict(settings)
         if split and "abstract" in settings:
-            by_split[split]["abstract"] = make_setting("abstract", ontology, templates, plan.seed, "en", aliases, split)
+            by_split[split]["abstract"] = make_setting(
+                "abstract", ontology, templates, plan.seed, PLAIN, aliases, split
+            )
     if reworded and isinstance(natural := settings["natural"], EnglishSetting):
         sentences = _sentences(contexts, problems, natural)
         replies = {sentences[row["item_id"]]: row["text"] if row["status"] == OK else "" for row in reworded}

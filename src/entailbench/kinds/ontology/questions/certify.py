@@ -10,9 +10,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from entailbench.core.item import REFUTED, UNDETERMINED
-from entailbench.kinds.ontology.questions.contexts import Contexts
+from entailbench.kinds.ontology.questions.contexts import Contexts, entities_asked
 from entailbench.kinds.ontology.questions.near_misses import assertions_near, refutation
-from entailbench.kinds.ontology.questions.question import Problem, Question, Rejected
+from entailbench.kinds.ontology.questions.question import DISJOINTNESS, EXISTENTIAL, Problem, Question, Rejected
 from entailbench.kinds.ontology.reasoning.entailments import indented_axioms
 from entailbench.logic.datalog.engine import Engine
 from entailbench.logic.hermit.proofs import ProofChecker
@@ -86,6 +86,8 @@ class Certifier:
 
         proofs = [checked(fact, proof, True) for fact, proof in zip(true.facts, true.proofs, strict=True)]
         asserted = stated(self._contexts.terms(problem))
+        if problem.family in (EXISTENTIAL, DISJOINTNESS) and len(proofs[0]) < 2:
+            raise Rejected("one axiom states the fact")
         depth, proof = max((tags.depth(len(p), f in asserted), p) for f, p in zip(true.facts, proofs, strict=True))
         if depth < self._min_depth:
             raise Rejected("HermiT finds a proof of less than `min_depth`")
@@ -108,7 +110,9 @@ class Certifier:
     def _no_wrong_answer_follows(self, problems: Sequence[Problem]) -> bool:
         facts = [fact for problem in problems for fact in self._wrong_answers(problem)]
         # An empty class is a subclass of every class. Giving each root class a member exposes it as an inconsistency.
-        members = [Fact(f"urn:entailbench:one-of:{p.root}", TYPE, p.root).axiom() for p in problems if p.is_about_class]
+        classes = {p.root for p in problems if p.is_about_class}
+        classes.update(e.value for p in problems if p.family == DISJOINTNESS for e in entities_asked(p))
+        members = [Fact(f"urn:entailbench:one-of:{iri}", TYPE, iri).axiom() for iri in sorted(classes)]
         return not next(self._sieve.entailed(self._joint_context(problems) + members, facts), None)
 
     def _reject_if_gold_is_incomplete(self, problem: Problem) -> Problem:

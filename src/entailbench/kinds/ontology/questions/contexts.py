@@ -1,7 +1,7 @@
 """A problem's context, and how one that is over `max_context_tokens` is reduced."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import chain
@@ -13,8 +13,8 @@ from entailbench.kinds.ontology.questions.lengths import ContextLength, TokenCos
 from entailbench.kinds.ontology.questions.question import DECOY, Problem, Rejected
 from entailbench.logic.owl.masks import Mask
 from entailbench.logic.owl.modules import Modules
-from entailbench.logic.owl.ontology import Ontology, entities_of, mentioned
-from entailbench.logic.owl.terms import ASSERTION_KINDS, CLASS, PROPERTY, Fact, Term, iris, split_iri
+from entailbench.logic.owl.ontology import Ontology, among_members, entities_of, mentioned
+from entailbench.logic.owl.terms import ALL_DIFFERENT, ASSERTION_KINDS, CLASS, PROPERTY, Fact, Term, iris, split_iri
 
 # Each name in a question gets this many axioms, so that a false one's names are as present as a true one's.
 MENTIONS = 3
@@ -39,6 +39,11 @@ def decoys(problem: Problem, names: Callable[[], set[Term]], rng: random.Random)
     return [Fact(question.subject, question.predicate, name) for name in chosen]
 
 
+def as_shown(proof: list[Term], context: Callable[[], Sequence[Term]]) -> list[Term]:
+    """Returns the proof's axioms as the context states them, which matters only for a list of different individuals."""
+    return list(among_members(proof, context())) if any(axiom.kind == ALL_DIFFERENT for axiom in proof) else proof
+
+
 class Contexts:
     def __init__(self, ontology: Ontology, hops: int) -> None:
         self.ontology = ontology
@@ -47,7 +52,8 @@ class Contexts:
     def subgraph_ids(self, problem: Problem) -> list[int]:
         """Returns the ids of the assertions in the root's whole subgraph, without the problem's `removed` ones."""
         rings, removed = [] if problem.is_about_class else self.rings(problem.root), set(problem.removed)
-        return [i for ring in rings for i in ring if i not in removed]
+        rings = [*rings, *self.rings(problem.rival)] if problem.rival else rings
+        return list(dict.fromkeys(i for ring in rings for i in ring if i not in removed))
 
     def axiom_ids(self, problem: Problem) -> list[int]:
         """Returns the ids of the axioms in the problem's context. Noise has no ids, so only `terms` includes it."""
@@ -60,6 +66,9 @@ class Contexts:
         return [i for i in self.axiom_ids(problem) if self.ontology.axioms[i].kind in ASSERTION_KINDS]
 
     def terms(self, problem: Problem) -> list[Term]:
+        return list(among_members(self._uncut_terms(problem)))
+
+    def _uncut_terms(self, problem: Problem) -> list[Term]:
         return self.ontology.terms(self.axiom_ids(problem)) + problem.noise
 
     def mask(self, problem: Problem) -> Mask:
@@ -81,26 +90,30 @@ class Contexts:
 
     def mirror_terms(self, problem: Problem, mirror: tuple[int, int]) -> list[Term]:
         mask = self.mask(problem)
-        return [
-            *(one for one in self.terms(problem) if one != mask.first),
-            *mask.facts(mirror[0]),
-            *mask.rules(mirror[1]),
-        ]
+        others = (one for one in self._uncut_terms(problem) if one != mask.first)
+        return list(among_members([*others, *mask.facts(mirror[0]), *mask.rules(mirror[1])]))
 
     def mirror_proofs(self, problem: Problem, mirror: tuple[int, int]) -> list[list[Term]]:
         """Returns the proofs of the mirror's answer, with the fact and the rule that stand for the masked axiom."""
         mask, side = self.mask(problem), sum(mirror) % 2
         unmasking = [mask.facts(mirror[0])[side], mask.rules(mirror[1])[0]]
         hidden = (problem.masked, DECOY)[side]
-        return [
+        proofs = [
             [one for i in proof for one in (unmasking if i == hidden else [self.ontology.axioms[i]])]
             for proof in problem.questions[side].proofs
         ]
+        return [as_shown(proof, lambda: self.mirror_terms(problem, mirror)) for proof in proofs]
 
 
 class TokenBudget:
-    def __init__(self, contexts: Contexts, costs: TokenCosts, limit: int, seed: int, noise: float) -> None:
-        """Keeps contexts within `limit` tokens. A clean context gets less, to leave room for its twin's `noise`."""
+    def __init__(
+        self, contexts: Contexts, costs: TokenCosts, limit: int, seed: int, noise: float, class_limit: int | None = None
+    ) -> None:
+        """Keeps contexts within `limit` tokens. A clean context gets less, to leave room for its twin's `noise`.
+
+        A context about classes is kept within `class_limit`, which is doubled until the proofs fit.
+        """
+        self._class_limit = class_limit
         self._contexts, self._ontology, self._seed = contexts, contexts.ontology, seed
         self._limit, self._noisy_limit = limit / (1 + noise), limit
         self._costs, self._tbox = costs, ContextLength(costs)
@@ -111,11 +124,16 @@ class TokenBudget:
     def fit_context(self, problem: Problem) -> Problem:
         """Returns the problem unchanged if its context fits, and otherwise with a reduced one. May raise Rejected."""
         assertions, whole = self._contexts.subgraph_ids(problem), self._tbox.copy()
+        limit = self._class_limit if problem.is_about_class else None
+        while limit and limit < min(self._limit, whole.tokens):
+            if module := self._reduced(problem, assertions, limit, keeps_tbox=False):
+                return module
+            limit *= 2
         if whole.tokens <= self._limit and all(whole.add(one, self._limit) for one in self._ontology.terms(assertions)):
             return problem
         keeps_tbox = self._tbox.tokens <= WHOLE_TBOX_SHARE * self._limit
-        reduced = self._reduced(problem, assertions, keeps_tbox=True) if keeps_tbox else None
-        if reduced := reduced or self._reduced(problem, assertions, keeps_tbox=False):
+        reduced = self._reduced(problem, assertions, self._limit, keeps_tbox=True) if keeps_tbox else None
+        if reduced := reduced or self._reduced(problem, assertions, self._limit, keeps_tbox=False):
             return reduced
         raise Rejected("their proofs alone are over `max_context_tokens`")
 
@@ -127,14 +145,14 @@ class TokenBudget:
             return replace(twin, noise=noise)
         raise Rejected("`max_context_tokens` leaves no room for noise")
 
-    def _reduced(self, problem: Problem, assertions: list[int], keeps_tbox: bool) -> Problem | None:
+    def _reduced(self, problem: Problem, assertions: list[int], limit: float, keeps_tbox: bool) -> Problem | None:
         """Builds a context of the proofs, an axiom for each asked name, then distractors. None if it is too long."""
         ontology, allowed = self._ontology, {*assertions, *self._ontology.tbox}.difference(problem.removed)
         length = self._tbox.copy() if keeps_tbox else ContextLength(self._costs)
         kept = allowed.intersection(ontology.tbox if keeps_tbox else ())
 
         def try_keep(i: int) -> bool:
-            if i not in kept and length.add(ontology.axioms[i], self._limit):
+            if i not in kept and length.add(ontology.axioms[i], limit):
                 kept.add(i)
             return i in kept
 
@@ -150,6 +168,7 @@ class TokenBudget:
         others = decoys(problem, lambda: mentioned(ontology.terms(allowed)), rng)
         mentions = asked + axioms_mentioning(mentioned(fact.axiom() for fact in others) - entities_asked(problem))
         distractors = [iter(() if problem.is_about_class else self._cached_nearest_first(problem.root))]
+        distractors += [iter(self._cached_nearest_first(problem.rival))] if problem.rival else []
         distractors += [] if keeps_tbox else [self._related_axioms(problem, others)]
         candidates = chain(round_robin(iter(ids[:MENTIONS]) for ids in mentions), round_robin(distractors))
         skipped = 0
@@ -177,4 +196,4 @@ class TokenBudget:
 
     @cached_property
     def _axioms_by_entity(self) -> dict[Term, list[int]]:
-        return self._ontology.users(range(len(self._ontology.axioms)))
+        return self._ontology.users(i for i, axiom in enumerate(self._ontology.axioms) if axiom.kind != ALL_DIFFERENT)

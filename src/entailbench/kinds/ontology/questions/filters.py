@@ -22,10 +22,12 @@ class DrawFilter:
     def __init__(self, suite: Settings) -> None:
         self._suite, self._drawn = suite, Counter[int]()
 
-    def wants(self, predicate: str, depth: int) -> bool:
+    def has_room(self, depth: int) -> bool:
         quota = self._suite.quota(depth)
-        has_room = quota is None or (quota > 0 and self._drawn[depth] < quota * (1 + SPARE_SHARE) + SPARES_PER_DEPTH)
-        return has_room and family_of(predicate) in self._suite.families
+        return quota is None or (quota > 0 and self._drawn[depth] < quota * (1 + SPARE_SHARE) + SPARES_PER_DEPTH)
+
+    def wants(self, predicate: str, depth: int) -> bool:
+        return self.has_room(depth) and family_of(predicate) in self._suite.families
 
     def wants_proof(self, proof: Sequence[Term]) -> bool:
         return has_wanted_tag(self._suite, tags.tag_string(list(map(tags.tag, proof))))

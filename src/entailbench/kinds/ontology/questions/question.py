@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact, Term
 
+EXISTENTIAL, DISJOINTNESS, THRESHOLD = "existential", "disjointness", "threshold"
 DECOY = -1  # In a proof, the id of a mirrored problem's decoy.
 MIRRORS = [(0, 0), (0, 1), (1, 0), (1, 1)]  # Each has a version of the facts, and one of the rules.
 
@@ -66,6 +67,8 @@ class Problem:
     fault: str | None = None
     masked: int | None = None
     decoy: Term | None = None
+    family: str | None = None  # Set if the predicate does not tell it.
+    rival: str | None = None  # An individual whose subgraph is in the context too.
 
     @property
     def size(self) -> int:

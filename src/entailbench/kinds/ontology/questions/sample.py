@@ -20,8 +20,10 @@ from entailbench.kinds.ontology.questions.catalogue import Catalogue, Pools, Roo
 from entailbench.kinds.ontology.questions.filters import DrawFilter
 from entailbench.kinds.ontology.questions.mirrors import MirrorFinder
 from entailbench.kinds.ontology.questions.near_misses import BASIC_CAPS, STRICT_CAPS, CueBalance
-from entailbench.kinds.ontology.questions.question import Problem, Question
+from entailbench.kinds.ontology.questions.question import DISJOINTNESS, EXISTENTIAL, THRESHOLD, Problem, Question
+from entailbench.kinds.ontology.questions.restrictions import ClassQuestions
 from entailbench.kinds.ontology.questions.shortcuts import without_shortcuts
+from entailbench.kinds.ontology.questions.thresholds import ThresholdQuestions
 from entailbench.kinds.ontology.questions.whole_source import WholeSource
 from entailbench.logic.owl.terms import PROPERTY, SUBCLASS, Fact, iris
 
@@ -29,6 +31,7 @@ FACTS_COMPARED = 2  # Of this many true facts, the one with the best near miss i
 PATIENCE = 300  # A stratum ends after this many facts in a row have no acceptable near miss.
 MIRROR_PATIENCE = 40  # The same, for facts that give no mirrors.
 REFUTATIONS_TRIED = 25
+FAMILY_WEIGHT = 0.5  # The share of each further family, where the paper's three have 1 in all.
 # Refuted facts are rare by chance. They are also easier to guess, so a binary suite seeks only a few.
 SEEK_REFUTED_EVERY = 6
 
@@ -58,7 +61,7 @@ def _shuffled_rows(pool: Mapping[str, npt.NDArray[np.int64]], rng: random.Random
 class Sampler:
     def __init__(self, plan: PartPlan, catalogue: Catalogue) -> None:
         ontology, self._suite, self._catalogue = plan.ontology, plan.suite, catalogue
-        self._ontology, self._engine = ontology, plan.engine()
+        self._plan, self._ontology, self._engine = plan, ontology, plan.engine()
         self._rng = seeds.generator("sample", (plan.seed, plan.hops))
         self._tbox_properties = set(iris(ontology.tbox_signature, PROPERTY))
         self._asked: set[tuple[str, ...]] = set()
@@ -74,14 +77,18 @@ class Sampler:
         """Yields numbered problems. Each is of the group (open or not, stated or not) furthest behind its share."""
         suite = self._suite
         controls = 0 if suite.min_depth or suite.mirrors else suite.asserted_share
-        shares = {
+        shares: dict[tuple[bool | str, bool], float] = {
             (is_open, asserted): share
             for asserted, asserted_share in {False: 1 - controls, True: controls}.items()
             for is_open, open_share in {False: 1 - suite.open_share, True: suite.open_share}.items()
             if (share := open_share * asserted_share)
         }
-        streams = {group: self._stream(self._catalogue.pools(*group), group[0]) for group in shares}
-        drawn: Counter[tuple[bool, bool]] = Counter()
+        streams = {
+            group: self._stream(self._catalogue.pools(bool(group[0]), group[1]), bool(group[0])) for group in shares
+        }
+        for family, stream in self._further_families().items():
+            streams[family, False], shares[family, False] = filter(self._suits_filters, stream), FAMILY_WEIGHT
+        drawn: Counter[tuple[bool | str, bool]] = Counter()
         number = 0
         # Controls must stay a small share, so the stream ends with the inferred questions.
         while any(not asserted for _, asserted in streams):
@@ -93,6 +100,27 @@ class Sampler:
                 yield replace(problem, number=number)
             else:
                 del streams[group]
+
+    def _further_families(self) -> dict[str, Iterator[Problem]]:
+        """Returns a stream of pairs for each listed family that is not drawn from the entailments."""
+        plan, suite = self._plan, self._suite
+        if suite.is_ternary:  # Their near misses are never refuted.
+            return {}
+        rng = seeds.generator("further families", plan.seed, plan.hops)
+        about_individuals, about_classes = (
+            not suite.about or sort in suite.about for sort in ("individuals", "classes")
+        )
+        classes, streams = ClassQuestions(plan, self._engine, rng), {}
+        if about_classes and plan.is_first:
+            streams = {EXISTENTIAL: classes.existential(), DISJOINTNESS: classes.disjointness()}
+        if THRESHOLD in suite.families:
+            thresholds = ThresholdQuestions(plan, self._engine, classes, rng)
+            streams[THRESHOLD] = thresholds.problems(about_individuals, about_classes and plan.is_first)
+        return {family: stream for family, stream in streams.items() if family in suite.families}
+
+    def _suits_filters(self, problem: Problem) -> bool:
+        is_deep_enough = problem.depth >= self._suite.min_depth and self._filter.has_room(problem.depth)
+        return is_deep_enough and self._filter.wants_proof(self._ontology.terms(problem.proof_axioms))
 
     def _stream(self, pools: Pools, is_open: bool) -> Iterator[Problem]:
         """Yields problems from each stratum in turn. Closed ones are drawn under strict caps first, then basic ones."""

@@ -12,13 +12,14 @@ from entailbench.core.errors import UserError
 from entailbench.core.funnel import Funnel
 from entailbench.core.item import ENTAILED
 from entailbench.core.progress import Progress
-from entailbench.kinds.ontology.config import Settings
+from entailbench.kinds.ontology.config import PAPER_FAMILIES, Settings
 from entailbench.kinds.ontology.part_plan import PartPlan
 from entailbench.kinds.ontology.questions.certify import TIMED_OUT, Certifier, try_step
 from entailbench.kinds.ontology.questions.certify_mirrors import MirrorCertifier
 from entailbench.kinds.ontology.questions.contexts import Contexts, TokenBudget
 from entailbench.kinds.ontology.questions.filters import SPARE_QUESTIONS, SPARE_SHARE, first_that_fit, has_wanted_tag
 from entailbench.kinds.ontology.questions.lengths import TokenCosts
+from entailbench.kinds.ontology.questions.lopsided import guessed_from_subjects
 from entailbench.kinds.ontology.questions.noise import NoiseGenerator
 from entailbench.kinds.ontology.questions.question import MIRRORS, Problem
 from entailbench.kinds.ontology.questions.whole_source import WholeSource
@@ -50,6 +51,12 @@ def sample(plan: PartPlan, entailments: pa.Table, counts: Funnel) -> list[Proble
     if plan.suite.mirrors:
         counts.warn("facts that could not be mirrored, and are not asked", sampler.unmirrored)
     counts.count("questions sampled, with spares", total)
+    if lacking := sorted(set(plan.suite.families) - {*PAPER_FAMILIES, *(problem.family for problem in drawn)}):
+        counts.note("families of which this part has no question", lacking)
+    guessed = guessed_from_subjects(drawn, catalogue.class_lists)
+    counts.warn(
+        "sampled questions whose subject's classes give the answer away, for want of better near misses", [], guessed
+    )
     return drawn
 
 
@@ -60,27 +67,28 @@ class _Examiner:
         self._plan, self._suite, self._hermit, self._outcomes = plan, plan.suite, hermit, list[str | None]()
 
     @cached_property
-    def _helpers(self) -> tuple[TokenBudget, Certifier | MirrorCertifier, NoiseGenerator]:
+    def _helpers(self) -> tuple[TokenBudget, Certifier, MirrorCertifier, NoiseGenerator]:
         suite, seed, engine = self._suite, self._plan.seed, self._plan.engine()
         contexts = Contexts(self._plan.ontology, self._plan.hops)
-        costs = TokenCosts(self._plan.ontology, seed, suite.language)
-        budget = TokenBudget(
-            contexts, costs, suite.max_context_tokens - (MASK_TOKENS if suite.mirrors else 0), seed, suite.noise
+        costs = TokenCosts(self._plan.ontology, seed, suite.style)
+        limit = suite.max_context_tokens - (MASK_TOKENS if suite.mirrors else 0)
+        budget = TokenBudget(contexts, costs, limit, seed, suite.noise, suite.class_context_tokens)
+        of_pairs = Certifier(contexts, engine, self._hermit, suite.is_ternary, suite.min_depth)
+        return (
+            budget,
+            of_pairs,
+            MirrorCertifier(contexts, self._hermit, suite.min_depth),
+            NoiseGenerator(contexts, engine, suite.noise, suite.noise_kinds, seed),
         )
-        certifier: Certifier | MirrorCertifier
-        if suite.mirrors:
-            certifier = MirrorCertifier(contexts, self._hermit, suite.min_depth)
-        else:
-            certifier = Certifier(contexts, engine, self._hermit, suite.is_ternary, suite.min_depth)
-        return budget, certifier, NoiseGenerator(contexts, engine, suite.noise, suite.noise_kinds, seed)
 
     def judged(self, problems: Sequence[Problem]) -> Iterator[Problem]:
         """Yields each problem, certified or with a `fault`. A certified one is followed by its twin, if any."""
         groups, progress = defaultdict(list), Progress("Certified", len(problems))
         for problem in problems:
-            groups[None if problem.is_about_class else problem.root].append(problem)
+            groups[None if problem.is_about_class else problem.root, problem.family].append(problem)
         for group in groups.values():
-            budget, certifier, noise = self._helpers
+            budget, of_pairs, of_mirrors, noise = self._helpers
+            certifier = of_mirrors if group[0].decoy else of_pairs
             for start in range(0, len(group), PROBLEMS_AT_ONCE):
                 fitted = [try_step(budget.fit_context, problem) for problem in group[start : start + PROBLEMS_AT_ONCE]]
                 # The reduced contexts of different classes would be huge if they were joined.
@@ -104,7 +112,7 @@ class _Examiner:
 
     def has_too_little_noise(self, clean: Problem, twin: Problem) -> bool:
         """Says whether the noisy twin got fewer added statements than `noise` asks for, given its clean problem."""
-        _, _, noise = self._helpers
+        *_, noise = self._helpers
         return len(twin.noise) < noise.wanted(clean)
 
 
@@ -180,10 +188,12 @@ def _count_kept(counts: Funnel, kept: Sequence[Problem], suite: Settings, size: 
     open_count = sum(problem.size for problem in kept if problem.questions[0].object is None)
     counts.count("questions certified", total)
     counts.count("of which open", open_count)
-    reduced = sum(problem.size for problem in kept if problem.axioms is not None)
+    cut = [one for one in kept if one.axioms is not None and not (one.is_about_class and suite.class_context_tokens)]
+    reduced = sum(problem.size for problem in cut)
     counts.warn("questions whose context is reduced to fit `max_context_tokens`", [], reduced)
-    if (gap := abs(open_count - suite.open_share * total)) > 0.05 * total + 3:
-        lacking = "open" if open_count < suite.open_share * total else suite.answers
+    share = suite.open_share * sum(problem.size for problem in kept if not problem.family)  # The others are never open.
+    if (gap := abs(open_count - share)) > 0.05 * total + 3:
+        lacking = "open" if open_count < share else suite.answers
         counts.warn(f"{lacking} questions short of their share, as too few facts suit them", [], round(gap))
     if not suite.per_depth:
         lacking_questions = (size - total) // len(MIRRORS) * len(MIRRORS) if suite.mirrors else size - total

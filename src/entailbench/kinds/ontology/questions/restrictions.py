@@ -1,0 +1,154 @@
+"""Draws questions on what a class's members must be linked to, and on which classes exclude each other.
+
+Each is a subsumption whose object is a class expression. A true question and its near miss differ only in their
+subject, so the rest of a question says nothing of its answer.
+"""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import islice
+
+from entailbench.core.item import ENTAILED, UNDETERMINED
+from entailbench.core.splits import Splits
+from entailbench.kinds.ontology.part_plan import PartPlan
+from entailbench.kinds.ontology.questions.question import DISJOINTNESS, EXISTENTIAL, Problem, Question
+from entailbench.kinds.ontology.reasoning.roots import choose_roots
+from entailbench.logic.datalog.engine import PROTOTYPE, Closure, Engine, TooLarge
+from entailbench.logic.datalog.justify import justify
+from entailbench.logic.datalog.rules import member
+from entailbench.logic.owl.ontology import mentioned
+from entailbench.logic.owl.terms import CLASS, PROPERTY, SUBCLASS, Term, expression_iri, iris, is_builtin, make, walk
+
+REACH = 4  # How many links away from a class's member the rules look.
+RIVALS_TRIED = 12
+PAIRS_PER_CLASS = 6
+
+
+class ClassQuestions:
+    def __init__(self, plan: PartPlan, engine: Engine, rng: random.Random) -> None:
+        self._plan, self._ontology, self._engine, self._rng = plan, plan.ontology, engine, rng
+        self._split_of = Splits(plan.suite.splits, plan.seed).of
+        self._surplus = Counter[tuple[str, str]]()  # How many more true questions than false ones a subject has.
+        self._asked: set[frozenset[Term]] = set()
+        self.closure = lru_cache(maxsize=2000)(self._closure)
+
+    def _closure(self, iri: str) -> Closure:
+        try:
+            return self._engine.saturate_class(iri, REACH)
+        except TooLarge:
+            return self._engine.saturate(self._engine.empty)
+
+    @cached_property
+    def above(self) -> dict[str, set[str]]:
+        """Maps each class that can be asked about, in a seeded order, to itself and its superclasses."""
+        plan, classes = self._plan, iris(self._ontology.tbox_signature, CLASS)
+        roots = choose_roots(self._ontology, [], classes, plan.hops, plan.suite.root_count(plan.hops), plan.seed)
+        closures = ((root.iri, self.closure(root.iri)) for root in self._rng.sample(roots, len(roots)))
+        usable = ((iri, closure) for iri, closure in closures if closure.of_class and not closure.clashes)
+        return {iri: {iri, *(fact.object for fact in closure.facts)} for iri, closure in usable}
+
+    def rivals(self, family: str, subject: str, others: Iterable[str]) -> list[str]:
+        """Orders the subjects for a near miss: first those that lack false questions, then the closest relatives."""
+        own, split = self.above[subject], self._split_of(subject)
+        fit = [other for other in others if other != subject and self._split_of(other) == split]
+        return sorted(fit, key=lambda other: (-self._surplus[family, other], -len(self.above[other] & own)))
+
+    def pair(self, family: str, subject: str, rival: str, expression: Term, proof: Sequence[int]) -> Problem:
+        self._surplus.update({(family, subject): 1, (family, rival): -1})
+        self._asked.update(frozenset(mentioned([Term(CLASS, (), one), expression])) for one in (subject, rival))
+        true = Question(subject, SUBCLASS, expression_iri(expression), ENTAILED, proofs=[sorted(proof)])
+        false = Question(rival, SUBCLASS, true.object, UNDETERMINED)
+        return Problem(0, subject, [true, false], max(1, len(proof) - 1), len(proof), family, family=family)
+
+    def _is_new(self, subject: str, expression: Term) -> bool:
+        return frozenset(mentioned([Term(CLASS, (), subject), expression])) not in self._asked
+
+    def _in_turn(self, family: str, problems_of: Callable[[str], Iterator[Problem]]) -> Iterator[Problem]:
+        """Yields problems, each time about a class that has had fewest true questions for its false ones."""
+        streams = {subject: islice(problems_of(subject), PAIRS_PER_CLASS) for subject in self.above}
+        while streams:
+            subject = min(streams, key=lambda one: self._surplus[family, one])
+            if problem := next(stream := streams.pop(subject), None):
+                streams[subject] = stream
+                yield problem
+
+    def existential(self) -> Iterator[Problem]:
+        """Yields pairs such as "Is every hypha part of some mycelium?". None is stated outright."""
+        tbox = self._ontology.terms(self._ontology.tbox)
+        if not any(
+            part.kind == "ObjectSomeValuesFrom" or "Cardinality" in part.kind for one in tbox for part in walk(one)
+        ):
+            return
+        found = {subject: self._restrictions(subject) for subject in self.above}
+        users = defaultdict(list)
+        for subject, own in found.items():
+            for link in dict.fromkeys(expression.args[0] for expression in own):
+                users[link].append(subject)
+
+        def problems_of(subject: str) -> Iterator[Problem]:
+            for expression in self._rng.sample(list(found[subject]), len(found[subject])):
+                # A near miss's subject has the property too, if any does, but to something else.
+                others = [one for one in users[expression.args[0]] if expression not in found[one]]
+                others = others or [one for one in found if expression not in found[one]]
+                others = [one for one in others if one != expression.args[1].value and self._is_new(one, expression)]
+                if self._is_new(subject, expression) and (rivals := self.rivals(EXISTENTIAL, subject, others)):
+                    ends = justify(self.closure(subject), 1, found[subject][expression]).values()
+                    if len(proof := {i for own in ends for i in own[0]}) > 1:
+                        yield self.pair(EXISTENTIAL, subject, rivals[0], expression, sorted(proof))
+
+        yield from self._in_turn(EXISTENTIAL, problems_of)
+
+    def _restrictions(self, subject: str) -> dict[Term, tuple[int, int]]:
+        """Maps each restriction that the rules derive for the class to the positions of its link and its filler."""
+        closure, links, classes = self.closure(subject), defaultdict(list), defaultdict(list)
+        for at, (predicate, a, b) in enumerate(map(closure.atom, range(len(closure.atoms)))):
+            if predicate.kind == PROPERTY and a == PROTOTYPE and not is_builtin(predicate):
+                links[b].append((predicate, at))
+            elif predicate.kind == CLASS and not is_builtin(predicate):
+                classes[a].append((predicate, at))
+        return {
+            make("ObjectSomeValuesFrom", link, filler): (first, second)
+            for end in reversed(links)
+            for link, first in links[end]
+            for filler, second in classes[end]
+        }
+
+    def disjointness(self) -> Iterator[Problem]:
+        """Yields pairs such as "Is it true that nothing is both a cat and a dog?". None is stated outright."""
+        tbox, opposed = self._ontology.terms(self._ontology.tbox), defaultdict[str, set[str]](set)
+        for axiom in tbox:
+            group = {"DisjointClasses": axiom.args, "DisjointUnion": axiom.args[1:]}.get(axiom.kind, ())
+            if axiom.kind == "SubClassOf" and axiom.args[1].kind == "ObjectComplementOf":
+                group = (axiom.args[0], *axiom.args[1].args)
+            for one in (one for one in group if one.kind == CLASS):
+                opposed[one.value].update(other.value for other in group if other != one and other.kind == CLASS)
+        if not opposed:
+            return
+        against = {iri: {other for one in above for other in opposed[one]} for iri, above in self.above.items()}
+
+        def problems_of(subject: str) -> Iterator[Problem]:
+            others = [
+                one for one, above in self.above.items() if above & against[subject] and one not in opposed[subject]
+            ]
+            for other in self._rng.sample(others, min(len(others), RIVALS_TRIED)):
+                expression = make("ObjectComplementOf", Term(CLASS, (), other))
+                fit = (one for one, above in self.above.items() if not above & against[other] and other not in above)
+                fit = (one for one in fit if one not in self.above[other] and self._is_new(one, expression))
+                rivals = self.rivals(DISJOINTNESS, subject, fit)[:RIVALS_TRIED]
+                rival = next((one for one in rivals if self._clash(one, other) is None), None)
+                if rival and self._is_new(subject, expression) and (proof := self._clash(subject, other)):
+                    yield self.pair(DISJOINTNESS, subject, rival, expression, proof)
+
+        yield from self._in_turn(DISJOINTNESS, problems_of)
+
+    def _clash(self, first: str, second: str) -> Sequence[int] | None:
+        """Returns the axioms by which the rules find that nothing is in both classes, or None if they do not."""
+        both = [member(Term(CLASS, (), iri), PROTOTYPE) for iri in (first, second)]
+        try:
+            closure = self._engine.saturate(self._engine.empty, both, 1)
+        except TooLarge:
+            return ()
+        proofs = justify(closure, 1, closure.clashes[:1]).values() if closure.clashes else ()
+        return next((own[0] for own in proofs), None)
