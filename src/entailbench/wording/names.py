@@ -11,7 +11,7 @@ from entailbench.core import seeds
 from entailbench.core.errors import UserError
 from entailbench.core.item import DEV, TEST, TRAIN
 from entailbench.english.lexicon import is_english_word
-from entailbench.english.nouns import singular
+from entailbench.english.nouns import may_be_noun, singular
 from entailbench.english.phrases import CODE
 from entailbench.english.spelling import normal_form
 from entailbench.logic.owl.ontology import Ontology
@@ -81,14 +81,15 @@ def _lower(word: str) -> str:
     return word.lower() if word[1:].islower() else word
 
 
+def _may_be_proper(word: str) -> bool:
+    return len(word) > 3 and word[-1] != "s" and not is_english_word(word.lower()) and may_be_noun(word.lower())
+
+
 def _fluent_case(word: str, entity: Term, style: Style) -> str:
     """Lowers each part of "Date-Time". In a class's name, a word that the dictionary lacks may be a proper noun."""
     parts = word.split("-")
-    keeps = [entity.kind == CLASS and style.is_english and not is_english_word(part.lower()) for part in parts]
-    return "-".join(
-        part if keep and len(part) > 3 and part[-1] != "s" else _lower(part)
-        for part, keep in zip(parts, keeps, strict=True)
-    )
+    keeps = [entity.kind == CLASS and style.is_english and _may_be_proper(part) for part in parts]
+    return "-".join(part if keep else _lower(part) for part, keep in zip(parts, keeps, strict=True))
 
 
 def _without_codes(names: Mapping[Term, str]) -> Mapping[Term, str]:

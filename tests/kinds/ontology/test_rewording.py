@@ -8,8 +8,11 @@ from support.server import completion
 from entailbench.kinds.ontology.items.rewording import accepted
 from entailbench.wording.names import natural_names
 
-AXIOMS = """ObjectPropertyAssertion(:hasFather :ann_lee :bo_lee) ClassAssertion(:Man :ann) SubClassOf(:Man :Person)
+AXIOMS = """ObjectPropertyAssertion(:hasFather :ann_lee :bo_lee) ClassAssertion(:Man :ann)
+ObjectPropertyAssertion(:coaches :ann :bo_lee) SubClassOf(:Man :Person)
 SubObjectPropertyOf(:hasFather :hasParent) DataPropertyAssertion(:age :ann "7"^^xsd:integer)"""
+INHERITED = "If X has Y as a father, then X has Y as a parent."
+TURNED = "may change a direction or a quantifier"
 FATHER = "Ann Lee has Bo Lee as a father."
 
 
@@ -31,6 +34,24 @@ FATHER = "Ann Lee has Bo Lee as a father."
         ("Every man has no father that is not a man.", "Men have only men as fathers.", None),
         ("Every man has no father that is not a man.", "No man has a father who is a man.", "changes the logic"),
         ("X is a man if and only if X is a person.", "X is a man only if X is a person.", "changes the logic"),
+        ("Every man is a person.", "All persons are men.", TURNED),
+        ("Every man is a person.", "Most men are people.", TURNED),
+        ("Every man is a person.", "A man is usually a person.", TURNED),
+        ("Every man is a person.", "Men include all people.", TURNED),
+        (FATHER, "Ann Lee is Bo Lee's father.", TURNED),
+        (FATHER, "Ann Lee is the father of Bo Lee.", TURNED),
+        (FATHER, "Bo Lee's father is Ann Lee.", TURNED),
+        (FATHER, "The father of Ann Lee is Bo Lee.", None),
+        ("Does Ann Lee have Bo Lee as a father?", "Is Bo Lee the father of Ann Lee?", None),
+        ("Does Ann Lee have Bo Lee as a father?", "Is Ann Lee the father of Bo Lee?", TURNED),
+        ("Ann coaches Bo Lee.", "Bo Lee is coached by Ann.", None),
+        ("Ann coaches Bo Lee.", "Ann is coached by Bo Lee.", TURNED),
+        (INHERITED, "If Y is X's father, then Y is X's parent.", None),
+        (INHERITED, "If Y is X's father, then X is Y's parent.", TURNED),
+        (INHERITED, "Y is X's father whenever Y is X's parent.", TURNED),
+        (INHERITED, "Anyone's parent is their father.", TURNED),
+        ("Ann is a man or a person.", "Ann is both a man and a person.", TURNED),
+        ("Ann has at least 2 parents.", "Ann has exactly 2 parents.", TURNED),
         ("Is Ann a man?", "Yes, Ann is a man.", "is another sort of sentence"),
         ("Is Ann a man?", "Which man is Ann?", "is another sort of sentence"),
         (FATHER, "", "is not one plain sentence"),

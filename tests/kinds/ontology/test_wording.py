@@ -4,6 +4,9 @@ import pytest
 from support.ontologies import EVERY_CONSTRUCT, NS, parse, read_ontology
 from support.projects import ROOT
 
+from entailbench.answers.members import Options
+from entailbench.answers.parse import parse_reply
+from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core.errors import UserError
 from entailbench.english.phrases import phrase_for
 from entailbench.english.spelling import normal_form
@@ -145,7 +148,7 @@ def test_individuals_get_distinct_names_that_cannot_be_misread_in_a_reply():
     assert len({normal_form(name) for name in people}) == len(members)
     assert "None" not in people
     assert not re.search("[:\n]", "".join(people))
-    reply = parse_reply("ANSWER: Smith, John, John Smith (1)", "set", people, people)
+    reply = parse_reply("ANSWER: Smith, John, John Smith (1)", ANSWER_TYPES["set"], Options(people, people))
     assert reply.answer == ["Smith, John", "John Smith (1)"]
 
 

@@ -81,7 +81,7 @@ def check_ontology(files: Sequence[SourceFile], suite: Settings) -> str:
             conflict = indented_axioms(hermit.conflict(ontology.axioms))
             log.warning("These contradict each other, so a subgraph that has them all is dropped:%s", conflict)
     size = f"{counted(len(ontology.axioms), 'axiom')} and {counted(len(ontology.individuals), 'individual')}"
-    return "\n".join([size, *_sample_sentences(ontology, suite)])
+    return "\n      ".join([size, *_sample_sentences(ontology, suite)])
 
 
 def _sample_sentences(ontology: Ontology, suite: Settings) -> Iterator[str]:

@@ -114,7 +114,7 @@ class Sampler:
         if about_classes and plan.is_first:
             streams = {EXISTENTIAL: classes.existential(), DISJOINTNESS: classes.disjointness()}
         if THRESHOLD in suite.families:
-            thresholds = ThresholdQuestions(plan, self._engine, classes, rng)
+            thresholds = ThresholdQuestions(plan, classes, self._asked, rng)
             streams[THRESHOLD] = thresholds.problems(about_individuals, about_classes and plan.is_first)
         return {family: stream for family, stream in streams.items() if family in suite.families}
 

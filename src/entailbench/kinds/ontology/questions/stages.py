@@ -23,7 +23,6 @@ from entailbench.kinds.ontology.questions.lopsided import guessed_from_subjects
 from entailbench.kinds.ontology.questions.noise import NoiseGenerator
 from entailbench.kinds.ontology.questions.question import MIRRORS, Problem
 from entailbench.kinds.ontology.questions.whole_source import WholeSource
-from entailbench.kinds.ontology.reasoning.roots import candidate_roots
 from entailbench.logic.hermit.reasoner import HermiT
 from entailbench.logic.owl.terms import Fact
 
@@ -146,7 +145,7 @@ def select(
     _count_faults(counts, "questions", (clean[number] for number in sorted(clean)))
     if kept:
         _count_kept(counts, kept, suite, size)
-    elif plan.is_first or not candidate_roots(plan.ontology, suite.about)[1]:
+    elif plan.is_first:
         raise UserError(_no_questions_message(suite, plan.hops))
     else:
         why = "classes are asked about in the part with fewest hops, and individuals give none"

@@ -5,6 +5,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
+from functools import cached_property
 
 from entailbench.core.item import ENTAILED, UNDETERMINED
 from entailbench.core.sampling import round_robin
@@ -14,7 +15,7 @@ from entailbench.kinds.ontology.questions.question import THRESHOLD, Problem, Qu
 from entailbench.kinds.ontology.questions.restrictions import ClassQuestions
 from entailbench.logic.datalog.engine import PROTOTYPE, Closure, Engine, TooLarge
 from entailbench.logic.datalog.justify import justify
-from entailbench.logic.datalog.rules import member
+from entailbench.logic.datalog.rules import compile_rules, member
 from entailbench.logic.owl.terms import (
     DATATYPE,
     LITERAL,
@@ -58,10 +59,17 @@ def _limits(restriction: Term) -> list[tuple[str, Decimal]]:
 
 
 class ThresholdQuestions:
-    def __init__(self, plan: PartPlan, engine: Engine, classes: ClassQuestions, rng: random.Random) -> None:
-        self._plan, self._ontology, self._engine, self._classes, self._rng = plan, plan.ontology, engine, classes, rng
+    def __init__(
+        self, plan: PartPlan, classes: ClassQuestions, asked: set[tuple[str, ...]], rng: random.Random
+    ) -> None:
+        """`asked` holds the facts that any family has drawn."""
+        self._plan, self._ontology, self._classes, self._asked, self._rng = plan, plan.ontology, classes, asked, rng
         self._split_of = Splits(plan.suite.splits, plan.seed).of
-        self._asked: set[Fact] = set()
+
+    @cached_property
+    def _engine(self) -> Engine:
+        """Has no lemmas, so that it derives nothing from a value's size."""
+        return Engine(self._ontology, compile_rules(self._ontology.axioms))
 
     def problems(self, about_individuals: bool, about_classes: bool) -> Iterator[Problem]:
         tbox = self._ontology.terms(self._ontology.tbox)
