@@ -136,8 +136,12 @@ def _links(text):
             ending = whole.replace("(.+)", it)
             for (name,) in _match(rf"(\w+) {ending}", rest):
                 yield from (make("ObjectHasValue", _inverse(link), one) for one in _member(name))
-            for count, clause in _match(rf"{_COUNT} things?( that \(.+\)|) {ending}", rest):
+            for count, clause in _match(
+                rf"{_COUNT} things?( that .+|) {ending}", rest.replace("nothing", "no thing", rest[:3] == "not")
+            ):
                 yield from (_restriction("Object", count, _inverse(link), filler) for filler in _fillers(clause))
+            for count, noun_phrase in _match(f"{_COUNT} (.+) {ending}", rest):
+                yield from (_restriction("Object", count, _inverse(link), filler) for filler in _noun(noun_phrase))
 
 
 def _values(text):

@@ -10,6 +10,8 @@ from entailbench.english.lexicon import ADJECTIVE, NOUN, PREPOSITIONS, forms, in
 # These endings judge a word that the dictionary lacks.
 _SINGULAR_ENDING = re.compile(r"([suiao]s|ics|[^s]ses|oes|ves|etes|erpes|abies|aries|eps)$")
 _NO_SINGULAR = ("news", "lens", "means", "goods", "clothes", "glasses", "pants", "shorts", "arms", "customs", "blues")
+_NUMBER = re.compile(r"(?i)(two|three|four|five|six|seven|eight|nine|ten|twelve|\d+) \S+$")  # As in "four seasons".
+_DOUBTFUL_ENDING = re.compile(r"...(ate|ose|ic|ial|lar|form|ia|ity|sis)$")
 _ADJECTIVE_ENDING = re.compile(r"...(able|ible|ous|ful|less|ical)$")
 _MASS_ENDING = re.compile(r"(ology|graphy|nomy|sophy|metry|ics|ism|ware|[a-z]{3}ing|ness|istry|sis|itis)$")
 # Substances and fields, which are seldom counted, though the dictionary gives them a plural.
@@ -74,7 +76,7 @@ def _singular_word(word: str) -> str:
 
 def singular(noun: str) -> str:
     """Returns the noun phrase with its head in the singular. One that is not plainly a plural is left as it is."""
-    return _with_head(noun, _singular_word(head_of(noun)))
+    return noun if _NUMBER.match(noun) else _with_head(noun, _singular_word(head_of(noun)))
 
 
 @lru_cache(100_000)
@@ -126,11 +128,17 @@ def may_be_noun(word: str) -> bool:
     return not (is_participle(word) or _ADJECTIVE_ENDING.search(word) or word in PREPOSITIONS)
 
 
-def is_count_noun(noun: str) -> bool:
-    """Says whether "a NOUN" and "every NOUN" are good English."""
+def is_count_noun(noun: str, is_wary: bool = False) -> bool:
+    """Says whether "a NOUN" and "every NOUN" are good English. If `is_wary`, jargon such as "palmate" is not."""
     head = head_of(noun)
     if len(head) < 3 or not head.isalpha() or head.isupper():  # A code can be counted.
         return True
     head = head.lower()
+    if (
+        is_wary
+        and _DOUBTFUL_ENDING.search(head)
+        and (not lemmas(head) or (head.endswith(("ility", "sis")) and may_be_mass(head)))
+    ):
+        return False
     is_gerund = head.endswith("ing") and len(noun.split()) > 1 and ADJECTIVE not in lemmas(head)
     return (may_be_noun(head) or is_gerund) and not cannot_be_counted(head) and not is_plural(head)

@@ -37,11 +37,13 @@ def _is_set(stanza: Stanza, tag: str) -> bool:
 
 
 class _Writer:
-    def __init__(self, header: Stanza, typedefs: Sequence[Stanza]) -> None:
+    def __init__(self, header: Stanza, typedefs: Sequence[Stanza], terms: Sequence[Stanza]) -> None:
         self.triples: list[Triple] = []
+        ids = {term["id"] for term in terms}
         self._own = header.get("ontology") or "TEMP"
         self._spaces = {words[0]: words[1] for words, _ in _clauses(header, "idspace") if words[1:]}
-        self._shorthands: dict[str, str] = {}
+        self._shorthands = {words[0]: term["id"] for term in terms for words, _ in _clauses(term, "alt_id")}
+        self._shorthands = {old: new for old, new in self._shorthands.items() if old not in ids}
         for typedef in typedefs:  # A relation such as part_of stands for its cross-reference, BFO:0000050.
             references = sorted(words[0] for words, _ in _clauses(typedef, "xref") if re.match("(BFO|RO):", words[0]))
             if references and ":" not in typedef["id"]:
@@ -140,7 +142,7 @@ def obo_triples(name: str, text: str) -> list[Triple]:
     spaced = (one for line in lines for one in (["", line] if line.startswith("[") else [line]))
     try:
         typedefs, terms, instances, header = get_sections(iter(["remark: none", *spaced]), include_clauses=True)
-        writer = _Writer(header, typedefs)
+        writer = _Writer(header, typedefs, terms)
         ontology = writer.add(URIRef(f"{PURL}{quote(header.get('ontology') or 'TEMP')}.owl"), (RDF.type, OWL.Ontology))
         for words, _ in _clauses(header, "import"):
             writer.add(

@@ -58,6 +58,11 @@ def _parse_csv(text: str, separator: str, strict: bool) -> tuple[list[list[str]]
     return rows, ""
 
 
+def _as_shown(value: object, number_format: str) -> object:
+    """Keeps the zeros that a format such as 000 puts before a whole number."""
+    return str(value).zfill(len(number_format)) if type(value) is int and set(number_format) == {"0"} else value
+
+
 def _workbook_sheets(name: str, content: bytes, tidy: Callable[[object], str]) -> Iterator[Sheet]:
     import openpyxl
 
@@ -66,7 +71,7 @@ def _workbook_sheets(name: str, content: bytes, tidy: Callable[[object], str]) -
     except (zipfile.BadZipFile, KeyError, ValueError, OSError):
         raise UserError(f"{name} is not a readable xlsx file. Save it again, or as CSV.") from None
     for sheet in (sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"):
-        rows = [[tidy(cell) for cell in row] for row in sheet.values]
+        rows = [[tidy(_as_shown(cell.value, cell.number_format)) for cell in row] for row in sheet.iter_rows()]
         for merged in sheet.merged_cells.ranges:  # A cell that spans rows holds for each of them.
             for row in rows[merged.min_row : merged.max_row]:
                 row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from entailbench.english.nouns import indefinite, is_count_noun, plural
 from entailbench.english.phrases import Phrase, linked_by, listed
@@ -52,16 +52,19 @@ def in_a_list(name: str) -> str:
 
 
 class Describer:
-    def __init__(self, names: Mapping[Term, str], abstract: bool, style: Style = PLAIN) -> None:
+    def __init__(
+        self, names: Mapping[Term, str], abstract: bool, style: Style = PLAIN, restricted: Collection[Term] = ()
+    ) -> None:
         self.names, self._abstract, self._style = names, abstract, style
         if abstract:
             self._phrases = {entity: linked_by(name) for entity, name in names.items() if entity.kind == PROPERTY}
         else:
-            self._phrases = property_phrases(names, style)
+            self._phrases = property_phrases(names, style, restricted)
         own = {e: from_template(e, text) for e in names if style.names and (text := style.template(e))}
         self._phrases |= {entity: phrase for entity, phrase in own.items() if isinstance(phrase, Phrase)}
         self._frames = {entity: frame for entity, frame in own.items() if isinstance(frame, Frame)}
         self._possessives = possessives(self._phrases) if style.fluent else set()
+        self._class_names = {name.lower() for entity, name in names.items() if entity.kind == CLASS}
         attributes = {entity: name for entity, name in names.items() if entity.kind == DATA_PROPERTY}
         short = {entity: name.removeprefix("has ") for entity, name in attributes.items()}
         shared = Counter(short.values())
@@ -122,7 +125,11 @@ class Describer:
         if named != THING and self._abstract:
             return f"{'members' if many else 'member'} of {self.names[named]}"
         name, style = "thing" if named == THING else self.names[named], self._style
-        if named == THING or style.own_name(named) or (style.is_english and "," not in name and is_count_noun(name)):
+        if (
+            named == THING
+            or style.own_name(named)
+            or (style.is_english and "," not in name and is_count_noun(name, style.fluent))
+        ):
             return plural(name) if many else name
         return f'{"instances" if many else "instance"} of "{name}"'
 
@@ -225,6 +232,8 @@ class Describer:
         phrase = self.phrase(expression.args[0])
         count, several, filler = self._quantity(expression)
         clause = "" if filler == THING else f" that {self.bracketed(filler, several, level)}"
+        if count == "no" and self._style.fluent and phrase.role in self._class_names:  # Not "no input but an input".
+            return Phrase(phrase.verb, f"as {indefinite(phrase.role)}"), f"nothing{clause}"
         if noun := phrase.noun or (phrase.role if phrase.verb in ("has", "had") else ""):
             return Phrase(phrase.verb, phrase.before), f"{count} {plural(noun) if several else noun}{clause}"
         if filler.kind == CLASS and filler != NOTHING:
@@ -237,6 +246,10 @@ class Describer:
         if expression.kind == "ObjectHasValue":
             return f"{start} {self.name(expression.args[1])} {phrase.of(it)}"
         count, several, filler = self._quantity(expression)
+        if self._style.fluent and filler.kind == CLASS and filler != NOTHING:
+            return f"{start} {count} {self.noun(filler, several)} {phrase.of(it, several)}"
+        if self._style.fluent and count == "no" and expression.args[1].kind == CLASS:
+            return f"{start} nothing that {self.describe(filler)} {phrase.of(it)}"
         clause = "" if filler == THING else f" that ({self.describe(filler, several, level + 1)})"
         return f"{start} {count} {self.noun(THING, several)}{clause} {phrase.of(it, several)}"
 

@@ -1,6 +1,6 @@
 """Each axiom as one English sentence that says no more and no less than the axiom."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import combinations, pairwise
 
 from entailbench.english.phrases import listed
@@ -15,15 +15,23 @@ from entailbench.logic.owl.terms import (
     Term,
     make,
     variables_of,
+    walk,
 )
 from entailbench.wording.descriptions import Describer
 from entailbench.wording.names import fitted_style, natural_names
 from entailbench.wording.style import PLAIN, Style
 
 
+def _has_restricted_part(expression: Term) -> bool:
+    """Says whether it is an intersection that reads better as several sentences."""
+    return expression.kind == "ObjectIntersectionOf" and any(part.args for part in expression.args)
+
+
 class English(Describer):
-    def __init__(self, names: Mapping[Term, str], abstract: bool, style: Style = PLAIN) -> None:
-        super().__init__(names, abstract, style)
+    def __init__(
+        self, names: Mapping[Term, str], abstract: bool, style: Style = PLAIN, restricted: Collection[Term] = ()
+    ) -> None:
+        super().__init__(names, abstract, style, restricted)
         self._sentences: dict[Term, str] = {}
         openings = (frame.text.partition("{")[0] for frame in self._frames.values())
         self._frame_openings = ("it is not true that ", *filter(None, openings))  # A name keeps its own case.
@@ -77,6 +85,8 @@ class English(Describer):
         match axiom.kind:
             case "SubClassOf" if args[1] == NOTHING:
                 return f"Nothing {self.describe(args[0])}."
+            case "SubClassOf" if self._style.fluent and args[0].kind == CLASS and _has_restricted_part(args[1]):
+                return " ".join(sorted(self.sentence(make("SubClassOf", args[0], part)) for part in args[1].args))
             case "SubClassOf" if args[0] == THING:
                 return f"Everything {self.describe(args[1])}."
             case "SubClassOf" if args[0].kind == CLASS and args[0] != NOTHING:
@@ -163,4 +173,6 @@ class English(Describer):
 def natural_english(ontology: Ontology, style: Style, more_names: Mapping[Term, str] | None = None) -> English:
     """Returns the English of the natural setting."""
     style = fitted_style(ontology, style)
-    return English({**natural_names(ontology, style), **(more_names or {})}, False, style)
+    parts = (part for axiom in ontology.terms(ontology.tbox) for part in walk(axiom))
+    restricted = {part.args[0] for part in parts if part.kind.endswith(("ValuesFrom", "Cardinality"))}
+    return English({**natural_names(ontology, style), **(more_names or {})}, False, style, restricted)

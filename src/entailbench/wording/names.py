@@ -82,7 +82,8 @@ def _lower(word: str) -> str:
 
 
 def _may_be_proper(word: str) -> bool:
-    return len(word) > 3 and word[-1] != "s" and not is_english_word(word.lower()) and may_be_noun(word.lower())
+    is_common = len(word) < 4 or word.endswith(("s", "tion", "ment", "ity", "ing", "ey"))
+    return not is_common and not is_english_word(word.lower()) and may_be_noun(word.lower())
 
 
 def _fluent_case(word: str, entity: Term, style: Style) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from entailbench.english.nouns import indefinite
@@ -32,8 +32,11 @@ def from_template(entity: Term, template: str) -> Phrase | Frame:
     return Phrase(plain[1], plain[2].strip()) if plain and is_phrase else Frame(template)
 
 
-def property_phrases(names: Mapping[Term, str], style: Style) -> dict[Term, Phrase]:
-    """Returns a phrase for each object property. One that could be taken for something else quotes the name."""
+def property_phrases(names: Mapping[Term, str], style: Style, restricted: Collection[Term]) -> dict[Term, Phrase]:
+    """Returns a phrase for each object property. One that could be taken for something else quotes the name.
+
+    Of a `restricted` property, "made by no sensor that ..." would seem to speak of the class of sensors alone.
+    """
     links = {entity: name for entity, name in names.items() if entity.kind == PROPERTY}
     quoted = {entity: linked_by(f'"{name}"') for entity, name in links.items()}
     phrases = {e: phrase_for(name, style.fluent) if style.knows_grammar(e) else quoted[e] for e, name in links.items()}
@@ -51,7 +54,9 @@ def property_phrases(names: Mapping[Term, str], style: Style) -> dict[Term, Phra
         is_extension = phrase.noun and uses[Phrase(phrase.verb, phrase.before).of("X").lower()]
         return rivals == 1 and not (as_class or is_extension or _EQUALITY.fullmatch(start))
 
-    return {e: phrase if is_distinct(links[e], phrase) else quoted[e] for e, phrase in phrases.items()}
+    classes = {name.lower() for entity, name in names.items() if entity.kind == CLASS}
+    unclear = {entity for entity in restricted if entity in phrases and phrases[entity].noun in classes}
+    return {e: one if e not in unclear and is_distinct(links[e], one) else quoted[e] for e, one in phrases.items()}
 
 
 def possessives(phrases: Mapping[Term, Phrase]) -> set[Term]:

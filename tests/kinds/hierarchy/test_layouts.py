@@ -232,3 +232,65 @@ def test_a_bare_name_under_two_parents_is_pointed_out_and_nothing_is_deduced_thr
 def test_retired_rows_are_not_asked_about():
     items, counts = build(read("child,parent,status\nInks,Art,live\nQuills,Art,Retired\n"))
     assert asked(items, "true") == {("Inks", "Art")} and counts["deprecated concepts, not asked about"] == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "pairs"),
+    [
+        ("a.yaml", "Drinks: [Hot]\nHot: [Tea]", "Hot<Drinks Tea<Hot"),
+        (
+            "a.yaml",
+            "Drinks: {description: To drink, children: {Tea: {synonyms: [Cha]}}}\nFood: [Rye]",
+            "Tea<Drinks Rye<Food",
+        ),
+        (
+            "a.csv",
+            "Subcategory,Category\nTea,Drinks\nCola,\nRye,Food\nBun,",
+            "Tea<Drinks Cola<Drinks Rye<Food Bun<Food",
+        ),
+        ("a.csv", "Category,Subcategory 1,Subcategory 2\nDrinks,Hot,Tea", "Hot<Drinks Tea<Hot"),
+        ("a.csv", "Name,Parent,Grandparent\nTea,Hot,Drinks", "Hot<Drinks Tea<Hot"),
+        (
+            "a.csv",
+            "Code,Title\nI,Drinks\nI.1,Tea\nII,Food\nII.1,Rye\nIV,Toys\nIV.1,Kite",
+            "Tea<Drinks Rye<Food Kite<Toys",
+        ),
+        (
+            "a.csv",
+            "Code,Title\n500,Science\n510,Maths\n512,Algebra\n512.5,Linear\n600,Craft\n610,Cure",
+            "Maths<Science Algebra<Maths Linear<Algebra Cure<Craft",
+        ),
+        ("a.csv", "child,parent,relation\nTea,Drink,is_a\nCup,Tea,related", "Tea<Drink"),
+        ("a.csv", 'child,parents\nHot,Drink\nCold,Drink\nTea,"Hot, Cold"', "Hot<Drink Cold<Drink Tea<Hot Tea<Cold"),
+        ("a.csv", "id,name,parent_id\n1,Drinks,\\N\n2,Tea,1\n3,Food,#\n4,Rye,3", "Tea<Drinks Rye<Food"),
+        ("a.csv", "Term,BT,RT\nTea,Drinks,Cup\nCup,Crockery,Tea", "Tea<Drinks Cup<Crockery"),
+        ("a.txt", "Drinks > Hot, Gifts > Box\nGifts > Card", "Hot<Drinks Box<Gifts Card<Gifts"),
+        ("a.txt", "Drinks\n- Hot\n-- Tea", "Hot<Drinks Tea<Hot"),
+        ("a.txt", "Bottles\n  3.5 litre\n  Small", "3.5_litre<Bottles Small<Bottles"),
+        ("a.md", "- Drinks\n  - Tea and\n    coffee", "Tea_and_coffee<Drinks"),
+        ("a.obo", "[Term]\nid: X:1\nname: Hot\nalt_id: X:9\n[Term]\nid: X:2\nname: Tea\nis_a: X:9", "Tea<Hot"),
+    ],
+)
+def test_look_alikes_of_other_layouts_are_not_misread(name, text, pairs):
+    source = read(text, name)
+    found = {f"{source.labels[child]}<{source.labels[parent]}".replace(" ", "_") for child, parent, _ in source.edges}
+    assert found == set(pairs.split())
+
+
+def test_zeros_before_codes_are_kept_from_a_workbook_and_missed_in_a_csv():
+    rows = [(1, "00", "Crops"), (11, "000", "Cereals"), (10, "00", "Food"), (101, "000", "Meat")]
+    with pytest.raises(UserError, match="lost a zero"):
+        read("Code,Title\n" + "\n".join(f"{code},{title}" for code, _, title in rows))
+    sheet = (book := openpyxl.Workbook()).active
+    sheet.append(["Code", "Title"])
+    for code, shown, title in rows:
+        sheet.append([code, title])
+        sheet.cell(sheet.max_row, 1).number_format = shown
+    book.save(content := io.BytesIO())
+    assert {edge[:2] for edge in read(content.getvalue(), "a.xlsx").edges} == {("011", "01"), ("101", "10")}
+
+
+def test_part_of_takes_an_ontologys_part_links():
+    text = "[Term]\nid: X:1\nname: finger\nis_a: X:3\nrelationship: part_of X:2\n[Term]\nid: X:2\nname: hand\n"
+    source = read(text + "[Term]\nid: X:3\nname: digit", "a.obo", relation="part_of")
+    assert [(source.labels[a], source.labels[b]) for a, b, _ in source.edges] == [("finger", "hand")]

@@ -152,6 +152,16 @@ def canonical(term):
     return Term(kind, tuple(sorted(args)) if is_set else args, value)
 
 
+def inclusions(axioms):
+    """Writes the axioms out, with "every A is B and C" as two."""
+    found = set()
+    for axiom in axioms:
+        is_split = axiom.kind == "SubClassOf" and axiom.args[1].kind == "ObjectIntersectionOf"
+        parts = [make("SubClassOf", axiom.args[0], part) for part in axiom.args[1].args] if is_split else []
+        found |= inclusions(parts) or {functional(axiom)}
+    return found
+
+
 @pytest.mark.parametrize("fluent", [False, True])
 def test_the_english_reads_back_to_its_axiom_and_to_no_other(fluent):
     english = natural_english(Ontology([], dict.fromkeys(ENTITIES)), Style(fluent=fluent))
@@ -162,4 +172,4 @@ def test_the_english_reads_back_to_its_axiom_and_to_no_other(fluent):
             meant = [make("EquivalentClasses", whole, make("ObjectUnionOf", *parts))]
             meant += [make("DisjointClasses", *pair) for pair in combinations(parts, 2)]
         read = {canonical(one) for sentence in text.split(". ") for one in read_back.sentence(sentence)}
-        assert set(map(functional, read)) == {functional(canonical(one)) for one in meant}, text
+        assert inclusions(read) == inclusions(map(canonical, meant)), text

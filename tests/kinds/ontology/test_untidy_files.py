@@ -145,3 +145,18 @@ def test_the_java_heap_follows_the_rules_memory():
     code += "print(o.java('java.lang.Runtime').getRuntime().maxMemory())"
     shown = subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"ENTAILBENCH_MEM_MB": "1600"})
     assert 900 < int(shown) / 2**20 <= 1000
+
+
+def test_a_noun_in_a_propertys_name_is_not_taken_for_the_class_of_that_name():
+    def only(link, filler):
+        return (
+            f":{link} a owl:ObjectProperty . :Job rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :{link} ; "
+            + (f"owl:allValuesFrom :{filler} ] . :{filler} a owl:Class .")
+        )
+
+    text = only("madeByRobot", "Robot") + only("hasInput", "Input") + ":FourSeasons rdfs:subClassOf :Job ."
+    assert read(text, fluent=True)[0] == {
+        'Every job is linked by "made by robot" to nothing that is not a robot.',
+        "Every job has as an input nothing that is not an input.",
+        'Every instance of "four seasons" is a job.',
+    }

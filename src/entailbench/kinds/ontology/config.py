@@ -65,7 +65,7 @@ class Settings(Suite):
     """Regular expressions. An axiom is left out if one is found in its functional syntax, with full IRIs."""
     keep: Annotated[list[Literal["swrl", "different_individuals"]], BeforeValidator(as_list)] = []
     """Sorts of axiom that contexts show, and that are otherwise left out."""
-    max_chain: Count = 100
+    max_chain: Count = 400
     """An ontology with a longer chain of subclasses is refused."""
     language: Language = "en"
     """The language of the labels that give names."""

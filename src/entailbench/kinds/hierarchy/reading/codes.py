@@ -11,7 +11,7 @@ from entailbench.kinds.hierarchy.reading.entries import Entry, Listing
 from entailbench.kinds.hierarchy.reading.tables import HEADER_WITHIN, Table, has_headings
 from entailbench.sources.sheets import Sheet
 
-CODE = re.compile(r"(?=.*\d)[^\W_]+(?:[._-][^\W_]+)*\.?|[A-Z]{1,3}")
+CODE = re.compile(r"(?=.*\d)[^\W_]+(?:[._-][^\W_]+)*\.?|[A-Z]{1,3}|[IVX]+")
 _MARK = re.compile("[._-]")
 MOST_IN_A_RANGE = 9
 COUNTED, NOT_COUNTED = 0.9, 0.6  # How full the sequences 1, 2, 3, ... must be to be counters, and not to be.
@@ -19,6 +19,10 @@ COUNTED, NOT_COUNTED = 0.9, 0.6  # How full the sequences 1, 2, 3, ... must be t
 
 def _without_padding(codes: Sequence[str]) -> list[str]:
     """Cuts the zeros from codes of one length, so that 10100000 becomes 1010 and lies under 10."""
+    whole = [code for code in codes if "." not in code]
+    if 2 * len(whole) > len(codes) > len(whole) and {len(code.split(".")[0]) for code in codes} == {3}:  # Dewey's.
+        bare = dict(zip(whole, _without_padding(whole), strict=True))
+        return [bare.get(code, code) for code in codes]
     if len(set(map(len, codes))) > 1 or not any(re.search(r"0(-\d)?$", code) for code in codes):
         return list(codes)
     if all(map(str.isdecimal, codes)) and len(codes) > NOT_COUNTED * (int(max(codes)) - int(min(codes))):
@@ -80,9 +84,12 @@ def _parents(place: str, codes: Sequence[str], separator: str | None) -> list[st
         )
     by_part = fullness > NOT_COUNTED if separator is None else bool(separator)
 
+    is_roman = "II" in owners and all(re.fullmatch("[IVX]+", code) for code in owners if code.isalpha())
+
     def parent_of(stem: str) -> str | None:
-        is_top = has_marks and stem.isdecimal()
-        return None if is_top else next((owners[p] for p in _prefixes(stem, by_part, has_marks) if p in owners), None)
+        numeral = re.match("[IVX]*" if is_roman else "", stem)
+        prefixes = (one for one in _prefixes(stem, by_part, has_marks) if numeral and len(one) >= numeral.end())
+        return None if has_marks and stem.isdecimal() else next((owners[p] for p in prefixes if p in owners), None)
 
     parents = [parent_of(own[0]) for own in stems]
     lengths = Counter(len(own[0]) for own, parent in zip(stems, parents, strict=True) if parent)
@@ -119,6 +126,7 @@ def read_codes(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listi
         if parents := _parents(sheet.place, codes, suite.separator):
             table.check()
             _refuse_twins(rows, column, names)
+            _refuse_lost_zeros(sheet.place, codes)
             entries = [
                 Entry(row[column], row[names], [parent] if parent else [], place, row)
                 for (place, row), parent in zip(rows, parents, strict=True)
@@ -128,6 +136,19 @@ def read_codes(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listi
             warnings = {"rows with no code, left out": skipped}
             return Listing(sheet.place, layout, entries, table.header, [column, names], True, warnings)
     return None
+
+
+def _refuse_lost_zeros(place: str, codes: Sequence[str]) -> None:
+    """Without their zeros, 01, 011, 10 and 101 would put 10 under 1. It shows in codes that start over."""
+    numbers = [code for code in codes if code.isdecimal()]
+    falls = [at for at in range(1, len(numbers)) if numbers[at] < numbers[at - 1]]
+    if len(falls) == 1 and len(set(map(len, first := numbers[: falls[0]]))) > 1:
+        is_nested_order = any(later.startswith(earlier) for earlier, later in pairwise(numbers[falls[0] :]))
+        if is_nested_order and not first[0].startswith("0") and numbers[falls[0]].startswith(first[0]):
+            raise UserError(
+                f"{place}: the codes from {first[0]} to {first[-1]} seem to have lost a zero at their start, as "
+                f"{numbers[falls[0]]} follows them. Format their column as text, and paste them in again."
+            )
 
 
 def _refuse_twins(rows: Sequence[tuple[str, Sequence[str]]], column: int, names: int) -> None:

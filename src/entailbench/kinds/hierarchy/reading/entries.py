@@ -10,7 +10,8 @@ from entailbench.core.errors import UserError
 from entailbench.core.progress import log
 from entailbench.kinds.hierarchy.statements import SUBCLASS, Statements
 
-BLANK = frozenset({"", "-", "null", "none", "n/a", "#n/a", "nan"})
+BLANK = frozenset({"", "-", "null", "none", "n/a", "#n/a", "nan", "\\n"})
+NO_PARENT = frozenset({"0", "-1", "#"})  # In a column of parents' ids.
 LETTER = re.compile(r"[^\W\d]")
 _RETIRED = re.compile("retired|deprecated|obsolete", re.I)
 DEEPEST = 200  # For layouts that spell out each concept's whole path.
@@ -147,7 +148,7 @@ def add_listing(listing: Listing, wanted: str | None, into: Statements) -> None:
             if parent in into.labels:
                 into.edges.add((child, parent, SUBCLASS))
                 into.places.setdefault((child, parent), entry.place)
-            elif parent not in ("0", "-1"):
+            elif parent not in NO_PARENT:
                 fix = "Mend it, or add the row."
                 raise UserError(f"{entry.place} has the parent {parent}, and no row has that id. {fix}")
         for text in split_cell(entry.cells[column]) if column is not None and entry.cells else ():

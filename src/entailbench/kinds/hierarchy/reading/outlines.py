@@ -48,11 +48,14 @@ def _listing(place: str, layout: str, lines: Sequence[Line], skipped: Sequence[s
 
 
 def read_indented(name: str, text: str) -> Listing | None:
-    lines, last = [], ""
+    lines, last, has_dashes = [], "", re.search(r"(?m)^-- ", text)
+    is_numbered = 2 * len(re.findall(r"(?m)^\s*\d[\d.]*\s", text)) > len(re.findall(r"(?m)^\s*\S", text))
     for number, line in enumerate(text.splitlines(), 1):
-        indent = _INDENT.match(line)
+        indent = (has_dashes and re.match(r"-(?= )", line)) or _INDENT.match(line)
         assert indent
-        words, place = _BULLET.sub("", tidy(line[indent.end() :])), f"{name}, line {number}"
+        words, place = tidy(line[indent.end() :]), f"{name}, line {number}"
+        if is_numbered or not re.match(r"\d+\.\d+ ", words):  # "3.5 litre bottles" is a name.
+            words = _BULLET.sub("", words)
         if not words or words.startswith(("# ", "//")) or re.fullmatch(r"[|+=_*-]{3,}|\|", words):
             continue
         spaces = re.sub(r"[^\t]", " ", indent[0])
@@ -63,10 +66,12 @@ def read_indented(name: str, text: str) -> Listing | None:
 
 
 def _plain_text(inline: Token) -> str:
-    """Returns the first line of a heading or an item, without its markup."""
-    parts = []
-    for token in inline.children or ():
-        if token.type in ("softbreak", "hardbreak"):
+    """Returns a heading's or an item's text without markup. A further line counts only if it starts in lower case."""
+    parts, tokens = [], inline.children or []
+    for at, token in enumerate(tokens):
+        if token.type == "softbreak" and tokens[at + 1 :] and tokens[at + 1].content[:1].islower():
+            parts.append(" ")
+        elif token.type in ("softbreak", "hardbreak"):
             break
         if token.type in ("text", "code_inline"):
             parts.append(token.content)

@@ -9,6 +9,7 @@ from entailbench.core.errors import UserError
 from entailbench.kinds.hierarchy.config import Settings
 from entailbench.kinds.hierarchy.reading.entries import (
     BLANK,
+    NO_PARENT,
     Entry,
     Lineage,
     Listing,
@@ -31,10 +32,13 @@ from entailbench.kinds.hierarchy.reading.tables import (
 from entailbench.kinds.hierarchy.statements import TWO_PARENTS
 from entailbench.sources.sheets import Sheet
 
-PARENT = re.compile(r"(parent|broader|super)(category|concept|class|term)?(name|id|code)?s?\d?")
+PARENT = re.compile(r"(parent|broader|super)(category|concept|class|term)?(name|id|code)?s?\d?|bt")
 LIKE_PARENT = re.compile(r"(?!.*grand).*(parent|broader)|(subclass|subtype|child|kind|part)of$|belongsto$|isa$")
 _SLUG = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+)*")
-_NO_PARENT = {"0", "-1"}
+_LINK_HEADINGS = ("relation", "relationship", "relationtype", "relationshiptype", "linktype", "predicate")
+_SIDEWAYS = re.compile(
+    r"relat|see.?also|synonym|associat|similar|same|equiv|^rt$|^uses?$|use.?for|opposit|disjoint", re.I
+)
 NEARLY_ALL = 0.9
 SPLIT = "parent cells that were split at ; or |, though a part has no row (to keep a cell whole, give it a row)"
 KEPT_WHOLE = "parent cells with ; or | that were taken as one name (for several parents, use several rows)"
@@ -48,7 +52,7 @@ def _resolved(table: Table, parent: int, key: int) -> float:
     """Returns the share of the parent column's distinct values that stand in the column `key` of another row."""
     known = {clean_id(row[key]).casefold() for _, row in table.rows if clean_id(row[key]) != clean_id(row[parent])}
     known -= BLANK
-    cells = _values(table, parent) - (_NO_PARENT - known)
+    cells = _values(table, parent) - (NO_PARENT - known)
     return share(lambda cell: cell in known or not known.isdisjoint(split_cell(cell)), cells)
 
 
@@ -105,6 +109,9 @@ class _Parents:
         """`children` are the keys of the rows that have this very cell."""
         if cell.casefold() in self._own:
             return [cell]
+        listed = [part.strip() for part in cell.split(",")]
+        if listed[1:] and all(part.casefold() in self._own for part in listed):
+            return listed
         parts = list(map(self._resolve, split_cell(cell)))
         known = [part for part in parts if part.casefold() in self._known and part.casefold() not in children]
         if len(parts) < 2 or len(known) == len(parts) or self._has_ids:
@@ -123,6 +130,8 @@ def _rows_with_a_child(table: Table, key: int, parents: Sequence[int]) -> Iterat
 
 def _by_key(table: Table, key: int, names: int, parents: Sequence[int], earlier: Collection[str]) -> Listing:
     rows, has_ids = list(_rows_with_a_child(table, key, parents)), key != names
+    sort = table.find(*_LINK_HEADINGS)
+    sideways = {place for place, row in rows if sort is not None and _SIDEWAYS.search(row[sort])}
     keys = [clean_id(row[key]) if has_ids else row[key] for _, row in rows]
     children = defaultdict(set)
     for own, (_, row) in zip(keys, rows, strict=True):
@@ -131,12 +140,15 @@ def _by_key(table: Table, key: int, names: int, parents: Sequence[int], earlier:
     reader = _Parents(keys, children, earlier, has_ids)
     read = {cell: reader.of(cell, under) for cell, under in children.items()}
     entries = [
-        Entry(own, row[names], [parent for column in parents for parent in read[row[column]]], place, row)
+        Entry(
+            own, row[names], [p for column in parents for p in read[row[column]] if place not in sideways], place, row
+        )
         for own, (place, row) in zip(keys, rows, strict=True)
     ]
     layout = f"{table.title(names)} is under {' and '.join(map(table.title, parents))}"
     layout += f", which holds values of {table.title(key)}" if has_ids else ""
     warnings = reader.warnings | {TWO_PARENTS: [] if has_ids else _under_two_parents(entries)}
+    warnings["rows whose relation is not one of child and parent, left out"] = sorted(sideways)
     return Listing(table.sheet.place, layout, entries, table.header, [key, names, *parents], has_ids, warnings)
 
 
@@ -197,7 +209,7 @@ def _read_table(table: Table, names: int, parents: Sequence[int], suite: Setting
     key, parents = _key_column(table, names, parents)
     if key == names and not parents[1:] and (separator := _path_separator(table, names, parents[0], suite.separator)):
         return _by_path(table, names, parents[0], separator)
-    cells = {cell for column in parents for cell in _values(table, column)} - _NO_PARENT
+    cells = {cell for column in parents for cell in _values(table, column)} - NO_PARENT
     strangers = sorted(cells - _values(table, names) - set(map(str.casefold, earlier)))
     if key == names and not suite.layout and table.is_text(names) and 2 * sum(map(is_code, strangers)) > len(cells):
         raise UserError(

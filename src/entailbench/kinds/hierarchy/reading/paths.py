@@ -20,6 +20,19 @@ def split_path(cell: str, separator: str) -> list[str]:
     return [part for part in map(str.strip, f" {cell} ".split(separator)) if part]
 
 
+def _paths_in(cell: str, separator: str, tops: Collection[str]) -> list[list[str]]:
+    """Returns the cell's paths. Shops list several, as in "Drinks > Tea, Gifts > Hampers"."""
+    paths: list[list[str]] = [[]]
+    for part in split_path(cell, separator):
+        end, comma, start = part.rpartition(", ")
+        if comma and paths[-1] and start.casefold() in tops and part != cell.rsplit(separator.strip())[-1].strip():
+            paths[-1].append(end)
+            paths.append([start])
+        else:
+            paths[-1].append(part)
+    return list(filter(None, paths))
+
+
 def _fit(cells: Collection[str], separator: str, is_chosen: bool) -> float:
     """Returns the share of the cells that are paths, or 0 if those do not seem to form a tree."""
     paths = [path for cell in cells if len(path := tuple(split_path(cell.casefold(), separator))) > 1]
@@ -70,7 +83,7 @@ def read_paths(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listi
     lineages = [
         Lineage(path, place, "" if ids is None else clean_id(row[ids]), row)
         for place, row in table.rows
-        if (path := split_path(row[column], separator))
+        for path in _paths_in(row[column], separator, tops)
     ]
     layout = f"paths{f' in {table.title(column)}' if table.header[column] else ''}, split at `{separator.strip()}`"
     used = [column] if ids is None else [column, ids]

@@ -24,6 +24,7 @@ Pair = tuple[str, str]
 _UP: dict[Node, str] = {RDFS.subClassOf: SUBCLASS, SKOS.broader: SUBCLASS, OWL.equivalentClass: SUBCLASS}
 _UP |= {URIRef(iri): link for iri, link in WIKIDATA_LINKS.items()}
 _DOWN = {SKOS.narrower, OWL.equivalentClass}
+_PART_OF = re.compile(r"(?i)[/#](BFO_0000050|(is_?)?part_?of)$")
 _SAME = {OWL.sameAs, SKOS.exactMatch}
 _IMPLIES_UP = {SKOS.broadMatch, SKOS.closeMatch, SKOS.broaderTransitive, *_SAME}
 _IMPLIES_DOWN = {SKOS.narrowMatch, SKOS.closeMatch, SKOS.narrowerTransitive, *_SAME}
@@ -48,6 +49,14 @@ def _stated_edges(triples: Sequence[Triple]) -> Iterator[tuple[str, str, str]]:
                 yield str(target), str(subject), SUBCLASS
         elif isinstance(subject, URIRef) and link in _DOWN and isinstance(target, URIRef):
             yield str(target), str(subject), SUBCLASS
+
+
+def _part_edges(triples: Sequence[Triple]) -> set[tuple[str, str, str]]:
+    """Returns the links of the form "every A is part of some B"."""
+    restrictions = {s for s, p, o in triples if p == OWL.onProperty and _PART_OF.search(str(o))}
+    wholes = {s: o for s, p, o in triples if p == OWL.someValuesFrom and s in restrictions and isinstance(o, URIRef)}
+    parts = ((s, o) for s, p, o in triples if p == RDFS.subClassOf and o in wholes and isinstance(s, URIRef))
+    return {(str(part), str(wholes[restriction]), SUBCLASS) for part, restriction in parts}
 
 
 def _pairs(triples: Sequence[Triple], up: Collection[Node], down: Collection[Node]) -> set[Pair]:
@@ -116,6 +125,9 @@ def read_rdf(files: Sequence[SourceFile], suite: Settings, into: Statements) -> 
     triples = {document.name: list(_as_triples(document)) for document in library.documents}
     everything = [triple for own in triples.values() for triple in own]
     stated = {name: set(_stated_edges(own)) for name, own in triples.items()}
+    if suite.relation == "part_of" and _part_edges(everything):  # A kind of hand is part of an arm too.
+        into.implied |= {edge[:2] for own in stated.values() for edge in own}
+        stated = {name: _part_edges(own) for name, own in triples.items()}
     transitive = {
         name: _pairs(own, [SKOS.broaderTransitive], [SKOS.narrowerTransitive]) for name, own in triples.items()
     }

@@ -37,11 +37,16 @@ def _headed_columns(row: Sequence[str]) -> list[int]:
     ranked = {i: rank for i, key in enumerate(keys) if (rank := _generation(key)) is not None}
     if any(map(PARENT.fullmatch, keys)) and (len(numbered) < 2 or not set(NAMES).isdisjoint(keys)):
         child = next((keys.index(name) for name in NAMES if name in keys), None)
+        if child is not None and child not in ranked and "grandparent" in keys:
+            ranked[child] = 0
         is_ladder = len(set(ranked.values())) == len(ranked) > 2 and (child is None or child in ranked)
         return sorted(ranked, key=ranked.__getitem__) if is_ladder else []
     if len(numbered) > 1:
-        return sorted(numbered, key=numbered.__getitem__)
-    return list(ranked) if len(ranked) > 1 else []
+        first, *_ = tiers = sorted(numbered, key=numbered.__getitem__)
+        lacks_top = numbered[first] > 1 or keys[first].startswith("sub")  # As in "Category, Subcategory 1, ...".
+        return [first - 1, *tiers] if lacks_top and first - 1 in ranked else tiers
+    is_one_family = len({key.replace("sub", "") for i, key in enumerate(keys) if i in ranked}) == 1
+    return sorted(ranked, key=ranked.__getitem__ if is_one_family else None) if len(ranked) > 1 else []
 
 
 def _paths(table: Table, tiers: Sequence[int]) -> Iterator[list[str]]:

@@ -16,6 +16,21 @@ _NAME_KEYS = ("name", "label", "title", "text", "preflabel", "displayname", "ter
 _CHILD_WORDS = ("child", "sub", "narrower", "item", "node", "categor", "topic", "concept", "term", "class", "type")
 _WRAPPERS = {"taxonomy", "categories", "tree", "hierarchy", "data", "items", "nodes", "children", "concepts", "terms"}
 _METADATA = {"version", "description", "language", "license", "schema", "metadata", "meta", "source", "date", "updated"}
+_CHILD_LISTS = ("children", "subcategories", "narrower")
+# Under a concept's name, these keys describe it, and are not its children.
+_DETAILS = {
+    "description",
+    "definition",
+    "synonyms",
+    "aliases",
+    "examples",
+    "note",
+    "notes",
+    "id",
+    "code",
+    "slug",
+    "url",
+}
 MOST_NODES = 5_000_000  # YAML's aliases can make a few lines stand for more.
 Record = Mapping[str, Any]
 
@@ -108,11 +123,25 @@ def _with_parents(records: Sequence[Record], suite: Settings) -> list[Record]:
     return []
 
 
+def _adjacent_pairs(tree: Any) -> list[list[str]]:
+    """Returns each child and parent, if the document lists the children of each name and some child has a list too."""
+    lists = {key: own or [] for key, own in tree.items()} if isinstance(tree, dict) else {}
+    if not all(
+        isinstance(own, list) and not any(isinstance(one, list | dict) for one in own) for own in lists.values()
+    ):
+        return []
+    pairs = [[tidy(child), tidy(parent)] for parent, own in lists.items() for child in own]
+    parents = set(map(tidy, lists))
+    return pairs if any(child in parents and child != parent for child, parent in pairs) else []
+
+
 def flat_sheet(name: str, tree: Any, suite: Settings) -> Sheet | None:
     """Returns a flat document as a table, or None if it is nested."""
     tree = _unwrapped(tree, suite)
     if isinstance(tree, list) and all(isinstance(one, str) for one in tree):
         return Sheet(name, [[tidy(one)] for one in tree], unit="entry")
+    if pairs := _adjacent_pairs(tree):
+        return Sheet(name, [["child", "parent"], *pairs], unit="entry", first=0)
     records = _records(tree, suite)
     is_nested = any(isinstance(one, list | dict) for one in records[0].values()) if records else True
     if not (flat := _flattened(records, suite) or _with_parents(records, suite)):
@@ -126,7 +155,7 @@ def flat_sheet(name: str, tree: Any, suite: Settings) -> Sheet | None:
 def read_nested(name: str, tree: Any, suite: Settings) -> Listing:
     """Reads records that hold their children, and mappings from names to children, in any mixture."""
     found: list[tuple[list[str], Record]] = []
-    skipped: set[str] = set()
+    skipped, details = set[str](), set[str]()
     visits = count()
 
     def walk(node: Any, above: list[str]) -> None:
@@ -146,11 +175,16 @@ def read_nested(name: str, tree: Any, suite: Settings) -> Listing:
             )
             walk(list(children.values()), path)
         else:
+            wanted = [heading_key(suite.columns.children)] if suite.columns.children else _CHILD_LISTS
+            lists = [key for key in node if above and heading_key(key) in wanted]
             for key, value in node.items():
-                is_list_of_children = above and heading_key(key) in ("children", "subcategories", "narrower")
-                if not is_list_of_children:
+                if key in lists:
+                    walk(value, above)
+                elif above and (lists or key in _DETAILS):
+                    details.add(key)
+                else:
                     found.append(([*above, tidy(key)], {}))
-                walk(value, above if is_list_of_children else [*above, tidy(key)])
+                    walk(value, [*above, tidy(key)])
 
     tree = _unwrapped(tree, suite)
     if isinstance(tree, dict) and len(tree) > 1 and not any(isinstance(one, list | dict) for one in tree.values()):
@@ -174,6 +208,7 @@ def read_nested(name: str, tree: Any, suite: Settings) -> Listing:
         lineages.append(Lineage(path, f"{name}, at {' > '.join(path)}", "" if ids is None else cells[ids], cells))
     used = [at for at, key in enumerate(header) if at == ids or heading_key(key) in _NAME_KEYS or key in skipped]
     warnings = {
-        "lists that were not read as children (`columns: {children: ...}` names the right one)": sorted(skipped)
+        "lists that were not read as children (`columns: {children: ...}` names the right one)": sorted(skipped),
+        "keys that were taken to describe a concept, and not to be its children": sorted(details),
     }
     return Listing(name, "a nested tree", entries_of(lineages), header, used, ids is not None, warnings)
