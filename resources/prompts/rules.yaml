@@ -133,3 +133,44 @@ questions:
   dialogue_denial:
     - So would it be right to write that $a $q?
     - A colleague tells me that $a $q. Is my colleague right?
+
+# The wording of a policy. $a is "an order", and a condition reads "it is unused and it was not on sale".
+policy:
+  prompt: |-
+    $task
+
+    $context
+
+    Question:
+    $question
+
+    $manner
+    ANSWER: $answer
+    CONFIDENCE: <the probability that your answer is right, from 0.0 to 1.0>
+    REASONING_STEPS: <how many reasoning steps you needed, as a whole number>
+  manner:
+    zero_shot: "Reply with exactly these three lines:"
+    cot: "First reason step by step. Then end your reply with exactly these three lines:"
+  task:
+    boolean: Decide one case under a policy.
+    ternary: >-
+      Decide one case under a policy. The case may lack some facts, and what it does not say could go either way.
+      Answer UNKNOWN only if the answer depends on a missing fact. Otherwise answer TRUE for yes, or FALSE for no.
+  answer:
+    boolean: <YES or NO>
+    ternary: <TRUE, FALSE or UNKNOWN>
+  context: |-
+    Policy:
+    $rules
+
+    An exception stops only its own rule. Each of these is true of $a only if a rule above gives it: $outcomes.
+  own_text: |-
+    Policy:
+    $rules
+  rule: $a $result if $condition.
+  rule_unless: $a $result if $condition, unless $exception.
+  exclusive: "At most one of these is true of $a: $options."
+  range: Every $noun $least and $most. That figure is $unit.
+  case: |-
+    Case:
+    $facts

@@ -110,7 +110,7 @@ class InProcess(Project):
             call(diagnose, inputs, own[-1] | {"review": "results/review.csv"}, **given)
         names, inputs = self._inputs_of("rules", scores)
         if names:
-            own.append(tables_in("results/kinds/rules", "metrics", "dialogues", "conflicts", "flips"))
+            own.append(tables_in("results/kinds/rules", "metrics", "dialogues", "conflicts", "flips", "suspects"))
             call(find_conflicts, inputs, own[-1], suites=names)
         if names := [name for name, suite in self._suites.items() if suite.has_levels]:
             own.append(tables_in("results/kinds/generated", "metrics", "breaking"))

@@ -1,5 +1,6 @@
 RULE_SUITES = claim_suites("rules")
 RULES_WORDING = str(templates_path("rules"))
+READING_KEYS = ["text", "answers", "families"]
 
 
 rule build_questions:
@@ -22,7 +23,7 @@ rule build_questions:
         **step(
             "rules.build.build_questions",
             [RULES_WORDING, PROOF_WORDING],
-            keys=suite_keys("sample", "settings", "families", "mirrors", "explain_labels", "answers", "splits"),
+            keys=suite_keys(*READING_KEYS, "sample", "settings", "mirrors", "explain_labels", "splits"),
             seed=SEED,
         ),
     shell:
@@ -38,6 +39,7 @@ rule find_conflicts:
         metrics="results/kinds/rules/metrics.parquet",
         dialogues="results/kinds/rules/dialogues.parquet",
         conflicts="results/kinds/rules/conflicts.parquet",
+        suspects="results/kinds/rules/suspects.parquet",
         flips="results/kinds/rules/flips.parquet",
     log:
         "results/logs/find_conflicts.log",
@@ -67,7 +69,7 @@ rule run_equations:
         mem_mb=2000,
         runtime=60,
     params:
-        **step("rules.regimes.run_equations"),
+        **step("rules.regimes.run_equations", keys=suite_keys(*READING_KEYS)),
     shell:
         RUN_STEP
 
@@ -79,4 +81,4 @@ rule check_regimes:
 
 if RULE_SUITES and MODELS:
     OWN_METRICS.append(rules.find_conflicts.output.metrics)
-    OWN_DIAGNOSIS.append(rules.find_conflicts.output.dialogues)
+    OWN_DIAGNOSIS.extend([rules.find_conflicts.output.dialogues, rules.find_conflicts.output.suspects])

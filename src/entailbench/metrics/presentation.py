@@ -176,6 +176,7 @@ class Presentation:
     graph: Graph | None = None
     transcripts: Sequence[Transcripts] = ()
     findings: Sequence[str] = ()
+    own_slices: Sequence[str] = ()  # The sorts of slice, such as "rule", that `tables` cover.
     is_adaptive: bool = False  # If so, the report ranks nobody by accuracy.
     title: str = ""  # Only a chapter on all of the kind's suites together needs a title.
 

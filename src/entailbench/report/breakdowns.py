@@ -77,10 +77,10 @@ def beyond_accuracy(suite: SuiteMetrics) -> list[Table]:
     ]
 
 
-def by_slice(suite: SuiteMetrics) -> list[Table]:
+def by_slice(suite: SuiteMetrics, covered: Sequence[str] = ()) -> list[Table]:
     """Returns the tables of accuracy by setting, part and each sort of slice, and the table of self-reported steps."""
     answer_types, found = suite.values("answer_type"), []
-    prefixes = sorted({name.partition("=")[0] for name in suite.values("slice") if "=" in name})
+    prefixes = sorted({name.partition("=")[0] for name in suite.values("slice") if "=" in name} - set(covered))
     for answer_type in answer_types:
         title = f"Accuracy on {ANSWER_TYPES[answer_type].title} questions" if len(answer_types) > 1 else "Accuracy"
         for column in ("setting", "part"):

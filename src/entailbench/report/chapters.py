@@ -111,7 +111,7 @@ def _chapter(
         breakdowns.cost(suite),
         {
             "Paired tests": list(difference_tables(tests, suite)),
-            "More tables and slices": [*extra.more, *breakdowns.by_slice(suite)],
+            "More tables and slices": [*extra.more, *breakdowns.by_slice(suite, extra.own_slices)],
             "How the items were built": [records.funnel_table(funnel)],
         },
         extra.ranking,

@@ -158,5 +158,5 @@ def test_a_noun_in_a_propertys_name_is_not_taken_for_the_class_of_that_name():
     assert read(text, fluent=True)[0] == {
         'Every job is linked by "made by robot" to nothing that is not a robot.',
         "Every job has as an input nothing that is not an input.",
-        'Every instance of "four seasons" is a job.',
+        'Every instance of "Four seasons" is a job.',
     }

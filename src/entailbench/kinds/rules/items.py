@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 
 from entailbench.core import seeds
 from entailbench.core.item import ENTAILED, MIRRORED, UNDETERMINED, Item
@@ -53,6 +54,7 @@ class ItemWriter:
             seeds.digest(seed, split) if split else seed,
         )
         self._answers, self._base, self._templates = answers, answers.base, templates
+        self._certify = lru_cache(16)(partial(certify, answers))  # The settings of a question share a certificate.
         self._suite, self._seed, self._explains_labels = suite, seed, explains_labels
         self._vocabularies = own_vocabulary(self._base), abstract_vocabulary(self._base, self._names_seed)
         own, abstract = (Wording(self._base, vocabulary, templates) for vocabulary in self._vocabularies)
@@ -86,7 +88,7 @@ class ItemWriter:
             for number, (question, answer) in enumerate(group.questions):
                 turn, own = (number, 0) if is_dialogue else (0, number)
                 facts = self._table_facts(question.form) if setting == CLOSED else stated[own]
-                certificate = certify(self._answers, question.form, facts)
+                certificate = self._certify(question.form, tuple(facts))
                 is_open = certificate.evidence == UNDETERMINED and not question.form.is_inference
                 if is_open or (certificate.evidence == ENTAILED) != answer:
                     raise AssertionError(f"The {setting} context does not bear out the answer to {question.form}")
@@ -123,7 +125,7 @@ class ItemWriter:
         words = (numbered_word(number) for number in rng.sample(range(WORD_COUNT), 9))
         aliases = [word for word in words if taken.isdisjoint([word, f"is {word}"])][:2]
         for (question, _), facts in zip(group.questions, stated, strict=True):
-            proof = certify(self._answers, question.form, facts).proof
+            proof = self._certify(question.form, tuple(facts)).proof
             if mirrors := mirrors_of(question.form, base.rules, facts, proof, aliases, rng):
                 group_id, choice = f"{self._suite}/all/{group.key}-mirrors", rng.getrandbits(30)
                 return [
@@ -146,7 +148,7 @@ class ItemWriter:
         vocabulary = self._vocabularies[setting == ABSTRACT]
         wordings = {**vocabulary.wordings, **{alias: [f"is {alias}"] for alias in aliases}}
         wording = Wording(self._base, replace(vocabulary, wordings=wordings), self._templates)
-        certificate = certify(self._answers, question.form, mirror.facts, mirror.rules)
+        certificate = self._certify(question.form, tuple(mirror.facts), tuple(mirror.rules))
         if (certificate.evidence == ENTAILED) != mirror.answer:
             raise AssertionError(f"A mirror does not bear out its answer to {question.form}")
         context = self._open_context(wording, rules := self._rule_lines(setting, wording, mirror.rules), mirror.facts)

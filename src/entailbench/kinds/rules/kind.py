@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from entailbench.core.part import Part
+from entailbench.core.text_files import decode_text
 from entailbench.kinds.kind import BY_NAME, UNLIKELY, Kind, Recognition
-from entailbench.kinds.rules.config import SUFFIXES, Settings
+from entailbench.kinds.rules.config import DECISION, SUFFIXES, Settings
 from entailbench.sources.files import SourceReader, suffix_of
 from entailbench.wording.templates import Templates, templates_path
 
@@ -17,31 +19,42 @@ if TYPE_CHECKING:
     from entailbench.metrics.suite_metrics import SuiteMetrics
 
 
+_POLICY = re.compile(r"""(?m)(^|[{,] *)["']?outcomes["']? *:""")
+_LINES = [
+    "# sample: 200 # The most questions. Each is asked in three settings.",
+    "mirrors: true # Where the rules are shown, each question is asked four times, with different answers.",
+]
+_POLICY_LINES = [
+    "families: [decision]",
+    "settings: [open_book, abstract] # A model cannot know a private policy, so there is no closed book.",
+    "# sample: 400 # The most questions. By default every condition of every rule decides a few.",
+    "# answers: ternary # Some cases lack a fact, and the answer is UNKNOWN if that fact matters.",
+    "# text: handbook.md # Shows the policy in your own words.",
+]
+
+
 class RulesKind(Kind[Settings]):
     config_class, makes_splits = Settings, True
 
     def build(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Iterator[Part]:
-        from entailbench.kinds.rules.build import build_part
-        from entailbench.logic.sat.rulebase import RuleBase
+        from entailbench.kinds.rules.read import build_part
 
-        yield build_part(RuleBase(sources.read(suite.source)), name, suite, seed, Templates(templates_path("rules")))
+        yield build_part(sources.read(suite.source_files()), name, suite, seed, Templates(templates_path("rules")))
 
     def recognize(self, path: Path) -> Recognition:
-        fits = any(suffix_of(file) in SUFFIXES for file in (path.rglob("*") if path.is_dir() else [path]))
-        lines = ["# sample: 200 # The most questions. Each is asked in three settings."]
-        lines.append(
-            "mirrors: true # Where the rules are shown, each question is asked four times, with different answers."
+        files = [file for file in (path.rglob("*") if path.is_dir() else [path]) if suffix_of(file) in SUFFIXES]
+        is_policy = any(
+            _POLICY.search(decode_text(file.name, file.read_bytes())) for file in files if file.suffix != ".gz"
         )
-        return Recognition(BY_NAME if fits else UNLIKELY, lines)
+        return Recognition(BY_NAME if files else UNLIKELY, _POLICY_LINES if is_policy else _LINES)
 
     def check(self, suite: Settings, sources: SourceReader) -> str:
-        from entailbench.logic.sat.rulebase import RuleBase
+        from entailbench.kinds.rules.read import check
 
-        base = RuleBase(sources.read(suite.source))
-        entities = base.document.entities
-        return f"{len(base.predicates):,} predicates, {len(base.rules):,} rules and {len(entities):,} entities"
+        return check(sources.read(suite.source_files()), suite)
 
     def present(self, suite: SuiteMetrics) -> Presentation:
         from entailbench.kinds.rules import section
+        from entailbench.kinds.rules.policy import section as decisions
 
-        return section.present(suite)
+        return decisions.present(suite) if f"family={DECISION}" in suite.values("slice") else section.present(suite)

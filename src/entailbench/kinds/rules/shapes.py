@@ -7,7 +7,8 @@ direction. The sampler pairs two that have opposite answers, so that a question'
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, islice, permutations
+from functools import lru_cache
+from itertools import islice, permutations
 
 from entailbench.kinds.rules.answers import Answers
 from entailbench.kinds.rules.question import Form, Question, Slots
@@ -27,6 +28,7 @@ class Shapes:
             regimes[case.entity].append(case)
         self._regime_pairs = [pair for own in regimes.values() for pair in permutations(own, 2)]
         self._literals = [literal(ANY, name, holds) for name in self._base.predicates for holds in (True, False)]
+        self._common_weights = lru_cache(2000)(self._weigh_common_facts)
         self._chains = self._mirrored_chains()
 
     def for_family(self, family: str) -> list[Callable[[], Draws]]:
@@ -61,11 +63,16 @@ class Shapes:
 
     def _common_fact(self, cases: Sequence[Case], excluded: Sequence[str], cues: bool = False) -> Formula | None:
         """Draws a fact about the first case that all the cases share, if there is one. Positive facts are favoured."""
-        first = cases[0]
-        names = [name for name in first.known if all(case.known.get(name) == first.known[name] for case in cases)]
-        names += [name for name in first.cues if cues and all(name in case.cues for case in cases)]
-        facts = [first.fact(name) for name in names if name not in excluded]
-        return self._rng.choices(facts, [4 if literal_parts(fact)[2] else 1 for fact in facts])[0] if facts else None
+        weights = self._common_weights(tuple(case.id for case in cases), cues).copy()
+        for name in excluded:
+            weights.pop(name, None)
+        return cases[0].fact(self._rng.choices(list(weights), list(weights.values()))[0]) if weights else None
+
+    def _weigh_common_facts(self, ids: Sequence[str], cues: bool) -> dict[str, int]:
+        first, *others = map(self._base.cases.__getitem__, ids)
+        names = [name for name, holds in first.known.items() if all(one.known.get(name) == holds for one in others)]
+        names += [name for name in first.cues if cues and all(name in case.cues for case in others)]
+        return {name: 4 if first.known.get(name, True) else 1 for name in names}
 
     def _holds_for(self, case: Case, goal: Formula) -> bool:
         _, predicate, holds = literal_parts(goal)
@@ -113,10 +120,12 @@ class Shapes:
         Each is followed by its contrapositive, so that no predicate goes with one answer. The flags tell `chain` to
         pair it with its converse, to name a case, and to add a spare premise.
         """
+        places = {fact: at for at, fact in enumerate(self._literals)}
         chains = [
             (first, last)
-            for first, last in combinations(self._literals, 2)
-            if self._answers.holds_always(law := implies([first], last)) and not self._answers.takes_one_rule(law)
+            for at, first in enumerate(self._literals)
+            for last in (literal(ANY, *fact) for fact in self._answers.implied_by(first).items())
+            if places[last] > at and not self._answers.takes_one_rule(implies([first], last))
         ]
         used = set()
         while chains:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from entailbench.kinds.rules.question import Form
-from entailbench.logic.sat.formulas import Formula, atoms_of, literal, literal_parts, negated, same
+from entailbench.logic.sat.formulas import ANY, Formula, about, atoms_of, literal, literal_parts, negated, same
 from entailbench.logic.sat.rulebase import Case, RuleBase
 
 USUAL_FACTS = 2  # A prompt usually states this many positive facts about each case, and as many negative ones.
@@ -74,11 +74,22 @@ def _choose_facts(base: RuleBase, case: Case, hidden: Sequence[str], has_clues: 
         for name, partner in zip(hidden, goals, strict=True):
             link = same(literal(case.id, name), literal(case.id, literal_parts(partner)[1]))
             clues.append(link if literal_parts(partner)[2] == case.known[name] else negated(link))
-    needed = others
-    for fact in sorted(others, key=lambda fact: fact not in goals):
-        rest = [other for other in needed if other != fact]
-        needed = rest if all(base.entails(rest, goal) for goal in goals) else needed
-    return _CaseFacts(needed, [fact for fact in others if fact not in needed and fact not in goals], clues)
+    needed = _fewest_for(base, goals, others)
+    return _CaseFacts(list(needed), [fact for fact in others if fact not in needed and fact not in goals], clues)
+
+
+def _fewest_for(base: RuleBase, goals: Sequence[Formula], facts: Sequence[Formula]) -> dict[Formula, Formula]:
+    """Takes out each fact in turn that the goals can do without. The solver is asked only about those it last used."""
+    kept, used = {fact: about(ANY, fact) for fact in facts}, None
+    for fact in sorted(facts, key=lambda fact: fact not in goals):
+        if used is None or kept[fact] in used:
+            rest = [general for other, general in kept.items() if other != fact]
+            cores = [base.theory.needed_for(rest, about(ANY, goal)) for goal in goals]
+            if None in cores:
+                continue
+            used = {one for core in cores for one in core or ()}
+        del kept[fact]
+    return kept
 
 
 def _clue_partner(base: RuleBase, holds: bool, others: Sequence[Formula], rng: random.Random) -> Formula:

@@ -33,7 +33,7 @@ def own_vocabulary(base: RuleBase) -> Vocabulary:
 
 def abstract_vocabulary(base: RuleBase, seed: int | str) -> Vocabulary:
     """Names the predicates and entities with made-up words, and numbers each entity's regimes in a seeded order."""
-    document, words = base.document, _made_up_words(seed)
+    document, words = base.document, made_up_words(seed)
     wordings = {name: [f"is {next(words)}"] for name in document.predicates | document.cues}
     entities = {entity: next(words).capitalize() for entity in document.entities}
     numbers = {entity: count(1) for entity in entities}
@@ -42,7 +42,7 @@ def abstract_vocabulary(base: RuleBase, seed: int | str) -> Vocabulary:
     return Vocabulary("thing", "it", wordings, entities, regimes)
 
 
-def _made_up_words(seed: int | str) -> Iterator[str]:
+def made_up_words(seed: int | str) -> Iterator[str]:
     rng, used = seeds.generator("made-up words", seed), set()
     while True:
         if (word := made_up_word(rng)) not in used:

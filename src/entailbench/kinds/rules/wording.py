@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -44,6 +45,7 @@ def _agreeing(text: str) -> str:
 class Wording:
     def __init__(self, base: RuleBase, vocabulary: Vocabulary, templates: Templates) -> None:
         self._base, self._words, self._templates = base, vocabulary, templates
+        self.statement = cache(self._statement)
 
     def name(self, case: str) -> str:
         if case == ANY:
@@ -72,7 +74,7 @@ class Wording:
         """Words literals about one case as a single sentence."""
         return capitalised(_agreeing(f"{self.name(cases_of(*facts)[0])} {self._joined_phrases((AND, *facts))}."))
 
-    def statement(self, formula: Formula) -> str:
+    def _statement(self, formula: Formula) -> str:
         """Words a fact, a clue or a rule. A rule is worded in general terms, whatever case it is applied to."""
         if is_literal(formula):
             return self.facts([formula])

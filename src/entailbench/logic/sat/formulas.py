@@ -1,6 +1,7 @@
 """Propositional formulas as nested tuples, with the operator first. An atom says that a predicate holds of a case."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 Formula = tuple[Any, ...]
@@ -55,6 +56,7 @@ def cases_of(*formulas: Formula) -> list[str]:
     return list(dict.fromkeys(atom[1] for atom in atoms_of(*formulas)))
 
 
+@lru_cache(maxsize=100_000)
 def about(case: str, formula: Formula) -> Formula:
     """Returns the formula with every atom's case replaced by `case`."""
     return (IS, case, formula[2]) if formula[0] == IS else (formula[0], *(about(case, part) for part in formula[1:]))

@@ -1,17 +1,22 @@
 """Reads the YAML files of a rule base into one document. docs/rules.md describes each key."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from entailbench.core.errors import UserError
 from entailbench.english.verbs import check_verb_phrase
+from entailbench.logic.sat.conditions import NUMBER
 from entailbench.sources.files import SourceFile
 from entailbench.validation.faults import checked
 from entailbench.validation.sections import Section, as_list
 from entailbench.validation.yaml_files import parse_as_text
 
+Origins = Mapping[tuple[str, object], str]  # The file that each entry of each key came from.
+TRUTH_VALUES = {"yes": True, "true": True, "no": False, "false": False, "unknown": None, "disputed": None}
 Text = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
 Name = Annotated[Text, Field(pattern=r"\S")]
 Names = Annotated[list[Name], BeforeValidator(as_list)]
@@ -44,9 +49,28 @@ Table = Annotated[dict[Name, Text], BeforeValidator(_as_table)]
 
 
 class RuleEntry(Section):
-    premises: Names = Field([], alias="if")
+    id: Text = ""
+    premises: Any = Field([], alias="if")  # logic/sat/conditions.py parses this and `unless`.
+    unless: Any = []
     then: Names = []
     exclusive: Names = []
+
+
+def _check_phrase_with_figure(text: str) -> str:
+    if text.count("{}") != 1:
+        raise ValueError('must have {} once, where the figure goes, and be in quotes, as in "weighs {} kilograms"')
+    return check_verb_phrase(text)
+
+
+def _check_range(ends: list[str]) -> list[str]:
+    if len(ends) != 2 or not all(map(NUMBER.fullmatch, ends)) or Decimal(ends[0]) >= Decimal(ends[1]):
+        raise ValueError("must be the least and the greatest value, as in [0, 90] or [0.00, 999.99]")
+    return ends
+
+
+class Number(Section):
+    says: Annotated[Name, AfterValidator(_check_phrase_with_figure)]
+    range: Annotated[Names, AfterValidator(_check_range)]
 
 
 class Regime(Section):
@@ -82,14 +106,41 @@ class Document(Section):
     conventions: Text = ""
     predicates: dict[Name, Wordings] = {}
     cues: dict[Name, Wordings] = {}
+    numbers: dict[Name, Number] = {}
+    outcomes: Names = []
     rules: list[RuleEntry] = []
     tables: dict[Name, Table] = {}
     entities: dict[Name, Entity] = {}
     misconceptions: dict[Name, Misconception] = {}
 
 
-def read_documents(files: Sequence[SourceFile]) -> tuple[Document, dict[tuple[str, object], str]]:
-    """Merges the files into one document. Also returns the file that each (key, entry) came from."""
+def place_of(origins: Origins, key: str, entry: object) -> str:
+    """Says in which file, and where in it, an entry is written, for an error message."""
+    if key == "rules" and isinstance(entry, int):  # A message numbers the rules of each file from 1.
+        file = origins[key, entry]
+        return f"{file}: rule {entry - bisect_left(range(entry), True, key=lambda i: origins[key, i] == file) + 1}"
+    return f"{origins[key, entry]}: {key}.{entry}"
+
+
+def check_vocabulary(document: Document, origins: Origins, file: str, needed: Sequence[str]) -> None:
+    for key in needed:
+        if not getattr(document, key):
+            page = "policies" if key == "outcomes" else "rules"
+            raise UserError(f"{file}: the rule base has no `{key}`. Add them; docs/{page}.md has an example.")
+    owners: dict[str, str] = {}
+    numbers = {name: [entry.says] for name, entry in document.numbers.items()}
+    for key, entries in {"predicates": document.predicates, "cues": document.cues, "numbers": numbers}.items():
+        for name, wordings in entries.items():
+            place = place_of(origins, key, name)
+            if not parse_literal(name)[1] or (key != "predicates" and name in document.predicates):
+                raise UserError(f"{place} is a predicate's name, or starts with `not`. Rename it.")
+            for wording in wordings:
+                if (owner := owners.setdefault(wording.lower(), name)) != name:
+                    raise UserError(f"{place} is worded like {owner}. Reword one.")
+
+
+def read_documents(files: Sequence[SourceFile]) -> tuple[Document, Origins]:
+    """Merges the files into one document."""
     merged: dict[str, Any] = {}
     origins: dict[tuple[str, object], str] = {}
 
@@ -100,6 +151,9 @@ def read_documents(files: Sequence[SourceFile]) -> tuple[Document, dict[tuple[st
 
     for name, content in files:
         tree = {key: value for key, value in parse_as_text(name, content).items() if value != ""}
+        for number, rule in enumerate(tree["rules"] if isinstance(tree.get("rules"), list) else [], 1):
+            own_id = f" ({rule['id']})" if isinstance(rule, dict) and "id" in rule else ""
+            checked(RuleEntry, rule, f"{name}: rule {number}{own_id}")
         document = checked(Document, tree, name)
         for key in tree:
             value = getattr(document, key)

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 from entailbench.core.errors import UserError, suggestion
 from entailbench.english.phrases import listed
 from entailbench.logic.sat import rule_files
-from entailbench.logic.sat.formulas import ANY, Formula, about, implies, literal, literal_parts, negated, shown
+from entailbench.logic.sat.conditions import HOLDS, Condition, count_ways, ways
+from entailbench.logic.sat.formulas import ANY, Formula, about, implies, literal, literal_parts, shown
 from entailbench.logic.sat.solver import Theory, smallest_conflict
+from entailbench.logic.sat.written_rules import WrittenRule, written_rules
 from entailbench.sources.files import SourceFile
 
-_VALUES = {"yes": True, "true": True, "no": False, "false": False, "unknown": None, "disputed": None}
+MOST_WAYS, MOST_PREDICATES, MOST_RULES = 1000, 1000, 3000
 
 
 @dataclass(frozen=True)
@@ -39,14 +40,36 @@ class Misconception:
     suggests: Formula
 
 
+def as_literal(test: Condition) -> Formula:
+    return literal(ANY, test.name, test.op == HOLDS)
+
+
+def formulas_of(rule: WrittenRule) -> Iterator[Formula]:
+    """Yields one formula per conclusion, way to meet the conditions, and exclusive pair, so that a proof is small."""
+    if count_ways(rule.body) > MOST_WAYS:
+        raise UserError(
+            f"{rule.place} can be met in over {MOST_WAYS:,} ways. Give a part of it a predicate of its own."
+        )
+    for body, head in rule.implications():
+        yield from (implies(list(map(as_literal, way)), as_literal(head)) for way in ways(body))
+
+
 class RuleBase:
-    def __init__(self, sources: Sequence[SourceFile]) -> None:
-        self.document, self._origins = rule_files.read_documents(sources)
-        self._first_file = sources[0].name
+    def __init__(
+        self, sources: Sequence[SourceFile], parsed: tuple[rule_files.Document, rule_files.Origins] | None = None
+    ) -> None:
+        self.document, self._origins = parsed or rule_files.read_documents(sources)
         self.predicates = list(self.document.predicates)
-        self._check_vocabulary()
-        self.rules = list(dict.fromkeys(self._parse_rules()))
-        self.theory = Theory(self.rules)
+        rule_files.check_vocabulary(self.document, self._origins, sources[0].name, ("predicates", "rules", "entities"))
+        self.written = written_rules(self.document, self._origins)
+        self.rules = list(dict.fromkeys(formula for rule in self.written for formula in formulas_of(rule)))
+        if len(self.predicates) > MOST_PREDICATES or len(self.rules) > MOST_RULES:
+            raise UserError(
+                f"{sources[0].name} has {len(self.predicates):,} predicates, and {len(self.rules):,} rules with one "
+                f"conclusion each. The limits are {MOST_PREDICATES:,} and {MOST_RULES:,}. Make a suite of each part."
+            )
+        atoms = [literal(ANY, name) for name in self.predicates]
+        self.theory, self._own_theory = Theory(self.rules), Theory([*self.rules, *(implies([a], a) for a in atoms)])
         self._check_rules()
         self.cases: dict[str, Case] = {}
         for name, entity in self.document.entities.items():
@@ -60,6 +83,11 @@ class RuleBase:
     def entails(self, premises: Sequence[Formula], conclusion: Formula) -> bool:
         """Returns whether the rules and premises entail the conclusion, taking all to be about the same case."""
         return self.theory.entails((about(ANY, premise) for premise in premises), about(ANY, conclusion))
+
+    def implied(self, facts: Sequence[Formula]) -> dict[str, bool]:
+        """Returns the value of each predicate that the rules and these facts about any case settle."""
+        atoms = [literal(ANY, name) for name in self.predicates]
+        return {atom[2]: holds for atom, holds in self._own_theory.implied_literals(facts, atoms).items()}
 
     def broken_rules(self, table: Mapping[str, bool]) -> str | None:
         """Returns words for an error message that say which rules the facts break, or None if they break none."""
@@ -75,45 +103,13 @@ class RuleBase:
         return self.document.entities[entity].name or entity
 
     def _place(self, key: str, entry: object) -> str:
-        """Says in which file, and where in it, an entry is written, for an error message."""
-        if key == "rules" and isinstance(entry, int):  # A message numbers the rules of each file from 1.
-            file = self._origins[key, entry]
-            return f"{file}: rule {sum(self._origins[key, i] == file for i in range(entry + 1))}"
-        return f"{self._origins[key, entry]}: {key}.{entry}"
-
-    def _check_vocabulary(self) -> None:
-        for key in ("predicates", "rules", "entities"):
-            if not getattr(self.document, key):
-                raise UserError(
-                    f"{self._first_file}: the rule base has no `{key}`. Add them; docs/rules.md has an example."
-                )
-        owners: dict[str, str] = {}
-        for key in ("predicates", "cues"):
-            for name, wordings in getattr(self.document, key).items():
-                if not rule_files.parse_literal(name)[1] or (key == "cues" and name in self.predicates):
-                    raise UserError(f"{self._place(key, name)} is a predicate's name, or starts with `not`. Rename it.")
-                for wording in wordings:
-                    if (owner := owners.setdefault(wording.lower(), name)) != name:
-                        raise UserError(f"{self._place(key, name)} is worded like {owner}. Reword one.")
+        return rule_files.place_of(self._origins, key, entry)
 
     def _parse_literal(self, text: str, place: str, known: Sequence[str]) -> Formula:
         predicate, holds = rule_files.parse_literal(text)
         if predicate not in known:
             raise UserError(f"{place} names {predicate}, which is not known{suggestion(predicate, known)}")
         return literal(ANY, predicate, holds)
-
-    def _parse_rules(self) -> Iterator[Formula]:
-        """Yields one formula per conclusion and per exclusive pair, so that a proof cites only what it needs."""
-        for number, entry in enumerate(self.document.rules):
-            place = self._place("rules", number)
-            premises, conclusions, exclusive = (
-                [self._parse_literal(text, place, self.predicates) for text in dict.fromkeys(texts)]
-                for texts in (entry.premises, entry.then, entry.exclusive)
-            )
-            if not (premises and conclusions and not exclusive) and (premises or conclusions or len(exclusive) < 2):
-                raise UserError(f"{place} needs either `if` and `then`, or `exclusive` with two or more predicates.")
-            yield from (implies(premises, conclusion) for conclusion in conclusions)
-            yield from (implies([first], negated(second)) for first, second in combinations(exclusive, 2))
 
     def _check_rules(self) -> None:
         """Refuses rules that force a predicate to be always true or always false, which is nearly always a slip."""
@@ -136,9 +132,9 @@ class RuleBase:
                 if predicate not in self.predicates:
                     hint = suggestion(predicate, self.predicates)
                     raise UserError(f"{place} names {predicate}, which is no predicate{hint}")
-                if word.lower() not in _VALUES:
+                if word.lower() not in rule_files.TRUTH_VALUES:
                     raise UserError(f"{place} gives {predicate} the value '{word}'; write yes, no or disputed.")
-                table[predicate] = _VALUES[word.lower()]
+                table[predicate] = rule_files.TRUTH_VALUES[word.lower()]
         return table
 
     def _add_cases(self, name: str, entity: rule_files.Entity) -> None:
@@ -149,12 +145,7 @@ class RuleBase:
             if broken := self.broken_rules(table):
                 raise UserError(f"{place} {broken}. Mend the table or the rules.")
             facts = [literal(ANY, predicate, holds) for predicate, holds in table.items()]
-            known = {
-                predicate: holds
-                for predicate in self.predicates
-                for holds in (True, False)
-                if given.get(predicate, True) is not None and self.entails(facts, literal(ANY, predicate, holds))
-            }
+            known = {name: holds for name, holds in self.implied(facts).items() if given.get(name, True) is not None}
             for cue in (cues := [*entity.cues, *regime.cues]):
                 if cue not in self.document.cues:
                     raise UserError(f"{place} names {cue}, which is no cue{suggestion(cue, self.document.cues)}")

@@ -10,6 +10,7 @@ from pysat.solvers import Solver
 from entailbench.logic.sat.formulas import AND, IF, IS, NOT, Formula, negated
 
 Clause = list[int]
+MANY = 150  # From this many formulas on, it pays to narrow them down before the search for a smallest conflict.
 
 
 def clauses_of(formula: Formula, numbers: IDPool, holds: bool = True) -> list[Clause]:
@@ -42,6 +43,35 @@ class Theory:
     def entails(self, formulas: Iterable[Formula], conclusion: Formula) -> bool:
         return not self.is_satisfiable([*formulas, negated(conclusion)])
 
+    def needed_for(self, formulas: Sequence[Formula], conclusion: Formula) -> set[Formula] | None:
+        """Returns some of the formulas that are enough to entail the conclusion, or None if all of them are not."""
+        if not self.entails(formulas, conclusion):
+            return None
+        core = set(self._solver.get_core() or ())
+        return {formula for formula in formulas if not core.isdisjoint(self._assumptions_for(formula))}
+
+    def implied_literals(self, formulas: Sequence[Formula], atoms: Sequence[Formula]) -> dict[Formula, bool]:
+        """Returns the value of each atom that the formulas, which must be satisfiable, settle.
+
+        A model that rules out one candidate usually rules out many, so the solver is steered away from them all.
+        """
+        numbers = {atom: self._numbers.id(atom) for atom in atoms}
+        given = [number for formula in formulas for number in self._assumptions_for(formula)]
+        self._solver.solve(given)
+        waiting, settled = (
+            set(self._solver.get_model()) & {n * sign for n in numbers.values() for sign in (1, -1)},
+            set(),
+        )
+        settled = waiting.intersection(self._solver.propagate(given)[1])
+        waiting -= settled
+        while waiting:
+            self._solver.set_phases([-number for number in waiting])
+            if self._solver.solve([*given, -(number := waiting.pop())]):
+                waiting.intersection_update(self._solver.get_model())
+            else:
+                settled.add(number)
+        return {atom: number in settled for atom, number in numbers.items() if number in settled or -number in settled}
+
     def model(self, formulas: Iterable[Formula], atoms: Iterable[Formula]) -> dict[Formula, bool] | None:
         if not self.is_satisfiable(formulas):
             return None
@@ -59,14 +89,27 @@ class Theory:
         return self._assumptions[formula]
 
 
+def _that_can_conflict(candidates: Sequence[Formula], fixed: Sequence[Formula]) -> Sequence[int]:
+    """Drops, again and again, each clause with a literal whose opposite is in none. No smallest conflict has one."""
+    numbers, owners = IDPool(), [*candidates, *fixed]
+    clauses = [(at, clause) for at, formula in enumerate(owners) for clause in clauses_of(formula, numbers)]
+    while True:
+        present = {number for _, clause in clauses for number in clause}
+        rest = [(at, clause) for at, clause in clauses if all(-number in present for number in clause)]
+        if len(rest) == len(clauses):
+            return sorted({at for at, _ in clauses if at < len(candidates)})
+        clauses = rest
+
+
 def smallest_conflict(candidates: Sequence[Formula], fixed: Sequence[Formula] = ()) -> list[int]:
     """Returns the positions of the fewest candidates that contradict `fixed`. The whole list must contradict it."""
     numbers, problem = IDPool(), WCNF()
+    kept = _that_can_conflict(candidates, fixed) if len(candidates) > MANY else range(len(candidates))
     for formula in fixed:
         problem.extend(clauses_of(formula, numbers))
-    for position, formula in enumerate(candidates):
+    for position, formula in enumerate(map(candidates.__getitem__, kept)):
         selector = numbers.id(position)
         problem.extend([[-selector, *clause] for clause in clauses_of(formula, numbers)])
         problem.append([selector], weight=1)
     with OptUx(problem, solver="m22") as search:
-        return sorted(place - 1 for place in search.compute())  # OptUx counts the soft clauses from 1.
+        return sorted(kept[place - 1] for place in search.compute())  # OptUx counts the soft clauses from 1.

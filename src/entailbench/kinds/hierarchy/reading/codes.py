@@ -21,8 +21,8 @@ def _without_padding(codes: Sequence[str]) -> list[str]:
     """Cuts the zeros from codes of one length, so that 10100000 becomes 1010 and lies under 10."""
     whole = [code for code in codes if "." not in code]
     if 2 * len(whole) > len(codes) > len(whole) and {len(code.split(".")[0]) for code in codes} == {3}:  # Dewey's.
-        bare = dict(zip(whole, _without_padding(whole), strict=True))
-        return [bare.get(code, code) for code in codes]
+        short = dict(zip(whole, _without_padding(whole), strict=True))
+        return [short.get(code, code) for code in codes]
     if len(set(map(len, codes))) > 1 or not any(re.search(r"0(-\d)?$", code) for code in codes):
         return list(codes)
     if all(map(str.isdecimal, codes)) and len(codes) > NOT_COUNTED * (int(max(codes)) - int(min(codes))):

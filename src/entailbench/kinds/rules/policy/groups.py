@@ -1,0 +1,108 @@
+"""Draws the groups of cases that are asked, so that every rule, condition, exception and threshold gets its turn."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
+
+import networkx
+
+from entailbench.core import seeds
+from entailbench.core.sampling import round_robin
+from entailbench.kinds.rules.config import USUAL_DECISIONS
+from entailbench.kinds.rules.policy.pairs import Pair, PairFinder, Target, targets_of
+from entailbench.logic.policy import evaluation
+from entailbench.logic.policy.policy import Case, Policy
+
+MOST_USUAL_ROUNDS = 5  # Without `sample`, each target has as many rounds as fit USUAL_DECISIONS, and at least one.
+PATIENCE = 8  # A target is used up when this many of its pairs in a row were drawn before.
+MOST_OMITTED, OMISSIONS_TRIED = 2, 6
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A case as it is shown, and its answer. `whole` is the same with all of its facts, decided."""
+
+    case: Case
+    gold: bool | None
+    whole: Case
+
+
+@dataclass(frozen=True)
+class Group:
+    key: str
+    pair: Pair
+    outcome: str
+    cases: Sequence[Asked]
+
+
+class GroupSampler:
+    def __init__(self, policy: Policy, is_ternary: bool, seed: int) -> None:
+        self._policy, self._is_ternary, self._seed, self._finder = policy, is_ternary, seed, PairFinder(policy)
+        self._later = cache(lambda outcome: sorted(networkx.descendants(policy.needs, outcome) - {outcome}))
+        self._inputs_of = cache(self._find_inputs)
+        self._drawn: set[str] = set()
+        self.targets = list(round_robin(map(iter, targets_of(policy))))
+        self.covered: set[Target] = set()
+        self.idle: list[Target] = []  # Those that cannot decide a case.
+
+    def groups(self, sample: int | None) -> Iterator[Group]:
+        size, live = 3 if self._is_ternary else 2, self.targets
+        rounds = min(MOST_USUAL_ROUNDS, max(1, USUAL_DECISIONS // max(size * len(live), 1)))
+        room = (sample or size * len(live) * rounds) // size
+        for number in count() if sample else range(rounds):
+            waiting, live = live, []
+            for target in waiting:
+                if room and (group := self._group(target, number)):
+                    room -= 1
+                    live.append(target)
+                    yield group
+            if not live:
+                return
+
+    def _group(self, target: Target, number: int) -> Group | None:
+        rng = seeds.generator("decision", self._seed, target.name, target.outcome, target.path, str(target.cut), number)
+        for _ in range(PATIENCE):
+            if not (pair := self._finder.draw(target, rng)):
+                self.idle.append(target)
+                return None
+            self.covered.add(target)
+            first, second = (evaluation.decided(self._policy, case) for case in (pair.first, pair.second))
+            later = [name for name in self._later(target.outcome) if first[name] != second[name]]
+            outcome = rng.choice(later) if later and number % 2 else target.outcome
+            omitted = self._idle_facts(pair, outcome, rng) if self._is_ternary else []
+            cases = [(_without(pair.first, omitted), first), (_without(pair.second, omitted), second)]
+            key = seeds.digest(outcome, sorted(repr(case) for case, _ in cases))[:16]
+            if key not in self._drawn:
+                self._drawn.add(key)
+                cases += [(_without(pair.first, [*omitted, pair.changed]), first)] if self._is_ternary else []
+                return Group(key, pair, outcome, [self._asked(case, whole, outcome) for case, whole in cases])
+        return None
+
+    def _asked(self, case: Case, whole: Case, outcome: str) -> Asked:
+        """Takes the answer from the solver, and checks it by plain evaluation."""
+        gold = self._finder.answer(case, outcome)
+        is_plain = len(case) == len(self._policy.inputs) and not self._policy.limits
+        if gold != (whole[outcome] if is_plain else evaluation.answer(self._policy, case, outcome)):
+            raise AssertionError(f"The solver and plain evaluation disagree on {outcome} for {case}")
+        return Asked(case, gold, whole)
+
+    def _find_inputs(self, outcome: str) -> set[str]:
+        names = {outcome, *networkx.ancestors(self._policy.needs, outcome)}
+        return {test.name for name in names for rule in self._policy.givers[name] for _, test in rule.body.leaves()}
+
+    def _idle_facts(self, pair: Pair, outcome: str, rng: random.Random) -> list[str]:
+        """Draws facts that neither case needs, so that a missing fact does not mean UNKNOWN."""
+        others = [name for name in self._policy.inputs if name != pair.changed]
+        others = sorted(rng.sample(others, len(others)), key=lambda name: name not in self._inputs_of(outcome))
+        omitted, wanted = list[str](), rng.randint(0, MOST_OMITTED)
+        for name in others[:OMISSIONS_TRIED]:
+            trials = (_without(case, [*omitted, name]) for case in (pair.first, pair.second))
+            if len(omitted) < wanted and all(self._finder.answer(case, outcome) is not None for case in trials):
+                omitted.append(name)
+        return omitted
+
+
+def _without(case: Case, names: Sequence[str]) -> Case:
+    return {name: value for name, value in case.items() if name not in names}
