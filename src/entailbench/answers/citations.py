@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from itertools import takewhile
 
-from entailbench.answers.fields import without_thinking
+from entailbench.answers.cleaning import without_thinking
 
 PROOF, COUNTEREXAMPLE = "p", "c"
 LAST_FIELDS = 10  # Of a reply that loops, only this many are looked at.

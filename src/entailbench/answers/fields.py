@@ -1,33 +1,59 @@
-"""Finds the labelled fields of a reply, whether it is plain text, Markdown, JSON, XML tags or LaTeX."""
+"""The third step of reading a reply: finding the places in which it gives an answer, a confidence or its steps."""
 
-import json
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-ANSWER, CONFIDENCE, STEPS, UNLABELLED = "answer", "confidence", "steps", "unlabelled"
-ANSWER_SENTENCE = "answer_sentence"  # The label of a sentence that starts with words such as "The answer is".
-# The label of an answer must start a line, or be in capitals.
+from entailbench.answers.cleaning import EMPHASIS
+
+ANSWER, CONFIDENCE, STEPS, OTHER, UNLABELLED = "answer", "confidence", "steps", "other", "unlabelled"
+# These are inside sentences, so they count only where a clear answer follows: "the answer is", "the statement is".
+MENTION, STATEMENT = "mention", "statement"
+_KIND = r"(?:final|best|correct|right|corrected|revised|updated|short)"
 _LABELS = re.compile(
-    r"""(?:^|(?<=[.!?]\ )|(?=ans|con|rea))(?:  # Where a label can start. This only saves time.
-        (?P<answer>^[ \t>\#-]*(?:\d[.)]\ )?(?:final[ _])?answers?(?:[ \t]*[:=]|(?<=\#\ answer)[ \t]*$))
-      | (?P<answer_sentence>(?:^|(?<=[.!?]\ ))[ \t]*(?:(?:so|thus|therefore|hence|actually),?\ )?
-            (?:(?:the|my)\ (?:(?:final|best|correct)\ )?answer\ is\b:?|final\ answer:))
-      | (?P<other>^[ \t]*(?:reasoning|explanation|justification|note|rationale)[ \t]*:(?=\s))
+    rf"""(?P<answer>^[^\w\n]{{0,9}}(?:\d[.)]\ )?(?:my\ )?(?:{_KIND}[ _-]?)?answers?
+            \ ?(?:[:=]|-?>|[\u2013\u2014\u2192]|-(?!\w)|$))
+      | (?P<other>^\W{{0,4}}(?:reasoning|explanation|justification|note|rationale)\ ?:(?=\s))
       | (?<![^\W_])(?<![:/\#])(?:
-            (?P<capital>(?-i:ANSWER(?:[ \t]*:|(?=[ \t]+(?:TRUE|FALSE|UNKNOWN)\b))))
-          | (?P<confidence>confidence(?:[ _](?:score|level))?[ \t]*[:=]
-                |(?-i:CONF(?:IDENCE|ID)?)(?=[ \t]*(?:[\d.:]|$)):?)
-          | (?P<steps>(?:reasoning(?:\\?_|[ -])?steps)[ \t]*[:=]|(?-i:REASONING_ST[A-Z]*):?)))
+            (?P<mention>(?:the|my|our)\ (?:{_KIND}\ )?answer\ (?:is|(?:should|must|has\ to)\ (?:be|have\ been))\b:?
+                |final[ _]answer\ ?:)
+          | (?P<statement>(?:the|this|that)\ (?:statement|claim)\ is\b:?)
+          | (?P<capital>(?-i:ANSWER(?:\ ?:|(?=\ (?:TRUE|FALSE|UNKNOWN)\b))))
+          | (?P<confidence>confidence(?:[ _](?:score|level))?\ ?(?:[:=]|[-\u2013](?=\ ))
+                |(?-i:CONF(?:IDENCE|ID)?)(?=\ ?(?:[\d.:]|$)):?)
+          | (?P<steps>reasoning[ _-]?steps\ ?(?:[:=]|[-\u2013](?=\ ))|(?-i:REASONING_ST[A-Z]*):?))
     """,
     re.I | re.X | re.M,
 )
-_IN_EVERY_LABEL = ("answer", "conf", "reasoning", "explanation", "justification", "note", "rationale")
+_IN_EVERY_LABEL = (
+    "answer",
+    "conf",
+    "reasoning",
+    "explanation",
+    "justification",
+    "note",
+    "rationale",
+    "statement",
+    "claim",
+)
+_SUPPOSING = re.compile(
+    r"\b(?:if|whether|unless|suppose|assum\w+|would|could|might|may|maybe|perhaps|otherwise|think|thought|seems?"
+    r"|suggests?|tempting|initially|not|never|cannot)\b|n't\b",
+    re.I,
+)
+_CONCLUDING = re.compile(r"[.!?;:] |\b(?:so|thus|hence|therefore)\b(?!.*\b(?:so|thus|hence|therefore)\b)", re.I)
+CORRECTING = re.compile(
+    r"\b(?:wait|hold on|actually|correction|mistake|sorry|apolog\w+|oops|overlooked|misread|on reflection|after all"
+    r"|on second thought|should (?:be|have been))\b",
+    re.I,
+)
+_NEXT_QUESTION = re.compile(
+    r"^\W{0,4}(?:(?:(?:next|new|another) )?(?:question|q|user|human)(?: ?\d{1,3})? ?:|(?:problem|question) 2\b)",
+    re.I | re.M,
+)
 TEXTS_REMEMBERED = 5000  # The size of the parser's caches. Most labelled lines are one of a few short texts.
 _LINES = re.compile(r".*\n|.+")
-_TAGGED = re.compile(r"<(answer|confidence|reasoning_steps)>([^\0]{0,4000}?)</\1>", re.I)
-_MARKUP = re.compile(r"\*+|(?<!\w)__|__(?!\w)|(?<!`)`(?!`)")
+LOOK_BACK = 200
 
 
 class Field(NamedTuple):
@@ -35,26 +61,23 @@ class Field(NamedTuple):
     text: str
 
 
-def without_thinking(reply: str) -> str:
-    """Returns the text after the last `</think>`, which may lack its opening tag, and before any unclosed `<think>`."""
-    if "<" not in reply:
-        return reply
-    after = re.split(r"</think(?:ing)?>", reply, flags=re.I)[-1]
-    return re.split(r"<think(?:ing)?>", after, flags=re.I)[0]
+def is_supposed(before: str) -> bool:
+    """Says whether these words make what follows them a supposition or a doubt, as "One might think that" does."""
+    sentence = re.split(r"[.!?] ", before[-LOOK_BACK:])[-1]
+    is_conditional = re.match(r"\W*(?:if|suppose|assuming|unless|otherwise)\b", sentence, re.I)
+    return bool(
+        is_conditional
+        or _SUPPOSING.search(re.sub(r"(?i)^\W*(?:since|because|as)\b.*,", "", _CONCLUDING.split(sentence)[-1]))
+    )
 
 
-def fields_of(reply: str) -> list[Field]:
-    """Splits the reply at labels such as `ANSWER:`, without its markup. The first field is what precedes any label."""
-    text = reply.replace("\r\n", "\n").replace("\r", "\n").replace("\uff1a", ":")
-    if "{" in text:
-        text = "".join(_json_as_lines(text))
-    if "</" in text:
-        text = _TAGGED.sub(r"\n\1: \2\n\n", text)
-    if "*" in text or "__" in text or "`" in text:
-        text = _MARKUP.sub("", text)
-    if "\\" in text:
-        text = re.sub(r"\\(?:text|mathrm)\w*\{([^{}]*)\}", r"\1", text)
-        text = re.sub(r"(?i)(answer(?::| is:?)\s*)?(?:\$+|\\[(\[]\s*)?\\boxed\{([^{}]*)\}\$*", _boxed_as_answer, text)
+def questions_of(text: str) -> list[str]:
+    """Splits the text where a question is put. A model may repeat ours before it answers, or make up more after."""
+    return _NEXT_QUESTION.split(text, maxsplit=3)[:3] if ":" in text else [text]
+
+
+def fields_of(text: str) -> list[Field]:
+    """Splits plain text at labels such as `ANSWER:`. The first field is what precedes any label."""
     fields, label, start, at = [], UNLABELLED, 0, 0
     for line in _LINES.findall(text):
         for following, begins, ends in _labels_in(line):
@@ -70,37 +93,17 @@ def _labels_in(line: str) -> list[tuple[str, int, int]]:
     # This test skips lines of reasoning far faster than the pattern does, but it folds case alike only for ASCII.
     if line.isascii() and not any(map(line.lower().__contains__, _IN_EVERY_LABEL)):
         return []
-    return [(ANSWER if found["capital"] else str(found.lastgroup), *found.span()) for found in _LABELS.finditer(line)]
+    labels = []
+    for found in _LABELS.finditer(line):
+        label, before = str(found.lastgroup), line[max(0, found.start() - LOOK_BACK) : found.start()]
+        if label == "capital":
+            label = MENTION if re.search(r"[^\W\d] $", before) else ANSWER
+        if label in (MENTION, STATEMENT) and is_supposed(before):
+            continue
+        labels.append((MENTION if label == STATEMENT and CORRECTING.search(before) else label, *found.span()))
+    return labels
 
 
 def looks_like_format(name: str) -> bool:
     """Says whether the parser would take some of this name for a field's label or for markup."""
-    return bool(_LABELS.search(name) or _MARKUP.search(name))
-
-
-def _boxed_as_answer(found: re.Match[str]) -> str:
-    return (found[1] or "\nThe answer is ") + found[2] + "\n"
-
-
-def _json_as_lines(text: str) -> Iterator[str]:
-    """Yields the text in pieces, with each JSON object that has a reply's fields rewritten as `key: value` lines."""
-    done = 0
-    for opening in re.finditer(r'\{\s*"', text):
-        if opening.start() < done:
-            continue
-        try:
-            found, end = json.JSONDecoder().raw_decode(text, opening.start())
-        except (ValueError, RecursionError):
-            continue
-        known = {key.lower().replace(" ", "_"): value for key, value in found.items()}
-        keys = [key for key in (ANSWER, CONFIDENCE, "reasoning_steps") if key in known]
-        if lines := [f"\n{key}: {_json_as_text(known[key])}\n" for key in keys]:
-            yield text[done : opening.start()] + "".join(lines) + "\n"
-            done = end
-    yield text[done:]
-
-
-def _json_as_text(value: object) -> str:
-    if isinstance(value, dict):
-        return _json_as_text(value.get("label", value.get("value", "```")))
-    return "[" + ", ".join(map(_json_as_text, value)) + "]" if isinstance(value, list) else str(value)
+    return bool(_LABELS.search(name) or EMPHASIS.search(name))

@@ -1,14 +1,19 @@
 """Builds a shard's requests, and finds those that the store already answers."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
-from entailbench.answers.fields import without_thinking
 from entailbench.asking.provider import Prompt
 from entailbench.asking.store import Store
 from entailbench.core import seeds, tokens
 from entailbench.core.reply import TOO_LONG, Reply, Request
 
 NO_REPLY = "(no reply)"  # Some providers refuse a conversation that has an empty message.
+
+
+def _without_think_tags(reply: str) -> str:
+    """The result is in the next turn's key, so a change to it would void stored replies."""
+    return re.split(r"(?i)<think(?:ing)?>", re.split(r"(?i)</think(?:ing)?>", reply)[-1])[0]
 
 
 class Conversations:
@@ -71,7 +76,7 @@ class Conversations:
             return Request(self._store.key(prompt.text, grammar, prompt.repeat), prompt.text, grammar)
         before = self.requests[self.previous[number]]
         # Earlier thinking is removed here. If a chat template dropped it, the server would seem to cut the prompt.
-        said = without_thinking(self.replies[before.key].text).strip() or NO_REPLY
+        said = _without_think_tags(self.replies[before.key].text).strip() or NO_REPLY
         history = (*before.history, before.prompt, said)
         return Request(self._store.key(prompt.text, grammar, prompt.repeat, history), prompt.text, grammar, history)
 

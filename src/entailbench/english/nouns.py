@@ -84,7 +84,8 @@ def plural(noun: str) -> str:
     head = head_of(noun)
     if not re.search(r"[a-z]{2}$", head) or head in ("it", "me", "he"):  # inflect would take it for a pronoun.
         return _with_head(noun, head if head.endswith("s") else head + "s")
-    return _with_head(noun, inflector().plural_noun(head))
+    is_regular = head.endswith("z") and not lemmas(head)  # inflect would double the z, as in "quizzes".
+    return _with_head(noun, head + "es" if is_regular else inflector().plural_noun(head))
 
 
 def is_plural(noun: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from string import Template
 from typing import Any
 
-from entailbench.answers.fields import without_thinking
+from entailbench.answers.cleaning import without_thinking
 from entailbench.answers.parse import parse_reply
 from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core.item import BOOLEAN, FREE_TEXT

@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from entailbench.answers.fields import looks_like_format, without_thinking
+from entailbench.answers.cleaning import without_thinking
+from entailbench.answers.fields import looks_like_format
 from entailbench.english.nouns import plural
 from entailbench.kinds.ontology.items.skeletons import ATTRIBUTE, MEMBER, TERM, says_the_same
 from entailbench.logic.owl.terms import CLASS, DATA_PROPERTY, INDIVIDUAL, Term
