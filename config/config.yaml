@@ -21,7 +21,7 @@ suites:
     property: used for
     own_values: add
     negatives: near
-  chaos: {kind: rules, source: resources/chaos, mirrors: true, license: mit}
+  chaos: {kind: rules, source: resources/chaos, mirrors: true, stable: true, license: mit}
 
 models:
   smol:

@@ -182,6 +182,8 @@ suites:
     property: P2579
     leaves: 20
 
+# These are the names that the papers used. Providers have shut down several of them, such as gpt-5-mini,
+# gemini-2.5-flash and deepseek-chat.
 models:
   always-true: {provider: baseline, strategy: always_true}
   always-false: {provider: baseline, strategy: always_false}

@@ -44,7 +44,7 @@ def hermit():
 
 @pytest.fixture
 def short_waits(monkeypatch):
-    monkeypatch.setattr("entailbench.asking.providers.openai.connection.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("entailbench.core.retries.FIRST_WAIT", 0.001)
     monkeypatch.setattr("entailbench.asking.providers.openai.batch.FIRST_POLL", 0.001)
 
 

@@ -20,6 +20,7 @@ from support.server import by_prompt, completion
 import entailbench
 from entailbench.audit.splits import split_overlap
 from entailbench.cli.main import main
+from entailbench.export.licenses import hub_license
 from entailbench.kinds.rules.question import Form
 
 SPLITS = {"train": 0.5, "dev": 0.2, "test": 0.3}
@@ -206,3 +207,11 @@ def test_the_manuals_commands_publish_and_compare(tmp_path):
     done = subprocess.run(["bash", "-ec", commands], cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-3000:]
     assert re.search(r"\nkin +120 +0 +0 +0 +0\n(?s:.*)\nkin +prior +prior +120 +(\S+) +\1 +\+0.0 ", done.stdout)
+
+
+def test_the_card_states_only_licences_that_the_hub_knows():
+    assert [hub_license(name) for name in ("CC BY 4.0", None, "Acme's own terms")] == [
+        {"license": "cc-by-4.0"},
+        {"license": "unknown"},
+        {"license": "other", "license_name": "acme-s-own-terms"},
+    ]

@@ -91,7 +91,7 @@ def prepare(
     name = str(suite.get("kind", "suite")) if name is None else name
     given = {"seed": seed, "source_dirs": source_dirs, "suites": {name: {**suite, "enabled": True}}}
     config = check_config(_as_yaml_would_give(given), "prepare", has_models=False)
-    sources = SourceReader(config.general.source_dirs)
+    sources = SourceReader(config.general.source_dirs, encoding=config.suites[name].encoding)
     arguments = name, config.suites[name], config.general.seed, sources
     return Benchmark(name, partial(build_suite, *arguments), kinds()[arguments[1].kind].endless(*arguments))
 

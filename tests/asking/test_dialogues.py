@@ -7,7 +7,6 @@ from support.shards import Part
 
 from entailbench.asking.plan import plan_run
 from entailbench.asking.registry import provider_of
-from entailbench.core.errors import UserError
 
 pytestmark = pytest.mark.usefixtures("short_waits")
 
@@ -46,8 +45,7 @@ def test_a_dialogue_resumes_from_the_store_at_the_turn_that_failed(server, tmp_p
     part, entry = Part(tmp_path, 3, turns=3), server.entry(retries=0)
     assert planned() == ("3", "0", "3")
     server.respond = lambda body: (500, {"error": "down"}) if len(texts(body)) > 1 else echo(body)
-    with pytest.raises(UserError):
-        part.ask(entry)
+    assert list(part.ask(entry).status) == ["ok", "failed", "failed"] and len(server.requests) == 2
     assert planned() == ("3", "1", "2")
     server.respond, server.requests[:] = echo, []
     first = part.ask(entry)

@@ -44,11 +44,18 @@ def test_requests_overlap_up_to_the_concurrency(ask, server):
         (completion(None, "content_filter"), "filtered"),
         ((400, {"error": {"code": "content_filter"}}), "filtered"),
         ((400, {"error": {"code": "context_length_exceeded"}}), "too_long"),
+        ((400, {"error": {"code": "bio_policy"}}), "filtered"),
+        ((400, {"error": {"code": "cyber_policy"}}), "filtered"),
+        (completion("ANSWER: TR", "content_filter: PROHIBITED_CONTENT"), "filtered"),
+        ({"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}, "filtered"),
+        (completion("ANSWER: TR", "model_length"), "truncated"),
+        ((400, {"error": "Could not finish the message because max_tokens or model output limit"}), "truncated"),
+        ((500, {"error": {"message": "Context size has been exceeded."}}), "too_long"),
     ],
 )
 def test_a_reply_that_is_no_answer_has_its_own_status(ask, server, response, status):
     server.respond = lambda body: response
-    assert list(ask().status) == [status]
+    assert [*ask().status, *ask().status, len(server.requests)] == [status, status, 1]
 
 
 @pytest.mark.parametrize(
@@ -59,6 +66,7 @@ def test_a_reply_that_is_no_answer_has_its_own_status(ask, server, response, sta
         completion("", "network_error"),
         completion("", "unheard of"),
         (503, "<html>"),
+        (402, {"error": {"metadata": {"reason": "in_flight_budget_exhausted"}}}, {"Retry-After": "0"}),
         None,
         "<html>",
         '{"choices": [{"mess',
@@ -100,8 +108,7 @@ def test_a_lasting_fault_costs_one_call_and_hides_the_key(ask, server, monkeypat
 @pytest.mark.parametrize("cursed", ["prompt 0", "prompt 3"])
 def test_a_request_that_keeps_failing_is_the_only_one_asked_next_time(ask, server, cursed):
     server.respond = lambda body: (500, "") if body["messages"][0]["content"] == cursed else completion()
-    with pytest.raises(UserError, match="1 of 20 requests have no reply"):
-        ask(20, retries=1)
+    assert list(ask(20, retries=1).query("status == 'failed'").item_id) == [f"s/all/{cursed[-1]}"]
     server.respond, server.requests = lambda body: completion(), []
     assert set(ask(20).status) == {"ok"}
     assert [body["messages"][0]["content"] for body in server.requests] == [cursed]
@@ -178,12 +185,24 @@ def test_the_servers_too_long_stands_until_the_window_changes(ask, server):
 
 
 @pytest.mark.parametrize("counted", [300, 1024])
-def test_a_server_that_cuts_a_prompt_is_caught_and_its_reply_is_not_kept(ask, server, counted):
+def test_a_server_that_cuts_prompts_is_caught_and_its_replies_are_not_kept(ask, server, counted):
     server.respond = lambda body: completion("cut", prompt_tokens=counted)
     with pytest.raises(UserError, match=f"read {counted} tokens.*cuts"):
-        ask([LONG])
+        ask(prompts := [LONG + "So? " * number for number in range(5)])
     server.respond = lambda body: completion(prompt_tokens=1400)
-    assert list(ask([LONG]).text) == [GOOD]
+    assert set(ask(prompts).text) == {GOOD}
+
+
+@pytest.mark.parametrize(("counted", "status"), [(1023, "ok"), (300, "failed")])
+def test_one_low_count_stops_nothing(ask, server, counted, status):
+    server.respond = lambda body: completion(prompt_tokens=counted if body["messages"][0]["content"] == LONG else 1400)
+    assert list(ask([LONG + "So? " * number for number in range(5)]).status) == [status, *["ok"] * 4]
+    assert len(server.requests) == 5
+
+
+def test_a_thrifty_tokenizer_is_not_taken_for_a_cut(ask, server):
+    server.respond = lambda body: completion(prompt_tokens=1061 - int(body["messages"][0]["content"][-3:]) % 40)
+    assert set(ask([f"{LONG}{number:03}" for number in range(200)]).status) == {"ok"}
 
 
 def test_cost_counts_cached_tokens_and_thinking(ask, server):
@@ -196,3 +215,18 @@ def test_cost_counts_cached_tokens_and_thinking(ask, server):
     server.respond = lambda body: completion(reasoning_content="Hm.") | {"usage": usage}
     (reply,) = ask(price={"input": 2, "cached_input": 0.5, "output": 10}).itertuples()
     assert (reply.cost_usd, reply.thinking) == (pytest.approx((40 * 2 + 60 * 0.5 + 50 * 10) / 1e6), "Hm.")
+
+
+@pytest.mark.parametrize(("price", "each"), [({}, 2.5), ({"cache_write_input": 4}, 4)])
+def test_cost_counts_cache_writes(ask, server, price, each):
+    usage = {"prompt_tokens": 100, "completion_tokens": 0, "prompt_tokens_details": {"cache_write_tokens": 80}}
+    server.respond = lambda body: completion() | {"usage": usage}
+    for _ in ("asked", "stored"):
+        assert ask(price={"input": 2, "output": 10} | price).cost_usd[0] == pytest.approx((20 * 2 + 80 * each) / 1e6)
+
+
+def test_a_temperature_that_may_be_dropped_is_refused_once(ask, server):
+    refusal = (400, {"error": "Unsupported value: temperature"})
+    server.respond = lambda body: refusal if "temperature" in body else completion()
+    assert set(ask(5, params={"temperature": 0}, may_drop_temperature=True).status) == {"ok"}
+    assert len(server.requests) == 6

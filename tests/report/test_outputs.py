@@ -8,6 +8,7 @@ import csv
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -276,3 +277,14 @@ def test_lm_eval_gives_our_accuracy(run, tmp_path):
     assert {
         name: (found["results"][name]["accuracy,none"], found["n-samples"][name]["effective"]) for name in tasks
     } == {name: (pytest.approx(ours.value, abs=1e-9), ours.n) for name, ours in tasks.items()}
+
+
+@pytest.mark.slow
+def test_the_cards_own_commands_run(run, tmp_path):
+    folder = shutil.copytree(run.folder / "results/export/tax", tmp_path / "tax")
+    commands = re.search(r"```sh\n(.*?)```", (folder / "README.md").read_text(), re.S)[1]
+    commands = commands.replace("http://127.0.0.1:8000/v1", run.server.url).replace("MODEL", "stand-in")
+    before, path = len(run.server.requests), Path(named_by("ENTAILBENCH_HARNESSES")) / "bin"
+    harness(run, folder, shutil.which("bash"), "-ec", f'PATH="{path}:$PATH"\n{commands}')
+    asked = run.server.requests[before:]
+    assert sum(body.get("max_tokens") == 4096 for body in asked) == len(asked) / 2 > 0

@@ -64,7 +64,7 @@ class InProcess(Project):
         sources = SourceReader(self._general.source_dirs, STORE, may_write=True)
         for name, suite in self._suites.items():
             entries = [one if isinstance(one, str) else one.model_dump() for one in suite.source_files()]
-            where = {"entries": entries, "source_dirs": self._general.source_dirs}
+            where = {"entries": entries, "source_dirs": self._general.source_dirs, "encoding": suite.encoding}
             call(retrieve.retrieve, {}, tables_in(f"results/suites/{name}", "sources"), **where)
             self._items[name] = [Path("results/suites", name, part, "items.parquet") for part in parts[name]]
             for path, part in zip(
@@ -78,6 +78,7 @@ class InProcess(Project):
 
     def _score(self, suite, model):
         run = {"seed": self._general.seed, "budget_usd": self._general.budget_usd, "server_log": "server.log"}
+        run["ask_again"] = self._general.ask_again
         run |= {"suite": suite, "model": model, "config": self.config["models"][model], "shard": 0, "shards": 1}
         items, run["asked_splits"] = self._items[suite], self._suites[suite].asked_splits
         replies = [f"results/replies/{model}/{suite}/{path.parent.name}-0.parquet" for path in items]

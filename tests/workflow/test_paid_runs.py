@@ -130,7 +130,50 @@ def test_a_wrong_key_stops_its_model_after_one_call_and_the_others_finish(suites
     assert len(project.table("scores/good/s")) == 500
     assert "Check the key" in output and key not in output
     assert not any(key.encode() in path.read_bytes() for path in project.folder.rglob("*") if path.is_file())
-    assert not (project.folder / "results/metrics.parquet").exists()
+    assert set(project.table("metrics").model) == {"good", "fine"}
+
+
+def test_failed_prompts_and_stopped_models_are_in_the_report_and_are_asked_again(suites, server, tmp_path):
+    def respond(body):
+        asked.append(prompt := (body["model"], body["messages"][0]["content"]))
+        if body["model"] == "poor" and len({one for one in asked if one[0] == "poor"}) > 10:
+            return 402, {"error": "no credit"}
+        return (422, {"error": "<b>odd</b>"}) if prompt == ("fussy", cursed.prompt) else by_prompt(body)
+
+    asked, server.respond, suite = [], respond, suites["s"] | {"sample": 40}
+    cursed = entailbench.prepare(suite, "s").items()[7]
+    models = {name: server.entry(model=name, concurrency=1, **PRICED) for name in ("fussy", "poor")}
+    project = Project(tmp_path, suites={"s": suite}, models=models)
+    output = project.run(fails=True)
+    for text in (output, page := (tmp_path / "results/report.html").read_text()):
+        assert "poor is incomplete in s, with 10 of 40 replies" in text and f"in s: {cursed.item_id}." in text
+    assert "<b>odd" not in page and set(project.table("metrics").model) == {"fussy"}
+    assert (project.metric("fussy").n, project.metric("fussy", "failed").value) == (40, 1 / 40)
+    server.respond, server.requests[:] = by_prompt, []
+    assert "incomplete" not in project.run()
+    assert len(server.requests) == 1 + 30 and project.metric("fussy", "failed").value == 0
+    assert not jobs_in(project.run())
+
+
+@pytest.mark.slow
+def test_a_changed_setting_stops_every_shard_until_it_is_allowed(suites, server, tmp_path):
+    project = Project(tmp_path, suites=suites, models={"m": server.entry(**PRICED, limit=60)}, shard_size=60)
+    project.run(target := "results/scores/m/s.parquet")
+    project.config |= {"shard_size": 20, "models": {"m": server.entry(**PRICED, limit=60, revision=2)}}
+    paid = len(server.requests)
+    assert "`revision` changed from unset to 2" in project.run(fails=True) and len(server.requests) == paid
+    project.run(target, "--config", "ask_again=true")
+    assert len(server.requests) == 2 * paid
+
+
+@pytest.mark.slow
+def test_a_models_own_resources_leave_the_others_the_profiles(suites, server, tmp_path):
+    models = {"big": server.entry(resources={"slurm_partition": "gpu"}), "small": server.entry(model="small")}
+    models["served"] = {"provider": "openai", "model": "x", "serve": "true {port}"}
+    output = Project(tmp_path, suites=suites, models=models).run("-n", "--default-resources", "slurm_partition=cpu")
+    found = dict(re.findall(r"wildcards: model=(\w+), .*shard=0\n(?:.*\n)+? +resources: (.*)", output))
+    assert "slurm_partition=gpu" in found["big"] and "slurm_partition=cpu" in found["small"]
+    assert re.search(r"api_\d=1", found["served"])
 
 
 def test_plan_calls_nobody_and_counts_less_what_a_budget_let_through(suites, server, tmp_path):

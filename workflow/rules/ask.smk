@@ -35,7 +35,7 @@ rule ask:
         server=SERVER_LOG,
     conda:
         conda_env
-    threads: ask_resource("threads")
+    threads: ask_threads
     resources:
         **ask_resources(),
     params:

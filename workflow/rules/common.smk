@@ -11,7 +11,7 @@ from entailbench.config.load import load_config
 from entailbench.core.code_versions import code_version
 from entailbench.core.errors import UserError
 from entailbench.core.files import file_digest
-from entailbench.core.runs import begin_run, errors_of_run
+from entailbench.core.runs import begin_run, errors_of_run, is_unfinished, warnings_of_run
 from entailbench.wording.templates import templates_path
 from entailbench.validation.sections import NAME
 
@@ -47,7 +47,7 @@ if not workflow.deployment_settings.deployment_method:
 
 
 onerror:
-    print(errors_of_run(), file=sys.stderr, flush=True)
+    print(warnings_of_run() + errors_of_run(), file=sys.stderr, flush=True)
 
 
 wildcard_constraints:

@@ -8,3 +8,7 @@ onsuccess:
     tolerate_any_locale()
     for path in (path for path in BEFORE if modified(path) != BEFORE[path]):
         print(Path(path).read_text(encoding="utf-8") if path == SUMMARY else f"Exported: {path}", flush=True)
+    print(warnings_of_run(), end="", file=sys.stderr, flush=True)
+    if is_unfinished():
+        print(errors_of_run(), file=sys.stderr, flush=True)
+        sys.exit(1)

@@ -15,16 +15,15 @@ rule ask_in_rounds:
         server=ROUNDS_LOG,
     conda:
         conda_env
-    threads: ask_resource("threads")
+    threads: ask_threads
     resources:
         **ask_resources(),
     params:
-        **step(
+        **asking_step(
             "rounds.ask_in_rounds",
-            model_files,
-            {"server_log": lambda wildcards: ROUNDS_LOG.format(**wildcards)},
+            ROUNDS_LOG,
+            retry_marker,
             config=model_config,
-            seed=SEED,
             asked_splits=asked_splits,
             width=lambda wildcards: CONFIG.suites[wildcards.suite].adaptive_width,
             budget_usd=CONFIG.general.budget_usd,

@@ -44,9 +44,29 @@ def model_files(wildcards):
     return [*model.input_files(), inspect.getfile(type(model)), *wording]
 
 
+def asking_step(name, server_log, retry_marker, **values):
+    """A job with a `retry_marker` lets the run go on if its model stops. It touches the marker to be run again."""
+    untracked = {"server_log": lambda wildcards: server_log.format(**wildcards), "retry_marker": retry_marker}
+    untracked |= CONFIG.general.model_dump(include={"budget_usd", "ask_again"})
+    values["last_failure"] = lambda wildcards: (marker := retry_marker(wildcards)) and time_at_start(marker)
+    return step(name, model_files, untracked, seed=SEED, **values)
+
+
+@cache
+def time_at_start(path):
+    return modified(path)
+
+
+def retry_marker(wildcards):
+    """Replies that word a suite's prompts have none, since nothing can go on without them."""
+    if wildcards.get("part") == "remind" or wildcards.get("part") in (None, *CONFIG.suites[wildcards.suite].parts()):
+        shard = f"{wildcards.part}-{wildcards.shard}" if wildcards.get("part") else "rounds"
+        return f"results/models/{wildcards.model}/{wildcards.suite}/{shard}.retry"
+    return None
+
+
 def ask_step(config, shards, splits=None):
-    untracked = {"budget_usd": CONFIG.general.budget_usd, "server_log": lambda w: SERVER_LOG.format(**w)}
-    return step("ask.ask", model_files, untracked, config=config, shards=shards, seed=SEED, asked_splits=splits)
+    return asking_step("ask.ask", SERVER_LOG, retry_marker, config=config, shards=shards, asked_splits=splits)
 
 
 def is_asked_in_rounds(model, suite):
@@ -90,7 +110,20 @@ def resources_of(model):
 
 
 def ask_resource(name):
-    return lambda wildcards: resources_of(wildcards.model).get(name)
+    """A model that does not set the resource gets the profile's default, which a value of None would erase."""
+    defaults = workflow.resource_settings._parsed_default_resources
+
+    def resource(wildcards, input, threads, attempt, rulename, async_run):
+        if name in (own := resources_of(wildcards.model)) or name not in defaults:
+            return own.get(name)
+        job = {"input": input, "threads": threads, "attempt": attempt, "rulename": rulename, "async_run": async_run}
+        return defaults[name].evaluate(wildcards, **job).value
+
+    return resource
+
+
+def ask_threads(wildcards):
+    return resources_of(wildcards.model)["threads"]
 
 
 def ask_resources():
@@ -98,6 +131,8 @@ def ask_resources():
     names = {name for model in MODELS for name in resources_of(model)} | set(USUAL_RESOURCES)
     resources = {name: ask_resource(name) for name in sorted(names - {"threads"})}
     queues = {name: model.queue([one for one in MODELS.values() if one is not model]) for name, model in MODELS.items()}
+    if not workflow.non_local_exec:
+        queues = {name: model.local_queue() or queues[name] for name, model in MODELS.items()}
     for number, queue in enumerate(sorted(set(queues.values()) - {None})):
         workflow.register_resource(f"api_{number}", 1)
         resources[f"api_{number}"] = lambda wildcards, queue=queue: int(queues[wildcards.model] == queue)

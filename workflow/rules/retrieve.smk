@@ -36,6 +36,7 @@ rule retrieve:
             local_sources,
             SOURCE_DIRS,
             entries=lambda wildcards: as_entries(CONFIG.suites[wildcards.suite].source_files()),
+            encoding=lambda wildcards: CONFIG.suites[wildcards.suite].encoding,
         ),
     shell:
         RUN_STEP

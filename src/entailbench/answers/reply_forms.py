@@ -1,5 +1,6 @@
-"""Writes replies in the form that a prompt asks for, and gives that form as a grammar."""
+"""Writes replies in the form that a prompt asks for, and gives that form as a grammar or a JSON schema."""
 
+import json
 import re
 from collections.abc import Sequence
 
@@ -42,3 +43,23 @@ def reply_grammar(item: Item, mode: str) -> str:
     if item.reply_form == VERDICT:
         return f"{reasoning}FINAL_ANSWER: {answer}" if reasoning else answer
     return rf"{reasoning}ANSWER: {answer}\nCONFIDENCE: (0\.[0-9]|1\.0)\nREASONING_STEPS: [0-9]{{1,2}}"
+
+
+def reply_schema(item: Item, mode: str) -> str | None:
+    """Returns a JSON schema for the reply. It is in the request's key, so an edit voids stored replies."""
+    if item.answer_type not in ANSWER_TYPES:
+        return None
+    label = {"type": "string", "enum": list(item.spellings)}
+    fields: dict[str, object] = {"reasoning": {"type": "string"}} if mode == "cot" else {}
+    if item.proof_key:
+        fields |= {"answer": label, "proof": _list_of("integer"), "counterexample": _list_of("string")}
+    elif item.reply_form == VERDICT:
+        fields |= {"final_answer": label}
+    else:
+        fields |= {"answer": label if ANSWER_TYPES[item.answer_type].labels else _list_of("string")}
+        fields |= {"confidence": {"type": "number"}, "reasoning_steps": {"type": "integer"}}
+    return json.dumps({"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False})
+
+
+def _list_of(kind: str) -> dict[str, object]:
+    return {"type": "array", "items": {"type": kind}}

@@ -31,6 +31,8 @@ class Price(Section):
     input: Money
     output: Money
     cached_input: Money | None = None
+    cache_write_input: Money | None = None
+    """For tokens that the server says it wrote to its cache. By default they cost 1.25 times `input`."""
 
 
 class Model(Section):

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from entailbench.asking.provider import Prompt
 from entailbench.asking.store import Store
 from entailbench.core import seeds, tokens
-from entailbench.core.reply import TOO_LONG, Reply, Request
+from entailbench.core.reply import FAILED, TOO_LONG, Reply, Request
 
 NO_REPLY = "(no reply)"  # Some providers refuse a conversation that has an empty message.
 
@@ -14,6 +15,11 @@ NO_REPLY = "(no reply)"  # Some providers refuse a conversation that has an empt
 def _without_think_tags(reply: str) -> str:
     """The result is in the next turn's key, so a change to it would void stored replies."""
     return re.split(r"(?i)<think(?:ing)?>", re.split(r"(?i)</think(?:ing)?>", reply)[-1])[0]
+
+
+def _failure_key(key: str) -> str:
+    """Returns the key under which a failure is noted. The note is no reply: it only sends the request last."""
+    return seeds.digest(key, FAILED)
 
 
 class Conversations:
@@ -48,7 +54,8 @@ class Conversations:
             self._advance()
 
     def keep(self, key: str, reply: Reply) -> None:
-        self._store.add(self._too_long_key(key) if reply.status == TOO_LONG else key, reply)
+        aliases = {TOO_LONG: self._too_long_key, FAILED: _failure_key}
+        self._store.add(aliases[reply.status](key) if reply.status in aliases else key, reply)
         self.replies[key] = reply
 
     def reply_to(self, number: int) -> Reply | None:
@@ -64,8 +71,14 @@ class Conversations:
             found = self._store.find([*aliases, *keys])
             self.replies |= {aliases[key]: reply for key, reply in found.items() if key in aliases}
             self.replies |= {key: reply for key, reply in found.items() if key not in aliases}
-            for number in ready:
-                if not self.reply_to(number) and self._is_too_long(number):
+            failures = self._store.find([_failure_key(key) for key in keys - self.replies.keys()])
+            for number in (number for number in ready if not self.reply_to(number)):
+                request = self.requests[number]
+                if _failure_key(request.key) in failures:
+                    self.requests[number] = replace(request, failed_before=True)
+                if self._status_before(number) == FAILED:
+                    self.replies[request.key] = Reply(FAILED, error="an earlier turn of its dialogue failed")
+                elif self._is_too_long(number):
                     self.replies[self.requests[number].key] = Reply(TOO_LONG, prompt_tokens=0, completion_tokens=0)
                     self.held_back.add(self.requests[number].key)
 
@@ -78,11 +91,16 @@ class Conversations:
         # Earlier thinking is removed here. If a chat template dropped it, the server would seem to cut the prompt.
         said = _without_think_tags(self.replies[before.key].text).strip() or NO_REPLY
         history = (*before.history, before.prompt, said)
-        return Request(self._store.key(prompt.text, grammar, prompt.repeat, history), prompt.text, grammar, history)
+        # After a failure the turn is not sent, and must not find the reply to a turn that followed an empty one.
+        asked = (*history, FAILED) if self._status_before(number) == FAILED else history
+        return Request(self._store.key(prompt.text, grammar, prompt.repeat, asked), prompt.text, grammar, history)
+
+    def _status_before(self, number: int) -> str | None:
+        before = self.reply_to(self.previous[number]) if number in self.previous else None
+        return before.status if before else None
 
     def _is_too_long(self, number: int) -> bool:
-        before = self.reply_to(self.previous[number]) if number in self.previous else None
-        if before and before.status == TOO_LONG:
+        if self._status_before(number) == TOO_LONG:
             return True
         return self._window is not None and tokens.estimate(self.requests[number].text) > self._window
 

@@ -7,6 +7,7 @@ from entailbench.core import tokens
 from entailbench.core.reply import Reply
 
 MILLION = 1e6
+CACHE_WRITE_FACTOR = 1.25
 
 
 class Priced(Protocol):
@@ -17,20 +18,33 @@ class Priced(Protocol):
     def output_cap(self) -> int | None: ...
 
 
-def token_cost(price: Price, prompt_tokens: float, completion_tokens: float, cached_tokens: float = 0) -> float:
+def _cache_write_price(price: Price) -> float:
+    return price.input * CACHE_WRITE_FACTOR if price.cache_write_input is None else price.cache_write_input
+
+
+def token_cost(
+    price: Price, prompt_tokens: float, completion_tokens: float, cached_tokens: float = 0, written_tokens: float = 0
+) -> float:
+    """The tokens that were read from the cache, and those that were written to it, are among the prompt's tokens."""
     cached = min(cached_tokens, prompt_tokens) if price.cached_input is not None else 0
-    reading = (prompt_tokens - cached) * price.input + cached * (price.cached_input or 0)
-    return (reading + completion_tokens * price.output) / MILLION
+    written = min(written_tokens, prompt_tokens - cached)
+    reading = (prompt_tokens - cached - written) * price.input + cached * (price.cached_input or 0)
+    return (reading + written * _cache_write_price(price) + completion_tokens * price.output) / MILLION
 
 
 def reply_cost(price: Price | None, reply: Reply) -> float | None:
     """Returns what the reply cost in dollars, or None if the price or the token counts are unknown."""
     if price is None or reply.prompt_tokens is None or reply.completion_tokens is None:
         return None
-    return token_cost(price, reply.prompt_tokens, reply.completion_tokens, reply.cached_tokens or 0)
+    cache = reply.cached_tokens or 0, reply.cache_write_tokens or 0
+    return token_cost(price, reply.prompt_tokens, reply.completion_tokens, *cache)
 
 
 def ceiling(model: Priced, prompt: str, unknown_replies: int = 0) -> float:
     """Returns the most that a request can cost. It will also hold `unknown_replies` replies that are yet to come."""
+    if not (price := model.price):
+        return 0.0
     cap = model.output_cap or 0
-    return token_cost(model.price, tokens.upper_bound(prompt) + unknown_replies * cap, cap) if model.price else 0.0
+    read = tokens.upper_bound(prompt) + unknown_replies * cap
+    # The bound is about four times the real count, which leaves room for cache writes at their usual price.
+    return max(token_cost(price, read, cap), token_cost(price, read, cap, 0, read) if price.cache_write_input else 0)

@@ -15,7 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from entailbench.core.errors import require_format
+from entailbench.core import runs
+from entailbench.core.errors import UserError, require_format, writing
 
 NANO = 10**9  # Amounts are whole nanodollars, so that sums are exact.
 FORMAT_VERSION = 1
@@ -116,26 +117,28 @@ class Ledger:
             self._folder.mkdir(parents=True, exist_ok=True)
         line = {"format": FORMAT_VERSION, "spent": totals.spent, "claimed": totals.claimed, "closed": closed}
         # Other NFS clients see a write only once the file is closed. The leading newline ends any half-written line.
-        file = os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
-        try:
-            if os.write(file, entry := b"\n" + json.dumps(line).encode()) < len(entry):
-                raise OSError(f"{self._path} could not be written. Is the disk full?")
-        finally:
-            os.close(file)
+        # A new file gets its name only once it has a line, so a file without one has been damaged.
+        path = self._path if self._is_open or Path(self._path).exists() else f"{self._path}.{os.getpid()}.new"
+        with writing(self._path):
+            with open(path, "ab") as file:  # noqa: PTH123
+                file.write(b"\n" + json.dumps(line).encode())
+            if path != self._path:
+                Path(path).replace(self._path)
         self.own, self._is_open = totals, not closed
 
     def _last_totals(self, name: str) -> Totals:
-        with (self._folder / name).open("rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
-            lines = file.read().split(b"\n")[1:]
-        for line in reversed(lines):
-            try:
-                entry = json.loads(line)
-            except ValueError:
-                continue
-            require_format(self._folder / name, entry["format"], FORMAT_VERSION)
-            totals = Totals(entry["spent"], entry["claimed"])
-            if entry["closed"]:
-                self._closed[name] = totals
-            return totals
-        return Totals()
+        with (path := self._folder / name).open("rb") as file:
+            for start in (max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES), 0):
+                file.seek(start)
+                for line in reversed(file.read().split(b"\n")[bool(start) :]):
+                    with suppress(ValueError, KeyError, TypeError):  # A half-written or stray line.
+                        require_format(path, (entry := json.loads(line))["format"], FORMAT_VERSION)
+                        totals = Totals(int(entry["spent"]), int(entry["claimed"]))
+                        if entry["closed"]:
+                            self._closed[name] = totals
+                        return totals
+        damage = f"{path} is empty or damaged, so what it says was spent is unknown."
+        if self._budget is not None:
+            raise UserError(f"{damage} Restore it. Or else delete it, and lower `budget_usd` by what your bill shows.")
+        runs.warn(damage)
+        return self._closed.setdefault(name, Totals())

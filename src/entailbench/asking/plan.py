@@ -122,7 +122,7 @@ def plan_run(
     return "\n".join([_format_plans(plans, budget_usd, Ledger(store, budget_usd).totals()), *notes])
 
 
-def _money(amount: float | None) -> str:
+def money(amount: float | None) -> str:
     return "unknown" if amount is None else f"${amount:,.{4 if 0 < amount < 1 else 2}f}"
 
 
@@ -134,22 +134,22 @@ def _format_plans(plans: dict[str, Plan], budget_usd: float | None, totals: Tota
         stored = len(plan.keys) - plan.too_long - plan.on_the_way - len(plan.to_ask)
         counts = [len(plan.keys), stored, plan.too_long, plan.on_the_way, len(plan.to_ask)]
         counts += [plan.prompt_tokens, plan.reply_tokens]
-        rows.append([name, *(f"{count:,}" for count in counts), *map(_money, plan.dollars)])
+        rows.append([name, *(f"{count:,}" for count in counts), *map(money, plan.dollars)])
     columns = zip(*(plan.dollars for plan in plans.values()), strict=True)
     sums = [None if None in column else sum(column) for column in columns]
-    rows.append(["total", *[""] * 7, *map(_money, sums)])
+    rows.append(["total", *[""] * 7, *map(money, sums)])
     lines = [
         tabulate(rows, _HEADERS, disable_numparse=True, colalign=["left", *["right"] * 9]),
         "",
         "Prompt tokens are estimated. Reply tokens are the mean of the model's stored replies, or else a guess that",
         "leaves out thinking: run a reasoning model with a small `limit` first.",
         "A request is on the way if it is in an open batch, or if an entry above makes the same one.",
-        f"Spent so far: {_money(totals.spent / NANO)}, and {_money(totals.claimed / NANO)} is held for open requests.",
+        f"Spent so far: {money(totals.spent / NANO)}, and {money(totals.claimed / NANO)} is held for open requests.",
     ]
     if budget_usd is not None:
         room = max(budget_usd - (totals.spent + totals.claimed) / NANO, 0)
         needed = (sums[0] or 0) + max(plan.dearest for plan in plans.values())
         verdict = ", so the run is likely to stop early" if needed > room else ""
-        lines.append(f"Left of `budget_usd`: {_money(room)}{verdict}.")
+        lines.append(f"Left of `budget_usd`: {money(room)}{verdict}.")
         lines += filter(None, (plan.model.budget_obstacle() for plan in plans.values() if plan.to_ask))
     return "\n".join(lines)

@@ -131,6 +131,10 @@ class Provider(Protocol[M]):
         """Names the queue in which this model's jobs run one at a time, if any. `others` are the run's other models."""
         return None
 
+    def local_queue(self) -> str | None:
+        """Names a further queue for runs on one machine, where no scheduler hands out its devices."""
+        return None
+
     def describe(self) -> dict[str, Any]:
         """Returns the config for the report's provenance, without secrets."""
         return _without_secrets(self.config.model_dump(mode="json", exclude_defaults=True))  # type: ignore[no-any-return]

@@ -1,27 +1,54 @@
 """Asks a model for a shard's replies, and returns them as a table."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import pyarrow as pa
 
+from entailbench.asking import costs
 from entailbench.asking.config import LanguageModel
-from entailbench.asking.provider import Prompt, Provider, Session, Shard, checked_reply, prompts_of
+from entailbench.asking.provider import Exchange, Prompt, Provider, Session, Shard, checked_reply, prompts_of
+from entailbench.asking.store import Store
+from entailbench.asking.stored import StoredProvider
 from entailbench.core.errors import UserError
+from entailbench.core.reply import UNANSWERED, Reply
 from entailbench.results import schemas
 
 
-def ask_shard(provider: Provider[Any], shard: Shard, session: Session) -> pa.Table:
-    run = {"suite": shard.suite, "part": shard.part, "model": provider.name}
-    rows: list[dict[str, Any]] = [
-        run
+def _rows(model: str, shard: Shard, exchanges: Iterable[Exchange]) -> list[dict[str, Any]]:
+    return [
+        {"suite": shard.suite, "part": shard.part, "model": model}
         | {"item_id": prompt.item.item_id, "mode": prompt.mode, "repeat": prompt.repeat}
-        | {**vars(checked_reply(provider.name, reply)), "request": request, "cost_usd": cost}
-        for prompt, reply, request, cost in provider.answer(shard, session)
+        | {**vars(reply), "request": request, "cost_usd": cost}
+        for prompt, reply, request, cost in exchanges
     ]
-    config, given = provider.config, Counter((row["item_id"], row["mode"], row["repeat"]) for row in rows)
-    prompts = prompts_of(shard.items, config) if isinstance(config, LanguageModel) else map(Prompt, shard.items)
-    due = Counter((prompt.item.item_id, prompt.mode, prompt.repeat) for prompt in prompts)
+
+
+def _prompts(provider: Provider[Any], shard: Shard) -> list[Prompt]:
+    config = provider.config
+    return prompts_of(shard.items, config) if isinstance(config, LanguageModel) else list(map(Prompt, shard.items))
+
+
+def unfinished_shard(provider: Provider[Any], shard: Shard, session: Session, cause: str) -> pa.Table:
+    """Returns the replies that the store has for a shard, and an `unanswered` row with the cause for each other."""
+    exchanges = [Exchange(prompt, Reply(UNANSWERED, error=cause)) for prompt in _prompts(provider, shard)]
+    if isinstance(provider, StoredProvider):
+        work = provider.conversations(shard.items, Store(session.store, provider.config.identity()))
+        for number, request in work.requests.items():
+            if reply := work.reply_to(number):
+                cost = costs.reply_cost(provider.price, reply)
+                exchanges[number] = Exchange(work.prompts[number], reply, request.key, cost)
+    return pa.Table.from_pylist(_rows(provider.name, shard, exchanges), schemas.REPLIES)
+
+
+def ask_shard(provider: Provider[Any], shard: Shard, session: Session) -> pa.Table:
+    exchanges = [Exchange(*exchange) for exchange in provider.answer(shard, session)]
+    for exchange in exchanges:
+        checked_reply(provider.name, exchange.reply)
+    rows = _rows(provider.name, shard, exchanges)
+    given = Counter((row["item_id"], row["mode"], row["repeat"]) for row in rows)
+    due = Counter((prompt.item.item_id, prompt.mode, prompt.repeat) for prompt in _prompts(provider, shard))
     if given != due:
         key = min((given - due) | (due - given))
         fault = f"gave {given[key]} replies to {key[0]} ({key[1]}, repeat {key[2]}), and not {due[key]}"

@@ -11,6 +11,7 @@ from entailbench.asking.conversations import Conversations
 from entailbench.asking.ledger import Ledger, nanodollars
 from entailbench.asking.provider import Exchange, Prompt, Provider, Session, Shard, checked_reply, prompts_of
 from entailbench.asking.store import Store
+from entailbench.asking.watch import Watch
 from entailbench.core.errors import BudgetSpent, UserError
 from entailbench.core.item import Item
 from entailbench.core.progress import Progress, log
@@ -47,7 +48,7 @@ class StoredProvider(Provider[M]):
             ledger.settle(ceiling, ceiling if cost is None else nanodollars(cost))
 
     def grammar(self, prompt: Prompt) -> str | None:
-        """Returns a regular expression that the reply will be held to, if the model can be held to one."""
+        """Returns what the reply will be held to, such as a regular expression, if the model can be held to it."""
         return None
 
     def deterministic_keys(self) -> dict[str, Any]:
@@ -84,19 +85,22 @@ class StoredProvider(Provider[M]):
             work = self.conversations(shard.items, store)
             needed = len(work.missing()) + len(work.waiting)
             log.info("%d replies, of which %d need a request", len(work.prompts), needed)
-            progress = Progress("Replies", needed)
+            progress, watch = Progress("Replies", needed), Watch(self.name, work)
 
             def keep(key: str, reply: Reply) -> None:
                 work.keep(key, checked_reply(self.name, reply))
                 progress.advance()
+                watch.see(key, reply)
 
             if needed:
                 self.require_keepable_budget(session.budget_usd)
+                ledger.totals()  # This finds a damaged file before any money is claimed.
                 store.open()
                 try:
                     self.send(work.rounds(), keep, ledger, session)
                 except UserError as error:
                     raise (BudgetSpent(str(error)) if ledger.fell_short else error) from None
+                watch.finish(store)
         if work.held_back:
             log.warning("%d prompts are over the context window; they are not sent, and score 0", len(work.held_back))
         keys = [work.requests[number].key for number in range(len(work.prompts))]

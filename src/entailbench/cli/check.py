@@ -29,7 +29,8 @@ def _java_version() -> str:
 
 
 def _check_suite(config: Config, name: str) -> str:
-    suite, sources = config.suites[name], SourceReader(config.general.source_dirs, may_download=False)
+    suite = config.suites[name]
+    sources = SourceReader(config.general.source_dirs, may_download=False, encoding=suite.encoding)
     try:
         return kinds()[suite.kind].check(suite, sources)
     except NotOnDisk as url:

@@ -47,7 +47,7 @@ models:
   # local: {{provider: openai, model: my-model, base_url: "http://127.0.0.1:8000/v1"}}
   # gpt:
   #   provider: openai
-  #   model: gpt-5-mini
+  #   model: MODEL # The name in your provider's list of models.
   #   base_url: https://api.openai.com/v1
   #   api_key_env: OPENAI_API_KEY
   #   params: {{max_completion_tokens: 8000}}

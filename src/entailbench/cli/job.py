@@ -1,6 +1,7 @@
 """Runs one step of the workflow. The rule's files and parameters come on standard input, as JSON."""
 
 import atexit
+import errno
 import gc
 import importlib
 import json
@@ -12,7 +13,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from entailbench.core import runs
-from entailbench.core.errors import UserError
+from entailbench.core.errors import UserError, writing
 from entailbench.core.progress import log
 from entailbench.steps.job import Job
 
@@ -56,4 +57,9 @@ def job(name: str, log_file: Path) -> None:
     except UserError as error:
         if "suite" in given.values:
             error.add_note(f"In suite {given['suite']}: ")
+        raise
+    except OSError as error:  # An error from writing to an open file does not name the file.
+        if error.errno in (errno.ENOSPC, errno.EDQUOT) and not error.filename:
+            with writing(", ".join(path for paths in given.output_files.values() for path in paths) or log_file):
+                raise
         raise

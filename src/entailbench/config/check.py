@@ -45,6 +45,8 @@ class General(Section):
     """Folders that are searched by checksum before any download."""
     budget_usd: Money | None = None
     """The most that all runs on this store may spend, together."""
+    ask_again: bool = False
+    """Lets a run pay again for a large share of what a model has answered."""
     shard_size: Count = 5000
     """The most requests in one job that asks a model."""
     skip_models: Annotated[list[str], BeforeValidator(_split_at_commas)] = []

@@ -1,7 +1,8 @@
 """The one exception that users are meant to read."""
 
 import difflib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 
 class UserError(Exception):
@@ -14,6 +15,16 @@ def require_format(path: object, found: int, known: int) -> None:
         raise UserError(
             f"{path} was written by a newer entailbench, in format {found}; this one reads up to {known}. Upgrade it."
         )
+
+
+@contextmanager
+def writing(path: object) -> Iterator[None]:
+    """Names the file in an error from writing it. The system's own message, as for a full disk, does not."""
+    try:
+        yield
+    except OSError as error:
+        fix = "Make room there, or let it be written, and run again."
+        raise UserError(f"{path} could not be written: {error.strerror or error}. {fix}") from None
 
 
 def suggestion(word: str, known: Collection[str]) -> str:

@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 OK, TRUNCATED, REFUSED, FILTERED, TOO_LONG = "ok", "truncated", "refused", "filtered", "too_long"
 MISSING, UNREADABLE = "missing", "unreadable"
-STATUSES = (OK, TRUNCATED, REFUSED, FILTERED, TOO_LONG, MISSING)  # Of a reply. Only a score can be UNREADABLE.
+FAILED = "failed"  # The request kept failing while others were answered. It is tried again in the next run.
+UNANSWERED = "unanswered"  # The model was stopped first. It then gets no scores, so no score has this status.
+STATUSES = (OK, TRUNCATED, REFUSED, FILTERED, TOO_LONG, MISSING, FAILED)  # A provider's. A score can be UNREADABLE too.
+ANSWERED = (OK, TRUNCATED, REFUSED)  # These show that the model's settings work.
 ZERO_SHOT = "zero_shot"
 
 
 @dataclass(frozen=True)
 class Request:
-    """One call to a model. `key` hashes all that is sent, and `grammar` is a regular expression for the whole reply.
+    """One call to a model. `key` hashes all that is sent, and `grammar` is what the reply will be held to.
 
     `history` holds a dialogue's earlier prompts, each followed by the model's reply to it.
     """
@@ -21,6 +24,7 @@ class Request:
     prompt: str
     grammar: str | None = None
     history: tuple[str, ...] = ()
+    failed_before: bool = False
 
     @property
     def messages(self) -> list[dict[str, str]]:
@@ -42,6 +46,8 @@ class Reply:
     completion_tokens: int | None = None
     seconds: float | None = None
     cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    error: str | None = None  # Why the request failed or is unanswered.
 
 
 class Score(NamedTuple):

@@ -16,6 +16,8 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
+from entailbench.core.progress import log
+
 RUN_VARIABLE = "ENTAILBENCH_RUN"
 SECONDS_BETWEEN_CHECKS = 0.2
 
@@ -74,26 +76,56 @@ def end_with_run() -> None:
         threading.Thread(target=watch, args=(Path(run),), daemon=True).start()
 
 
-def stop_model(name: str) -> None:
-    """Marks the model as stopped for this run, which tells its other shards to send no requests."""
+def _notes(kind: str) -> list[str]:
+    paths = sorted(Path(os.environ[RUN_VARIABLE]).glob(f"{kind}@*")) if RUN_VARIABLE in os.environ else []
+    return list(dict.fromkeys(path.read_text(encoding="utf-8") for path in paths))
+
+
+def _note(kind: str, message: str) -> None:
     if run := os.environ.get(RUN_VARIABLE):
-        with suppress(FileNotFoundError):
-            Path(run, f"stopped-{name}").touch()
+        with suppress(OSError):
+            Path(run, f"{kind}@{time.time_ns()}-{os.getpid()}").write_text(message, "utf-8", "backslashreplace")
 
 
-def is_stopped(name: str) -> bool:
-    return RUN_VARIABLE in os.environ and Path(os.environ[RUN_VARIABLE], f"stopped-{name}").exists()
+def stop_model(name: str, cause: str) -> None:
+    """Marks the model as stopped for this run, which tells its other shards to send no requests."""
+    _note(f"stopped-{name}", cause)
+
+
+def why_stopped(name: str) -> str | None:
+    return next((cause or f"models.{name} was stopped." for cause in _notes(f"stopped-{name}")), None)
 
 
 def note_error(message: str) -> None:
     """Saves a job's error to be shown at the end of the run, where Snakemake's own messages do not bury it."""
-    if run := os.environ.get(RUN_VARIABLE):
-        with suppress(OSError):
-            Path(run, f"error-{time.time_ns()}-{os.getpid()}").write_text(message, "utf-8", "backslashreplace")
+    _note("error", message)
+
+
+def note_unfinished(message: str) -> None:
+    """Saves an error after which the job writes its files all the same. The run goes on, and fails at its end."""
+    log.error("Error: %s", message)
+    _note("error", message)
+    _note("unfinished", "")
+
+
+def is_unfinished() -> bool:
+    return bool(_notes("unfinished"))
+
+
+def warn(message: str) -> None:
+    """Logs a warning now, and saves it to be shown again at the end of the run."""
+    log.warning("%s", message)
+    _note("warning", message)
+
+
+def _listed(heading: str, kind: str) -> str:
+    return f"\n{heading}:\n\n" + "\n\n".join(messages) + "\n" if (messages := _notes(kind)) else ""
+
+
+def warnings_of_run() -> str:
+    return _listed("Warnings", "warning")
 
 
 def errors_of_run() -> str:
     """Returns the distinct errors that this run's jobs saved, under a heading, or "" if there are none."""
-    paths = sorted(Path(os.environ[RUN_VARIABLE]).glob("error-*")) if RUN_VARIABLE in os.environ else []
-    messages = dict.fromkeys(path.read_text(encoding="utf-8") for path in paths)
-    return "\nWhat went wrong:\n\n" + "\n\n".join(messages) + "\n" if messages else ""
+    return _listed("What went wrong", "error")

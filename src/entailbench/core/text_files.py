@@ -7,29 +7,47 @@ from collections.abc import Iterator
 
 from entailbench.core.errors import UserError
 
+_MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF32_BE: "utf-32", codecs.BOM_UTF8: "utf-8-sig"}
+_MARKS |= {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_BINARY = (b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1")
+
+
+def _encoding_of(content: bytes, otherwise: str) -> str:
+    return next((encoding for mark, encoding in _MARKS.items() if content.startswith(mark)), otherwise)
+
+
+def _is_windows_1252(content: bytes) -> bool:
+    """Says whether most of what is not ASCII is not UTF-8 either. Excel saves CSV so in Western Europe and America."""
+    text = content.decode("utf-8", errors="replace")
+    return len(re.findall("[^\x00-\x7f\ufffd]", text)) < text.count("\ufffd")
+
 
 def decode_leniently(content: bytes) -> str:
-    """Decodes the bytes as UTF-16 if a byte-order mark says so, or else as UTF-8, or failing that as Windows-1252."""
-    try:
-        return content.decode("utf-16" if content[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig")
-    except UnicodeError:
-        return content.decode("cp1252", errors="replace")
+    """Decodes the start of a file, for a guess at its kind."""
+    return content.decode(_encoding_of(content, "cp1252" if _is_windows_1252(content) else "utf-8"), errors="replace")
 
 
-def decode_text(name: str, content: bytes) -> str:
-    """Decodes leniently, but refuses UTF-8 with a few bad bytes: as Windows-1252, all its accents would be garbled."""
+def decode_text(name: str, content: bytes, encoding: str | None = None) -> str:
+    """Decodes by the byte-order mark, or else by `encoding`. With neither, a file is UTF-8 or Windows-1252."""
     try:
-        content.decode("utf-8")
+        return content.decode(chosen := _encoding_of(content, encoding or "utf-8"))
+    except LookupError:
+        raise UserError(f"{name} states an unknown encoding, {encoding}. Save it as UTF-8.") from None
     except UnicodeDecodeError as error:
-        text = content.decode("utf-8", errors="replace")
-        if content[:2] not in (codecs.BOM_LE, codecs.BOM_BE) and len(re.findall("[\x80-\ufffc]", text)) >= text.count(
-            "\ufffd"
-        ):
-            line = content.count(b"\n", 0, error.start) + 1
-            raise UserError(
-                f"{name}, line {line} has a character that is not UTF-8, as the rest is. Type it again."
-            ) from None
-    return decode_leniently(content)
+        if chosen == "utf-8" and not encoding and _is_windows_1252(content):
+            return decode_leniently(content)
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UserError(
+            f"{name}, line {line} has a character that is not {chosen.upper().removesuffix('-SIG')}. Type it again, "
+            "or save the file as UTF-8, or give the suite's `encoding`."
+        ) from None
+
+
+def as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
+    """Rewrites a text file that is in `encoding`. The byte-order mark overrides any declaration inside it."""
+    if not encoding or content.startswith(_BINARY):
+        return content
+    return decode_text(name, content, encoding).encode("utf-8-sig")
 
 
 def json_records(name: str, content: bytes) -> Iterator[tuple[str, object]]:

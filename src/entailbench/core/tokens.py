@@ -18,13 +18,18 @@ def upper_bound(prompt: str) -> int:
 
 
 def was_cut(prompt: str, counted: int) -> bool:
-    """Returns whether the server's token count is so low that the server must have truncated the prompt.
+    """Returns whether the server's token count is so low that the server may have truncated the prompt.
 
-    Tokenizers split at least at words and punctuation. A count well under the number of words therefore shows a cut,
-    and so does one that is under the number of words and punctuation marks and is close to a multiple of 512.
+    Tokenizers split at least at words and punctuation. A count well under the number of words therefore shows a cut.
+    One that is under the number of words and punctuation marks, and is close to a multiple of 512, suggests one.
     """
     if counted < SMALLEST_WINDOW or counted >= len(prompt) / 3:  # The second test is a fast path.
         return False
     if (counted + 4) % 512 <= 8 and counted < 0.95 * len(_PIECES.findall(prompt)):
         return True
+    return is_too_few(prompt, counted)
+
+
+def is_too_few(prompt: str, counted: int) -> bool:
+    """Returns whether the count is well under the number of words, which no tokenizer's is."""
     return counted < 0.85 * len(prompt.split())

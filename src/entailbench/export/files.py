@@ -12,6 +12,7 @@ import jinja2
 from entailbench.core.code_versions import files_needed_by
 from entailbench.core.files import PACKAGE
 from entailbench.core.item import PROOF, TEST
+from entailbench.export.licenses import hub_license
 from entailbench.results.tables import Row
 
 _TEX_ESCAPES = str.maketrans({sign: f"\\{sign}" for sign in "#$%&_"})
@@ -43,6 +44,7 @@ def write_export(out: Path, name: str, items: Sequence[Row], has_prompts: bool, 
         "singles": singles,
         "turns": len(tested) - singles,
         "has_proofs": any(item["answer_type"] == PROOF for item in items),
+        "hub_license": hub_license(about["settings"].get("license")),
     } | dict(about)
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     templates = jinja2.Environment(

@@ -22,10 +22,20 @@ def _as_version(value: object) -> object:
     return str(value) if isinstance(value, int) else value
 
 
+def _check_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError("is not a known encoding; write one such as utf-8, cp1251 or shift_jis") from None
+    return name
+
+
 class Suite(Section):
     kind: Any
     enabled: bool = True
     """False leaves the suite out of runs."""
+    encoding: Annotated[str, AfterValidator(_check_encoding)] | None = None
+    """The encoding of the source's text files, such as `cp1251` or `shift_jis`."""
     license: str | None = None
     """The source's licence, for exports. Hugging Face's ids, such as `cc-by-4.0`, are best."""
     credit: str | None = None

@@ -37,6 +37,7 @@ def kinds() -> dict[str, Kind[Any]]:
 
 def build_suite(name: str, suite: Suite, seed: int, sources: SourceReader) -> Iterator[Part]:
     """Builds the suite's parts with its kind. An item that the later stages would misread is an error."""
+    sources = replace(sources, encoding=suite.encoding)
     for part in (kind := kinds()[suite.kind]).build(name, suite, seed, sources):
         items = _validated_items(part, f"{name}/{part.name}/", suite)
         if (splits := Splits(suite.splits, seed)) and not kind.makes_splits:

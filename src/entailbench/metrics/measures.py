@@ -5,11 +5,11 @@ import pandas as pd
 
 from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core.item import ENTAILED, PROOF
-from entailbench.core.reply import FILTERED, MISSING, OK, REFUSED, TOO_LONG, TRUNCATED, UNREADABLE
+from entailbench.core.reply import FAILED, FILTERED, MISSING, OK, REFUSED, TOO_LONG, TRUNCATED, UNREADABLE
 from entailbench.metrics.cells import GROUPS, RUN, SPLITS
 from entailbench.metrics.intervals import Array, Statistic, amount, correlation, gaps, mean, share
 
-FAILURES = (UNREADABLE, TRUNCATED, REFUSED, FILTERED, TOO_LONG, MISSING)
+FAILURES = (UNREADABLE, TRUNCATED, REFUSED, FILTERED, TOO_LONG, MISSING, FAILED)
 LABELS = ("true", "false", "unknown")
 BINS = 10
 

@@ -22,6 +22,8 @@ REPLIES = extended(
     cost_usd=FLOAT,
     seconds=FLOAT,
     request=TEXT,
+    cache_write_tokens=INT,
+    error=TEXT,
 )
 SCORES = extended(
     _REPLY_KEY,

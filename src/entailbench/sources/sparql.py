@@ -2,18 +2,25 @@
 
 import http.client
 import json
+import os
+import re
 import time
 import urllib.error
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from importlib.metadata import version
+from itertools import count
+from pathlib import Path
 
 from SPARQLWrapper import JSON, POST, SPARQLExceptions, SPARQLWrapper
 
+from entailbench.core import retries, seeds
 from entailbench.core.errors import UserError
 from entailbench.core.progress import log
 
 IDS_PER_QUERY, ROWS_PER_PAGE = 200, 5000
-ATTEMPTS, FIRST_WAIT, LONGEST_RETRY_AFTER = 5, 2.0, 900
+RETRIES_AFTER_TIMEOUT = 4  # Fewer than usual, as each costs the endpoint a minute's work.
+DAYS_TO_RESUME = 7  # An older page would not fit those that are fetched now.
 Binding = dict[str, dict[str, str]]
 
 
@@ -22,8 +29,9 @@ class _TimedOut(Exception):
 
 
 class SparqlClient:
-    def __init__(self, url: str, contact: str, timeout_seconds: float) -> None:
-        self._url = url
+    def __init__(self, url: str, contact: str, timeout_seconds: float, pages: Path | None = None) -> None:
+        """Each query's result is kept in the folder `pages`, so that a pull that breaks off can resume."""
+        self._url, self._pages = url, pages
         self._wrapper = SPARQLWrapper(url, agent=f"entailbench/{version('entailbench')} ({contact})")
         self._wrapper.setMethod(POST)
         self._wrapper.setReturnFormat(JSON)
@@ -43,18 +51,38 @@ class SparqlClient:
         rows: list[Binding] = []
         try:
             while True:
-                rows += (page := self._fetch_page(f"{query} LIMIT {ROWS_PER_PAGE} OFFSET {len(rows)}", len(ids) > 1))
+                rows += (page := self._page(f"{query} LIMIT {ROWS_PER_PAGE} OFFSET {len(rows)}", len(ids) > 1))
                 if len(page) < ROWS_PER_PAGE:
                     return rows
         except _TimedOut:
             half = len(ids) // 2
             return self._fetch_rows(ids[:half], pattern) + self._fetch_rows(ids[half:], pattern)
 
+    def _page(self, query: str, can_split: bool) -> list[Binding]:
+        """Returns the query's kept result, or fetches and keeps it. That a query timed out is kept too, as null."""
+        if not self._pages:
+            return self._fetch_page(query, can_split)
+        path = self._pages / f"{seeds.digest(query)[:32]}.json"
+        with suppress(FileNotFoundError, ValueError):
+            if time.time() - path.stat().st_mtime < DAYS_TO_RESUME * 86_400:
+                if (kept := json.loads(path.read_bytes())) is None:
+                    raise _TimedOut
+                return list(kept)
+        page = None
+        with suppress(_TimedOut):
+            page = self._fetch_page(query, can_split)
+        self._pages.mkdir(parents=True, exist_ok=True)
+        (draft := path.with_suffix(f".{os.getpid()}.part")).write_text(json.dumps(page), encoding="utf-8")
+        draft.replace(path)
+        if page is None:
+            raise _TimedOut
+        return page
+
     def _fetch_page(self, query: str, can_split: bool) -> list[Binding]:
         """Sends the query, with retries. If `can_split`, a timeout raises _TimedOut and is not retried."""
-        url, cause = self._url, ""
-        for attempt in range(ATTEMPTS):
-            wait, timed_out = FIRST_WAIT * 2**attempt, False
+        url, later = self._url, "The next run resumes the pull." if self._pages else "Nothing was kept."
+        for tried in count():
+            asked, timed_out, most = None, False, retries.RETRIES
             try:
                 self._wrapper.setQuery(query)
                 with self._wrapper.query().response as response:
@@ -68,20 +96,28 @@ class SparqlClient:
                 if error.code == 403:
                     advice = "Check that `contact` is a real address, or try later."
                     raise UserError(f"{url} refused the query (HTTP 403). {advice}") from None
-                cause, timed_out = f"HTTP {error.code}", error.code == 504
-                if (asked := error.headers.get("Retry-After", "")).isdecimal():
-                    if int(asked) > LONGEST_RETRY_AFTER:
-                        raise UserError(f"{url} asks for a wait of {asked} s. Run again after that.") from None
-                    wait = int(asked)
+                cause, asked = f"HTTP {error.code}", retries.retry_after(error.headers.get("Retry-After"))
+                timed_out = error.code == 504 or (error.code == 429 and asked is None and _says_timeout(error))
+                if asked and asked > retries.LONGEST_RETRY_AFTER:
+                    raise UserError(f"{url} asks for a wait of {asked:.0f} s. Run again after that. {later}") from None
             except (SPARQLExceptions.EndPointInternalError, TimeoutError, http.client.IncompleteRead):
                 cause, timed_out = "a timeout", True
             except SPARQLExceptions.SPARQLWrapperException as error:
                 raise UserError(f"{url} rejected the query ({type(error).__name__}). Check `source.sparql`.") from None
             except (OSError, http.client.HTTPException) as error:
                 cause = f"no connection: {error}"
+                most = retries.RETRIES_IF_UNREACHED if isinstance(error, urllib.error.URLError) else most
             if timed_out and can_split:
                 raise _TimedOut
-            if attempt + 1 < ATTEMPTS:
-                log.info("The endpoint gave %s; waiting %g s", cause, wait)
-                time.sleep(wait)
-        raise UserError(f"{url} gave {cause}, {ATTEMPTS} times. Nothing was kept. Check `source.sparql`, or try later.")
+            if tried >= (RETRIES_AFTER_TIMEOUT if timed_out else most):
+                break
+            log.info("The endpoint gave %s; waiting %.1f s", cause, wait := retries.pause(tried, asked))
+            time.sleep(wait)
+        raise UserError(f"{url} gave {cause}, {tried + 1} times. Check `source.sparql`, or try later. {later}")
+
+
+def _says_timeout(error: urllib.error.HTTPError) -> bool:
+    """QLever answers a query that takes too long with 429, which otherwise asks for fewer queries."""
+    with suppress(OSError, http.client.HTTPException):
+        return bool(re.search(rb"(?i)timed? ?out", error.read(100_000)))
+    return False

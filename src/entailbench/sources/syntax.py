@@ -1,12 +1,12 @@
 """Finds a document's encoding and syntax from its content, because `.owl` can mean any of them."""
 
-import codecs
 import gzip
 import io
 import re
 import zlib
 
 from entailbench.core.errors import UserError
+from entailbench.core.text_files import decode_text
 
 RDF_XML, OWL_XML, TURTLE, JSON_LD = "RDF/XML", "OWL/XML", "Turtle", "JSON-LD"
 FUNCTIONAL, MANCHESTER, OBO = "OWL functional syntax", "Manchester syntax", "OBO"
@@ -21,13 +21,6 @@ PARSERS = {
 DEEPEST = 100
 LONGEST_ENTITY = 10_000
 MOST_BYTES = 300_000_000  # Once unzipped.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def decode(name: str, content: bytes) -> str:
@@ -40,12 +33,7 @@ def decode(name: str, content: bytes) -> str:
     if len(content) > MOST_BYTES:
         raise UserError(f"{name} holds more than the limit of {MOST_BYTES // 10**6} MB. Take a part of it.")
     declared = re.match(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)", content)
-    encoding = next((found for mark, found in _BYTE_ORDER_MARKS if content.startswith(mark)), None)
-    encoding = encoding or (declared[1].decode() if declared else "utf-8")
-    try:
-        text = content.decode(encoding)
-    except (UnicodeError, LookupError) as error:
-        raise UserError(f"{name} is not {encoding} text ({error}). Save it as UTF-8.") from None
+    text = decode_text(name, content, declared[1].decode() if declared else "utf-8")
     if "\0" in text:
         raise UserError(f"{name} is not a text file, or is UTF-16 with no byte order mark. Save it as UTF-8.")
     return re.sub(r"\r\n?", "\n", text)

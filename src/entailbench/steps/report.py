@@ -19,6 +19,7 @@ from entailbench.results.parts import prompts_beside, read_items
 from entailbench.results.tables import Row
 from entailbench.steps.downloads import read_notices
 from entailbench.steps.job import Job
+from entailbench.steps.unfinished import notices_of
 
 _ITEMS = [
     *GROUPS,
@@ -83,7 +84,8 @@ def report(job: Job) -> None:
         diagnosis={path.stem: tables.read(path) for path in job.inputs("diagnosis")},
     )
     texts = load_texts(items, job.input("scores"), job.inputs("replies"))
-    page, summary, chapters = build_report(results, texts, read_notices(job.inputs("downloads")))
+    notices = [*read_notices(job.inputs("downloads")), *notices_of(job.inputs("replies"))]
+    page, summary, chapters = build_report(results, texts, notices)
     job.output("page").write_text(page, encoding="utf-8")
     job.output("summary").write_text(f"{summary}\nThe full report: {job.output('page')}\n", encoding="utf-8")
     job.output("record").write_text(json.dumps(about, indent=1) + "\n", encoding="utf-8")

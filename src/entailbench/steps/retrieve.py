@@ -2,6 +2,7 @@
 
 import hashlib
 
+from entailbench.core.text_files import as_utf8
 from entailbench.results import schemas, tables
 from entailbench.results.parts import SOURCES
 from entailbench.sources.files import SourceReader
@@ -19,5 +20,9 @@ def retrieve(job: Job) -> None:
     """Copies a suite's source files into one table, so that later steps need nothing else."""
     entries = [entry if isinstance(entry, str) else Download(**entry) for entry in job["entries"]]
     files = SourceReader(job["source_dirs"], STORE, may_write=True).read(entries)
-    rows = (file._asdict() | {"sha256": hashlib.sha256(file.content).hexdigest()} for file in files)
+    rows = (
+        {"name": name, "content": as_utf8(name, content, job.values.get("encoding"))}
+        | {"sha256": hashlib.sha256(content).hexdigest()}
+        for name, content in files
+    )
     tables.write(job.output("sources"), SOURCES, rows)

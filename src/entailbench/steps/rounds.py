@@ -10,9 +10,10 @@ import pandas as pd
 import pyarrow as pa
 
 from entailbench.answers.scoring import score_reply
+from entailbench.asking.history import WouldAskAgain
 from entailbench.asking.provider import Provider, Shard
 from entailbench.asking.registry import provider_of
-from entailbench.asking.replies import ask_shard
+from entailbench.asking.replies import ask_shard, unfinished_shard
 from entailbench.asking.rounds import NO_BUDGET, search_in_rounds
 from entailbench.asking.store import Store
 from entailbench.asking.stored import StoredProvider
@@ -22,12 +23,14 @@ from entailbench.core.progress import log
 from entailbench.metrics import ladders
 from entailbench.results import schemas, tables
 from entailbench.results.tables import FLOAT, INT, TEXT
-from entailbench.steps.ask import session_of
+from entailbench.steps.ask import history_of, session_of
 from entailbench.steps.asked import AskedItems
 from entailbench.steps.downloads import read_notices
 from entailbench.steps.job import STORE, Job
+from entailbench.steps.unfinished import go_on_after, write_replies
 
 P = TypeVar("P", bound=Provider[Any])
+ROUNDS = "rounds"
 STOPS = tables.schema(suite=TEXT, model=TEXT, mode=TEXT, slice=TEXT, stop=TEXT)
 BREAKING = tables.extended(STOPS, value=FLOAT, low=FLOAT, high=FLOAT, n=INT, cut_off=FLOAT, token_limit=INT)
 
@@ -67,16 +70,27 @@ def ask_in_rounds(job: Job) -> None:
         replies.append(pa.Table.from_pylist([row | {"part": items[row["item_id"]].part} for row in rows], table.schema))
         return _scores((items[row["item_id"]], row["text"], row["status"]) for row in rows)
 
-    is_left_out = bool(read_notices(job.inputs("download")))
-    for mode in [] if is_left_out else provider.config.modes:
-        for skill, search in search_in_rounds(
-            outlines, partial(ask, mode), job["width"], job["seed"], provider.config.limit
-        ).items():
-            stops.append((suite, provider.name, mode, f"family={skill}", search.stop or NO_BUDGET))
+    is_left_out, history = bool(read_notices(job.inputs("download"))), history_of(job, provider, ROUNDS)
+    try:
+        if history and not is_left_out:
+            due = most_still_asked(provider, source, job["width"], job["seed"])
+            history.check(0, lambda _: due, bool(job.values.get("ask_again")))
+        for mode in [] if is_left_out else provider.config.modes:
+            for skill, search in search_in_rounds(
+                outlines, partial(ask, mode), job["width"], job["seed"], provider.config.limit
+            ).items():
+                stops.append((suite, provider.name, mode, f"family={skill}", search.stop or NO_BUDGET))
+    except UserError as error:
+        go_on_after(job, error)
+        due = most_still_asked(provider, source, job["width"], job["seed"])
+        replies, stops = [unfinished_shard(provider, Shard(suite, ALL, due, lambda: outlines), session, str(error))], []
+        history = None if isinstance(error, WouldAskAgain) else history
     if not replies and not is_left_out:
         raise UserError(f"models.{provider.name} can be asked no whole group of {suite}. Raise its `limit`.")
-    tables.write_table(job.output("replies"), pa.concat_tables([schemas.REPLIES.empty_table(), *replies]))
+    write_replies(job, table := pa.concat_tables([schemas.REPLIES.empty_table(), *replies]))
     tables.write_tuples(job.output("stops"), STOPS, stops)
+    if history:
+        history.record(0, table)
 
 
 def most_still_asked(provider: Provider[Any], source: AskedItems, width: float, seed: int) -> list[Item]:

@@ -3,7 +3,9 @@ import socket
 import subprocess
 import sys
 import time
+from email.utils import formatdate
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -72,7 +74,7 @@ def appliances(tmp_path):
 @pytest.fixture
 def flaky(server, tools, monkeypatch):
     """A proxy for the tools' endpoint. If its `fault` returns a response, the proxy sends that instead."""
-    monkeypatch.setattr(sparql, "FIRST_WAIT", 0)
+    monkeypatch.setattr("entailbench.core.retries.FIRST_WAIT", 0)
     monkeypatch.setattr(sparql, "ROWS_PER_PAGE", 2)
     headers = {"Content-Type": "application/x-www-form-urlencoded", "Accept": "application/sparql-results+json"}
 
@@ -161,3 +163,29 @@ def test_a_snapshot_is_used_until_a_refresh(flaky, tmp_path):
     assert len(flaky.requests) == queries
     pulled(tmp_path, flaky.url, refresh=2, **ASKED)
     assert len(flaky.requests) == 2 * queries
+
+
+def test_a_429_that_tells_of_a_timeout_is_split(flaky, tmp_path):
+    timeout = (429, {"exception": "Operation timed out. Last operation: Join"})
+    flaky.fault = lambda content: timeout if content.count(b"entity") > 1 else None
+    assert pulled(tmp_path, flaky.url, **ASKED).family.nunique() == 5
+
+
+@pytest.mark.parametrize("header", [None, "0", "date"])
+def test_a_429_is_always_waited_for(flaky, tmp_path, monkeypatch, header):
+    monkeypatch.setattr("entailbench.core.retries.FIRST_WAIT", 0.5)
+    monkeypatch.setattr(sparql, "time", SimpleNamespace(time=time.time, sleep=(waits := []).append))
+    headers = {"Retry-After": formatdate(time.time() + 100, usegmt=True) if header == "date" else header}
+    flaky.fault = lambda content: (429, "<html>", headers if header else {}) if len(flaky.requests) < 9 else None
+    pulled(tmp_path, flaky.url, **ASKED)
+    assert len(waits) == 8 and min(waits) >= (90 if header == "date" else 0.25) and sum(waits) > 45
+
+
+def test_a_pull_that_broke_off_resumes(flaky, tmp_path):
+    expected = pulled(tmp_path / "whole", flaky.url, **ASKED)
+    queries, flaky.requests[:] = len(flaky.requests), []
+    flaky.fault = lambda content: (403, "") if len(flaky.requests) == 6 else None
+    with pytest.raises(UserError):
+        pulled(tmp_path, flaky.url, **ASKED)
+    pd.testing.assert_frame_equal(pulled(tmp_path, flaky.url, **ASKED), expected)
+    assert len(flaky.requests) == queries + 1 and not list(tmp_path.glob("pulling/*"))

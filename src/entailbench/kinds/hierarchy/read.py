@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Sequence
 
 from entailbench.core.errors import UserError
@@ -46,7 +47,10 @@ def read_source(suite: Settings, sources: SourceReader) -> Statements:
     if kept.exists():
         log.info("Using the snapshot %s. To pull again, give `refresh` a new value.", kept)
         return Statements.from_table(tables.read_table(kept))
-    statements = pull(suite)
+    pages = sources.store / "pulling" / kept.stem
+    statements = pull(suite, pages if sources.may_write else None)
+    if sources.may_write:
+        shutil.rmtree(pages, ignore_errors=True)
     Hierarchy(statements, suite, 0, Funnel(quiet=True))  # This raises on an unusable pull, before it is stored.
     if sources.may_write:
         tables.write_table(unfinished := kept.with_suffix(f".{os.getpid()}.part"), statements.to_table())

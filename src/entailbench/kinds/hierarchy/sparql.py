@@ -22,10 +22,10 @@ def snapshot_path(settings: Settings, store: Path) -> Path:
     return store / "snapshots" / f"{settings.tops[0]}-{seeds.digest(request)[:16]}.parquet"
 
 
-def pull(settings: Settings) -> Statements:
+def pull(settings: Settings, pages: Path | None = None) -> Statements:
     """Fetches the links, values and labels. It walks up from any listed leaves, or else down from the top."""
     assert isinstance(settings.source, Endpoint)
-    client = SparqlClient(settings.source.sparql, settings.source.contact, settings.source.timeout_seconds)
+    client = SparqlClient(settings.source.sparql, settings.source.contact, settings.source.timeout_seconds, pages)
     source = Statements()
     upwards = isinstance(settings.leaves, list)
     starts = settings.leaves if isinstance(settings.leaves, list) else settings.tops

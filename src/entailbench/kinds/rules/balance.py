@@ -50,3 +50,13 @@ class Balance:
             self._yes_surplus[feature] += 1 if answer else -1
         self._tally.yes_surplus[cases_of(question.form.claim)[0]] += 1 if answer else -1
         self._tally.uses.update(atoms_of(question.form.claim))
+
+
+class LooseBalance(Balance):
+    """Minds only the surpluses that a question would add to. Many then tie, so earlier choices matter less."""
+
+    def cost(self, question: Question, answer: bool, more_features: Iterable[Hashable] = ()) -> int:
+        sign, subject = 1 if answer else -1, cases_of(question.form.claim)[0]
+        surpluses = [self._yes_surplus[feature] for feature in (*_features(question), *more_features)]
+        surpluses.append(SUBJECT_WEIGHT * self._tally.yes_surplus[subject])
+        return sum(max(0, sign * surplus) for surplus in surpluses) + sum(self._uses(question))

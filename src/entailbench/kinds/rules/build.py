@@ -36,13 +36,14 @@ def build_part(base: RuleBase, name: str, suite: Settings, seed: int, templates:
     explains_labels = suite.mirrors if suite.explain_labels is None else suite.explain_labels
     splits, asks_proof = Splits(suite.splits, seed), suite.answers == PROOF
     writers = {
-        one: ItemWriter(answers, templates, name, seed, explains_labels, asks_proof, one) for one in splits.names
+        one: ItemWriter(answers, templates, name, seed, explains_labels, asks_proof, one, suite.stable)
+        for one in splits.names
     }
 
     def split_of(subject: str) -> str | None:
         return splits.of(base.cases[subject].entity if subject in base.cases else subject)
 
-    groups = sample_groups(answers, suite.families, suite.sample, seed, cache(split_of))
+    groups = sample_groups(answers, suite.families, suite.sample, seed, cache(split_of), suite.stable)
     written = _items([(group, writers[split_of(group.subject)]) for group in groups], suite, counts)
     items = list(splits.counted(written, counts))
     if not items:

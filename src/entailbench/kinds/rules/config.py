@@ -35,6 +35,8 @@ class Settings(Suite):
     """Where the rules are shown, questions come in groups of four that share their words and differ in answer."""
     explain_labels: bool | None = None
     """Each prompt says what YES and NO mean. By default it does if `mirrors` is set."""
+    stable: bool = False
+    """Questions and made-up names are drawn so that a small edit of the rule base changes few prompts."""
 
     source_keys = ("source", "text")
 

@@ -46,6 +46,7 @@ class ItemWriter:
         explains_labels: bool = False,
         asks_proof: bool = False,
         split: str | None = None,
+        is_stable: bool = False,
     ) -> None:
         """Writes the items of one `split`, which has abstract names and an order of abstract rules of its own."""
         self._asks_proof, self._split, self._names_seed = (
@@ -56,7 +57,7 @@ class ItemWriter:
         self._answers, self._base, self._templates = answers, answers.base, templates
         self._certify = lru_cache(16)(partial(certify, answers))  # The settings of a question share a certificate.
         self._suite, self._seed, self._explains_labels = suite, seed, explains_labels
-        self._vocabularies = own_vocabulary(self._base), abstract_vocabulary(self._base, self._names_seed)
+        self._vocabularies = own_vocabulary(self._base), abstract_vocabulary(self._base, self._names_seed, is_stable)
         own, abstract = (Wording(self._base, vocabulary, templates) for vocabulary in self._vocabularies)
         self._wordings = {CLOSED: own, "open_book": own, ABSTRACT: abstract}
         self._rules = {

@@ -23,6 +23,7 @@ _POLICY = re.compile(r"""(?m)(^|[{,] *)["']?outcomes["']? *:""")
 _LINES = [
     "# sample: 200 # The most questions. Each is asked in three settings.",
     "mirrors: true # Where the rules are shown, each question is asked four times, with different answers.",
+    "stable: true # A small edit of the rule base changes few prompts, so few are paid for again.",
 ]
 _POLICY_LINES = [
     "families: [decision]",

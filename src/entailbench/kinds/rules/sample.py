@@ -4,12 +4,13 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import count, islice
 
 from entailbench.core import seeds
 from entailbench.core.sampling import round_robin
+from entailbench.core.stable_random import StableRandom
 from entailbench.kinds.rules.answers import Answers
-from entailbench.kinds.rules.balance import Balance, Tally
+from entailbench.kinds.rules.balance import Balance, LooseBalance, Tally
 from entailbench.kinds.rules.config import USUAL_ROUNDS
 from entailbench.kinds.rules.dialogues import Dialogues
 from entailbench.kinds.rules.question import Form, Question
@@ -36,16 +37,23 @@ class Group:
 
 
 def sample_groups(
-    answers: Answers, families: Sequence[str], most: int | None, seed: int, split_of: SplitOf = lambda _: None
+    answers: Answers,
+    families: Sequence[str],
+    most: int | None,
+    seed: int,
+    split_of: SplitOf = lambda _: None,
+    is_stable: bool = False,
 ) -> list[Group]:
     """Draws up to `most` questions. Families take turns, so a larger `most` keeps the groups of a smaller one.
 
-    `split_of` gives a case's split. The two questions of a pair are about cases of one split.
+    `split_of` gives a case's split. The two questions of a pair are about cases of one split. If `is_stable`, a small
+    edit of the rule base leaves most groups as they were.
     """
     asked: set[Form] = set()
     tally = Tally()
-    rngs = [(name, seeds.generator("rules", seed, name)) for name in families]
-    streams = [_family_groups(answers, name, Balance(tally), rng, asked, split_of) for name, rng in rngs]
+    rngs = [(name, (StableRandom if is_stable else seeds.generator)("rules", seed, name)) for name in families]
+    balance = LooseBalance if is_stable else Balance
+    streams = [_family_groups(answers, name, balance(tally), rng, asked, split_of) for name, rng in rngs]
     if most is None:
         return list(round_robin(islice(stream, USUAL_ROUNDS) for stream in streams))
     groups = []
@@ -60,17 +68,26 @@ def _family_groups(
     answers: Answers, family: str, balance: Balance, rng: random.Random, asked: set[Form], split_of: SplitOf
 ) -> Iterator[Group]:
     if family == DIALOGUE:
-        return _dialogues(Dialogues(answers, balance, rng))
-    shapes = Shapes(answers, rng)
+        return _dialogues(Dialogues(answers, balance, rng), _draws(rng, 0))
+    shapes, streams = Shapes(answers, rng), count()
 
     def pairs(ways: Sequence[Callable[[], Draws]]) -> Iterator[Group]:
         return round_robin(
-            _pairs(answers, family, partial(_of_one_split, way, split_of), balance, asked, rng) for way in ways
+            _pairs(answers, family, partial(_of_one_split, way, split_of), balance, asked, rng, next(streams))
+            for way in ways
         )
 
     if family == BIAS:
         return round_robin(pairs(shapes.for_misconception(belief)) for belief in answers.base.misconceptions)
     return pairs(shapes.for_family(family))
+
+
+def _draws(rng: random.Random, stream: int) -> Iterator[None]:
+    """Starts each draw of a stream. With a stable generator, no draw then depends on those before it."""
+    for number in count():
+        if isinstance(rng, StableRandom):
+            rng.restart(stream, number)
+        yield
 
 
 def _of_one_split(shape: Callable[[], Draws], split_of: SplitOf) -> Draws:
@@ -84,12 +101,19 @@ def _of_one_split(shape: Callable[[], Draws], split_of: SplitOf) -> Draws:
 
 
 def _pairs(
-    answers: Answers, family: str, shape: Callable[[], Draws], balance: Balance, asked: set[Form], rng: random.Random
+    answers: Answers,
+    family: str,
+    shape: Callable[[], Draws],
+    balance: Balance,
+    asked: set[Form],
+    rng: random.Random,
+    stream: int,
 ) -> Iterator[Group]:
     """Yields pairs of new questions of one shape, one true and one false, choosing those that best keep the balance."""
-    failures = 0
+    failures, draws = 0, _draws(rng, stream)
     while failures < PATIENCE:
         failures += 1
+        next(draws)
         options: dict[bool | None, list[Question]] = {True: [], False: [], None: []}
         for question in shape():
             if question.form not in asked and not balance.is_overused(question):
@@ -105,10 +129,11 @@ def _pairs(
             yield Group(family, pair)
 
 
-def _dialogues(dialogues: Dialogues) -> Iterator[Group]:
+def _dialogues(dialogues: Dialogues, draws: Iterator[None]) -> Iterator[Group]:
     failures, seen = 0, set()
     while failures < PATIENCE:
         failures += 1
+        next(draws)
         turns = dialogues.draw()
         if turns and (forms := tuple(question.form for question, _ in turns)) not in seen:
             seen.add(forms)

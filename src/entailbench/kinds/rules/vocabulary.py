@@ -31,11 +31,18 @@ def own_vocabulary(base: RuleBase) -> Vocabulary:
     )
 
 
-def abstract_vocabulary(base: RuleBase, seed: int | str) -> Vocabulary:
+def abstract_vocabulary(base: RuleBase, seed: int | str, is_stable: bool = False) -> Vocabulary:
     """Names the predicates and entities with made-up words, and numbers each entity's regimes in a seeded order."""
-    document, words = base.document, made_up_words(seed)
-    wordings = {name: [f"is {next(words)}"] for name in document.predicates | document.cues}
-    entities = {entity: next(words).capitalize() for entity in document.entities}
+    document, words, used = base.document, made_up_words(seed), set[str]()
+
+    def word_for(name: str) -> str:
+        """A stable word depends on the name, and not on its place in the file."""
+        own = made_up_words(seeds.digest(seed, name)) if is_stable else words
+        used.add(word := next(word for word in own if word not in used))
+        return word
+
+    wordings = {name: [f"is {word_for(name)}"] for name in document.predicates | document.cues}
+    entities = {entity: word_for(entity).capitalize() for entity in document.entities}
     numbers = {entity: count(1) for entity in entities}
     cases = sorted(base.cases.values(), key=lambda case: seeds.digest("regime", seed, case.id))
     regimes = {case.id: case.when and f"in state {next(numbers[case.entity])}" for case in cases}

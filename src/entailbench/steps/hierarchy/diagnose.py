@@ -18,6 +18,7 @@ from entailbench.results.spreadsheets import write_csv
 from entailbench.sources.files import SourceReader
 from entailbench.steps.hierarchy.build import load_hierarchy
 from entailbench.steps.job import Job
+from entailbench.steps.unfinished import is_complete
 from entailbench.wording.templates import Templates
 
 
@@ -35,7 +36,7 @@ def diagnose(job: Job) -> None:
     scores = pd.concat([tables.read_frame(path, SCORED) for path in job.inputs("scores")])
     reminded = (
         score_replies(tables.read_table(paths[replies["suite"][0].as_py()], ITEM_COLUMNS), [replies]).to_pandas()
-        for replies in map(tables.read_table, job.inputs("reminded"))
+        for replies in (tables.read_table(path) for path in job.inputs("reminded") if is_complete([path]))
         if len(replies)
     )
     curations = {

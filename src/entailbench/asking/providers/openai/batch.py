@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import math
+import re
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -15,29 +17,42 @@ from entailbench.asking.ledger import Ledger, nanodollars
 from entailbench.asking.providers.openai.batch_records import FORMAT_VERSION, Record
 from entailbench.asking.providers.openai.config import OpenAI
 from entailbench.asking.providers.openai.connection import Connection
-from entailbench.asking.providers.openai.responses import FatalFault, Response, TransientFault, raise_for, read_response
+from entailbench.asking.providers.openai.responses import (
+    FatalFault,
+    PromptFault,
+    Response,
+    TransientFault,
+    raise_for,
+    read_response,
+)
+from entailbench.asking.providers.openai.triage import Triage
+from entailbench.core import tokens
 from entailbench.core.progress import log
-from entailbench.core.reply import Keep, Request
+from entailbench.core.reply import Request
 
 MOST_REQUESTS, MOST_BYTES = 50_000, 190_000_000
 FIRST_POLL, LONGEST_POLL = 0.5, 60.0
 SEARCHES = 6  # How often to search for a batch that may exist, before creating it again.
 ENDED = ("completed", "failed", "expired", "cancelled")
+QUEUE_FULL, TOKEN_MARGIN = "token_limit_exceeded", 0.8  # The margin is for the error of the estimate.
 PATH = "/v1/chat/completions"
 
 
 class Batches:
-    def __init__(self, connection: Connection, model: OpenAI, ledger: Ledger, folder: Path, keep: Keep) -> None:
-        self._connection, self._model, self._ledger, self._keep = connection, model, ledger, keep
+    def __init__(self, connection: Connection, model: OpenAI, ledger: Ledger, folder: Path, triage: Triage) -> None:
+        self._connection, self._model, self._ledger, self._triage = connection, model, ledger, triage
         self._folder = folder / "batches"
         self.fault: Exception | None = None
+        self._most_tokens = self._tokens = TOKEN_MARGIN * (model.batch_tokens or math.inf)
+        self._turned_away: list[str] = []  # The keys of the requests whose batch found the provider's queue full.
+        self._lone_refusals = 0
 
-    async def ask(self, requests: Sequence[Request]) -> None:
-        """Submits as many requests as the budget covers, collects their replies, and repeats with the rest."""
-        waiting = list(requests)
+    async def ask(self) -> None:
+        """Submits as many requests as the budget and the queue have room for, collects their replies, and repeats."""
+        waiting = list(self._triage.missing.values())
         while waiting and not isinstance(self.fault, FatalFault):
-            records = []
-            while waiting and (record := await self._submit(waiting)):
+            records, self._turned_away = list[Record](), []
+            while waiting and not (records and self._tokens < math.inf) and (record := await self._submit(waiting)):
                 records.append(record)
                 del waiting[: len(record.known["claims"])]
             if not records:
@@ -46,6 +61,22 @@ class Batches:
                     raise FatalFault(self._ledger.shortfall_message(needed))
                 await asyncio.sleep(FIRST_POLL * 10)
             await self.collect(records)
+            again = [self._triage.missing[key] for key in self._turned_away]
+            waiting[:0] = again
+            await self._adapt(again)
+
+    async def _adapt(self, turned_away: Sequence[Request]) -> None:
+        """Halves the batches after a full queue, and lets them grow again after a success."""
+        if not turned_away:
+            self._tokens, self._lone_refusals = min(2 * self._tokens, self._most_tokens), 0
+            return
+        self._tokens = min(self._most_tokens, self._tokens / 2, sum(tokens.estimate(r.text) for r in turned_away) / 2)
+        log.info("The provider's queue is full, so the next batch has at most %d tokens", self._tokens)
+        if len(turned_away) == 1:  # Other batches fill the queue.
+            if self._lone_refusals >= self._model.retries:
+                raise FatalFault(f"even a batch of one request fails with {QUEUE_FULL}. Run again when others end.")
+            self._lone_refusals += 1
+            await asyncio.sleep(min(FIRST_POLL * 4**self._lone_refusals, LONGEST_POLL))
 
     async def collect(self, records: Sequence[Record]) -> None:
         """Waits for each recorded batch to end, and keeps its replies. A batch that does not exist yet is created."""
@@ -62,12 +93,13 @@ class Batches:
 
     def _affordable_lines(self, requests: Sequence[Request]) -> Iterator[tuple[str, int, bytes]]:
         """Yields the key, claim and JSON line of each request, until the budget or a batch's size limit is reached."""
-        room, size = self._ledger.remaining(), 0
-        for request in requests[:MOST_REQUESTS]:
+        room, size, queued = self._ledger.remaining(), 0, 0
+        for number, request in enumerate(requests[:MOST_REQUESTS]):
+            queued += tokens.estimate(request.text) if self._tokens < math.inf else 0
             entry = {"custom_id": request.key, "method": "POST", "url": PATH, "body": self._model.body(request)}
             line, claim = json.dumps(entry).encode() + b"\n", nanodollars(costs.ceiling(self._model, request.text))
             room, size = room - claim, size + len(line)
-            if (claim and room < 0) or size > MOST_BYTES:
+            if (claim and room < 0) or size > MOST_BYTES or (number and queued > self._tokens):
                 return
             yield request.key, claim, line
 
@@ -130,6 +162,7 @@ class Batches:
     async def _keep_results(self, record: Record, batch: dict[str, Any]) -> None:
         """Keeps an ended batch's replies and records their cost. Sets `fault` if some request got no reply."""
         claims, spent, counts = dict(record.known["claims"]), 0, batch.get("request_counts") or {}
+        faults: dict[str, Exception] = {}
         for field, fewest in (("output_file_id", counts.get("completed") or 0), ("error_file_id", 0)):
             if not batch.get(field):
                 if fewest:
@@ -142,17 +175,27 @@ class Batches:
                 assumed_cost = claim if response["status_code"] == 200 else 0  # Used if the real cost is unknown.
                 try:
                     reply = read_response(Response(response["status_code"], json.dumps(response.get("body"))))
-                except (TransientFault, FatalFault) as fault:
-                    self.fault = fault if isinstance(fault, FatalFault) else self.fault or fault
+                except (TransientFault, PromptFault, FatalFault) as fault:
+                    if isinstance(fault, FatalFault):
+                        self.fault = fault
+                    elif key in self._triage.missing:
+                        faults[key] = fault
                     spent += assumed_cost
                     continue
-                self._keep(str(key), reply)
+                self._triage.keep(str(key), reply)
                 cost = costs.reply_cost(self._model.price, reply)
                 spent += assumed_cost if cost is None else nanodollars(cost)
         self._close(record, spent)
-        if batch["status"] == "failed":
-            errors = json.dumps(batch.get("errors"))[:400]
-            self.fault = FatalFault(f"batch {batch.get('id')} failed: {errors}. Mend that, and run again.")
+        try:
+            self._triage.give_up(faults)
+        except FatalFault as fault:
+            self.fault = fault
+        if batch["status"] == "failed" and QUEUE_FULL in (errors := json.dumps(batch.get("errors"))):
+            self._turned_away += [key for key in claims if key in self._triage.missing]
+            if stated := re.search(r"Limit: (\d[\d,]*)", errors):
+                self._most_tokens = TOKEN_MARGIN * int(stated[1].replace(",", ""))
+        elif batch["status"] == "failed":
+            self.fault = FatalFault(f"batch {batch.get('id')} failed: {errors[:400]}. Mend that, and run again.")
         elif claims:
             self.fault = self.fault or TransientFault(
                 f"batch {batch.get('id')} is {batch['status']}, but lacks replies"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from entailbench.core.errors import require_format
+from entailbench.core.errors import require_format, writing
 
 FORMAT_VERSION = 1
 
@@ -18,14 +18,14 @@ class Record:
         self.path = path
         self.known: dict[str, Any] = {}
         for line in path.read_bytes().splitlines() if path.exists() else ():
-            with suppress(ValueError):
+            with suppress(ValueError, TypeError):  # A half-written or stray line.
                 self.known |= json.loads(line)
         require_format(path, self.known.get("format", 0), FORMAT_VERSION)
 
     def note(self, **facts: object) -> None:
         """Adds the facts to `known`, and writes them to disk before it returns."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self.path.open("ab") as file:
+        with writing(self.path), self.path.open("ab") as file:
             file.write(b"\n" + json.dumps(facts).encode())
             file.flush()
             os.fsync(file.fileno())

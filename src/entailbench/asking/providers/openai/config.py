@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
-from pydantic.json_schema import SkipJsonSchema
 
 from entailbench.asking.config import Price, StoredModel
 from entailbench.core.reply import Request
+from entailbench.core.retries import RETRIES
 from entailbench.validation.sections import Amount, Count, Url, Whole
 
 
@@ -59,19 +59,22 @@ class OpenAI(StoredModel):
     price: Price | None = None
     batch: bool = False
     """Use OpenAI's Batch API."""
+    batch_tokens: Count | None = None
+    """The most prompt tokens that the provider lets this model have in waiting batches."""
+    structured_output: bool = False
+    """Hold replies to a JSON schema, through `response_format`."""
     concurrency: Count = 8
     """The most requests in flight to the endpoint."""
     requests_per_minute: Amount | None = None
     tokens_per_minute: Amount | None = None
     timeout_seconds: Amount = 600.0
     """The wall-clock limit of one attempt."""
-    retries: Annotated[Whole, Field(ge=0)] = 10
+    retries: Annotated[Whole, Field(ge=0)] = RETRIES
     """Further attempts after a fault that may pass, such as a timeout."""
     detect_cuts: bool = True
     """Stop if the server's token count shows that it cut a prompt."""
-    may_drop_temperature: SkipJsonSchema[bool] = (
-        False  # Set where entailbench, and not the user, chose the temperature.
-    )
+    may_drop_temperature: bool = False
+    """If the model refuses the `temperature` in `params`, ask without it."""
 
     @model_validator(mode="after")
     def _has_one_address(self) -> Self:
@@ -79,6 +82,8 @@ class OpenAI(StoredModel):
             raise ValueError("needs either `base_url` or `serve`, and not both")
         if self.serve and self.batch:
             raise ValueError("cannot have `batch` with `serve`; remove one")
+        if self.structured_output and "response_format" in self.params:
+            raise ValueError("cannot have `structured_output` with a `response_format` in `params`; remove one")
         return self
 
     def identity(self) -> dict[str, Any]:
@@ -91,4 +96,8 @@ class OpenAI(StoredModel):
         return max((cap for cap in caps if isinstance(cap, int) and cap > 0), default=None)
 
     def body(self, request: Request) -> dict[str, Any]:
-        return {"model": self.model, "messages": request.messages, **self.params}
+        body = {"model": self.model, "messages": request.messages, **self.params}
+        if request.grammar:
+            schema = {"name": "reply", "strict": True, "schema": json.loads(request.grammar)}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        return body

@@ -2,11 +2,8 @@
 
 import asyncio
 import os
-import random
-import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from typing import Any, Self, TypeVar
 
 import aiohttp
@@ -15,20 +12,9 @@ import openai
 from entailbench.asking.providers.openai.config import OpenAI
 from entailbench.asking.providers.openai.keys import without_key
 from entailbench.asking.providers.openai.responses import Response, TransientFault
+from entailbench.core import retries
 
 T = TypeVar("T")
-FIRST_WAIT, LONGEST_WAIT = 0.5, 30.0
-LONGEST_RETRY_AFTER = 900.0
-
-
-def _retry_after(value: str | None) -> float | None:
-    if not value:
-        return None
-    try:
-        seconds = float(value) if value[0].isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
-    except ValueError:
-        return None
-    return min(max(seconds, 0.0), LONGEST_RETRY_AFTER)
 
 
 def _never_connected(error: BaseException | None) -> bool:
@@ -72,7 +58,7 @@ class Connection:
                 else:
                     text = await self._client.post(path, cast_to=str, body=body, files=files, options=options)
         except openai.APIStatusError as error:
-            wait = _retry_after(error.response.headers.get("retry-after"))
+            wait = retries.retry_after(error.response.headers.get("retry-after"))
             return Response(error.response.status_code, without_key(self._key, error.response.text), wait)
         except TimeoutError:
             raise TransientFault(f"no reply within `timeout_seconds`, {self._model.timeout_seconds:g}") from None
@@ -81,20 +67,17 @@ class Connection:
             raise TransientFault(cause, reached=not _never_connected(error)) from None
         return Response(200, without_key(self._key, text))
 
-    async def retry(self, attempt: Callable[[], Awaitable[T]], retries_if_unreached: int | None = None) -> T:
-        """Calls `attempt`, and again after each TransientFault, with a backoff no shorter than the server asked for.
-
-        `retries_if_unreached` caps the retries when no connection could be made.
-        """
-        for tried in range(self._model.retries):
+    async def retry(self, attempt: Callable[[], Awaitable[T]], most: int | None = None) -> T:
+        """Calls `attempt`, and again after each TransientFault, up to the model's `retries` or `most` times."""
+        for tried in range(self._model.retries if most is None else most):
             try:
                 return await attempt()
             except TransientFault as fault:
-                if not fault.reached and retries_if_unreached is not None and tried >= retries_if_unreached:
-                    raise
-                backoff = min(FIRST_WAIT * 2 ** min(tried, 20), LONGEST_WAIT) * random.uniform(0.5, 1)
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self.stopped.wait(), max(fault.wait or 0, backoff))
+                await self.pause(tried, fault)
                 if self.stopped.is_set():
                     raise
         return await attempt()
+
+    async def pause(self, tried: int, fault: TransientFault) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.stopped.wait(), retries.pause(tried, fault.wait))

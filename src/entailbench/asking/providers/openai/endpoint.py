@@ -3,24 +3,36 @@
 import asyncio
 import random
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import cycle
+from itertools import count
 
 from entailbench.asking import costs
 from entailbench.asking.ledger import Ledger, nanodollars
 from entailbench.asking.providers.openai.config import OpenAI
 from entailbench.asking.providers.openai.connection import Connection
+from entailbench.asking.providers.openai.cuts import Cuts
 from entailbench.asking.providers.openai.pace import Pace
-from entailbench.asking.providers.openai.responses import FatalFault, Response, TransientFault, read_response
+from entailbench.asking.providers.openai.responses import (
+    FatalFault,
+    PromptFault,
+    Response,
+    TransientFault,
+    read_response,
+)
+from entailbench.asking.providers.openai.triage import Triage
 from entailbench.core import tokens
-from entailbench.core.reply import TOO_LONG, Keep, Reply, Request
+from entailbench.core.errors import UserError
+from entailbench.core.reply import TOO_LONG, TRUNCATED, Request
+from entailbench.core.retries import RETRIES_IF_UNREACHED
 
 FAILURES_IN_A_ROW = 10  # This many requests that use up their retries mean an outage.
 MAY_BE_BILLED = (200, 408, 504, 524)  # After a gateway gives up, the model may still finish.
-FEWEST_FOR_AN_OUTAGE = 4  # If a trial fails on fewer different requests, their prompts may be the cause.
-RETRIES_IF_UNREACHED = 3
+TRIAL_PROMPTS = 4  # If a trial fails on fewer different requests, their prompts may be the cause.
+RETRIES_IF_FAILED_BEFORE = 2
 SECONDS_FOR_OTHER_JOBS = 5.0
 
 
@@ -28,58 +40,105 @@ class _Stopped(Exception):
     """Another request has stopped the job, and this one was not sent."""
 
 
-async def ask_live(
-    connection: Connection, model: OpenAI, ledger: Ledger, requests: Sequence[Request], keep: Keep
-) -> None:
-    """Sends the requests and passes each reply to `keep`. A fault is raised only after those in flight have ended."""
-    sender = _Sender(connection, model, ledger, keep)
+async def ask_live(connection: Connection, model: OpenAI, ledger: Ledger, triage: Triage) -> None:
+    """Sends the triage's missing requests. A fault is raised only after those in flight have ended."""
+    sender = _Sender(connection, model, ledger, triage)
+    requests = sorted(triage.missing.values(), key=lambda request: request.failed_before)
     try:
         tried = await sender.send_trial(requests)
-        queue = (request for request in requests if request is not tried)
+        queue = (request for request in requests if request.key in triage.missing and request is not tried)
         await asyncio.gather(*(sender.send_until_empty(queue) for _ in range(min(model.concurrency, len(requests)))))
     finally:
         await sender.pace.finish()
+    for key, reply in sender.cuts.released():
+        triage.keep(key, reply)
     if sender.fault:
         raise sender.fault
 
 
+def _is_too_long(fault: Exception) -> bool:
+    return isinstance(fault, PromptFault) and fault.status == TOO_LONG
+
+
+def _trial_prompts(requests: Sequence[Request]) -> list[Request]:
+    """Returns the shortest request, and others from all over the shard, as neighbours may share a fault."""
+    untried = [request for request in requests if not request.failed_before] or requests
+    shortest = min(untried, key=lambda request: len(request.prompt) + sum(map(len, request.history)))
+    others = [request for request in untried if request is not shortest]
+    return [shortest, *others[:: -max(1, len(others) // (TRIAL_PROMPTS - 1))][: TRIAL_PROMPTS - 1]]
+
+
 class _Sender:
-    def __init__(self, connection: Connection, model: OpenAI, ledger: Ledger, keep: Keep) -> None:
-        self._connection, self._model, self._ledger, self._keep = connection, model, ledger, keep
+    def __init__(self, connection: Connection, model: OpenAI, ledger: Ledger, triage: Triage) -> None:
+        self._connection, self._model, self._ledger, self._triage = connection, model, ledger, triage
         self._stopped, self._claiming = connection.stopped, asyncio.Lock()
-        self.pace = Pace(model.requests_per_minute, model.tokens_per_minute)
+        self.pace, self.cuts = Pace(model.requests_per_minute, model.tokens_per_minute), Cuts(model)
         self.fault: Exception | None = None
         self._failures, self._refused = 0, set[str]()
 
-    async def send_trial(self, requests: Sequence[Request]) -> Request:
-        """Sends one request alone, so that a bad setting costs one call, and returns the request that got a reply.
+    def _retries(self, request: Request) -> int:
+        return min(self._model.retries, RETRIES_IF_FAILED_BEFORE) if request.failed_before else self._model.retries
 
-        Each retry takes the next request, because the fault may lie in one prompt.
+    async def send_trial(self, requests: Sequence[Request]) -> Request | None:
+        """Sends requests one at a time until one gets a reply, and returns it. So a bad setting costs few calls.
+
+        Each attempt takes another request, because the fault may lie in one prompt.
         """
-        candidates = cycle(requests)
-        try:
-            return await self._connection.retry(lambda: self._attempt(next(candidates)), RETRIES_IF_UNREACHED)
-        except TransientFault as fault:
-            if fault.reached and min(len(requests), self._model.retries + 1) < FEWEST_FOR_AN_OUTAGE:
-                raise
-            raise self._outage(fault) from None
+        waiting, faults, is_hopeless = deque(_trial_prompts(requests)), dict[str, Exception](), False
+        for tried in count():
+            try:
+                await self._attempt(request := waiting.popleft())
+            except PromptFault as fault:
+                faults[request.key], is_hopeless = fault, fault.blames_settings and not self._triage.has_answered
+            except TransientFault as fault:
+                if not fault.reached and tried >= min(RETRIES_IF_UNREACHED, self._retries(request)):
+                    raise self._outage(fault) from None
+                faults[request.key] = fault
+                waiting += [request] if tried < self._retries(request) else []
+                if waiting:
+                    await self._connection.pause(tried, fault)
+            else:
+                self._triage.give_up({key: one for key, one in faults.items() if isinstance(one, PromptFault)})
+                return request
+            if is_hopeless or not waiting:
+                break
+        self._end_trial(faults, is_hopeless or (len(faults) == TRIAL_PROMPTS and not request.failed_before))
+        return None
+
+    def _end_trial(self, faults: dict[str, Exception], is_hopeless: bool) -> None:
+        """Ends a trial in which no request got a reply. The failures are noted, so the next run starts elsewhere."""
+        if unreached := [one for one in faults.values() if isinstance(one, TransientFault) and not one.reached]:
+            raise self._outage(unreached[0])
+        last = [*faults.values()][-1]
+        if not is_hopeless or any(map(_is_too_long, faults.values())):
+            return self._triage.give_up(faults)
+        with suppress(UserError):
+            self._triage.give_up(faults)
+        raise self._outage(last) if isinstance(last, TransientFault) else FatalFault(str(last))
 
     async def send_until_empty(self, queue: Iterator[Request]) -> None:
         while not self._stopped.is_set() and (request := next(queue, None)):
             try:
-                await self._connection.retry(partial(self._attempt, request))
-                self._failures = 0
+                await self._send(request)
             except _Stopped:
                 return
-            except TransientFault as fault:
-                self._failures += 1
-                self.fault = self.fault or fault
-                if self._failures >= FAILURES_IN_A_ROW:
-                    self._stop(self._outage(fault))
-            except FatalFault as fault:
+            except (FatalFault, UserError) as fault:
                 self._stop(fault)
 
-    def _stop(self, fault: FatalFault) -> None:
+    async def _send(self, request: Request) -> None:
+        try:
+            await self._connection.retry(partial(self._attempt, request), self._retries(request))
+            self._failures = 0
+        except PromptFault as fault:
+            self._triage.give_up({request.key: fault})
+        except TransientFault as fault:
+            self._failures += not request.failed_before
+            if not fault.reached or self._failures >= FAILURES_IN_A_ROW:
+                raise self._outage(fault) from None
+            if not self._stopped.is_set():
+                self._triage.give_up({request.key: fault})
+
+    def _stop(self, fault: Exception) -> None:
         if not self._stopped.is_set():
             self.fault = fault
             self._stopped.set()
@@ -102,8 +161,8 @@ class _Sender:
                 await asyncio.sleep(random.uniform(0.005, 0.03))
         raise _Stopped
 
-    async def _attempt(self, request: Request) -> Request:
-        """Sends the request once, within the budget and the rate limits, and keeps its reply. Returns the request."""
+    async def _attempt(self, request: Request) -> None:
+        """Sends the request once, within the budget and the rate limits, and keeps its reply."""
         model = self._model
         ceiling = nanodollars(costs.ceiling(model, request.text))
         expected = tokens.estimate(request.text) + (model.output_cap or 0) if model.tokens_per_minute else 0
@@ -118,11 +177,12 @@ class _Sender:
             if response.code not in MAY_BE_BILLED:
                 spent = 0
             reply = replace(read_response(response), seconds=time.monotonic() - started)
+            spent = ceiling if reply.status == TRUNCATED else spent  # Even if it came as an error.
             if (cost := costs.reply_cost(model.price, reply)) is not None:
                 spent = nanodollars(cost)
             self.pace.charge((reply.prompt_tokens or 0) + (reply.completion_tokens or 0) - expected)
-            self._keep(request.key, self._check_for_cut(request, reply))
-            return request
+            if kept := self.cuts.checked(request, reply):
+                self._triage.keep(request.key, kept)
         except TransientFault as fault:
             if not fault.reached:
                 spent = 0
@@ -139,18 +199,3 @@ class _Sender:
             self._refused.add("temperature")
             return await self._post(request)
         return response
-
-    def _check_for_cut(self, request: Request, reply: Reply) -> Reply:
-        """Returns the reply, marked too long if its prompt filled the window. Raises if the server cut the prompt."""
-        counted, window = reply.prompt_tokens, self._model.context_window
-        if counted is None or not self._model.detect_cuts:
-            return reply
-        if window and counted >= window - 4:  # The prompt filled the window, although the estimate let it through.
-            return replace(reply, status=TOO_LONG)
-        if tokens.was_cut(request.text, counted):
-            raise FatalFault(
-                f"the server read {counted} tokens of a prompt of about {tokens.estimate(request.text)}, so it cuts "
-                "prompts. Give it a larger context (Ollama: OLLAMA_CONTEXT_LENGTH), or set `context_window` to the "
-                "size that it has. If it only counts wrongly, set `detect_cuts: false`."
-            )
-        return reply

@@ -1,5 +1,6 @@
 """The provider for OpenAI-compatible endpoints. It imports the SDK only when it is used, as that takes a second."""
 
+import re
 import shlex
 import shutil
 from collections.abc import Iterable, Sequence
@@ -7,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from entailbench.answers.reply_forms import reply_schema
 from entailbench.asking.ledger import Ledger
-from entailbench.asking.provider import Provider, Session
+from entailbench.asking.provider import Prompt, Provider, Session
 from entailbench.asking.providers.openai.batch_records import open_records
 from entailbench.asking.providers.openai.config import OpenAI
 from entailbench.asking.providers.openai.keys import read_key
@@ -33,6 +35,9 @@ class OpenAIProvider(StoredProvider[OpenAI]):
         from entailbench.asking.providers.openai.remote import ask_remote
 
         ask_remote(self.name, self.config, rounds, keep, ledger, session)
+
+    def grammar(self, prompt: Prompt) -> str | None:
+        return reply_schema(prompt.item, prompt.mode) if self.config.structured_output else None
 
     def deterministic_keys(self) -> dict[str, Any]:
         return {"params": self.config.params | {"temperature": 0}, "may_drop_temperature": True}
@@ -59,9 +64,16 @@ class OpenAIProvider(StoredProvider[OpenAI]):
         return super().job_resources(cores, on_cluster)
 
     def queue(self, others: Iterable[Provider[Any]]) -> str | None:
-        """Queues jobs by `base_url`. Batch jobs need no queue, unless another model could make the same requests."""
+        """Queues jobs by `base_url`. Batch jobs need no queue, unless they share requests or a limit on tokens."""
         identities = [other.config.identity() for other in others if isinstance(other, OpenAIProvider)]
-        return None if self.config.batch and self.config.identity() not in identities else self.config.base_url
+        is_free = self.config.batch and not self.config.batch_tokens and self.config.identity() not in identities
+        return None if is_free else self.config.base_url
+
+    def local_queue(self) -> str | None:
+        """Two servers would compete for one GPU, unless their commands choose different ones."""
+        if not self.config.serve:
+            return None
+        return "GPU " + "".join(re.findall(r"_VISIBLE_DEVICES=(\S+)", self.config.serve))
 
     def describe(self) -> dict[str, Any]:
         """Returns the config with a hash in place of the `serve` command, because the command may hold a key."""

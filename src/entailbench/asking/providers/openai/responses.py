@@ -1,30 +1,44 @@
-"""Sorts an endpoint's responses into replies, transient faults and fatal faults. A fault is never an answer."""
+"""Sorts an endpoint's responses into replies and three kinds of fault. A fault is never an answer."""
 
 import json
 import re
 from dataclasses import dataclass
 from typing import Any
 
-from entailbench.core.reply import FILTERED, OK, REFUSED, TOO_LONG, TRUNCATED, Reply
+from entailbench.core.reply import FAILED, FILTERED, OK, REFUSED, TOO_LONG, TRUNCATED, Reply
 
-_TOO_LONG = re.compile(
-    r"context[_ ](length|size|window)|prompt is too long|input is too long|maximum number of tokens allowed", re.I
-)
-_OWN_LIMIT = re.compile(r"max_(completion_)?tokens'? is too large", re.I)
-_WINDOW_AND_PROMPT = re.compile(r"context length is (\d+).*?(\d+) (?:in the messages|input tokens)", re.I)
-_FILTERED = re.compile(
-    r"content[_ ](filter|policy|management policy)|invalid_prompt|content exists risk|data_inspection_failed", re.I
-)
-_MODERATED = re.compile(r"input was flagged", re.I)  # OpenRouter's one 403 that is about a prompt, and not the key.
-_RATE = re.compile(r"rate[_ ]limit|per minute", re.I)
-_NO_CREDIT = re.compile(r"insufficient[_ ](quota|balance|credits)|credit balance|billing_hard_limit", re.I)
+NO_CREDIT, PASSING, SETTINGS = "no credit", "passing", "settings"
+_BAD_REQUEST, _ANY = (400, 422), range(1000)
+# The errors that services are known to send: their HTTP codes, words in their bodies, and what they mean. The first
+# that matches counts. An error that is not listed is judged by its code alone.
+_KNOWN_ERRORS = [
+    (codes, re.compile(words, re.I), meaning)
+    for codes, words, meaning in [
+        ((402,), "in_flight_budget_exhausted", PASSING),
+        (_ANY, "insufficient[_ ](quota|balance|credits)|credit balance|billing_hard_limit", NO_CREDIT),
+        ((413,), "rate[_ ]limit|per minute", PASSING),
+        ((413,), "", TOO_LONG),
+        ((500,), "context size has been exceeded", TOO_LONG),
+        ((400,), "could not finish the message because max_tokens", TRUNCATED),
+        (_BAD_REQUEST, "context[_ ](length|size|window)|(prompt|input) is too long", TOO_LONG),
+        (_BAD_REQUEST, "maximum number of tokens allowed", TOO_LONG),
+        (_BAD_REQUEST, "content[_ ](filter|policy|management policy)|(bio|cyber)_policy|invalid_prompt", FILTERED),
+        (_BAD_REQUEST, "content exists risk|data_inspection_failed", FILTERED),
+        ((403,), "input was flagged", FILTERED),
+        (_BAD_REQUEST, "(unsupported|unrecognized|unknown) (parameter|value|request argument|field|name)", SETTINGS),
+        (_BAD_REQUEST, r"max_(completion_)?tokens|temperature|response_format|api.key|invalid model", SETTINGS),
+        (_BAD_REQUEST, "model.{0,80}not (be )?(found|exist)|not a valid model", SETTINGS),
+    ]
+]
+_WINDOW = re.compile(r"context length (?:is|of) (?:only )?(\d{1,9})", re.I)
+_PROMPT_TOKENS = re.compile(r"(?<!at least )\b(\d{1,9}) (?:in the messages|input tokens|of text input)", re.I)
 _FIXES = {
     401: "Check the key in the variable that `api_key_env` names.",
     402: "The account has no credit or quota left. Add some, and run again.",
     403: "The key may not use this model. Check its permissions.",
     404: "Check `model`, and `base_url`, which usually ends with /v1.",
 }
-_FINISHES = {"length": TRUNCATED, "content_filter": FILTERED, "refusal": REFUSED}
+_FINISHES = {"length": TRUNCATED, "model_length": TRUNCATED, "content_filter": FILTERED, "refusal": REFUSED}
 _BROKEN_FINISH = re.compile("error|abort|cancel|timeout|insufficient", re.I)
 
 
@@ -47,15 +61,31 @@ class FatalFault(Exception):
     """Every request would fail in the same way. The message has the cause and the fix."""
 
 
+class PromptFault(Exception):
+    """Sending this request again would not help, but other requests may be answered.
+
+    `blames_settings` says that all would probably fail. `window` is the context length that the error states.
+    """
+
+    def __init__(
+        self, cause: str, status: str = FAILED, blames_settings: bool = False, window: int | None = None
+    ) -> None:
+        super().__init__(cause)
+        self.status, self.blames_settings, self.window = status, blames_settings, window
+
+
 def raise_for(response: Response) -> None:
     """Raises a transient or a fatal fault unless the status is 200. It is for calls other than chat completions."""
     if response.code != 200:
-        _error_reply(response.code, response.text, response.retry_after)
+        try:
+            _error_reply(response.code, response.text, response.retry_after)
+        except PromptFault as fault:
+            raise FatalFault(str(fault)) from None
         raise FatalFault(f"HTTP {response.code}: {response.text[:400]}.")
 
 
 def read_response(response: Response) -> Reply:
-    """Returns the reply in the response to a chat completion, or raises TransientFault or FatalFault."""
+    """Returns the reply in the response to a chat completion, or raises one of the three faults."""
     code, body, wait = response.code, response.text, response.retry_after
     try:
         document = json.loads(body)
@@ -76,20 +106,23 @@ def read_response(response: Response) -> Reply:
 
 
 def _error_reply(code: int, detail: str, wait: float | None) -> Reply:
-    """Returns a reply if the HTTP error says that the prompt is too long or filtered. Any other error is raised."""
+    """Returns a reply if the HTTP error says that the request was filtered or cut off. Any other error is raised."""
     cause = f"HTTP {code}: {' '.join(detail.split())[:400]}"
-    if _NO_CREDIT.search(detail):
-        raise FatalFault(f"{cause}. {_FIXES[402]}")
-    if code in (408, 409, 425, 429) or code >= 500 or (code == 413 and _RATE.search(detail)):
-        raise TransientFault(cause, wait)
-    sizes = _WINDOW_AND_PROMPT.search(detail)
-    prompt_fits = _OWN_LIMIT.search(detail) or (sizes and int(sizes[2]) < int(sizes[1]))  # `max_tokens` is at fault.
-    if code == 413 or (code in (400, 422) and _TOO_LONG.search(detail) and not prompt_fits):
-        return Reply(TOO_LONG, prompt_tokens=0, completion_tokens=0)
-    if (code == 400 and _FILTERED.search(detail)) or (code == 403 and _MODERATED.search(detail)):
+    meaning = next((one for codes, words, one in _KNOWN_ERRORS if code in codes and words.search(detail)), None)
+    if meaning == FILTERED:
         return Reply(FILTERED, prompt_tokens=0, completion_tokens=0)
-    fix = _FIXES.get(code, _FIXES[404] if code < 400 else "Check `model`, `params` and the key.")
-    raise FatalFault(f"{cause}. {fix}")
+    if meaning == TRUNCATED:
+        return Reply(TRUNCATED)
+    if meaning == TOO_LONG:
+        window, prompt = (int(found[1]) if (found := one.search(detail)) else 0 for one in (_WINDOW, _PROMPT_TOKENS))
+        # The error itself shows that the reply's limit takes up most of the window.
+        raise PromptFault(f"{cause}.", TOO_LONG, 0 < prompt < window / 2, window or None)
+    if meaning == PASSING or (not meaning and (code in (408, 409, 425, 429) or code >= 500)):
+        raise TransientFault(cause, wait)
+    if meaning == NO_CREDIT or code in (401, 402) or code < 400:
+        raise FatalFault(f"{cause}. {_FIXES[402] if meaning else _FIXES.get(code, _FIXES[404])}")
+    fix = _FIXES.get(code, "If other prompts fail too, check `model`, `params` and the key.")
+    raise PromptFault(f"{cause}. {fix}", blames_settings=meaning == SETTINGS or code not in _BAD_REQUEST)
 
 
 def _content_text(value: object) -> str:
@@ -104,13 +137,16 @@ def _completion_reply(document: dict[str, Any]) -> Reply:
     choice = choices[0] if isinstance(choices, list) and choices else None
     if not isinstance(choice, dict) or choice.get("error") or _BROKEN_FINISH.search(str(choice.get("finish_reason"))):
         raise TransientFault("the response has no finished choice")
-    message, status = choice.get("message"), _FINISHES.get(str(choice.get("finish_reason")), OK)
+    finish = str(choice.get("finish_reason")).partition(":")[0]  # Gemini adds the filter's name.
+    message, status = choice.get("message"), _FINISHES.get(finish, OK)
     if not isinstance(message, dict):
         if status == OK:
             raise TransientFault("the response has no message")
         message = {}
     text, refusal = _content_text(message.get("content")), _content_text(message.get("refusal"))
-    if not (text or refusal or choice.get("finish_reason") in ("stop", *_FINISHES)):
+    if not (text or refusal) and status == OK and (message.get("tool_calls") or message.get("function_call")):
+        raise PromptFault("the model called a tool, and gave no answer.")
+    if not (text or refusal or finish in ("stop", *_FINISHES)):
         raise TransientFault("the response is empty and unfinished")
     usage = document.get("usage")
     read, written, total = (_token_count(usage, f"{side}_tokens") for side in ("prompt", "completion", "total"))
@@ -124,6 +160,7 @@ def _completion_reply(document: dict[str, Any]) -> Reply:
         read or None,  # A count of 0 prompt tokens means that the server does not count.
         written,
         cached_tokens=_token_count(details, "cached_tokens"),
+        cache_write_tokens=_token_count(details, "cache_write_tokens"),
     )
 
 

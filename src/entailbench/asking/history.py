@@ -1,0 +1,119 @@
+"""Notices when a run is about to pay again for much of what a model has answered.
+
+The store notes which requests answered each shard last time. A request is asked again if one of those has dropped out
+and a new one has taken its place. Requests that are only added, as by a larger `sample`, do not count.
+"""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from entailbench.asking.plan import Plan, money
+from entailbench.asking.store import Store
+from entailbench.asking.stored import StoredProvider
+from entailbench.core import runs
+from entailbench.core.errors import UserError, require_format, writing
+from entailbench.core.item import Item
+from entailbench.core.reply import ANSWERED
+
+FORMAT_VERSION = 1
+LARGE_SHARE, FEWEST = 0.25, 5
+KEY_LENGTH = 16
+
+
+class WouldAskAgain(UserError):
+    """The run has not been told that it may pay again."""
+
+
+class _Note(NamedTuple):
+    settings: dict[str, Any]
+    keys: dict[str, list[str]]  # By mode.
+
+
+def _read_note(path: Path) -> _Note | None:
+    with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
+        require_format(path, (note := json.loads(path.read_bytes()))["format"], FORMAT_VERSION)
+        return _Note(dict(note["settings"]), dict(note["keys"]))
+    return None
+
+
+def _flattened(settings: Mapping[str, Any]) -> dict[str, Any]:
+    params = {f"params.{name}": value for name, value in settings.get("params", {}).items()}
+    return {name: value for name, value in settings.items() if name != "params"} | params
+
+
+class History:
+    def __init__(self, store: Path, model: StoredProvider[Any], suite: str, part: str, shards: int) -> None:
+        self._store, self._model, self._suite, self._shards = store, model, suite, shards
+        self._folder = store / "asked" / model.name / suite / part
+        self._settings = model.config.identity() | model.config.model_dump(include={"shots", "structured_output"})
+
+    def record(self, shard: int, replies: pa.Table) -> None:
+        keys = defaultdict(set)
+        for row in replies.select(["mode", "status", "request"]).to_pylist():
+            if row["status"] in ANSWERED and row["request"]:
+                keys[row["mode"]].add(row["request"][:KEY_LENGTH])
+        if keys:
+            note = {"settings": self._settings, "keys": {mode: sorted(own) for mode, own in keys.items()}}
+            with writing(path := self._folder / f"{shard}.json"):
+                self._folder.mkdir(parents=True, exist_ok=True)
+                draft = path.with_suffix(f".{os.getpid()}.part")
+                draft.write_text(json.dumps({"format": FORMAT_VERSION, **note}), encoding="utf-8")
+                draft.replace(path)
+            for stale in self._folder.glob("*.json"):
+                if stale.stem not in map(str, range(self._shards)):
+                    stale.unlink(missing_ok=True)
+
+    def check(self, shard: int, items_of: Callable[[int], Sequence[Item]], may_ask_again: bool) -> None:
+        """Raises WouldAskAgain, or only warns if the model has no price. `items_of` gives any shard's items.
+
+        A shard that has changed much is not enough, as items may just have moved between the part's shards.
+        """
+        if may_ask_again:
+            return
+        notes = {path.stem: note for path in sorted(self._folder.glob("*.json")) if (note := _read_note(path))}
+        is_alike = all(note.settings == self._settings for note in notes.values())
+        own = [notes[str(shard)]] if str(shard) in notes else []
+        if is_alike and not self._objection(own, map(items_of, [shard])):
+            return
+        if objection := self._objection(notes.values(), map(items_of, range(self._shards))):
+            if (price := self._model.price) and (price.input or price.output):
+                raise WouldAskAgain(f"{objection} To go on, add `--config ask_again=true`.")
+            runs.warn(objection)
+
+    def _objection(self, notes: Collection[_Note], shards: Iterable[Sequence[Item]]) -> str | None:
+        before = {key for note in notes for mode in self._model.config.modes for key in note.keys.get(mode, ())}
+        settings = next((note.settings for note in notes if note.settings != self._settings), self._settings)
+        plan, store = Plan(self._model), Store(self._store, self._model.config.identity())
+        if not (before or store.folder.is_dir()):
+            return None
+        for items in shards:
+            work = self._model.conversations(items, store)
+            plan.add(work, self._model.submitted(store, {request.key for request in work.missing()}))
+        to_ask = {key[:KEY_LENGTH] for key in plan.to_ask}
+        before |= to_ask & {key[:KEY_LENGTH] for key in store.lost}
+        again = min(len(before - {key[:KEY_LENGTH] for key in plan.keys - plan.to_ask.keys()}), len(to_ask))
+        if again < FEWEST or again <= LARGE_SHARE * len(before):
+            return None
+        cause = "store/ has lost their replies" if len(before & to_ask) > again / 2 else self._changes(settings)
+        return (
+            f"models.{self._model.name} has answered {len(before):,} prompts of {self._suite}, and {again:,} of them "
+            f"would be asked again, because {cause}. The likely cost of the {len(to_ask):,} requests is "
+            f"{money(plan.dollars[0])}. `snakemake plan` shows that of the whole run."
+        )
+
+    def _changes(self, before: Mapping[str, Any]) -> str:
+        old, new = _flattened(before), _flattened(self._settings)
+        changes = [
+            f"`{name}` changed"  # A `serve` command may hold a key.
+            + ("" if name == "serve" else f" from {old.get(name, 'unset')} to {new.get(name, 'unset')}")
+            for name in sorted(old.keys() | new.keys())
+            if old.get(name) != new.get(name)
+        ]
+        return " and ".join(changes) or "the prompts changed, with the suite's source or keys, the seed or the wording"
