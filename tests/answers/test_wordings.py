@@ -22,6 +22,7 @@ def read(kind, text):
         ("boolean", "Yes, it is a kind of vessel.", ["true"]),
         ("boolean", "ANSWER: TRUE\n\nWait, that is wrong. The correct answer is FALSE.", ["false"]),
         ("boolean", "ANSWER: TRUE\n\nOops, I skipped a rule, which makes it FALSE", None),
+        ("boolean", "TRUE\nFALSE", None),
         ("boolean", "ANSWER: TRUE, or possibly FALSE", None),
         ("boolean", "<|channel|>analysis<|message|>ANSWER: TRUE", None),
         ("boolean", "analysisANSWER: TRUE? No.assistantfinalANSWER: FALSE", ["false"]),

@@ -19,7 +19,7 @@ rule pull:
         runtime=240,
         sparql=1,
     params:
-        **step("hierarchy.build.pull", keys=suite_keys(*SOURCE_KEYS, "property_label", "relation")),
+        **step("hierarchy.build.pull", keys=suite_keys(*SOURCE_KEYS, "property_label", "relation", "max_chain")),
     shell:
         RUN_STEP
 

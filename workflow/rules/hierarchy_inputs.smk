@@ -5,7 +5,7 @@ from entailbench.results.edits import keep_if_edited
 HIERARCHIES = claim_suites("hierarchy")
 HIERARCHY_WORDING = str(templates_path("hierarchy"))
 SOURCE_KEYS = ["source", "top", "property", "leaves", "links", "language", "columns", "refresh"]
-GRAPH_KEYS = ["top", "property", "property_label", "leaves", "links", "relation"]
+GRAPH_KEYS = ["top", "property", "property_label", "leaves", "links", "relation", "max_chain"]
 READ_KEYS = ["top", "property", "language", "layout", "columns", "separator"]
 SAMPLING_KEYS = ["sample", "paraphrases", "proposers", "splits", "negatives", "families", "own_values"]
 # A file of decisions need not exist until there is one to record.

@@ -128,7 +128,10 @@ rule sample:
         mem_mb=4000,
         runtime=240,
     params:
-        **step("ontology.questions.sample", **part_plan(*SAMPLE_KEYS, *FILTER_KEYS, "asserted_share", "splits", "about", "roots")),
+        **step(
+            "ontology.questions.sample",
+            **part_plan(*SAMPLE_KEYS, *FILTER_KEYS, "asserted_share", "splits", "about", "roots"),
+        ),
     shell:
         RUN_JAVA_STEP
 

@@ -44,7 +44,8 @@ class Label(AnswerType):
         )
         opens = re.match(rf"\W*(?:{_WORD}|not true)", text[:LONGEST_LABELLED], re.I)
         opening = self.read(text, options) if opens else None
-        closing = self.read(last, options) if is_alone else None
+        is_listed = not opening and re.match(rf"\W*{_WORD}\W*\n", text[:LONGEST_LABELLED], re.I)  # "TRUE\nFALSE".
+        closing = self.read(last, options) if is_alone and not is_listed else None
         stressed = [] if closing else _STRESSED.findall(text)
         found = {*(opening or ()), *(closing or ()), *(LABEL_BY_WORD[word.lower()] for word in stressed)}
         return opening or closing if len(found) == 1 else None
@@ -61,8 +62,8 @@ def is_hedged(rest: str, label: str) -> bool:
 
 def is_taken_back(rest: str, label: str) -> bool:
     """Says whether what follows an answer corrects something, and then stresses another label."""
-    correction = CORRECTING.search(rest)
-    stressed = _STRESSED.findall(rest, correction.end()) if correction else []
+    ends = [correction.end() for correction in CORRECTING.finditer(rest)]
+    stressed = _STRESSED.findall(rest, ends[-1], ends[-1] + LONGEST_LABELLED) if ends else []
     return bool(stressed) and LABEL_BY_WORD[stressed[-1].lower()] != label
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import islice
 
 from entailbench.answers.answer_type import AnswerType
 from entailbench.answers.cleaning import CODE
@@ -12,6 +13,7 @@ from entailbench.english.spelling import normal_form
 
 LONGEST_UNKNOWN_NAME = 8  # In words. Anything longer that is no option is taken for prose.
 LONGEST_ENTRY = 4000
+MOST_STOPS = 100  # Only so many full stops are tested for being the end of the list.
 _ENTRY = re.compile(r"(?:<[^<>\s]{0,400}>|\([^()\n]{0,400}\)|[^,;|\n])+")
 _REASON = re.compile(r"\W{0,3}(?:because|since|as(?! well)|by|via|according|based|which|so|due|given)\b", re.I)
 _REMARK = re.compile(r"(?::| [-\u2013\u2014\u2192]| ->) ")
@@ -71,7 +73,7 @@ def _list_in(text: str, options: Options) -> str:
     if (lead_in := re.match(r"\s*([A-Za-z' ]{1,80}):(?=\s)", text)) and not options.covers(lead_in[1]):
         text = text[lead_in.end() :]
     value = "\n".join(_list_lines(text, options))
-    for stop in re.finditer(r"\. (?=[A-Z])", value):
+    for stop in islice(re.finditer(r"\. (?=[A-Z])", value), MOST_STOPS):
         if options.covers(re.split(r"[,;\n]", value[max(0, stop.start() - 200) : stop.start()])[-1]):
             value = value[: stop.start()]
             break

@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 from support.hierarchies import build, read
 
+import entailbench
 from entailbench.core.errors import UserError
 
 ROWS = [["café", "shop", "coffee; cake"], ["shop", "business", ""], ["bar, pub", "shop", ""], ["business", "", ""]]
@@ -165,3 +166,11 @@ def test_names_that_look_like_nulls_numbers_or_ids_are_kept():
     text = "child,parent\nNA,None\n007,None\nNo,NA\nnull,007\nP100,null\ntrue,No\n"
     items, _ = build(read(text, top="None"), top="None")
     assert {*items.subject_label, *items.object_label} == {"NA", "None", "007", "No", "null", "P100", "true"}
+
+
+def test_a_very_deep_taxonomy_is_refused_unless_the_limit_is_raised(tmp_path):
+    (tmp_path / "a.csv").write_text("child,parent\n" + "".join(f"tool {n + 1},tool {n}\n" for n in range(100)))
+    suite = {"kind": "hierarchy", "source": str(tmp_path / "a.csv"), "sample": 40}
+    with pytest.raises(UserError, match="101 levels, and the limit is 100"):
+        entailbench.prepare(suite).items()
+    assert entailbench.prepare(suite | {"max_chain": 101}).items()

@@ -75,6 +75,8 @@ class Settings(Suite):
     decisions: Names = []
     refresh: Text | None = None
     sample: Count | None = None
+    max_chain: Count = 100
+    """A taxonomy with more levels is refused."""
     paraphrases: Annotated[Count, Field(ge=4, le=6)] = 4
     proposers: Names = []
     judges: Names = []

@@ -70,6 +70,16 @@ def _likely_typos(graph: "nx.DiGraph[str]", labels: dict[str, str]) -> Iterator[
                 break
 
 
+def _require_few_levels(graph: "nx.DiGraph[str]", most: int) -> None:
+    """A chain's facts grow with the square of its length, and their proofs with the cube."""
+    roots = [node for node in graph if not graph.out_degree(node)]
+    if (levels := sum(1 for _ in nx.bfs_layers(graph.reverse(copy=False), roots))) > most:
+        raise UserError(
+            f"The taxonomy has {levels:,} levels, and the limit is {most:,}. Check that each row's parent is right. "
+            "If so, take a part with `top`, or raise `max_chain`, set `sample` and expect a long run."
+        )
+
+
 class Hierarchy:
     """The concepts that a suite asks about. `graph` has the source's own edges, from child to parent.
 
@@ -100,6 +110,7 @@ class Hierarchy:
         if isinstance(settings.leaves, list):
             leaves = [_find_concept(name, "leaves", graph, labels) for name in settings.leaves]
             graph = _sorted_subgraph(graph, _reachable(graph, leaves))
+        _require_few_levels(graph, settings.max_chain)
         self.graph = graph
         selected = set(graph)
         if isinstance(settings.leaves, int):

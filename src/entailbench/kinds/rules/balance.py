@@ -53,10 +53,11 @@ class Balance:
 
 
 class LooseBalance(Balance):
-    """Minds only the surpluses that a question would add to. Many then tie, so earlier choices matter less."""
+    """Minds only a surplus above one. Many questions then tie, so earlier choices matter less."""
 
     def cost(self, question: Question, answer: bool, more_features: Iterable[Hashable] = ()) -> int:
-        sign, subject = 1 if answer else -1, cases_of(question.form.claim)[0]
-        surpluses = [self._yes_surplus[feature] for feature in (*_features(question), *more_features)]
-        surpluses.append(SUBJECT_WEIGHT * self._tally.yes_surplus[subject])
-        return sum(max(0, sign * surplus) for surplus in surpluses) + sum(self._uses(question))
+        def excess(surplus: int) -> int:
+            return max(0, (surplus if answer else -surplus) - 1)
+
+        own = sum(excess(self._yes_surplus[feature]) for feature in (*_features(question), *more_features))
+        return own + SUBJECT_WEIGHT * excess(self._tally.yes_surplus[cases_of(question.form.claim)[0]])
