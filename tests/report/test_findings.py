@@ -77,3 +77,15 @@ def test_no_key_reaches_the_provenance():
     entry = {"provider": "openai", "model": "m", "serve": "run {port} -H 'Bearer sk-4'", "params": params}
     shown = provider_of("m", entry).describe()
     assert "sk-" not in json.dumps(shown) and shown["params"]["max_tokens"] == 5
+
+
+def test_a_model_that_states_no_confidence_has_no_calibration():
+    suite = reported(model("mute", 8).assign(confidence=None, calibration=0.0))[2]
+    assert suite.cell("mute").value == pytest.approx(0.8) and suite.cell("mute", metric="calibration") is None
+
+
+def test_a_fall_with_depth_is_told_only_if_the_intervals_show_it():
+    steady, falling = model("steady", 8), model("falling", 8)
+    depth = np.arange(len(steady)) // 100 + 1
+    text = reported(steady.assign(depth=depth), falling.assign(depth=depth, score=falling.score * (depth == 1)))[0]
+    assert "falling falls off at proofs of depth 2, where it scores 0.0%" in text and "steady falls" not in text

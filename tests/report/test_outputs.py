@@ -148,6 +148,54 @@ def test_the_explorer_filters_and_shows_the_exact_texts(run):
     assert run.markup in shown["reply"][0]
 
 
+def test_the_page_says_what_is_measured_and_links_its_example(run):
+    with opened(run.folder / "results/report.html") as page:
+        assert "language models" in page.inner_text(".lead") and "ontology" in page.inner_text(".card")
+        assert page.inner_text("#findings").count("contradicts itself in") == 3
+        question = page.locator("#example > pre").first.text_content()
+        assert "Hop" not in page.text_content("#chapter-2 dl") and "1 hop" in page.text_content("#chapter-1 dl")
+        everything = page.inner_text("#count")
+        page.click("#example a")
+        page.wait_for_selector(f"#count:not(:text-is('{everything}'))")
+        assert question in first_detail(page)["prompt"][0]
+
+
+def test_the_address_restores_combined_filters_and_the_open_reply(run):
+    wanted = run.table("scores").query(
+        "suite == 'kin' and model == 'cut' and setting == 'formal' and evidence == 'entailed'"
+    )
+    with opened(run.folder / "results/report.html") as page:
+        assert (
+            choose(page, suite="kin", model="cut", slice="setting=formal", also="evidence=entailed") == len(wanted) > 0
+        )
+        shown = first_detail(page)["id"]
+        page.reload()
+        page.wait_for_selector("#replies .id")
+        assert choose(page) == len(wanted) and page.locator("#replies .id").all_text_contents() == shown
+        assert choose(page, suite="tax") == 0 and "not here" in page.inner_text("#slice option:checked")
+
+
+def test_the_last_page_keeps_the_keyboards_focus(run):
+    with opened(run.folder / "results/report.html") as page:
+        total = choose(page, suite="kin", model="cut")
+        page.focus("#next")
+        for _ in range(total // 25 + 2):
+            page.keyboard.press("Enter")
+        assert page.inner_text("#count").endswith(f"to {total} of {total}")
+        assert page.evaluate("document.activeElement.id") == "next"
+
+
+def test_every_table_is_unfolded_and_fits_on_paper(run):
+    with opened(run.folder / "results/report.html", 718) as page:  # A4, less Chromium's margins.
+        page.emulate_media(media="print")
+        page.evaluate("dispatchEvent(new Event('beforeprint'))")
+        assert not page.locator(".fold:not([open])").count()
+        assert (
+            page.locator("table").evaluate_all("all => Math.max(...all.map(e => e.getBoundingClientRect().right))")
+            <= 718
+        )
+
+
 def test_the_explorer_shows_a_turn_with_those_before_it(run):
     items = run.table("suites/chaos.1/all/items").merge(run.table("suites/chaos.1/all/prompts"))
     third = items[(items.turn == 2) & ~items.question.duplicated(keep=False)].iloc[0]

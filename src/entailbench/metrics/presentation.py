@@ -27,6 +27,12 @@ class Cell:
     n: int
     form: str = SHARE
     flags: Sequence[str] = ()
+    groups: int | None = None
+
+    @property
+    def few_groups(self) -> int | None:
+        """Returns the number of groups if it is what makes the figure's n small."""
+        return self.groups if SMALL in self.flags and self.groups and self.groups < min(FEWEST_GROUPS, self.n) else None
 
     def _number(self, value: float) -> str:
         scale, pattern = _SCALES_AND_FORMATS[self.form]
@@ -154,6 +160,7 @@ class Dialogue(NamedTuple):
     title: str
     remark: str
     turns: Sequence[Turn]
+    search: str = ""  # What finds its items in the explorer.
 
 
 class Transcripts(NamedTuple):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from entailbench.core.item import ALL
 from entailbench.core.reply import model_label
+from entailbench.metrics.flags import SHORTCUT
 from entailbench.metrics.presentation import AMOUNT, POINTS, RATIO, SHARE, Cell, Line, Table
 from entailbench.metrics.standard import MARGIN
 from entailbench.results.tables import Row
@@ -70,7 +71,9 @@ class SuiteMetrics:
         most = max((self.asked.get(run, ()) for run in self.contenders), key=len, default=None)
         self.peers = [run for run in self.contenders if self.asked.get(run) == most]
         keys = zip(labels, *(own[column].tolist() for column in _DEFAULTS), strict=True)
-        figures = zip(*(own[column].tolist() for column in ("value", "low", "high", "n", "flags")), strict=True)
+        figures = zip(
+            *(own[column].tolist() for column in ("value", "low", "high", "n", "flags", "groups")), strict=True
+        )
         self._cells = dict(zip(keys, figures, strict=True))
 
     def values(self, column: str, prefix: str = "") -> list[str]:
@@ -80,8 +83,14 @@ class SuiteMetrics:
         """Returns the run's figure for the `wanted` keys, or None. The default is its overall strict accuracy."""
         if not (found := self._cells.get((run, *(keys := _DEFAULTS | wanted).values()))):
             return None
-        value, low, high, n, flags = found
-        return Cell(value, low, high, n, _FORMS.get(keys["metric"], SHARE), flags.split())
+        value, low, high, n, flags, groups = found
+        if keys["metric"] == "calibration" and not value and not self.cell(run, metric="brier"):
+            return None  # The run stated no confidence, which is not the same as a wrong one.
+        marks = flags.split()
+        lead = self.cell(run, **keys | {"metric": MARGIN}) if SHORTCUT in marks and keys["slice"] != ALL else None
+        if lead and value - lead.value > 1 - 1e-9:
+            marks.remove(SHORTCUT)  # A shortcut gets all of this slice right, so nobody could beat it.
+        return Cell(value, low, high, n, _FORMS.get(keys["metric"], SHARE), marks, groups)
 
     def ranking(self, **wanted: str) -> list[tuple[str, Cell]]:
         """Returns the peers with their cells, from the highest figure down."""

@@ -9,7 +9,8 @@ from entailbench.metrics.presentation import Line, Number, Table
 from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric, with_spaces
 
 _OVERVIEW = (
-    "Accuracy is the overlap (Jaccard) of the answer with the gold. Inferred questions need reasoning. Hallucination "
+    "A label scores 1 or 0. A list of names gets partial credit: its overlap (Jaccard) with the gold. "
+    "Inferred questions need reasoning. Hallucination "
     "is the share of named members that are wrong. Calibration is how near the stated confidence is to the accuracy, "
     "and is 0 for a reply that states none. Coverage is the share of replies that could be read; the rest score 0."
 )
@@ -25,7 +26,10 @@ _NOTES = {
     "branch": "The top-level branch of the taxonomy that the question's subject is in.",
     "facts_joined": "How many of the context's assertions the proof joins.",
     "true_in_source": "Among the facts that their context does not entail: whether the whole source does.",
-    "tag": "An item counts under each of its tags.",
+    "tag": "An item counts under each sort of axiom in its proof: D assertion, H hierarchy, T transitive, S symmetric, "
+    "A asymmetric, J disjoint, N chain or rule, E existential, ∩ intersection, I inverse, F functional, V reflexive, "
+    "Y irreflexive, Q equivalence, R domain or range, C cardinality, L universal, \u222a union, M several that are no "
+    "assertions.",
 }
 
 
@@ -51,8 +55,10 @@ def beyond_accuracy(suite: SuiteMetrics) -> list[Table]:
     return [
         suite.table(
             "Balance and confidence",
-            "Balanced accuracy and MCC need both labels in the gold. ECE and the Brier score compare the stated "
-            "confidence with being wholly right, over the answers that have one; lower is better.",
+            "Balanced accuracy counts each label alike. MCC, the Matthews correlation of answers and gold, is 0 for "
+            "guessing and 1 at best. ECE, the expected calibration error, is the mean gap between stated confidence "
+            "and the share of right answers. The Brier score is the squared gap for each answer. For these two, which "
+            "count only answers with a confidence, lower is better.",
             by_metric(names),
         ),
         suite.table(

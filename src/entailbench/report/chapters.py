@@ -12,7 +12,7 @@ from entailbench.core.item import ALL
 from entailbench.kinds.registry import kinds
 from entailbench.metrics.presentation import Presentation, Table, Transcripts
 from entailbench.metrics.suite_metrics import SuiteMetrics
-from entailbench.report import breakdowns, plots, records
+from entailbench.report import breakdowns, introduction, plots, records
 from entailbench.report.differences import difference_tables, overall_tests
 from entailbench.report.figures import Figure, accuracy_figures, heat_map_figure, reliability_figures
 from entailbench.report.findings import findings
@@ -60,6 +60,8 @@ class Chapter:
     cost: Table | None = None
     folded: Mapping[str, Sequence[Table]] = field(default_factory=dict)
     ranking: Table | None = None  # The first leaderboard, if it is not by accuracy. The terminal shows it too.
+    description: str = ""
+    terms: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def every_table(self) -> list[Table]:
@@ -97,7 +99,7 @@ def _chapter(
     return Chapter(
         name,
         name,
-        f"{settings['kind'].capitalize()} suite: {len(items):,} items, {counts}. {credit}",
+        f"It has {len(items):,} items, {counts}. {credit}",
         [*extra.findings, *general] if extra.ranking else [*general, *extra.findings],
         [row["finding"] for row in audit if row["status"] == WARNING],
         records.funnel_warnings(funnel),
@@ -115,4 +117,6 @@ def _chapter(
             "How the items were built": [records.funnel_table(funnel)],
         },
         extra.ranking,
+        introduction.description(settings["kind"]),
+        introduction.terms(settings["kind"], suite.values("setting"), suite.values("part")),
     )

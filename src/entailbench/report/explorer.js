@@ -5,6 +5,7 @@ const PAGE = 25;
 const ANY = "";
 const NOT_RIGHT = "not right";
 const NOISE = "right on its clean twin only";
+const SELECTS = ["suite", "model", "slice", "also", "outcome"];
 const byId = (id) => document.getElementById(id);
 const unpacked = new Map();
 
@@ -58,13 +59,15 @@ async function showDetail(box, row) {
     addText(box, `Read as (${figures.map((pair) => pair.join(" ")).join(", ")})`, answer, "answer");
     if (reply.proofNote) addText(box, "Its proof", reply.proofNote, "proof-note");
   }
-  addText(box, `Gold (${detail.evidence}${detail.depth === null ? "" : `, depth ${detail.depth}`})`, detail.gold.join("\n"), "gold");
+  // An item with no proof has the depth of the item that it is paired with, which would only puzzle here.
+  const depth = detail.depth !== null && textOf(detail.proof) ? `, depth ${detail.depth}` : "";
+  addText(box, `Gold, the right answer (${detail.evidence}${depth})`, detail.gold.join("\n"), "gold");
   addText(box, "Why", textOf(detail.explanation), "why");
-  if (textOf(detail.proof)) addText(box, "Proof", textOf(detail.proof), "proof");
+  if (textOf(detail.proof)) addText(box, "Proof, as the source writes it", textOf(detail.proof), "proof");
   add(box, "small", detail.item_id + (reply?.repeat ? `, repeat ${reply.repeat}` : ""), "id");
 }
 
-function showRow(list, row, names) {
+function showRow(list, row, names, onToggle) {
   const box = add(list, "details");
   const summary = add(box, "summary");
   const outcome = names[row.outcome];
@@ -73,47 +76,56 @@ function showRow(list, row, names) {
   const where = [names[row.model], names[row.item.suite], names[row.item.slices[0]].replace(/.*=/, "")];
   add(summary, "small", where.filter(Boolean).join(" · "));
   box.addEventListener("toggle", () => showDetail(box, row), { once: true });
+  box.addEventListener("toggle", () => onToggle(row, box.open));
+  return box;
 }
 
 function rowsOf(index) {
   const rows = [];
   for (const [suite, chunk, at, title, slices, replies, id] of index.items) {
-    const item = { suite, chunk, at, title, slices, text: `${title} ${id}`.toLowerCase() };
+    const item = { suite, chunk, at, id, title, slices, text: `${title} ${id}`.toLowerCase() };
     replies.forEach(([model, outcome, fooledByNoise], position) => rows.push({ item, model, outcome, fooledByNoise, position }));
     if (!replies.length) rows.push({ item, position: -1 });
   }
   return rows;
 }
 
+// An option's value is its name, so that an address holds for a later report too. A choice is never dropped.
 function fillSelect(id, numbers, index, more = []) {
   const select = byId(id);
+  const names = [...more, ...index.order.filter((number) => numbers.has(number)).map((number) => index.names[number])];
   const chosen = select.value;
-  const options = index.order.filter((number) => numbers.has(number)).map((number) => new Option(index.names[number], number));
-  select.replaceChildren(new Option("any", ANY), ...more.map((name) => new Option(name, name)), ...options);
-  select.value = chosen;
-  if (select.selectedIndex < 0) select.value = ANY;
+  select.replaceChildren(new Option("any", ANY), ...names.map((name) => new Option(name, name)));
+  choose(select, chosen);
+}
+
+function choose(select, value) {
+  if (![...select.options].some((option) => option.value === value)) select.add(new Option(`${value} (not here)`, value));
+  select.value = value;
 }
 
 function fillFilters(rows, index) {
   const suite = byId("suite").value;
-  const own = rows.filter((row) => suite === ANY || row.item.suite === +suite);
+  const own = rows.filter((row) => suite === ANY || index.names[row.item.suite] === suite);
   const slices = new Set();
   for (const item of new Set(own.map((row) => row.item))) item.slices.forEach((slice) => slices.add(slice));
   fillSelect("model", new Set(own.map((row) => row.model)), index);
   fillSelect("slice", slices, index);
+  fillSelect("also", slices, index);
   fillSelect("outcome", new Set(own.map((row) => row.outcome)), index, [NOT_RIGHT, ...(own.some((row) => row.fooledByNoise) ? [NOISE] : [])]);
 }
 
 function matching(rows, names) {
-  const [suite, model, slice, outcome, search] = ["suite", "model", "slice", "outcome", "search"].map((id) => byId(id).value);
+  const [suite, model, slice, also, outcome] = SELECTS.map((id) => byId(id).value);
   const special = { [ANY]: () => true, [NOT_RIGHT]: (row) => row.position >= 0 && names[row.outcome] !== "right", [NOISE]: (row) => row.fooledByNoise };
-  const hasOutcome = special[outcome] ?? ((row) => row.outcome === +outcome);
-  const words = search.toLowerCase().split(/\s+/);
+  const hasOutcome = Object.hasOwn(special, outcome) ? special[outcome] : (row) => names[row.outcome] === outcome;
+  const slices = [slice, also].filter((name) => name !== ANY).map((name) => names.indexOf(name));
+  const words = byId("search").value.toLowerCase().split(/\s+/);
   return rows.filter(
     (row) =>
-      (suite === ANY || row.item.suite === +suite) &&
-      (model === ANY || row.model === +model) &&
-      (slice === ANY || row.item.slices.includes(+slice)) &&
+      (suite === ANY || names[row.item.suite] === suite) &&
+      (model === ANY || names[row.model] === model) &&
+      slices.every((number) => row.item.slices.includes(number)) &&
       hasOutcome(row) &&
       words.every((word) => row.item.text.includes(word)),
   );
@@ -122,43 +134,76 @@ function matching(rows, names) {
 async function start() {
   const index = await unpack("index");
   const rows = rowsOf(index);
+  const keyOf = (row) => `${row.item.id} ${row.position}`;
   let found = [];
   let first = 0;
+  let opened = "";
 
-  function show(from) {
-    first = from;
+  // The address holds the filters, the page and the open reply, so that a reload or a colleague sees the same.
+  function remember() {
+    const state = [...SELECTS, "search"].map((id) => [id, byId(id).value]).filter(([id, value]) => value || id === "search");
+    const where = opened ? [["open", opened]] : first ? [["from", first]] : [];
+    history.replaceState(null, "", `#${new URLSearchParams([...state, ...where])}`);
+  }
+
+  function onToggle(row, isOpen) {
+    opened = isOpen ? keyOf(row) : opened === keyOf(row) ? "" : opened;
+    remember();
+  }
+
+  function show(from, open = "") {
+    [first, opened] = [from, open];
     const shown = found.slice(first, first + PAGE);
     byId("replies").replaceChildren();
-    shown.forEach((row) => showRow(byId("replies"), row, index.names));
+    shown.forEach((row) => (showRow(byId("replies"), row, index.names, onToggle).open = keyOf(row) === open));
     const [a, b, total] = [first + 1, first + shown.length, found.length].map((n) => n.toLocaleString("en"));
     byId("count").textContent = found.length ? `${a} to ${b} of ${total}` : "Nothing matches.";
-    byId("previous").disabled = !first;
-    byId("next").disabled = first + PAGE >= found.length;
+    // A disabled button would lose the keyboard's focus.
+    byId("previous").setAttribute("aria-disabled", !first);
+    byId("next").setAttribute("aria-disabled", first + PAGE >= found.length);
   }
 
-  function filter(event) {
-    if (!event || event.target.id === "suite") fillFilters(rows, index);
+  function filter(changesSuite) {
+    if (changesSuite) fillFilters(rows, index);
     found = matching(rows, index.names);
-    show(0);
   }
 
-  // An address that ends in #search=WORDS shows the items with those words or that id.
   function followLink() {
-    const search = new URLSearchParams(location.hash.slice(1)).get("search");
-    if (search === null) return;
-    for (const id of ["suite", "model", "slice", "outcome"]) byId(id).value = ANY;
-    byId("search").value = search;
-    filter();
-    byId("explorer").scrollIntoView();
+    const state = new URLSearchParams(location.hash.slice(1));
+    if (!state.has("search")) return;
+    SELECTS.forEach((id) => choose(byId(id), state.get(id) ?? ANY));
+    byId("search").value = state.get("search");
+    filter(true);
+    const at = state.has("open") ? found.findIndex((row) => keyOf(row) === state.get("open")) : +state.get("from");
+    show(at > 0 && at < found.length ? at - (at % PAGE) : 0, state.get("open") ?? "");
+    (document.querySelector("#replies [open]") ?? byId("explorer")).scrollIntoView();
   }
 
   fillSelect("suite", new Set(index.items.map((item) => item[0])), index);
-  document.querySelector(".filters").addEventListener("input", filter);
-  byId("previous").addEventListener("click", () => show(first - PAGE));
-  byId("next").addEventListener("click", () => show(first + PAGE));
+  document.querySelector(".filters").addEventListener("input", (event) => {
+    filter(event.target.id === "suite");
+    show(0);
+    remember();
+  });
+  for (const [id, step] of [["previous", -PAGE], ["next", PAGE]]) {
+    byId(id).addEventListener("click", () => {
+      if (byId(id).getAttribute("aria-disabled") === "true") return;
+      show(first + step);
+      remember();
+    });
+  }
   addEventListener("hashchange", followLink);
-  filter();
+  filter(true);
+  show(0);
   followLink();
 }
+
+// Paper cannot be unfolded.
+let unfolded = [];
+addEventListener("beforeprint", () => {
+  unfolded = [...document.querySelectorAll("details.fold:not([open])")];
+  unfolded.forEach((fold) => (fold.open = true));
+});
+addEventListener("afterprint", () => unfolded.forEach((fold) => (fold.open = false)));
 
 start().catch((error) => (byId("count").textContent = `This browser cannot open the explorer (${error}). Try a newer one.`));

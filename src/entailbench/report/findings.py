@@ -1,4 +1,4 @@
-"""Puts a suite's results into sentences. A difference is claimed only where a corrected test supports it."""
+"""Puts a suite's results into sentences. A difference is claimed only where a test or intervals support it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,6 +6,7 @@ from entailbench.english.phrases import some_of
 from entailbench.metrics.flags import SHORTCUT
 from entailbench.metrics.limits import LEAST_COVERAGE
 from entailbench.metrics.presentation import with_interval
+from entailbench.metrics.standard import MARGIN
 from entailbench.metrics.suite_metrics import SuiteMetrics, with_spaces
 from entailbench.report.differences import difference, is_significant, p_text, runs_of, tests_between
 from entailbench.results.tables import Row
@@ -30,6 +31,23 @@ def _unranked_models(suite: SuiteMetrics, tests: Sequence[Row], best: str) -> It
         yield text
 
 
+def _reasoning(suite: SuiteMetrics) -> Iterator[str]:
+    """Yields sentences on who beats the shortcuts where reasoning is needed, and on where accuracy falls off."""
+    leads = {run: cell for run in suite.contenders if (cell := suite.cell(run, metric=MARGIN, slice="inferred"))}
+    if ahead := [f"{run}, by {with_interval(lead, unit=' points')}" for run, lead in leads.items() if lead.low > 0]:
+        yield f"On the questions that need reasoning, these beat the best shortcut: {'; '.join(ahead)}."
+    if behind := [run for run, lead in leads.items() if lead.low <= 0]:
+        yield f"On the questions that need reasoning, no lead over the best shortcut is shown for {some_of(behind)}."
+    for run in suite.contenders:
+        cells = [(depth, cell) for depth, only in suite.slices("depth=").items() if (cell := suite.cell(run, **only))]
+        # Two intervals that lie apart are a stricter test than one of their difference.
+        if fall := next(((depth, cell) for depth, cell in cells[1:] if cell.high < cells[0][1].low), None):
+            yield (
+                f"{run} falls off at proofs of depth {fall[0]}, where it scores {with_interval(fall[1])}, against "
+                f"{cells[0][1]} at depth {cells[0][0]}."
+            )
+
+
 def findings(suite: SuiteMetrics, tests: Sequence[Row]) -> Iterator[str]:
     """Yields sentences on the best model, shortcuts, the largest gaps between settings and modes, and low coverage."""
     if not (ranked := suite.ranking()):
@@ -47,6 +65,7 @@ def findings(suite: SuiteMetrics, tests: Sequence[Row]) -> Iterator[str]:
     yield from _unranked_models(suite, tests, best)
     if weak := [run for run in suite.contenders if (own := suite.cell(run)) and SHORTCUT in own.flags]:
         yield f"{some_of(weak)} {'are' if weak[1:] else 'is'} not shown to beat a shortcut that does no reasoning."
+    yield from _reasoning(suite)
     for between in ("setting", "mode"):
         if found := [test for test in tests_between(tests, between, suite.contenders) if is_significant(test)]:
             test = max(found, key=lambda test: float(test["difference"]))

@@ -13,6 +13,7 @@ from entailbench.core.item import ALL
 from entailbench.metrics.presentation import Cell, Entry, Table
 from entailbench.report.chapters import Chapter, Results, chapters
 from entailbench.report.explorer import Packed, Texts, pack
+from entailbench.report.introduction import example_of
 from entailbench.report.records import provenance_tables
 from entailbench.report.templates import render
 
@@ -26,11 +27,12 @@ class Report(NamedTuple):
 
 
 def build_report(results: Results, texts: Texts, notices: Sequence[str] = ()) -> Report:
-    """Renders the report. `notices` tell of models that were left out, and stand out in both page and summary."""
+    """Renders the report. `notices` tell of missing models and replies, and stand out in page and summary."""
     found, origins = list(chapters(results)), provenance_tables(results.about)
     script, style = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("explorer.js", "page.css"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     values = {"chapters": found, "origins": origins, "about": results.about, "notices": notices}
+    values["example"] = example_of(results.items, texts)
     page_with = partial(render, "page.html", script=script, digest=digest, style=style, **values)
     room = max(MOST_BYTES - len(page_with(explorer=Packed()).encode()), MOST_BYTES // 20)
     page = page_with(explorer=pack(results.items, results.scores, texts, results.baselines, room))

@@ -116,11 +116,14 @@ def reliability(name: str, confidences: Sequence[float], cells: Sequence[Cell]) 
 def heat_map(rows: Sequence[str], columns: Sequence[str], cells: Sequence[Sequence[Cell | None]]) -> str:
     values = np.array([[cell.value if cell else np.nan for cell in row] for row in cells])
     with _drawing(out := io.StringIO(), 0.4 + 0.85 * len(columns), 0.3 + 0.36 * len(rows)) as axes:
-        most = max(float(np.nanmax(values)), 0.01)
-        axes.pcolormesh(values, cmap="Oranges", vmin=0, vmax=most, edgecolors="white")
+        mesh = axes.pcolormesh(values, cmap="Oranges", vmin=0, vmax=1, edgecolors="white")
+        key = axes.inset_axes((1 + 0.2 / len(columns), 0, 0.15 / len(columns), 1))
+        bar = axes.figure.colorbar(mesh, key, ticks=[0, 1], format=lambda value, _: f"{value:.0%}")
+        if bar.solids:
+            bar.solids.set_rasterized(False)  # The page may load no image.
         for (row, column), value in np.ndenumerate(values):
             if cell := cells[row][column]:
-                colour = "white" if value > 0.6 * most else "black"
+                colour = "white" if value > 0.6 else "black"
                 axes.text(column + 0.5, row + 0.5, f"{cell}{cell.marks}", ha="center", va="center", color=colour)
         axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=30, ha="right")
         axes.set_yticks(np.arange(len(rows)) + 0.5, rows)

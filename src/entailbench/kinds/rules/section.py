@@ -10,7 +10,8 @@ from entailbench.results.tables import Row
 _HEADLINE = ["mcc", "dialogue_accuracy", "contradiction_rate", "axiom_violation_rate"]
 DIALOGUES_SHOWN = 4
 _NOTE = (
-    "Half of the answers are yes, so chance is 50%, and an MCC of 0. A dialogue is accurate if all its turns are. "
+    "Half of the answers are yes, so chance is 50%, and the MCC, the correlation of answers and gold, is 0. "
+    "A dialogue is accurate if all its turns are. "
     "It has a contradiction if its answers cannot all be true, and a violation if the rules forbid them. "
     "Lower is better for these two, but a reply with no answer commits to nothing: read them beside coverage."
 )
@@ -23,7 +24,7 @@ def _conflict_dialogue(conflict: Row) -> Dialogue:
         Turn(question, said[number], bool(conflict["scores"][number]), number in conflict["turns"])
         for number, question in enumerate(conflict["questions"])
     ]
-    return Dialogue(title, f"{conflict['setting']}, {conflict['mode']}", turns)
+    return Dialogue(title, f"{conflict['setting']}, {conflict['mode']}", turns, conflict["group_id"])
 
 
 def _transcripts(suite: SuiteMetrics) -> list[Transcripts]:
@@ -50,7 +51,7 @@ def present(suite: SuiteMetrics) -> Presentation:
     )
     findings = [
         f"{run} contradicts itself in {with_interval(cell)} of the dialogues."
-        for run, cell in suite.ranking(metric="contradiction_rate")[:1]
+        for run, cell in suite.ranking(metric="contradiction_rate")
     ]
     tables = [*chaosbench_tables(suite), consistency]
     return Presentation(_HEADLINE, _NOTE, tables, transcripts=_transcripts(suite), findings=findings)
