@@ -31,12 +31,12 @@ def _unranked_models(suite: SuiteMetrics, tests: Sequence[Row], best: str) -> It
         yield text
 
 
-def _reasoning(suite: SuiteMetrics) -> Iterator[str]:
+def _reasoning(suite: SuiteMetrics, weak: Sequence[str]) -> Iterator[str]:
     """Yields sentences on who beats the shortcuts where reasoning is needed, and on where accuracy falls off."""
     leads = {run: cell for run in suite.contenders if (cell := suite.cell(run, metric=MARGIN, slice="inferred"))}
     if ahead := [f"{run}, by {with_interval(lead, unit=' points')}" for run, lead in leads.items() if lead.low > 0]:
         yield f"On the questions that need reasoning, these beat the best shortcut: {'; '.join(ahead)}."
-    if behind := [run for run, lead in leads.items() if lead.low <= 0]:
+    if behind := [run for run, lead in leads.items() if lead.low <= 0 and run not in weak]:
         yield f"On the questions that need reasoning, no lead over the best shortcut is shown for {some_of(behind)}."
     for run in suite.contenders:
         cells = [(depth, cell) for depth, only in suite.slices("depth=").items() if (cell := suite.cell(run, **only))]
@@ -65,7 +65,7 @@ def findings(suite: SuiteMetrics, tests: Sequence[Row]) -> Iterator[str]:
     yield from _unranked_models(suite, tests, best)
     if weak := [run for run in suite.contenders if (own := suite.cell(run)) and SHORTCUT in own.flags]:
         yield f"{some_of(weak)} {'are' if weak[1:] else 'is'} not shown to beat a shortcut that does no reasoning."
-    yield from _reasoning(suite)
+    yield from _reasoning(suite, weak)
     for between in ("setting", "mode"):
         if found := [test for test in tests_between(tests, between, suite.contenders) if is_significant(test)]:
             test = max(found, key=lambda test: float(test["difference"]))

@@ -147,7 +147,7 @@ def _disputed_edges(queue: Sequence[Row]) -> Graph:
 def present(suite: SuiteMetrics) -> Presentation:
     findings = [
         f"{run} is inconsistent on {with_interval(cell)} of the clusters."
-        for run, cell in suite.ranking(metric="inconsistent")[:1]
+        for run, cell in suite.ranking(metric="inconsistent")
     ]
     queue, decisions = (suite.diagnosis.get(name, ()) for name in ("queue", "decisions"))
     tables = [*([_queue_table(queue)] if queue else []), *([_decisions_table(decisions)] if decisions else [])]
