@@ -66,6 +66,10 @@ def test_more_questions_need_no_consent(run):
     assert [run(), run(sample=200)] == [40, 160]
 
 
+def test_fewer_repeats_of_more_questions_need_no_consent(run):
+    assert [run(PRICED | {"repeats": 3}, sample=20), run(sample=60)] == [60, 40]
+
+
 def test_a_model_with_no_price_only_warns(run, caplog):
     assert run({}) == run(HOT) == 40
     assert "would be asked again" in caplog.text
@@ -91,10 +95,11 @@ def test_a_stray_line_loses_nothing(server, tmp_path, stray, caplog):
     assert len(server.requests) == 3 and "is damaged" in caplog.text
 
 
-def test_an_emptied_spending_file_does_not_renew_the_budget(server, tmp_path):
+@pytest.mark.parametrize("kept", [0, 200])
+def test_an_emptied_spending_file_does_not_renew_the_budget(server, tmp_path, kept):
     Part(tmp_path, 3).ask(server.entry(**PRICED), budget=1)
     (path,) = tmp_path.glob("store/spending/*")
-    path.write_text("")
+    path.write_bytes(path.read_bytes()[:kept] + bytes(kept))
     with pytest.raises(UserError, match=f"{path.name} is empty or damaged"):
         Part(tmp_path, 4).ask(server.entry(**PRICED), budget=1)
     assert len(server.requests) == 3

@@ -113,3 +113,36 @@ def test_batches_fit_under_the_limit_on_enqueued_tokens(server, tmp_path, keys, 
     assert set(Part(tmp_path, 40).ask(server.entry(batch=True, **keys)).status) == {"ok"}
     assert sum(len(api.files[batch["input_file_id"]]) for batch in api.batches if batch["id"] not in refused) == 40
     assert len(refused) == 0 if keys else len(refused) == 1 if message else refused
+
+
+def test_one_really_long_prompt_does_not_hide_a_bad_limit_in_a_batch(server, tmp_path):
+    BatchApi(server).outcome = lambda body: (400, {"error": LENGTH_ERRORS[0]})
+    with pytest.raises(UserError, match="lower that limit"):
+        Part(tmp_path, ["a", "b", "word " * 9000]).ask(server.entry(batch=True, params={"max_tokens": 8192}))
+
+
+def test_an_outage_in_the_middle_of_the_dialogues_stops_the_model(server, tmp_path):
+    server.respond = lambda body: completion() if len(body["messages"]) == 1 else (503, "")
+    with pytest.raises(UserError, match="87 of 90 requests"):
+        Part(tmp_path, 90, turns=30).ask(server.entry(retries=0))
+
+
+@pytest.mark.parametrize(("bad", "status"), [(FAULTS["422"](), "failed"), (completion(prompt_tokens=1023), "ok")])
+def test_the_repeats_of_one_prompt_count_as_one(server, tmp_path, bad, status):
+    server.respond = lambda body: bad if len(last(body)) > 9 else completion()
+    replies = Part(tmp_path, ["Ann has Bo as a son. " * 200, "a", "b"]).ask(server.entry(repeats=3))
+    assert list(replies.status) == [*[status] * 3, *["ok"] * 6]
+
+
+def test_a_prompt_that_a_completed_batch_leaves_out_is_failed(server, tmp_path):
+    BatchApi(server).outcome = lambda body: None if last(body) == "prompt 1" else (200, completion())
+    assert list(Part(tmp_path, 3).ask(server.entry(batch=True)).status) == ["ok", "failed", "ok"]
+
+
+def test_an_open_batch_may_hold_requests_that_are_no_longer_asked(server, tmp_path):
+    api = BatchApi(server)
+    server.route = lambda method, *rest: (500, "") if method == "GET" else api.route(method, *rest)
+    with pytest.raises(UserError):
+        Part(tmp_path, 20).ask(server.entry(batch=True, retries=0))
+    server.route = api.route
+    assert len(Part(tmp_path, 10).ask(server.entry(batch=True))) == 10 and len(api.batches) == 1

@@ -162,6 +162,9 @@ def test_a_changed_setting_stops_every_shard_until_it_is_allowed(suites, server,
     project.config |= {"shard_size": 20, "models": {"m": server.entry(**PRICED, limit=60, revision=2)}}
     paid = len(server.requests)
     assert "`revision` changed from unset to 2" in project.run(fails=True) and len(server.requests) == paid
+    project.config |= {"seed": 1, "models": {"m": server.entry(**PRICED, limit=60)}}
+    assert "the prompts changed" in project.run(target, fails=True) and len(server.requests) == paid
+    project.config |= {"seed": 0, "models": {"m": server.entry(**PRICED, limit=60, revision=2)}}
     project.run(target, "--config", "ask_again=true")
     assert len(server.requests) == 2 * paid
 

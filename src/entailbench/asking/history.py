@@ -33,13 +33,14 @@ class WouldAskAgain(UserError):
 
 class _Note(NamedTuple):
     settings: dict[str, Any]
-    keys: dict[str, list[str]]  # By mode.
+    shards: int
+    keys: dict[str, list[str]]  # By mode and repeat.
 
 
 def _read_note(path: Path) -> _Note | None:
     with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
         require_format(path, (note := json.loads(path.read_bytes()))["format"], FORMAT_VERSION)
-        return _Note(dict(note["settings"]), dict(note["keys"]))
+        return _Note(dict(note["settings"]), note["shards"], dict(note["keys"]))
     return None
 
 
@@ -56,11 +57,11 @@ class History:
 
     def record(self, shard: int, replies: pa.Table) -> None:
         keys = defaultdict(set)
-        for row in replies.select(["mode", "status", "request"]).to_pylist():
+        for row in replies.select(["mode", "repeat", "status", "request"]).to_pylist():
             if row["status"] in ANSWERED and row["request"]:
-                keys[row["mode"]].add(row["request"][:KEY_LENGTH])
+                keys[f"{row['mode']} {row['repeat']}"].add(row["request"][:KEY_LENGTH])
         if keys:
-            note = {"settings": self._settings, "keys": {mode: sorted(own) for mode, own in keys.items()}}
+            note = _Note(self._settings, self._shards, {run: sorted(own) for run, own in keys.items()})._asdict()
             with writing(path := self._folder / f"{shard}.json"):
                 self._folder.mkdir(parents=True, exist_ok=True)
                 draft = path.with_suffix(f".{os.getpid()}.part")
@@ -78,7 +79,7 @@ class History:
         if may_ask_again:
             return
         notes = {path.stem: note for path in sorted(self._folder.glob("*.json")) if (note := _read_note(path))}
-        is_alike = all(note.settings == self._settings for note in notes.values())
+        is_alike = all((note.settings, note.shards) == (self._settings, self._shards) for note in notes.values())
         own = [notes[str(shard)]] if str(shard) in notes else []
         if is_alike and not self._objection(own, map(items_of, [shard])):
             return
@@ -88,7 +89,10 @@ class History:
             runs.warn(objection)
 
     def _objection(self, notes: Collection[_Note], shards: Iterable[Sequence[Item]]) -> str | None:
-        before = {key for note in notes for mode in self._model.config.modes for key in note.keys.get(mode, ())}
+        asked = [
+            f"{mode} {repeat}" for mode in self._model.config.modes for repeat in range(self._model.config.repeats)
+        ]
+        before = {key for note in notes for run in asked for key in note.keys.get(run, ())}
         settings = next((note.settings for note in notes if note.settings != self._settings), self._settings)
         plan, store = Plan(self._model), Store(self._store, self._model.config.identity())
         if not (before or store.folder.is_dir()):

@@ -131,6 +131,8 @@ class Ledger:
             for start in (max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES), 0):
                 file.seek(start)
                 for line in reversed(file.read().split(b"\n")[bool(start) :]):
+                    if b"\0" in line:  # Later totals were lost.
+                        break
                     with suppress(ValueError, KeyError, TypeError):  # A half-written or stray line.
                         require_format(path, (entry := json.loads(line))["format"], FORMAT_VERSION)
                         totals = Totals(int(entry["spent"]), int(entry["claimed"]))

@@ -9,9 +9,10 @@ from entailbench.asking.conversations import Conversations
 from entailbench.asking.store import Store
 from entailbench.core import runs
 from entailbench.core.errors import UserError
+from entailbench.core.item import Item
 from entailbench.core.reply import FAILED, OK, TRUNCATED, UNREADABLE, Reply
 
-MOST_FAILED, MOST_FAILED_SHARE = 2, 0.1  # A shard may have either of these, whichever is more.
+MOST_FAILED, MOST_FAILED_SHARE = 2, 0.1  # So many questions may always fail, and more up to this share of a shard.
 FIRST_REPLIES = 10
 _FIXES = {
     TRUNCATED: "Raise its limit on a reply's tokens, which counts thinking too.",
@@ -23,16 +24,23 @@ class Watch:
     def __init__(self, model: str, work: Conversations) -> None:
         self._model, self._work = model, work
         self._failed: list[Reply] = []
+        self._questions: set[str | None] = set()  # Those that failed. Each may be asked in several ways.
         self._first: Counter[str] = Counter()
 
     def see(self, key: str, reply: Reply) -> None:
         """Raises UserError once too many requests have failed."""
+        if reply.status != FAILED and self._first.total() >= FIRST_REPLIES:
+            return
+        numbers = (number for number, request in self._work.requests.items() if request.key == key)
+        if (number := next(numbers, None)) is None:  # An open batch may hold other shards' requests.
+            return
+        item = self._work.prompts[number].item
         if reply.status == FAILED:
             self._failed.append(reply)
-            if len(self._failed) > max(MOST_FAILED, MOST_FAILED_SHARE * len(self._work.prompts)):
-                raise self._error("too many to go on")
-        elif reply.status in (OK, TRUNCATED) and self._first.total() < FIRST_REPLIES:
-            self._first[TRUNCATED if reply.status == TRUNCATED else self._reading(key, reply)] += 1
+            self._questions.add(item.question or item.prompt)
+            self._require_few(len(self._failed))
+        elif reply.status in (OK, TRUNCATED):
+            self._first[TRUNCATED if reply.status == TRUNCATED else self._reading(item, reply)] += 1
             if self._first.total() == FIRST_REPLIES and self._first[OK] < FIRST_REPLIES / 2:
                 found = " and ".join(f"{self._first[status]} are {status}" for status in _FIXES if self._first[status])
                 runs.warn(
@@ -43,14 +51,19 @@ class Watch:
     def finish(self, store: Store) -> None:
         """A failure can be put down to its prompt only if the model has answered another."""
         if self._failed and not store.has_answers():
-            raise self._error("and it has answered none")
+            raise self._error(len(self._failed), "and it has answered none")
+        replies = map(self._work.reply_to, range(len(self._work.prompts)))
+        self._require_few(sum(bool(reply and reply.status == FAILED) for reply in replies))  # With the later turns.
 
-    def _error(self, verdict: str) -> UserError:
-        count = f"{len(self._failed)} of {len(self._work.prompts)} requests have no reply"
+    def _require_few(self, failed: int) -> None:
+        if len(self._questions) > MOST_FAILED and failed > MOST_FAILED_SHARE * len(self._work.prompts):
+            raise self._error(failed, "too many to go on")
+
+    def _error(self, failed: int, verdict: str) -> UserError:
+        count = f"{failed} of {len(self._work.prompts)} requests have no reply"
         return UserError(f"models.{self._model}: {count}, {verdict}. The last failed with: {self._failed[-1].error}")
 
-    def _reading(self, key: str, reply: Reply) -> str:
-        item = next(self._work.prompts[n].item for n, request in self._work.requests.items() if request.key == key)
+    def _reading(self, item: Item, reply: Reply) -> str:
         if item.answer_type not in ANSWER_TYPES:
             return OK
         text = with_fields_apart(reply.text) if item.proof_key else reply.text

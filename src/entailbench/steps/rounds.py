@@ -20,6 +20,7 @@ from entailbench.asking.stored import StoredProvider
 from entailbench.core.errors import BudgetSpent, UserError
 from entailbench.core.item import ALL, Item
 from entailbench.core.progress import log
+from entailbench.core.reply import FAILED, Reply
 from entailbench.metrics import ladders
 from entailbench.results import schemas, tables
 from entailbench.results.tables import FLOAT, INT, TEXT
@@ -100,9 +101,10 @@ def most_still_asked(provider: Provider[Any], source: AskedItems, width: float, 
 
     def replay(mode: str, chosen: Sequence[Item]) -> Mapping[str, Sequence[float]] | None:
         asked.update(item.item_id for item in chosen)
-        if (work := _in_mode(provider, mode).conversations(source.whole(chosen), store)).missing():
+        work = _in_mode(provider, mode).conversations(source.whole(chosen), store)
+        if not all(request.failed_before for request in work.missing()):
             return None
-        replies = (work.replies[work.requests[number].key] for number in range(len(work.prompts)))
+        replies = (work.reply_to(number) or Reply(FAILED) for number in range(len(work.prompts)))
         return _scores((one.item, reply.text, reply.status) for one, reply in zip(work.prompts, replies, strict=True))
 
     outlines = source.outlines()

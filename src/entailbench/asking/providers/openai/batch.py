@@ -185,6 +185,9 @@ class Batches:
                 self._triage.keep(str(key), reply)
                 cost = costs.reply_cost(self._model.price, reply)
                 spent += assumed_cost if cost is None else nanodollars(cost)
+        if batch["status"] == "completed":  # No later batch would do better for what this one left out.
+            left_out = [key for key in claims if key in self._triage.missing]
+            faults |= dict.fromkeys(left_out, PromptFault(f"batch {batch.get('id')} ended with no response to it."))
         self._close(record, spent)
         try:
             self._triage.give_up(faults)
@@ -196,7 +199,7 @@ class Batches:
                 self._most_tokens = TOKEN_MARGIN * int(stated[1].replace(",", ""))
         elif batch["status"] == "failed":
             self.fault = FatalFault(f"batch {batch.get('id')} failed: {errors[:400]}. Mend that, and run again.")
-        elif claims:
+        elif any(key in self._triage.missing for key in claims):
             self.fault = self.fault or TransientFault(
                 f"batch {batch.get('id')} is {batch['status']}, but lacks replies"
             )

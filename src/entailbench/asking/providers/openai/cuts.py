@@ -51,7 +51,9 @@ class Cuts:
         if not self._stands_out(suspect := _Suspect(request, reply, counted)):
             return reply
         self._held.append(suspect)
-        alike = [one for one in self._held if one.is_sure or (one.counted == counted and self._stands_out(one))]
+        alike = {
+            one.request.text for one in self._held if one.is_sure or (one.counted == counted and self._stands_out(one))
+        }
         if len(alike) >= SEVERAL:
             self._is_cutting = True
             raise FatalFault(f"{suspect}, and as few of {len(alike) - 1} others, so it cuts prompts. {_FIX}")

@@ -74,7 +74,7 @@ class _Sender:
         self._stopped, self._claiming = connection.stopped, asyncio.Lock()
         self.pace, self.cuts = Pace(model.requests_per_minute, model.tokens_per_minute), Cuts(model)
         self.fault: Exception | None = None
-        self._failures, self._refused = 0, set[str]()
+        self._failures, self._refused = set[str](), set[str]()
 
     def _retries(self, request: Request) -> int:
         return min(self._model.retries, RETRIES_IF_FAILED_BEFORE) if request.failed_before else self._model.retries
@@ -128,12 +128,12 @@ class _Sender:
     async def _send(self, request: Request) -> None:
         try:
             await self._connection.retry(partial(self._attempt, request), self._retries(request))
-            self._failures = 0
+            self._failures.clear()
         except PromptFault as fault:
             self._triage.give_up({request.key: fault})
         except TransientFault as fault:
-            self._failures += not request.failed_before
-            if not fault.reached or self._failures >= FAILURES_IN_A_ROW:
+            self._failures.update([] if request.failed_before else [request.prompt])
+            if not fault.reached or len(self._failures) >= FAILURES_IN_A_ROW:
                 raise self._outage(fault) from None
             if not self._stopped.is_set():
                 self._triage.give_up({request.key: fault})

@@ -29,7 +29,7 @@ class Triage:
 
     def give_up(self, faults: Mapping[str, Exception]) -> None:
         """Gives a status to each of these requests, by key. Raises FatalFault if the output limit is the cause."""
-        if faults and not self.has_answered and all(self._blames_limit(*one) for one in faults.items()):
+        if not self.has_answered and any(self._blames_limit(*one) for one in faults.items()):
             raise FatalFault(
                 f"{next(iter(faults.values()))} No prompt fits beside the limit on a reply's tokens, so lower that "
                 "limit in `params`. If the prompts are too long by themselves, set `context_window`."
