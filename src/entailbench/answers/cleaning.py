@@ -56,6 +56,11 @@ def without_thinking(reply: str) -> str:
     return _THINKING_STARTS.split(_THINKING_ENDS.split(reply)[-1], maxsplit=1)[0]
 
 
+def without_think_tags(reply: str) -> str:
+    """Returns a reply as a dialogue repeats it. That is in the next turn's key, so a change voids stored replies."""
+    return re.split(r"(?i)<think(?:ing)?>", re.split(r"(?i)</think(?:ing)?>", reply)[-1])[0]
+
+
 def without_markup(reply: str) -> str:
     """Returns plain lines, with single spaces. JSON, tags, tables and boxes become lines such as `answer: TRUE`."""
     text = reply.replace("\r\n", "\n").translate(_CHARACTERS)

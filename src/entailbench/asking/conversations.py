@@ -1,20 +1,15 @@
 """Builds a shard's requests, and finds those that the store already answers."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from entailbench.answers.cleaning import without_think_tags
 from entailbench.asking.provider import Prompt
 from entailbench.asking.store import Store
 from entailbench.core import seeds, tokens
 from entailbench.core.reply import FAILED, TOO_LONG, Reply, Request
 
 NO_REPLY = "(no reply)"  # Some providers refuse a conversation that has an empty message.
-
-
-def _without_think_tags(reply: str) -> str:
-    """The result is in the next turn's key, so a change to it would void stored replies."""
-    return re.split(r"(?i)<think(?:ing)?>", re.split(r"(?i)</think(?:ing)?>", reply)[-1])[0]
 
 
 def _failure_key(key: str) -> str:
@@ -89,7 +84,7 @@ class Conversations:
             return Request(self._store.key(prompt.text, grammar, prompt.repeat), prompt.text, grammar)
         before = self.requests[self.previous[number]]
         # Earlier thinking is removed here. If a chat template dropped it, the server would seem to cut the prompt.
-        said = _without_think_tags(self.replies[before.key].text).strip() or NO_REPLY
+        said = without_think_tags(self.replies[before.key].text).strip() or NO_REPLY
         history = (*before.history, before.prompt, said)
         # After a failure the turn is not sent, and must not find the reply to a turn that followed an empty one.
         asked = (*history, FAILED) if self._status_before(number) == FAILED else history
