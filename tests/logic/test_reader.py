@@ -50,7 +50,7 @@ def test_one_file_declares_the_properties_of_another(schema):
     [
         (b"", "is empty"),
         (b"<!DOCTYPE html><html></html>", "web page"),
-        (b"\xff\x00\x01", "not utf-8 text"),
+        (b"\xff\x00\x01", "line 1 has a character that is not UTF-8"),
         (HEAD.encode() + b":a :p", "looks like Turtle, but does not parse"),
         (document("SubClassOf(:A").encode(), "functional syntax, but does not parse"),
         (gzip.compress(HEAD.encode(), mtime=0)[:-9], "damaged gzip"),
@@ -235,3 +235,8 @@ def test_rdf_type_is_not_read_as_an_object_property():
     prefixes = f"@prefix rdfs: <{RDFS}> . @prefix rdf: <{RDF}> . "
     ontology, left_out = read_ontology([("f", (HEAD + prefixes + text).encode())])
     assert [axiom.kind for axiom in ontology.axioms] == ["ClassAssertion", "ObjectPropertyAssertion"] and left_out
+
+
+def test_a_fact_about_an_anonymous_individual_is_kept():
+    reading = read_axioms([("a.ttl", f"{HEAD} :Cat a owl:Class . [] a :Cat .".encode())])
+    assert [axiom.kind for axiom in reading.axioms] == ["ClassAssertion"] and not reading.left_out

@@ -14,7 +14,7 @@ from entailbench.logic.owl.datatypes import with_unknown_datatypes
 from entailbench.logic.owl.documents import Document, Library, parse_owl
 from entailbench.logic.owl.imports import normalised_iri
 from entailbench.logic.owl.metadata import split_metadata
-from entailbench.logic.owl.owlapi import Unsupported, java
+from entailbench.logic.owl.owlapi import ANONYMOUS, Unsupported, java
 from entailbench.logic.owl.reading import Reading
 from entailbench.logic.owl.swrl import rule_from_java
 from entailbench.logic.owl.terms import INDIVIDUAL, TOP_PROPERTIES, Term, iris, make, signature
@@ -25,7 +25,7 @@ from entailbench.sources.syntax import DEEPEST, RDF_XML, too_deep
 
 LABELS = (terms.RDFS + "label", str(SKOS.prefLabel))
 # The names that OWLAPI makes up for an expression that it cannot read, and for a blank node where a name must be.
-_INVENTED = re.compile(r"http://org.semanticweb.owlapi/error#|_:|.*genid-nodeid-")
+_INVENTED = re.compile(rf"http://org.semanticweb.owlapi/error#|_:|(?!{ANONYMOUS}).*genid-nodeid-")
 _OBSOLETE = re.compile(r"(?i)obsolete[ _]")
 _NOTES = (terms.RDF, terms.RDFS, terms.OWL, "http://purl.org/dc/")  # Their links between individuals are no facts.
 _UNDECLARED = "whose property is not declared an object or a datatype property"
