@@ -22,7 +22,6 @@ rule ask_in_rounds:
         **asking_step(
             "rounds.ask_in_rounds",
             ROUNDS_LOG,
-            retry_marker,
             config=model_config,
             asked_splits=asked_splits,
             width=lambda wildcards: CONFIG.suites[wildcards.suite].adaptive_width,

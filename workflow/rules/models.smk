@@ -44,7 +44,7 @@ def model_files(wildcards):
     return [*model.input_files(), inspect.getfile(type(model)), *wording]
 
 
-def asking_step(name, server_log, retry_marker, **values):
+def asking_step(name, server_log, **values):
     """A job with a `retry_marker` lets the run go on if its model stops. It touches the marker to be run again."""
     untracked = {"server_log": lambda wildcards: server_log.format(**wildcards), "retry_marker": retry_marker}
     untracked |= CONFIG.general.model_dump(include={"budget_usd", "ask_again"})
@@ -66,7 +66,7 @@ def retry_marker(wildcards):
 
 
 def ask_step(config, shards, splits=None):
-    return asking_step("ask.ask", SERVER_LOG, retry_marker, config=config, shards=shards, asked_splits=splits)
+    return asking_step("ask.ask", SERVER_LOG, config=config, shards=shards, asked_splits=splits)
 
 
 def is_asked_in_rounds(model, suite):

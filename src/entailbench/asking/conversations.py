@@ -74,8 +74,8 @@ class Conversations:
                 if self._status_before(number) == FAILED:
                     self.replies[request.key] = Reply(FAILED, error="an earlier turn of its dialogue failed")
                 elif self._is_too_long(number):
-                    self.replies[self.requests[number].key] = Reply(TOO_LONG, prompt_tokens=0, completion_tokens=0)
-                    self.held_back.add(self.requests[number].key)
+                    self.replies[request.key] = Reply(TOO_LONG, prompt_tokens=0, completion_tokens=0)
+                    self.held_back.add(request.key)
 
     def _request(self, number: int) -> Request:
         prompt = self.prompts[number]

@@ -5,7 +5,6 @@ and a new one has taken its place. Requests that are only added, as by a larger 
 """
 
 import json
-import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -19,6 +18,7 @@ from entailbench.asking.store import Store
 from entailbench.asking.stored import StoredProvider
 from entailbench.core import runs
 from entailbench.core.errors import UserError, require_format, writing
+from entailbench.core.files import replacing
 from entailbench.core.item import Item
 from entailbench.core.reply import ANSWERED
 
@@ -62,11 +62,8 @@ class History:
                 keys[f"{row['mode']} {row['repeat']}"].add(row["request"][:KEY_LENGTH])
         if keys:
             note = _Note(self._settings, self._shards, {run: sorted(own) for run, own in keys.items()})._asdict()
-            with writing(path := self._folder / f"{shard}.json"):
-                self._folder.mkdir(parents=True, exist_ok=True)
-                draft = path.with_suffix(f".{os.getpid()}.part")
+            with writing(path := self._folder / f"{shard}.json"), replacing(path) as draft:
                 draft.write_text(json.dumps({"format": FORMAT_VERSION, **note}), encoding="utf-8")
-                draft.replace(path)
             for stale in self._folder.glob("*.json"):
                 if stale.stem not in map(str, range(self._shards)):
                     stale.unlink(missing_ok=True)

@@ -132,7 +132,7 @@ class Provider(Protocol[M]):
         return None
 
     def local_queue(self) -> str | None:
-        """Names a further queue for runs on one machine, where no scheduler hands out its devices."""
+        """Names the queue that replaces `queue` on one machine, where no scheduler hands out its devices."""
         return None
 
     def describe(self) -> dict[str, Any]:

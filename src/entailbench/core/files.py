@@ -1,6 +1,9 @@
-"""Finds the files that come with entailbench, and hashes files."""
+"""Finds the files that come with entailbench, and hashes and replaces files."""
 
 import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -16,3 +19,11 @@ def resource(name: str) -> str:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a draft to write, and then renames it to `path`, so that nobody reads half a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    yield (draft := path.with_suffix(f".{os.getpid()}.part"))
+    draft.replace(path)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from entailbench.core.errors import UserError
-from entailbench.core.files import file_digest
+from entailbench.core.files import file_digest, replacing
 from entailbench.core.progress import log
 from entailbench.core.text_files import as_utf8, decode_leniently
 from entailbench.validation.sections import Download
@@ -57,10 +57,8 @@ class SourceReader:
             raise NotOnDisk(entry.url)
         content = _download(entry.url, entry.sha256)
         if self.may_write:
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            unfinished = kept.with_suffix(f".{os.getpid()}.part")
-            unfinished.write_bytes(content)
-            unfinished.replace(kept)
+            with replacing(kept) as draft:
+                draft.write_bytes(content)
         return SourceFile(entry.url, content)
 
 

@@ -2,7 +2,6 @@
 
 import http.client
 import json
-import os
 import re
 import time
 import urllib.error
@@ -16,6 +15,7 @@ from SPARQLWrapper import JSON, POST, SPARQLExceptions, SPARQLWrapper
 
 from entailbench.core import retries, seeds
 from entailbench.core.errors import UserError
+from entailbench.core.files import replacing
 from entailbench.core.progress import log
 
 IDS_PER_QUERY, ROWS_PER_PAGE = 200, 5000
@@ -71,9 +71,8 @@ class SparqlClient:
         page = None
         with suppress(_TimedOut):
             page = self._fetch_page(query, can_split)
-        self._pages.mkdir(parents=True, exist_ok=True)
-        (draft := path.with_suffix(f".{os.getpid()}.part")).write_text(json.dumps(page), encoding="utf-8")
-        draft.replace(path)
+        with replacing(path) as draft:
+            draft.write_text(json.dumps(page), encoding="utf-8")
         if page is None:
             raise _TimedOut
         return page

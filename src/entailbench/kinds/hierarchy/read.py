@@ -1,11 +1,11 @@
 """Reads a hierarchy suite's source: its files, a stored snapshot or a SPARQL endpoint."""
 
-import os
 import re
 import shutil
 from collections.abc import Sequence
 
 from entailbench.core.errors import UserError
+from entailbench.core.files import replacing
 from entailbench.core.funnel import Funnel
 from entailbench.core.progress import log
 from entailbench.kinds.hierarchy.config import TABLE_FILE, TREE_FILE, Endpoint, Settings
@@ -53,6 +53,6 @@ def read_source(suite: Settings, sources: SourceReader) -> Statements:
         shutil.rmtree(pages, ignore_errors=True)
     Hierarchy(statements, suite, 0, Funnel(quiet=True))  # This raises on an unusable pull, before it is stored.
     if sources.may_write:
-        tables.write_table(unfinished := kept.with_suffix(f".{os.getpid()}.part"), statements.to_table())
-        unfinished.replace(kept)
+        with replacing(kept) as draft:
+            tables.write_table(draft, statements.to_table())
     return statements

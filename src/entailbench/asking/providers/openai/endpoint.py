@@ -23,10 +23,10 @@ from entailbench.asking.providers.openai.responses import (
     TransientFault,
     read_response,
 )
-from entailbench.asking.providers.openai.triage import Triage
+from entailbench.asking.providers.openai.triage import Triage, is_too_long
 from entailbench.core import tokens
 from entailbench.core.errors import UserError
-from entailbench.core.reply import TOO_LONG, TRUNCATED, Request
+from entailbench.core.reply import TRUNCATED, Request
 from entailbench.core.retries import RETRIES_IF_UNREACHED
 
 FAILURES_IN_A_ROW = 10  # This many requests that use up their retries mean an outage.
@@ -54,10 +54,6 @@ async def ask_live(connection: Connection, model: OpenAI, ledger: Ledger, triage
         triage.keep(key, reply)
     if sender.fault:
         raise sender.fault
-
-
-def _is_too_long(fault: Exception) -> bool:
-    return isinstance(fault, PromptFault) and fault.status == TOO_LONG
 
 
 def _trial_prompts(requests: Sequence[Request]) -> list[Request]:
@@ -110,7 +106,7 @@ class _Sender:
         if unreached := [one for one in faults.values() if isinstance(one, TransientFault) and not one.reached]:
             raise self._outage(unreached[0])
         last = [*faults.values()][-1]
-        if not is_hopeless or any(map(_is_too_long, faults.values())):
+        if not is_hopeless or any(map(is_too_long, faults.values())):
             return self._triage.give_up(faults)
         with suppress(UserError):
             self._triage.give_up(faults)
@@ -191,7 +187,7 @@ class _Sender:
             self._ledger.settle(ceiling, spent)
 
     async def _post(self, request: Request) -> Response:
-        """Sends the request. A temperature that the user did not choose is dropped if the model refuses it."""
+        """Sends the request. With `may_drop_temperature`, a temperature that the model refuses is left out."""
         body = {key: value for key, value in self._model.body(request).items() if key not in self._refused}
         response = await self._connection.send("/chat/completions", body)
         may_drop = self._model.may_drop_temperature and "temperature" in body

@@ -1,11 +1,16 @@
 """Decides whether a fault lies in its prompt, which is then given a status, or in the model's settings."""
 
 from collections.abc import Iterable, Mapping
+from typing import TypeGuard
 
 from entailbench.asking.providers.openai.config import OpenAI
 from entailbench.asking.providers.openai.responses import FatalFault, PromptFault
 from entailbench.core import tokens
 from entailbench.core.reply import ANSWERED, FAILED, TOO_LONG, Keep, Reply, Request
+
+
+def is_too_long(fault: Exception) -> TypeGuard[PromptFault]:
+    return isinstance(fault, PromptFault) and fault.status == TOO_LONG
 
 
 class Triage:
@@ -35,13 +40,13 @@ class Triage:
                 "limit in `params`. If the prompts are too long by themselves, set `context_window`."
             )
         for key, fault in faults.items():
-            if isinstance(fault, PromptFault) and fault.status == TOO_LONG:
+            if is_too_long(fault):
                 self.keep(key, Reply(TOO_LONG, prompt_tokens=0, completion_tokens=0))
             else:
                 self.keep(key, Reply(FAILED, error=str(fault)))
 
     def _blames_limit(self, key: str, fault: Exception) -> bool:
-        if not (isinstance(fault, PromptFault) and fault.status == TOO_LONG and key in self.missing):
+        if not (is_too_long(fault) and key in self.missing):
             return False
         cap = self._model.output_cap
         return fault.blames_settings or bool(cap and tokens.estimate(self.missing[key].text) < (fault.window or cap))
