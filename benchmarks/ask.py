@@ -1,4 +1,4 @@
-"""Times the ask stage beside a bare SDK loop and lm-eval, and a shard's start beside a large store.
+"""Times the ask stage beside a bare request loop and lm-eval, and a shard's start beside a large store.
 
 python benchmarks/ask.py --lm-eval /path/to/lm_eval
 """
@@ -80,7 +80,7 @@ def throughput(folder: Path, url: str, count: int, rounds: int, lm_eval: str | N
     times: dict[str, list[tuple[float, float]]] = {}
     for _ in range(rounds):
         contenders = {
-            "bare SDK loop": [[sys.executable, str(HERE / "bare_loop.py"), url, str(CONCURRENCY)]],
+            "bare loop": [[sys.executable, str(HERE / "bare_loop.py"), url, str(CONCURRENCY)]],
             "entailbench": ask_commands(url, count),
             "entailbench, with a budget": ask_commands(url, count, budget=1000),
         }
@@ -102,7 +102,7 @@ def throughput(folder: Path, url: str, count: int, rounds: int, lm_eval: str | N
     )
     print(f"{'':28}{'start to exit':>16}{'first to last':>16}")
     for name, own in rates.items():
-        pairs = zip(own, rates["bare SDK loop"], strict=True)
+        pairs = zip(own, rates["bare loop"], strict=True)
         print(f"{name:28}" + "".join(f"{f'{rate:.0f} ({rate / bare:.0%})':>16}" for rate, bare in pairs))
 
 

@@ -1,23 +1,23 @@
-"""The least that a script can do with the OpenAI SDK at its fastest: send each prompt, and keep the text in memory."""
+"""The least that a script can do: send each prompt with aiohttp, and keep the reply's text in memory."""
 
 import asyncio
 import json
 import sys
 from pathlib import Path
 
-import openai
+import aiohttp
 
 
 async def main(url: str, concurrency: int) -> None:
     prompts = (json.loads(line)["prompt"] for line in Path("prompts.jsonl").read_text().splitlines())
     texts = []
-    async with openai.AsyncOpenAI(base_url=url, api_key="none", http_client=openai.DefaultAioHttpClient()) as client:
+    async with aiohttp.ClientSession() as session:
 
         async def work() -> None:
             for prompt in prompts:
-                messages = [{"role": "user", "content": prompt}]
-                reply = await client.chat.completions.create(model="m", messages=messages, max_tokens=64)
-                texts.append(reply.choices[0].message.content)
+                body = {"model": "m", "messages": [{"role": "user", "content": prompt}], "max_tokens": 64}
+                async with session.post(f"{url}/chat/completions", json=body) as response:
+                    texts.append((await response.json())["choices"][0]["message"]["content"])
 
         await asyncio.gather(*(work() for _ in range(concurrency)))
 

@@ -2,7 +2,7 @@ import time
 from itertools import pairwise
 
 import pytest
-from support.server import GOOD, completion
+from support.server import GOOD, ChatServer, completion
 from support.shards import Part
 
 from entailbench.core.errors import UserError
@@ -28,6 +28,26 @@ def test_only_the_users_parameters_and_key_are_sent(ask, server, monkeypatch):
         "top_k": 3,
     }
     assert [headers["Authorization"] for headers in server.headers] == [None, "Bearer mine"]
+
+
+@pytest.mark.parametrize("scheme", ["http://", ""])
+def test_the_environments_proxy_is_used_unless_no_proxy_lists_the_host(ask, server, monkeypatch, scheme):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    with ChatServer() as proxy:
+        monkeypatch.setenv("http_proxy", f"{scheme}127.0.0.1:{proxy.server_port}")
+        ask(1)
+        assert (len(proxy.requests), len(server.requests)) == (1, 0)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        ask(2)
+        assert (len(proxy.requests), len(server.requests)) == (1, 1)
+
+
+def test_a_password_in_netrc_is_not_sent(ask, server, monkeypatch, tmp_path):
+    (tmp_path / "netrc").write_text("machine 127.0.0.1 login me password secret\n")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    ask()
+    assert server.headers[0]["Authorization"] is None
 
 
 def test_requests_overlap_up_to_the_concurrency(ask, server):

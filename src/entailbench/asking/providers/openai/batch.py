@@ -1,6 +1,7 @@
 """Asks through OpenAI's Batch API. A batch is on record before it is submitted, so it is never submitted twice."""
 
 import asyncio
+import io
 import json
 import math
 import re
@@ -11,6 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
+
+from aiohttp import FormData
 
 from entailbench.asking import costs
 from entailbench.asking.ledger import Ledger, nanodollars
@@ -36,6 +39,12 @@ SEARCHES = 6  # How often to search for a batch that may exist, before creating 
 ENDED = ("completed", "failed", "expired", "cancelled")
 QUEUE_FULL, TOKEN_MARGIN = "token_limit_exceeded", 0.8  # The margin is for the error of the estimate.
 PATH = "/v1/chat/completions"
+
+
+def _upload_form(content: bytes) -> FormData:
+    form = FormData({"purpose": "batch"})
+    form.add_field("file", io.BytesIO(content), filename="requests.jsonl", content_type="application/jsonl")
+    return form
 
 
 class Batches:
@@ -107,8 +116,8 @@ class Batches:
         """Submits the first requests as one batch, and returns its record. Returns None if the budget covers none."""
         if not (lines := list(self._affordable_lines(requests))):
             return None
-        files = [("file", ("requests.jsonl", b"".join(line for _, _, line in lines), "application/jsonl"))]
-        upload = await self._connection.retry(lambda: self._call("/files", "id", {"purpose": "batch"}, files))
+        content = b"".join(line for _, _, line in lines)
+        upload = await self._connection.retry(lambda: self._call("/files", "id", _upload_form(content)))
         record = Record(self._folder / f"batch-{uuid.uuid4().hex}.open")
         claims = {key: claim for key, claim, _ in lines}
         if not self._ledger.account(record.path.stem).claim(sum(claims.values())):
@@ -221,9 +230,9 @@ class Batches:
             raise TransientFault("a batch's results are incomplete")
         return entries
 
-    async def _call(self, path: str, needed: str, body: object = None, files: object = None) -> dict[str, Any]:
+    async def _call(self, path: str, needed: str, body: object = None) -> dict[str, Any]:
         """Calls the API, and returns the response's JSON object, which must have the field `needed`."""
-        response = await self._connection.send(path, body, files)
+        response = await self._connection.send(path, body)
         raise_for(response)
         with suppress(ValueError):
             if isinstance(document := json.loads(response.text), dict) and document.get(needed) is not None:

@@ -1,13 +1,12 @@
-"""Sends HTTP requests to an endpoint, and retries them. The SDK's own retries are turned off."""
+"""Sends HTTP requests to an endpoint, and retries them."""
 
 import asyncio
-import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 import aiohttp
-import openai
+from requests.utils import get_environ_proxies, prepend_scheme_if_needed, select_proxy
 
 from entailbench.asking.providers.openai.config import OpenAI
 from entailbench.asking.providers.openai.keys import without_key
@@ -15,57 +14,59 @@ from entailbench.asking.providers.openai.responses import Response, TransientFau
 from entailbench.core import retries
 
 T = TypeVar("T")
+IDLE_SECONDS = 4  # Many servers close a connection after 5 idle seconds, and a request that meets that may be billed.
+_NEVER_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ClientHttpProxyError)
 
 
-def _never_connected(error: BaseException | None) -> bool:
-    """Says whether no connection was made. The SDK has one error type for that and for a drop, which may be billed."""
-    return error is not None and (isinstance(error, aiohttp.ClientConnectorError) or _never_connected(error.__cause__))
+def _without_url(error: aiohttp.ClientError) -> str:
+    """Words the error without the URL that it came from, as a proxy's URL may hold a password."""
+    return f"{error.status} {error.message}" if isinstance(error, aiohttp.ClientResponseError) else str(error)
 
 
 class Connection:
     def __init__(self, model: OpenAI, base_url: str, key: str | None) -> None:
         self._model, self.base_url, self._key = model, base_url, key
+        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         self.stopped = asyncio.Event()
 
     async def __aenter__(self) -> Self:
-        # The SDK would otherwise send OPENAI_API_KEY and other OPENAI_ variables to whatever endpoint the config names.
-        hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("OPENAI_")}
-        self._client = openai.AsyncOpenAI(
-            base_url=self.base_url,
-            api_key=self._key or "none",
-            max_retries=0,
-            timeout=None,
-            http_client=openai.DefaultAioHttpClient(follow_redirects=False),
+        # aiohttp's own `trust_env` looks for a proxy at every request, and would send the passwords in ~/.netrc.
+        proxy = select_proxy(self.base_url, get_environ_proxies(self.base_url))
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=IDLE_SECONDS),
+            headers={"User-Agent": "entailbench", "Accept": "application/json"},
+            proxy=prepend_scheme_if_needed(proxy, "http") if proxy else None,
+            timeout=aiohttp.ClientTimeout(),
         )
-        os.environ.update(hidden)
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._client.close()
+        await self._session.close()
 
-    async def send(self, path: str, body: object = None, files: Any = None) -> Response:
-        """Sends one POST, or a GET if `body` is None. A timeout or a failed connection raises TransientFault."""
-        path = self.base_url + path  # The SDK is slow to join them.
-        headers: dict[str, Any] = {} if self._key else {"Authorization": openai.omit}
-        if files:
-            headers["Content-Type"] = "multipart/form-data"
-        options: openai.RequestOptions = {"headers": headers}
+    async def send(self, path: str, body: object = None) -> Response:
+        """Posts `body` as JSON or as a form, or sends a GET if it is None.
+
+        A timeout or a failed connection raises TransientFault.
+        """
+        form, document = (body, None) if isinstance(body, aiohttp.FormData) else (None, body)
+        method, url = "GET" if body is None else "POST", self.base_url + path
         try:
             # A read timeout would not do: some servers send blank lines while a request waits in their queue.
-            async with asyncio.timeout(self._model.timeout_seconds):
-                if body is None:
-                    text = await self._client.get(path, cast_to=str, options=options)
-                else:
-                    text = await self._client.post(path, cast_to=str, body=body, files=files, options=options)
-        except openai.APIStatusError as error:
-            wait = retries.retry_after(error.response.headers.get("retry-after"))
-            return Response(error.response.status_code, without_key(self._key, error.response.text), wait)
+            async with (
+                asyncio.timeout(self._model.timeout_seconds),
+                self._session.request(
+                    method, url, data=form, json=document, headers=self._headers, allow_redirects=False
+                ) as response,
+            ):
+                text = without_key(self._key, await response.text(errors="replace"))
+        except aiohttp.ClientError as error:
+            cause = without_key(self._key, f"the connection failed: {_without_url(error)}")
+            raise TransientFault(cause, reached=not isinstance(error, _NEVER_CONNECTED)) from None
         except TimeoutError:
             raise TransientFault(f"no reply within `timeout_seconds`, {self._model.timeout_seconds:g}") from None
-        except openai.APIConnectionError as error:
-            cause = without_key(self._key, f"the connection failed: {error.__cause__ or error}")
-            raise TransientFault(cause, reached=not _never_connected(error)) from None
-        return Response(200, without_key(self._key, text))
+        if 200 <= response.status < 300:
+            return Response(200, text)
+        return Response(response.status, text, retries.retry_after(response.headers.get("retry-after")))
 
     async def retry(self, attempt: Callable[[], Awaitable[T]], most: int | None = None) -> T:
         """Calls `attempt`, and again after each TransientFault, up to the model's `retries` or `most` times."""

@@ -1,4 +1,4 @@
-"""The provider for OpenAI-compatible endpoints. It imports the SDK only when it is used, as that takes a second."""
+"""The provider for OpenAI-compatible endpoints. It imports the HTTP client only to send, so that jobs start quickly."""
 
 import re
 import shlex

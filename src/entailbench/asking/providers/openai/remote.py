@@ -1,7 +1,6 @@
 """Gets replies for `provider: openai`: from open batches first, then by batch or live."""
 
 import asyncio
-import gc
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 
@@ -42,7 +41,6 @@ def ask_remote(
                 if triage.missing:
                     raise batches.fault or TransientFault("some requests of the batch got no reply")
 
-    gc.freeze()  # The SDK has many long-lived objects, and scanning them again and again slows the requests.
     try:
         key = read_key(name, model)
         with ExitStack() as stack:
