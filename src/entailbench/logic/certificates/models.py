@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Set
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from entailbench.logic.certificates.forms import Atom, Invalid, Model
 from entailbench.logic.owl.terms import CLASS, NOTHING, THING, Term, functional
@@ -56,7 +56,14 @@ def _members(model: Model, expression: Term) -> Set[str]:
         return _EMPTY.union(*(_members(model, arg) for arg in args))
     if kind == "ObjectComplementOf":
         return model.domain - _members(model, args[0])
-    pairs, filler = _pairs(model, args[0]), _members(model, args[1])
+    if kind == "ObjectOneOf":
+        return {_denoted(model, arg.value) for arg in args}
+    pairs = _pairs(model, args[0])
+    if kind == "ObjectHasSelf":
+        return {a for a, b in pairs if a == b}
+    if kind == "ObjectHasValue":
+        return {a for a, b in pairs if b == _denoted(model, args[1].value)}
+    filler = _members(model, args[1])
     if kind == "ObjectAllValuesFrom":
         return model.domain - {a for a, b in pairs if b not in filler}
     if kind == "ObjectSomeValuesFrom":
@@ -66,6 +73,8 @@ def _members(model: Model, expression: Term) -> Set[str]:
         return {a for a in model.domain if counts.get(a, 0) >= int(value)}
     if kind == "ObjectMaxCardinality":
         return model.domain - {a for a, count in counts.items() if count > int(value)}
+    if kind == "ObjectExactCardinality":
+        return {a for a in model.domain if counts.get(a, 0) == int(value)}
     raise Invalid(f"The checker does not know {kind}")
 
 
@@ -74,10 +83,17 @@ def _satisfies(model: Model, axiom: Term) -> bool:
     match axiom.kind:
         case "ObjectPropertyAssertion":
             return (_denoted(model, args[1].value), _denoted(model, args[2].value)) in _pairs(model, args[0])
+        case "NegativeObjectPropertyAssertion":
+            return not _satisfies(model, Term("ObjectPropertyAssertion", args))
         case "ClassAssertion":
             return _denoted(model, args[1].value) in _members(model, args[0])
         case "SubClassOf":
             return _members(model, args[0]) <= _members(model, args[1])
+        case "EquivalentClasses":
+            return all(_members(model, a) == _members(model, b) for a, b in pairwise(args))
+        case "DisjointUnion":
+            is_union = _members(model, args[0]) == _members(model, Term("ObjectUnionOf", args[1:]))
+            return is_union and _satisfies(model, Term("DisjointClasses", args[1:]))
         case "SameIndividual":
             return len({_denoted(model, arg.value) for arg in args}) == 1
         case "DifferentIndividuals":
@@ -86,12 +102,22 @@ def _satisfies(model: Model, axiom: Term) -> bool:
             return all(_members(model, a).isdisjoint(_members(model, b)) for a, b in combinations(args, 2))
         case "SubObjectPropertyOf":
             return _pairs(model, args[0]) <= _pairs(model, args[1])
+        case "EquivalentObjectProperties":
+            return all(_pairs(model, a) == _pairs(model, b) for a, b in pairwise(args))
+        case "DisjointObjectProperties":
+            return all(_pairs(model, a).isdisjoint(_pairs(model, b)) for a, b in combinations(args, 2))
     pairs = _pairs(model, args[0])
     match axiom.kind:
         case "InverseObjectProperties":
             return {(b, a) for a, b in pairs} == _pairs(model, args[1])
         case "SymmetricObjectProperty":
             return all((b, a) in pairs for a, b in pairs)
+        case "AsymmetricObjectProperty":
+            return all((b, a) not in pairs for a, b in pairs)
+        case "ReflexiveObjectProperty":
+            return all((a, a) in pairs for a in model.domain)
+        case "IrreflexiveObjectProperty":
+            return all(a != b for a, b in pairs)
         case "TransitiveObjectProperty":
             return _pairs(model, Term("ObjectPropertyChain", (args[0], args[0]))) <= pairs
         case "ObjectPropertyDomain":

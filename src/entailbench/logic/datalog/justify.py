@@ -4,29 +4,43 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 
-from entailbench.logic.datalog.engine import Closure, Derivation
+from entailbench.logic.datalog.engine import Closure, Derivation, Ground
 
 Justification = tuple[int, ...]
 TRIALS_AT_ONCE = 12_000
 
 
 def justify(
-    closure: Closure, most: int, wanted: Collection[int], longest: int | None = None
+    closure: Closure,
+    most: int,
+    wanted: Collection[int],
+    longest: int | None = None,
+    minimal: dict[Ground, set[Justification]] | None = None,
 ) -> dict[int, list[Justification]]:
     """Returns up to `most` justifications of each wanted atom, smallest first. The rules need every axiom in each.
 
     Unless `most` cuts some atom's list short, the lists hold every justification of at most `longest` axioms.
+    `minimal` has justifications that earlier calls with the same engine have checked, and gets those of this call.
     """
-    derivations = closure.derivations
+    derivations, minimal = closure.derivations, {} if minimal is None else minimal
     graph = _Graph(
         _derivations_behind(derivations, wanted) if 10 * len(wanted) < len(closure.atoms) else derivations, closure
     )
     settled = graph.settle(most, len(graph.axioms) if longest is None else longest)
-    unchecked = [(atom, mask) for atom in wanted for mask in settled[atom]]
-    minimal: dict[int, set[int]] = {atom: set() for atom in wanted}
+    found: dict[int, set[Justification]] = {}
+    unchecked = []
+    for atom in wanted:
+        known, found[atom] = minimal.setdefault(closure.atoms[atom], set()), set()
+        for mask in settled[atom]:
+            if (ids := graph.ids(mask)) in known:
+                found[atom].add(ids)
+            else:
+                unchecked.append((atom, mask))
     while unchecked:
-        unchecked = graph.shrink(unchecked, minimal)
-    return {atom: sorted(sorted(map(graph.ids, masks)), key=len) for atom, masks in minimal.items()}
+        for atom, mask in graph.shrink(unchecked):
+            found[atom].add(ids := graph.ids(mask))
+            minimal[closure.atoms[atom]].add(ids)
+    return {atom: sorted(sorted(own), key=len) for atom, own in found.items()}
 
 
 def _derivations_behind(derivations: Sequence[Derivation], atoms: Collection[int]) -> list[Derivation]:
@@ -41,28 +55,21 @@ def _derivations_behind(derivations: Sequence[Derivation], atoms: Collection[int
     return found
 
 
-def _bits(mask: int) -> Iterator[int]:
-    """Yields the positions of the set bits, highest first."""
-    while mask:
-        yield (bit := mask.bit_length() - 1)
-        mask ^= 1 << bit
-
-
 class _Graph:
     """Indexes derivations by premise, with fast paths for one and two premises. A set of axioms is a bit mask."""
 
     def __init__(self, derivations: Sequence[Derivation], closure: Closure) -> None:
         supports = {support for _, _, support in derivations}
         self.axioms = sorted({axiom for support in supports for axiom in support})
-        bits = {axiom: 1 << i for i, axiom in enumerate(self.axioms)}
+        self._bits = {axiom: 1 << i for i, axiom in enumerate(self.axioms)}
         numbers = {support: number for number, support in enumerate(sorted(supports))}
-        self._masks = [sum(bits[axiom] for axiom in support) for support in numbers]
+        self._masks = [sum(self._bits[axiom] for axiom in support) for support in numbers]
         self._size = len(closure.atoms)
         self._premiseless: list[tuple[int, int]] = []  # Each entry here and below starts (head, support's number).
         self._unary: list[list[tuple[int, int]]] = [[] for _ in closure.atoms]
         self._binary: list[list[tuple[int, int, int]]] = [[] for _ in closure.atoms]  # With the other premise.
         self._longer: dict[int, list[tuple[int, int, tuple[int, ...]]]] = defaultdict(list)
-        self._bit_lists: dict[int, list[int]] = {}
+        self._ids: dict[int, Justification] = {}
         for head, premises, support in derivations:
             if len(premises) == 1:
                 self._unary[premises[0]].append((head, numbers[support]))
@@ -75,11 +82,14 @@ class _Graph:
             else:
                 self._premiseless.append((head, numbers[support]))
 
-    def _bits_of(self, mask: int) -> list[int]:
-        return self._bit_lists.get(mask) or self._bit_lists.setdefault(mask, list(_bits(mask))[::-1])
-
     def ids(self, mask: int) -> Justification:
-        return tuple([self.axioms[bit] for bit in self._bits_of(mask)])
+        if (ids := self._ids.get(mask)) is None:
+            found, rest = [], mask
+            while rest:
+                found.append(self.axioms[bit := rest.bit_length() - 1])
+                rest ^= 1 << bit
+            ids = self._ids[mask] = tuple(found[::-1])
+        return ids
 
     def settle(self, most: int, longest: int) -> list[list[int]]:
         """Returns, for each atom, up to `most` axiom sets that derive it and have at most `longest` axioms.
@@ -117,11 +127,11 @@ class _Graph:
             queue.clear()
         return settled
 
-    def shrink(self, unchecked: list[tuple[int, int]], minimal: dict[int, set[int]]) -> list[tuple[int, int]]:
-        """Checks a batch of (atom, axiom set) pairs, and moves the sets that need all their axioms to `minimal`.
+    def shrink(self, unchecked: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+        """Takes a batch of (atom, axiom set) pairs out of `unchecked`, and yields those that need all their axioms.
 
-        Returns the pairs still to check, including each non-minimal set with one spare axiom removed. Such sets arise
-        because `settle` keeps only a few sets per premise. A trial is a set without one of its axioms.
+        Each other set is put back without one spare axiom. Such sets arise because `settle` keeps only a few sets per
+        premise. A trial is a set without one of its axioms.
         """
         first_trial, count, taken = dict[int, int](), 0, []  # Each set's trials are adjacent.
         while unchecked and count < TRIALS_AT_ONCE:
@@ -131,19 +141,18 @@ class _Graph:
         present: dict[int, int] = defaultdict(int)
         for mask, first in first_trial.items():
             every = (1 << mask.bit_count()) - 1
-            for n, bit in enumerate(self._bits_of(mask)):
-                present[bit] |= (every ^ 1 << n) << first
+            for n, axiom in enumerate(self.ids(mask)):
+                present[axiom] |= (every ^ 1 << n) << first
         allowed = [(1 << count) - 1] * len(self._masks)
         for number, support in enumerate(self._masks):
-            for bit in self._bits_of(support):
-                allowed[number] &= present[bit]
+            for axiom in self.ids(support):
+                allowed[number] &= present[axiom]
         derived = self._run_trials(allowed)
         for atom, mask in taken:
             if spare := derived[atom] >> first_trial[mask] & (1 << mask.bit_count()) - 1:
-                unchecked.append((atom, mask ^ 1 << self._bits_of(mask)[spare.bit_length() - 1]))
+                unchecked.append((atom, mask ^ self._bits[self.ids(mask)[spare.bit_length() - 1]]))
             else:
-                minimal[atom].add(mask)
-        return unchecked
+                yield atom, mask
 
     def _run_trials(self, allowed: Sequence[int]) -> list[int]:
         """Runs many trials at once, with trial t as bit t. Returns for each atom the trials that derive it.

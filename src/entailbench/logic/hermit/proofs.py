@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from entailbench.logic.hermit.reasoner import HermiT, denials, minimise
+from entailbench.logic.hermit.small_models import SmallModels
 from entailbench.logic.owl import terms
 from entailbench.logic.owl.modules import may_entail
 from entailbench.logic.owl.ontology import Ontology
@@ -27,6 +28,7 @@ class ProofChecker:
     def __init__(self, ontology: Ontology, hermit: HermiT, is_trusting: bool = False) -> None:
         """If `is_trusting`, the checker takes each proof to be sound, and only removes spare axioms."""
         self._ontology, self._hermit, self._is_trusting = ontology, hermit, is_trusting
+        self._small_models = SmallModels()
         self._shapes: dict[tuple[object, ...], list[int] | None] = {}
         self._skeletons: dict[object, int] = {}
         self._parts: dict[int, tuple[int, tuple[object, ...], tuple[str, ...], bool]] = {}
@@ -67,11 +69,16 @@ class ProofChecker:
 
     def _needed_positions(self, axioms: list[Term], fact: Fact, holds: bool) -> list[int] | None:
         extra = denials([fact]) if holds else [fact.axiom()]
+        counterexample = extra
+        if holds and fact.predicate not in (TYPE, SUBCLASS):  # This has fewer names than HermiT's form of the denial.
+            counterexample = [fact.axiom()._replace(kind="NegativeObjectPropertyAssertion")]
         seeds = [Term(CLASS, (), fact.subject)] if fact.predicate == SUBCLASS else []
         goal = terms.class_of(fact.object) if fact.predicate in (TYPE, SUBCLASS) else Term(PROPERTY, (), fact.relation)
 
         def suffices(positions: list[int]) -> bool:
             some = [axioms[position] for position in positions]
+            if len(some) < len(axioms) and self._small_models.exists([*some, *counterexample]):
+                return False
             if holds and not goal.args and len(some) <= SHORT_PROOF and not may_entail(some, seeds, goal):
                 return False
             return not self._hermit.consistent([*some, *extra])

@@ -15,7 +15,7 @@ from entailbench.logic.owl.ontology import among_members
 from entailbench.logic.owl.terms import CLASS, PROPERTY, SUBCLASS, TYPE, Fact, Term, class_of, individual, make
 
 T = TypeVar("T")
-GRACE_SECONDS = 10.0  # HermiT's own time limit does not cover its preprocessing.
+GRACE_SECONDS = 10.0  # The worker's own time limit does not cover HermiT's preprocessing.
 START_SECONDS = 300.0
 MOST_KEPT = 300_000  # A worker that has been sent more different axioms is replaced, to free its memory.
 
@@ -146,7 +146,7 @@ class HermiT:
             return None
         line = self._worker.stdout.readline()
         if not line.endswith("\n"):
-            if (code := self._worker.wait()) == -signal.SIGKILL:  # As the kernel does when memory runs out.
+            if -(code := self._worker.wait()) in (signal.SIGALRM, signal.SIGKILL):  # Time or memory ran out.
                 return None
             self._stop()
             raise UserError(f"HermiT's process ended with code {code}. Give the job more memory, and run again.")

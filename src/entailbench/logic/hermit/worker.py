@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 import threading
 import time
@@ -19,12 +20,14 @@ def _test_consistency(axioms: list[Any], seconds: float) -> dict[str, object]:
     options = java("org.semanticweb.HermiT.Configuration")()
     options.ignoreUnsupportedDatatypes = True
     options.throwInconsistentOntologyException = False
-    options.individualTaskTimeout = max(1, int(seconds * 1000))
     reasoner = java("org.semanticweb.HermiT.Reasoner")(options, ontology)
+    # The alarm ends this process. HermiT's own time limit starts a thread, which doubles the cost of a small test.
+    signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         is_consistent = bool(reasoner.isConsistent())
         return {"consistent": is_consistent, "nodes": int(reasoner.getTableau().getNumberOfNodeCreations())}
     finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
         reasoner.dispose()
 
 
@@ -36,10 +39,11 @@ def _exit_with_parent(parent: int) -> None:
 
 
 def serve() -> None:
-    """Answers one JSON request per line of standard input. An empty reply means that time or memory ran out."""
+    """Answers one JSON request per line of standard input. An empty reply means that memory ran out."""
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # Java prints warnings to standard output.
     threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
     owlapi.start()
     replies.write("{}\n")
     known: dict[int, Any] = {}
@@ -49,7 +53,7 @@ def serve() -> None:
         try:
             known |= {number: owlapi.to_java(from_tree(tree)) for number, tree in request["new"]}
             reply = _test_consistency([known[n] for n in request["axioms"]], request["seconds"])
-        except (java("org.semanticweb.owlapi.reasoner.TimeOutException"), java("java.lang.VirtualMachineError")):
+        except java("java.lang.VirtualMachineError"):
             reply = {}
         except jpype.JException as error:
             reply = {"error": str(error.getMessage() or error.toString())}

@@ -24,10 +24,10 @@ _CLASSES = ""  # All subsumptions share the RootFacts with this key, as their co
 
 @dataclass(frozen=True)
 class RootFacts:
-    """One root's subgraph with all that follows from it. `rows` gives each fact's row number."""
+    """One root's subgraph with all that follows from it."""
 
     subgraph: Subgraph
-    rows: dict[Fact, int]
+    facts: frozenset[tuple[str, ...]]
     links: frozenset[tuple[str, str]]
     predicates: frozenset[str]
 
@@ -131,6 +131,6 @@ class Catalogue:
     def _root_facts(self, root: str) -> RootFacts:
         subgraph, rows = self._ontology.subgraph(root, self._hops), self._rows[root]
         links = frozenset(fact[::2] for fact in stated(self._ontology.terms(subgraph.assertions)))
-        facts = map(Fact, *(self._text[name][rows] for name in _NAMES[1:]))
-        predicates = frozenset(self._text["predicate"][rows])
-        return RootFacts(subgraph, dict(zip(facts, rows.tolist(), strict=True)), links, predicates)
+        subjects, predicates, objects = (self._text[name][rows].tolist() for name in _NAMES[1:])
+        facts = frozenset(zip(subjects, predicates, objects, strict=True))
+        return RootFacts(subgraph, facts, links, frozenset(predicates))

@@ -7,8 +7,9 @@ that each cue that a guesser could use occurs about as often in the true questio
 from __future__ import annotations
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -22,73 +23,95 @@ from entailbench.logic.owl.terms import SUBCLASS, TYPE, Fact
 if TYPE_CHECKING:  # Certifying has no need of pandas.
     from entailbench.kinds.ontology.questions.catalogue import Catalogue, RootFacts
 
-Cue = tuple[str, object]  # A feature of a fact, such as "predicate", and its value.
 CHANGES_PER_POSITION = 25
 RELATIVES_COMPARED = 200
 NEAR_ASSERTIONS, CLASHES_COMPARED = 40, 10
 WEIGHTS = {"relation": 3.0, "predicate": 3.0, "shape": 0.5, "distance": 0.5}
 BASIC_CAPS = ("relation", "predicate")
 STRICT_CAPS = (*BASIC_CAPS, "subject's classes", "object's classes", "itself", "numbers", "words")
+_SHARED = (*BASIC_CAPS, "subject", "subject's classes")
+_FEATURES = {TYPE: (*_SHARED, "shape"), SUBCLASS: (*_SHARED, "words")}
+_LINK_FEATURES = (*_SHARED, "object's classes", "itself", "numbers", "words", "object", "shape", "distance")
 # The absolute imbalances of a capped feature's cues may add up to this many questions, plus this share of all
 # questions. The best guesser who uses that feature then beats a coin by about half the share.
 SLACK, SLACK_SHARE = 8, 0.06
 
 
 class CueBalance:
-    """Tracks each cue's imbalance: how many more true questions than false ones have it."""
+    """Tracks each cue's imbalance: how many more true questions than false ones have it.
+
+    A cue is a feature of a fact, such as "predicate", with one of its values.
+    """
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._class_lists, self._names = catalogue.class_lists, catalogue.names
-        self._imbalance: Counter[Cue] = Counter()
+        self._imbalance: dict[str, Counter[object]] = defaultdict(Counter)
         self._feature_imbalance: Counter[str] = Counter()
         self._questions = 0
+        self._name_cues = lru_cache(100_000)(self._compare_names)
 
-    def _cues(self, root_facts: RootFacts, fact: Fact) -> dict[str, object]:
-        subject, predicate, target = fact
-        relation, root = fact.relation, root_facts.subgraph.root
-        cues = {"relation": relation, "predicate": predicate, "subject": subject}
-        if predicate == SUBCLASS:
-            words = share_a_word(self._names[subject], self._names[target])
-            return {**cues, "words": words, "subject's classes": self._class_lists[subject].count(" ").bit_length()}
-        if predicate == TYPE:
-            return {**cues, "subject's classes": (relation, self._class_lists[subject]), "shape": subject == root}
-        is_near = (subject, target) in root_facts.links or (target, subject) in root_facts.links
+    def _compare_names(self, subject: str, target: str) -> tuple[int | None, bool]:
         first, second = self._names[subject], self._names[target]
-        return {
-            **cues,
-            "object": target,
-            "subject's classes": (relation, self._class_lists[subject]),
-            "object's classes": (relation, self._class_lists[target]),
-            "itself": (relation, subject == target),
-            "numbers": (relation, number_gap(first, second)),
-            "words": (relation, share_a_word(first, second)),
-            "shape": (subject == root, target == root, subject == target, is_near),
-            "distance": (relation, is_near),
-        }
+        return number_gap(first, second), share_a_word(first, second)
 
-    def _differing_cues(self, root_facts: RootFacts, true: Fact, false: Fact) -> list[tuple[str, Cue, Cue]]:
-        yes, no = self._cues(root_facts, true), self._cues(root_facts, false)
-        return [(name, (name, value), (name, no[name])) for name, value in yes.items() if value != no[name]]
+    def _values(self, root_facts: RootFacts, fact: Fact) -> tuple[object, ...]:
+        """Returns the fact's value for each of its features, in the order of `_FEATURES` or `_LINK_FEATURES`."""
+        subject, predicate, target = fact
+        root, classes = root_facts.subgraph.root, self._class_lists[subject]
+        if predicate == TYPE:
+            return target, predicate, subject, (target, classes), subject == root
+        numbers, words = self._name_cues(subject, target)
+        if predicate == SUBCLASS:
+            return target, predicate, subject, classes.count(" ").bit_length(), words
+        is_near = (subject, target) in root_facts.links or (target, subject) in root_facts.links
+        return (
+            predicate,
+            predicate,
+            subject,
+            (predicate, classes),
+            (predicate, self._class_lists[target]),
+            (predicate, subject == target),
+            (predicate, numbers),
+            (predicate, words),
+            target,
+            (subject == root, target == root, subject == target, is_near),
+            (predicate, is_near),
+        )
 
-    def _imbalance_growth(self, true_cue: Cue, false_cue: Cue) -> int:
-        """Returns by how much a pair of questions with these cues changes the sum of absolute imbalances."""
-        return (1 if self._imbalance[true_cue] >= 0 else -1) + (1 if self._imbalance[false_cue] <= 0 else -1)
+    def _cues(self, root_facts: RootFacts, fact: Fact) -> Iterator[tuple[str, object]]:
+        return zip(_FEATURES.get(fact.predicate, _LINK_FEATURES), self._values(root_facts, fact), strict=True)
 
-    def cost(self, root_facts: RootFacts, true: Fact, false: Fact, capped: Sequence[str]) -> float | None:
-        """Scores how much the pair adds to the squared imbalances. None if a `capped` feature would pass its cap."""
-        total, allowed = 0.0, SLACK + SLACK_SHARE * self._questions
-        for feature, true_cue, false_cue in self._differing_cues(root_facts, true, false):
-            growth = self._imbalance_growth(true_cue, false_cue) if feature in capped else 0
-            if growth > 0 and self._feature_imbalance[feature] + growth > allowed:
-                return None
-            total += WEIGHTS.get(feature, 1.0) * (self._imbalance[true_cue] - self._imbalance[false_cue] + 1)
-        return total
+    def costs(
+        self, root_facts: RootFacts, true: Fact, misses: Iterable[Fact], capped: Sequence[str]
+    ) -> Iterator[tuple[float, Fact]]:
+        """Yields each near miss, with how much it and the true fact would add to the squared imbalances.
+
+        One is left out if it would take a `capped` feature past its cap.
+        """
+        allowed, features = SLACK + SLACK_SHARE * self._questions, []
+        for name, value in self._cues(root_facts, true):
+            own = self._imbalance[name][value]
+            is_full = name in capped and own >= 0 and self._feature_imbalance[name] + 2 > allowed
+            features.append((value, self._imbalance[name].get, own + 1, WEIGHTS.get(name, 1.0), is_full))
+        for miss in misses:
+            total = 0.0
+            for feature, other in zip(features, self._values(root_facts, miss), strict=True):
+                value, imbalance_of, own, weight, is_full = feature
+                if other != value:
+                    imbalance = imbalance_of(other, 0)
+                    if is_full and imbalance <= 0:  # Both cues would move further from 0.
+                        break
+                    total += weight * (own - imbalance)
+            else:
+                yield total, miss
 
     def add(self, root_facts: RootFacts, true: Fact, false: Fact) -> None:
-        for feature, true_cue, false_cue in self._differing_cues(root_facts, true, false):
-            self._feature_imbalance[feature] += self._imbalance_growth(true_cue, false_cue)
-            self._imbalance[true_cue] += 1
-            self._imbalance[false_cue] -= 1
+        for (name, yes), no in zip(self._cues(root_facts, true), self._values(root_facts, false), strict=True):
+            if yes != no:
+                own = self._imbalance[name]
+                self._feature_imbalance[name] += (1 if own[yes] >= 0 else -1) + (1 if own[no] <= 0 else -1)
+                own[yes] += 1
+                own[no] -= 1
         self._questions += 2
 
 
@@ -122,7 +145,7 @@ def of_subsumption(fact: Fact, root_facts: RootFacts, catalogue: Catalogue, rng:
 
 def _underived(positions: Iterable[Iterator[Fact]], root_facts: RootFacts) -> list[Fact]:
     """Takes the first few facts of each stream that are not among the root's entailments, without repeats."""
-    streams = ((fact for fact in facts if fact not in root_facts.rows) for facts in positions)
+    streams = ((fact for fact in facts if fact not in root_facts.facts) for facts in positions)
     return list(dict.fromkeys(fact for stream in streams for fact in islice(stream, CHANGES_PER_POSITION)))
 
 

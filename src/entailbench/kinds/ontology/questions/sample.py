@@ -240,15 +240,14 @@ class Sampler:
             changes = near_misses.of_subsumption(true, root_facts, self._catalogue, self._rng)
         else:
             changes = near_misses.of_assertion(true, root_facts, self._usable_properties(root_facts), self._rng)
-        changes = [fact for fact in changes if fact not in self._asked]
-        changes = [fact for fact in changes if self._split_of(fact.subject) == self._split_of(true.subject)]
+        split = self._split_of(true.subject)
+        changes = [fact for fact in changes if fact not in self._asked and self._split_of(fact.subject) == split]
         if self._whole:
             changes = [fact for fact in changes if not self._whole.by_rules(fact)]
         self._rng.shuffle(changes)
 
         def ranked(caps: Sequence[str]) -> list[tuple[float, Fact]]:
-            costs = ((balance.cost(root_facts, true, fact, caps), fact) for fact in changes)
-            return sorted(((cost, fact) for cost, fact in costs if cost is not None), key=lambda pair: pair[0])
+            return sorted(balance.costs(root_facts, true, changes, caps), key=lambda pair: pair[0])
 
         def cheapest(order: list[tuple[float, Fact]], refuted: bool) -> _Pairing | None:
             assertions = root_facts.subgraph.assertions

@@ -14,6 +14,7 @@ from entailbench.core.item import ENTAILED
 from entailbench.core.progress import Progress
 from entailbench.kinds.ontology.config import PAPER_FAMILIES, Settings
 from entailbench.kinds.ontology.part_plan import PartPlan
+from entailbench.kinds.ontology.questions.batches import joined_batches
 from entailbench.kinds.ontology.questions.certify import TIMED_OUT, Certifier, try_step
 from entailbench.kinds.ontology.questions.certify_mirrors import MirrorCertifier
 from entailbench.kinds.ontology.questions.contexts import Contexts, TokenBudget
@@ -64,11 +65,12 @@ class _Examiner:
 
     def __init__(self, plan: PartPlan, hermit: HermiT) -> None:
         self._plan, self._suite, self._hermit, self._outcomes = plan, plan.suite, hermit, list[str | None]()
+        self._contexts = Contexts(plan.ontology, plan.hops)
 
     @cached_property
     def _helpers(self) -> tuple[TokenBudget, Certifier, MirrorCertifier, NoiseGenerator]:
         suite, seed, engine = self._suite, self._plan.seed, self._plan.engine()
-        contexts = Contexts(self._plan.ontology, self._plan.hops)
+        contexts = self._contexts
         costs = TokenCosts(self._plan.ontology, seed, suite.style)
         limit = suite.max_context_tokens - (MASK_TOKENS if suite.mirrors else 0)
         budget = TokenBudget(contexts, costs, limit, seed, suite.noise, suite.class_context_tokens)
@@ -85,21 +87,28 @@ class _Examiner:
         groups, progress = defaultdict(list), Progress("Certified", len(problems))
         for problem in problems:
             groups[None if problem.is_about_class else problem.root, problem.family].append(problem)
-        for group in groups.values():
+        for batch in joined_batches(self._batches(groups.values()), self._contexts):
             budget, of_pairs, of_mirrors, noise = self._helpers
-            certifier = of_mirrors if group[0].decoy else of_pairs
+            certifier = of_mirrors if batch[0].decoy else of_pairs
+            for problem in certifier.certify(batch):
+                self._give_up_if_all_time_out(problem)
+                yield problem
+                if self._suite.noise and not problem.fault:
+                    (twin,) = certifier.certify([try_step(budget.trim_noise, try_step(noise.twin, problem))])
+                    yield twin
+            progress.advance(len(batch))
+
+    def _batches(self, groups: Iterable[list[Problem]]) -> Iterator[list[Problem]]:
+        """Fits each group's contexts into the budget, and cuts the group into batches that HermiT can test at once."""
+        for group in groups:
+            budget, *_ = self._helpers
             for start in range(0, len(group), PROBLEMS_AT_ONCE):
                 fitted = [try_step(budget.fit_context, problem) for problem in group[start : start + PROBLEMS_AT_ONCE]]
                 # The reduced contexts of different classes would be huge if they were joined.
-                one_by_one = any(problem.is_about_class and problem.axioms for problem in fitted)
-                for batch in [[problem] for problem in fitted] if one_by_one else [fitted]:
-                    for problem in certifier.certify(batch):
-                        self._give_up_if_all_time_out(problem)
-                        yield problem
-                        if self._suite.noise and not problem.fault:
-                            (twin,) = certifier.certify([try_step(budget.trim_noise, try_step(noise.twin, problem))])
-                            yield twin
-                    progress.advance(len(batch))
+                if any(problem.is_about_class and problem.axioms for problem in fitted):
+                    yield from ([problem] for problem in fitted)
+                else:
+                    yield fitted
 
     def _give_up_if_all_time_out(self, problem: Problem) -> None:
         self._outcomes.append(problem.fault)

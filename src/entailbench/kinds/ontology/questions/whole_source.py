@@ -4,26 +4,45 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from entailbench.kinds.ontology.part_plan import PartPlan
+from entailbench.logic.datalog.engine import Engine
 from entailbench.logic.datalog.matrices import WholeClosure
-from entailbench.logic.datalog.rules import compile_rules
+from entailbench.logic.datalog.rules import Rule, compile_rules
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
 from entailbench.logic.hermit.sieve import Inconsistent, Sieve
-from entailbench.logic.owl.terms import SUBCLASS, Fact
+from entailbench.logic.owl.ontology import Ontology
+from entailbench.logic.owl.terms import LITERAL, SUBCLASS, Fact, Term, make, walk
 
 MOST_INDIVIDUALS, MOST_AXIOMS = 250, 2000  # For HermiT, which can take hours on a larger source.
+_DATA_ASSERTION, _SOME_VALUE = "DataPropertyAssertion", Term(LITERAL)
+
+
+def _with_values_merged(ontology: Ontology, lemmas: Sequence[Rule]) -> Ontology:
+    """Replaces the data values that only assertions mention by one value. The rules cannot tell them apart."""
+    others = [axiom for axiom in ontology.axioms if axiom.kind not in (_DATA_ASSERTION, "ObjectPropertyAssertion")]
+    others += [atom[0] for lemma in lemmas for atom in (*lemma.body, lemma.head)]
+    named = {part for term in others for part in walk(term) if part.kind == LITERAL}
+    axioms = [
+        make(one.kind, *one.args[:2], _SOME_VALUE) if one.kind == _DATA_ASSERTION and one.args[2] not in named else one
+        for one in ontology.axioms
+    ]
+    return Ontology(axioms, ontology.labels)
 
 
 class WholeSource:
     def __init__(self, plan: PartPlan) -> None:
         self._plan, self._ontology = plan, plan.ontology
-        self._engine = plan.engine()
         self._is_small = (
             len(self._ontology.individuals) <= MOST_INDIVIDUALS and len(self._ontology.axioms) <= MOST_AXIOMS
         )
 
     @cached_property
+    def _engine(self) -> Engine:
+        return self._plan.engine()
+
+    @cached_property
     def _closure(self) -> WholeClosure:
-        return WholeClosure(self._ontology, [*compile_rules(self._ontology.axioms), *self._plan.lemmas])
+        ontology = _with_values_merged(self._ontology, self._plan.lemmas)
+        return WholeClosure(ontology, [*compile_rules(ontology.axioms), *self._plan.lemmas])
 
     def by_rules(self, fact: Fact) -> bool | None:
         """Says whether the rules derive the fact. Returns None if they do not, but some could not be applied."""

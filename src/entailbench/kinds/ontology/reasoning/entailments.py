@@ -8,7 +8,7 @@ from functools import lru_cache
 import pyarrow as pa
 
 from entailbench.kinds.ontology.reasoning.roots import Root
-from entailbench.logic.datalog.engine import Closure, Engine, TooLarge
+from entailbench.logic.datalog.engine import Closure, Engine, Ground, TooLarge
 from entailbench.logic.datalog.justify import Justification, justify
 from entailbench.logic.datalog.rules import is_fully_compiled, member
 from entailbench.logic.hermit.proofs import ProofChecker
@@ -35,6 +35,7 @@ DISAGREEMENTS = tables.schema(root=TEXT, subject=TEXT, predicate=TEXT, object=TE
 Entailment = tuple[str, str, str, str, bool, int, int, list[Justification], list[str], bool]
 JustifiedFacts = dict[Fact, list[Justification]]
 INCONSISTENT, EMPTY = "subgraphs dropped as inconsistent", "classes dropped as they can have no member"
+FACTS_REMEMBERED = 50_000
 _ANYONE, _ANOTHER = "urn:entailbench:anyone", "urn:entailbench:another"
 
 
@@ -53,6 +54,7 @@ class Deriver:
         self._tag_of_axiom = lru_cache(None)(lambda i: tags.tag(ontology.axioms[i]))
         self._tag_string = lru_cache(None)(tags.tag_string)
         self._cached_minimal_proof = lru_cache(200_000)(self._minimal_proof)
+        self._minimal: dict[Ground, set[Justification]] = {}  # Neighbouring subgraphs share most of their facts.
         arbitrary_individuals = [member(THING, _ANYONE), member(THING, _ANOTHER)]
         self._universal_facts = set(engine.saturate(engine.empty, arbitrary_individuals).facts)
         self._subclasses = stated(ontology.terms(ontology.tbox))
@@ -74,7 +76,9 @@ class Deriver:
         if closure.clashes:
             self._drop_as_inconsistent(root, closure)
             return None
-        found = justify(closure, self._max_justifications, closure.facts.values())
+        if len(self._minimal) > FACTS_REMEMBERED:
+            self._minimal.clear()
+        found = justify(closure, self._max_justifications, closure.facts.values(), minimal=self._minimal)
         return {fact: found[position] for fact, position in closure.facts.items()}
 
     def _drop_as_inconsistent(self, root: Root, closure: Closure) -> None:
