@@ -92,7 +92,7 @@ def report(folder: Path, models: list[str]) -> None:
     suites = {"s": {"config": {"kind": "ontology"}, "sources": [], "items": ITEMS}}
     inputs = {name: [name] for name in ("scores", "metrics", "comparisons", "shortcuts")}
     inputs |= {"audit": ["audit.parquet"], "replies": [f"replies/{model}/s/0.parquet" for model in models]}
-    outputs = {name: name for name in ("summary", "record", "tables", "figures")} | {"page": "report.html"}
+    outputs = {name: name for name in ("summary", "findings", "record", "tables", "figures")} | {"page": "report.html"}
     command = job("report.report", inputs, outputs, suites=suites, models={}, baselines=[], seed=0)
     seconds, peak = measured(command, folder)
     (folder / "empty.html").write_text("<div id='replies'><details><summary>Nothing</summary></details></div>")

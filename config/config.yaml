@@ -2,7 +2,14 @@
 seed: 0
 
 suites:
-  ladder: {kind: generated, levels: [1, 2, 3, 4, 5], sample: 8, settings: [natural], license: mit}
+  ladder:
+    kind: generated
+    license: mit
+    skills: [chain]  # The others are closure, cases, counting and unnamed. Their prompts are longer.
+    levels: [1, 2, 3]
+    sample: 40
+    settings: [natural]
+    label_only: true
   kinship:
     kind: ontology
     source: resources/kinship.ttl
@@ -21,18 +28,28 @@ suites:
     property: used for
     own_values: add
     negatives: near
-  chaos: {kind: rules, source: resources/chaos, mirrors: true, stable: true, license: mit}
+    label_only: true
+  chaos:
+    kind: rules
+    source: resources/chaos
+    license: mit
+    sample: 160
+    settings: [open_book]  # Dialogues need closed_book, which cannot be mirrored.
+    families: [atomic, multi_hop, analogy, counterfactual, bias, compositional]
+    mirrors: true
+    stable: true
 
 models:
   smol:
     provider: embedded
     model: HuggingFaceTB/SmolLM2-135M-Instruct
-    limit: 12
+    suites: {ladder: 32, appliances: 72}  # How many items of each. Without this key, a model is asked everything.
     optional: true  # If Hugging Face cannot be reached, the run finishes without it.
     resources: {threads: 1}  # So small a model gains little from more. Leave this out for a larger one.
   always-true: {provider: baseline, strategy: always_true}
   random: {provider: baseline, strategy: random}
   prior: {provider: baseline, strategy: prior}
   lookup: {provider: baseline, strategy: lookup}
-  eight-steps: {provider: baseline, strategy: bounded, steps: 8}
+  three-steps: {provider: baseline, strategy: bounded, steps: 3, suites: [ladder]}
+  six-steps: {provider: baseline, strategy: bounded, steps: 6, suites: [ladder]}
   oracle: {provider: baseline, strategy: oracle}

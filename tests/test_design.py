@@ -51,7 +51,7 @@ def imports(with_computed=True):
     graph = nx.DiGraph()
     for path in PACKAGE.rglob("*.py"):
         for name in names_imported(path.read_text()):
-            assert not name.startswith("snakemake")
+            assert not name.startswith("snakemake") or path == PACKAGE / "cli/run.py"
             if name.startswith("entailbench") and (with_computed or not name.endswith("*")):
                 others = (other.relative_to(PACKAGE) for other in files_of(name) if other != path)
                 graph.add_edges_from((path.relative_to(PACKAGE), other) for other in others)

@@ -20,6 +20,22 @@ manner:
   zero_shot: "Reply with exactly these three lines:"
   cot: "First reason step by step. Then end your reply with exactly these three lines:"
 
+label_only:
+  prompt: |-
+    $instructions
+
+    $task
+
+    $context
+
+    Question:
+    $question
+
+    $manner
+  manner:
+    zero_shot: Reply TRUE or FALSE.
+    cot: "Reason step by step. Then end your reply with the line FINAL_ANSWER: TRUE or FINAL_ANSWER: FALSE."
+
 instructions:
   english: >-
     Answer a question by logical reasoning from the rules and facts below. Use nothing else: a word means only

@@ -16,6 +16,18 @@ manner:
   zero_shot: "Reply with exactly these three lines:"
   cot: "First reason step by step. Then end your reply with exactly these three lines:"
 
+label_only:
+  prompt: |-
+    $context
+
+    Question:
+    $question
+
+    $manner
+  manner:
+    zero_shot: Reply YES or NO.
+    cot: "Reason step by step. Then end your reply with the line FINAL_ANSWER: YES or FINAL_ANSWER: NO."
+
 instructions: Answer a question about concepts from your own knowledge.
 domain: The subject area is "$domain".
 known: |-

@@ -74,12 +74,14 @@ class InProcess(Project):
                 write_part(path, name, part)
 
     def _asked(self, suite):
-        return self._baselines if self._suites[suite].is_recorded else self._models
+        models = self._baselines if self._suites[suite].is_recorded else self._models
+        return [name for name in models if self._models[name].config.is_asked(suite)]
 
     def _score(self, suite, model):
         run = {"seed": self._general.seed, "budget_usd": self._general.budget_usd, "server_log": "server.log"}
         run["ask_again"] = self._general.ask_again
-        run |= {"suite": suite, "model": model, "config": self.config["models"][model], "shard": 0, "shards": 1}
+        config = self.config["models"][model] | {"limit": self._models[model].config.in_suite(suite).limit}
+        run |= {"suite": suite, "model": model, "config": config, "shard": 0, "shards": 1}
         items, run["asked_splits"] = self._items[suite], self._suites[suite].asked_splits
         replies = [f"results/replies/{model}/{suite}/{path.parent.name}-0.parquet" for path in items]
         for path, out in zip(items, replies, strict=True):

@@ -34,7 +34,7 @@ def summary_of(project):
         "funnels": sorted(results.glob("suites/*/all/funnel.parquet")),
         "replies": sorted(results.glob("replies/*/*/*.parquet")),
     }
-    outputs = {name: results / name for name in ("page", "summary", "record", "tables", "figures")}
+    outputs = {name: results / name for name in ("page", "summary", "findings", "record", "tables", "figures")}
     with chdir(project.folder):
         call(report, inputs, outputs, suites=suites, models=models, baselines=list(models), seed=0)
     return outputs["summary"].read_text()

@@ -1,7 +1,6 @@
 rule aggregate:
     input:
-        parts=[f"results/scores/{model}/{suite}.parquet" for suite in CONFIG.suites for model in asked_of(suite)]
-        + OWN_SCORES,
+        parts=scores_of(CONFIG.suites) + OWN_SCORES,
         own_metrics=OWN_METRICS,
         shortcuts=rules.audit.output.shortcuts,
     output:
@@ -23,7 +22,10 @@ rule aggregate:
             "aggregate.aggregate",
             baselines=BASELINES,
             adaptive=[
-                (suite, model) for suite in CONFIG.suites for model in MODELS if is_asked_in_rounds(model, suite)
+                (suite, model)
+                for suite in CONFIG.suites
+                for model in asked_of(suite)
+                if is_asked_in_rounds(model, suite)
             ],
         ),
     shell:

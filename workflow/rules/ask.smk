@@ -3,6 +3,7 @@ rule download:
         folder="results/models/{model}.txt",
     log:
         "results/logs/download-{model}.log",
+    priority: 1
     localrule: True
     conda:
         conda_env
@@ -33,6 +34,7 @@ rule ask:
     log:
         job="results/logs/{suite}/{part}/ask-{model}-{shard}.log",
         server=SERVER_LOG,
+    priority: ask_priority
     conda:
         conda_env
     threads: ask_threads

@@ -36,6 +36,7 @@ RUN_JAVA_STEP = "ENTAILBENCH_MEM_MB={resources.mem_mb} " + RUN_STEP  # Java's he
 # A kind's own rule file adds to these. It lists the suites that it builds, and the files that it adds to a run.
 HAVE_OWN_RULES = set()
 OWN_SCORES, OWN_METRICS, OWN_DIAGNOSIS, OWN_TARGETS = [], [], [], []
+OWN_REPLIES = {}  # By suite and purpose, the tables of replies that are paid for but not scored.
 
 # With --immediate-submit, jobs are meant to outlive Snakemake.
 if workflow.is_main_process and not {"--immediate-submit", "--is"} & set(sys.argv):

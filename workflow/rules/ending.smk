@@ -1,7 +1,12 @@
 from entailbench.core.progress import tolerate_any_locale
+from entailbench.core.runs import is_quiet, note_jobs_due
 
-SUMMARY = rules.report.output.summary
+SUMMARY = rules.report.output.findings if is_quiet() else rules.report.output.summary
 BEFORE = {path: modified(path) for path in (SUMMARY, *rules.export.input)}
+
+
+onstart:
+    note_jobs_due(job.log[0] for job in workflow.dag.needrun_jobs() if job.log)
 
 
 onsuccess:

@@ -1,6 +1,6 @@
 LADDERS = claim_suites("generated")
 GENERATED_WORDING = str(templates_path("generated"))
-LADDER_KEYS = ["ignore_imports", "skills", "sample", "settings", "answers"]
+LADDER_KEYS = ["ignore_imports", "skills", "sample", "settings", "answers", "label_only"]
 LADDER_KEYS += ["max_context_tokens", "reasoner_seconds", "splits"]
 
 
@@ -16,6 +16,7 @@ rule generate:
     wildcard_constraints:
         suite=one_of(LADDERS),
         level=r"\d+",
+    priority: 1
     conda:
         conda_env
     threads: 1

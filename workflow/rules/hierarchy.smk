@@ -124,7 +124,7 @@ rule build_clusters:
         **step(
             "hierarchy.build.build_clusters",
             [HIERARCHY_WORDING],
-            keys=suite_keys(*GRAPH_KEYS, *SAMPLING_KEYS),
+            keys=suite_keys(*GRAPH_KEYS, *SAMPLING_KEYS, "label_only"),
             seed=SEED,
         ),
     shell:
@@ -149,7 +149,11 @@ rule remind:
         runtime=60,
     params:
         **step(
-            "hierarchy.diagnose.remind", [HIERARCHY_WORDING], keys=suite_keys(*GRAPH_KEYS), seed=SEED, mode=first_mode
+            "hierarchy.diagnose.remind",
+            [HIERARCHY_WORDING],
+            keys=suite_keys(*GRAPH_KEYS, "label_only"),
+            seed=SEED,
+            mode=first_mode,
         ),
     shell:
         RUN_STEP
@@ -158,8 +162,8 @@ rule remind:
 rule diagnose:
     input:
         item_tables=part_files("items", HIERARCHIES),
-        scores=expand(rules.score.output.scores, model=MODELS, suite=HIERARCHIES),
-        reminded=reminded_replies,
+        scores=scores_of(HIERARCHIES),
+        reminded=[path for name in HIERARCHIES for path in reminded_replies(name)],
         statements=list(map(statements_of, HIERARCHIES)),
     output:
         metrics="results/kinds/hierarchy/metrics.parquet",

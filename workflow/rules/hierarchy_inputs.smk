@@ -47,7 +47,12 @@ def judged_templates(wildcards):
     return [f"results/suites/{wildcards.suite}/templates.parquet"] if needed else []
 
 
-def reminded_replies(wildcards):
-    models = [name for name, model in MODELS.items() if isinstance(model, StoredProvider)]
-    suites = [name for name, suite in HIERARCHIES.items() if suite.with_facts]
-    return [path for suite in suites for path in auxiliary_replies(suite, "remind", models)]
+def reminded_replies(suite):
+    models = [name for name in asked_of(suite) if isinstance(MODELS[name], StoredProvider)]
+    return auxiliary_replies(suite, "remind", models if HIERARCHIES[suite].with_facts else [])
+
+
+for name, suite in HIERARCHIES.items():
+    wording = auxiliary_replies(name, "propose", suite.proposers)
+    wording += auxiliary_replies(name, "judge", suite.judges or suite.proposers) if suite.proposers else []
+    OWN_REPLIES[name] = {"wording": wording, "with_facts": reminded_replies(name)}

@@ -34,11 +34,11 @@ rule ask_in_rounds:
 rule find_breaking_levels:
     input:
         item_tables=part_files("items", WITH_LEVELS),
-        scores=expand(rules.score.output.scores, model=MODELS, suite=WITH_LEVELS),
+        scores=scores_of(WITH_LEVELS),
         stops=[
             rules.ask_in_rounds.output.stops.format(suite=suite, model=model)
             for suite in WITH_LEVELS
-            for model in MODELS
+            for model in asked_of(suite)
             if is_asked_in_rounds(model, suite)
         ],
     output:

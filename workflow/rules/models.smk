@@ -3,11 +3,14 @@ from entailbench.asking.stored import StoredProvider
 USUAL_RESOURCES = {"mem_mb": 2000, "runtime": 720, "threads": 1}
 SERVER_LOG = "results/logs/{suite}/{part}/serve-{model}-{shard}.log"
 FAILED_DOWNLOADS = {name: modified(f"results/models/{name}.failed") for name in MODELS}
-# Only the keys that differ from their defaults, so that a new key does not run old jobs again.
-MODEL_CONFIGS = {
-    name: {"provider": config.provider} | config.model_dump(mode="json", exclude_defaults=True)
-    for name, config in CONFIG.models.items()
-}
+
+
+def as_entry(config):
+    """Only the keys that differ from their defaults, so that a new key does not run old jobs again."""
+    return {"provider": config.provider} | config.model_dump(mode="json", exclude_defaults=True)
+
+
+MODEL_CONFIGS = {name: as_entry(config) for name, config in CONFIG.models.items()}
 
 
 def is_optional(name):
@@ -26,11 +29,12 @@ def model_download(wildcards):
 
 def items_under_limit(wildcards):
     """`limit` and `shots` draw on the whole suite. Without them, a part does not depend on the others."""
-    return suite_items(wildcards) if {"limit", "shots"} & set(MODEL_CONFIGS[wildcards.model]) else []
+    return suite_items(wildcards) if {"limit", "shots"} & set(model_config(wildcards)) else []
 
 
 def model_config(wildcards):
-    return {key: value for key, value in MODEL_CONFIGS[wildcards.model].items() if key != "resources"}
+    entry = as_entry(CONFIG.models[wildcards.model].in_suite(wildcards.suite))
+    return {key: value for key, value in entry.items() if key != "resources"}
 
 
 def asked_splits(wildcards):
@@ -83,11 +87,16 @@ def planned_files(table):
 
 
 def asked_of(suite):
-    return BASELINES if suite in RECORDED else list(MODELS)
+    return [name for name in (BASELINES if suite in RECORDED else MODELS) if CONFIG.models[name].is_asked(suite)]
+
+
+def scores_of(suites):
+    return [f"results/scores/{model}/{suite}.parquet" for suite in suites for model in asked_of(suite)]
 
 
 def shard_count(model, suite, part):
-    return MODELS[model].shard_count(CONFIG.suites[suite].parts()[part], CONFIG.general.shard_size)
+    provider = provider_of(model, CONFIG.models[model].in_suite(suite))
+    return provider.shard_count(CONFIG.suites[suite].parts()[part], CONFIG.general.shard_size)
 
 
 def replies_of(model, suite):
@@ -120,6 +129,11 @@ def ask_resource(name):
         return defaults[name].evaluate(wildcards, **job).value
 
     return resource
+
+
+def ask_priority(wildcards):
+    """Jobs that ask a language model are the longest, so they start as soon as they can."""
+    return int(not MODELS[wildcards.model].is_baseline)
 
 
 def ask_threads(wildcards):

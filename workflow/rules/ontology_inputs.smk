@@ -10,6 +10,10 @@ STYLE_KEYS = ["language", "english", "names"]
 CONTEXT_KEYS = ["noise", "noise_kinds", "max_context_tokens", "class_context_tokens"]
 CERTIFY_KEYS = [*SAMPLE_KEYS, *CONTEXT_KEYS, *STYLE_KEYS, "reasoner_seconds"]
 
+for name, suite in ONTOLOGIES.items():
+    rewordings = (auxiliary_replies(name, f"reword{hops}", [suite.verbalizer]) for hops in suite.hops)
+    OWN_REPLIES[name] = {"wording": sum(rewordings, []) if suite.verbalizer else []}
+
 
 wildcard_constraints:
     draft="(?:draft)?",

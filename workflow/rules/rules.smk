@@ -34,7 +34,7 @@ rule find_conflicts:
     input:
         item_tables=part_files("items", RULE_SUITES),
         sources=expand(rules.retrieve.output.sources, suite=RULE_SUITES),
-        scores=expand(rules.score.output.scores, model=MODELS, suite=RULE_SUITES),
+        scores=scores_of(RULE_SUITES),
     output:
         metrics="results/kinds/rules/metrics.parquet",
         dialogues="results/kinds/rules/dialogues.parquet",

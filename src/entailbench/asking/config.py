@@ -1,12 +1,12 @@
 """The config keys that providers share. Each provider has a subclass with its own."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from entailbench.core.errors import UserError
-from entailbench.validation.sections import Count, Money, Section, Several, Whole
+from entailbench.validation.sections import Count, Money, Section, Several, Whole, as_list
 
 SECRET_NAME = re.compile(r"key(?!_env$)|secret|passw|authoriz|credential|header|token$", re.I)
 
@@ -20,6 +20,12 @@ def _cluster_resources(resources: dict[str, int | str]) -> dict[str, int | str]:
                 raise ValueError(f"needs a whole number for {name}")
             resources[name] = int(value)
     return resources
+
+
+def _with_no_limits(suites: object) -> object:
+    names = as_list(suites)
+    is_listed = isinstance(names, list) and all(isinstance(name, str) for name in names)
+    return dict.fromkeys(names) if isinstance(names, list) and is_listed else suites
 
 
 Mode = Literal["zero_shot", "cot"]
@@ -39,12 +45,28 @@ class Model(Section):
     provider: Any
     enabled: bool = True
     """False leaves the entry out of runs, as `skip_models` does."""
+    suites: (
+        Annotated[
+            dict[str, Count | None],
+            BeforeValidator(_with_no_limits, json_schema_input_type=dict[str, Count | None] | list[str] | str),
+            Field(min_length=1),
+        ]
+        | None
+    ) = None
+    """The suites that the model is asked, as a list or each with its own `limit`. By default, all."""
     limit: Count | None = None
     """The most items to ask per suite. Whole groups are taken, in an order that the seed decides."""
 
+    def is_asked(self, suite: str) -> bool:
+        return self.suites is None or suite in self.suites
+
+    def in_suite(self, suite: str) -> Self:
+        """Returns the config as it applies to one suite, with that suite's `limit`."""
+        return self.model_copy(update={"suites": None, "limit": (self.suites or {}).get(suite) or self.limit})
+
     def identity(self) -> dict[str, Any]:
         """Returns the keys that can change a reply. Two entries with one identity share their stored replies."""
-        no_effect = {"enabled", "limit", "modes", "repeats", "context_window", "resources", "price", "shots"}
+        no_effect = {"enabled", "suites", "limit", "modes", "repeats", "context_window", "resources", "price", "shots"}
         keys = self.model_dump(exclude=no_effect, exclude_none=True)
         if secret := next(filter(SECRET_NAME.search, keys), None):
             fix = "Have the provider read it from an environment variable."

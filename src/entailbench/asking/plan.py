@@ -117,7 +117,7 @@ def plan_run(
         notes += [
             f"{model.name} is asked {counted(len(ids), 'group')} of {suite}, too few for a useful interval."
             for suite, ids in groups.items()
-            if model.config.limit and len(ids) < FEWEST_GROUPS
+            if model.config.in_suite(suite).limit and len(ids) < FEWEST_GROUPS
         ]
     return "\n".join([_format_plans(plans, budget_usd, Ledger(store, budget_usd).totals()), *notes])
 

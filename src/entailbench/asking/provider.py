@@ -103,6 +103,10 @@ class Provider(Protocol[M]):
         """Looks for faults without calling the model. Returns a line for `entailbench check`, or raises UserError."""
         return "not checked"
 
+    def in_words(self) -> str:
+        """Says what answers under this name, to follow "NAME is" in the report."""
+        return f"the language model {model}" if (model := getattr(self.config, "model", None)) else "a language model"
+
     def item_columns(self) -> list[str]:
         """Names the fields that the items of a shard must have."""
         return ITEM_COLUMNS

@@ -100,4 +100,4 @@ def init(folder: Path, source: Path | None = None, kind: str | None = None) -> N
                 f"{error}\nThe project is written. Mend the source or {folder / DEFAULT}, and then run "
                 "`entailbench check` there."
             ) from None
-    print(f"Wrote a project to {folder}. Its config is {folder / DEFAULT}. Run `snakemake --cores all` there.")
+    print(f"Wrote a project to {folder}. Its config is {folder / DEFAULT}. Run `entailbench run` there.")

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from entailbench.core import runs
 from entailbench.core.errors import UserError, writing
-from entailbench.core.progress import log
+from entailbench.core.progress import job_label, log
 from entailbench.steps.job import Job
 
 GC_THRESHOLDS = (200_000, 50, 1000)  # Jobs make millions of rows and few cycles, so scanning often is wasted.
@@ -49,7 +49,7 @@ def job(name: str, log_file: Path) -> None:
     log_file.parent.mkdir(parents=True, exist_ok=True)
     log.setLevel(logging.INFO)
     log.addHandler(logging.FileHandler(log_file, "w", encoding="utf-8"))
-    label = log_file.with_suffix("").as_posix().rpartition("logs/")[2]
+    label = job_label(log_file.as_posix())
     logging.getLogger().handlers[0].setFormatter(logging.Formatter(f"[{label.replace('%', '%%')}] %(message)s"))
     runs.end_with_run()
     try:

@@ -13,7 +13,7 @@ from entailbench.core import runs
 from entailbench.core.errors import UserError
 from entailbench.core.progress import log, tolerate_any_locale
 
-_TARGETS = {name: name for name in ("items", "audit", "plan", "export")} | {"run": "--cores all"}
+_TARGETS = ("items", "audit", "plan", "export")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -30,6 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument(
         "--kind", help="the kind of suite, such as ontology, hierarchy or rules, if it is guessed wrongly"
     )
+    command("run", "run Snakemake with the arguments that follow, and show only progress and findings")
     check = command("check", "say what is wrong with the config, sources, Java or keys; no network is used")
     check.add_argument("--configfile", type=Path, nargs="+", default=[], help="in place of config/config.yaml")
     show = command("show", "print an item with its proof and every model's reply")
@@ -45,9 +46,14 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if (first := next(iter(sys.argv[1:] if arguments is None else arguments), "")) in _TARGETS:
-        print(f"Error: that is done by the workflow. Run `snakemake {_TARGETS[first]}`.", file=sys.stderr)
+    first, *rest = (sys.argv[1:] if arguments is None else arguments) or [""]
+    if first in _TARGETS:
+        print(f"Error: that is done by the workflow. Run `snakemake {first}`.", file=sys.stderr)
         return 2
+    if first == "run":  # Its arguments are Snakemake's.
+        from entailbench.cli.run import run
+
+        return run(rest)
     given = vars(_parser().parse_args(arguments))
     logging.basicConfig(format="%(message)s")
     tolerate_any_locale()

@@ -74,6 +74,12 @@ def check_config(raw: Mapping[str, Any], origin: str, has_models: bool = True) -
     general = section_of(General, {name: body for name, body in raw.items() if name not in strays}, "", faults)
     suites = _entries("suites", "kind", suite_classes(), raw.get("suites"), faults)
     models = _entries("models", "provider", model_classes(), raw.get("models"), faults)
+    faults += [
+        f"models.{model}.suites names {name}, which is not in suites{suggestion(name, list(suites))}"
+        for model, config in ({} if faults else models).items()
+        for name in config.suites or ()
+        if name not in suites
+    ]
     suites = {name: suite for name, suite in suites.items() if suite.enabled}
     if not suites and not faults:
         faults.append("suites is empty; add or enable one")
@@ -92,6 +98,11 @@ def check_config(raw: Mapping[str, Any], origin: str, has_models: bool = True) -
             if not isinstance(models.get(helper), StoredModel)
         ]
         faults += [
+            f"no model is asked suites.{name}; add it to a model's `suites`, or give it `enabled: false`"
+            for name, suite in suites.items()
+            if models and not suite.is_recorded and not any(config.is_asked(name) for config in models.values())
+        ]
+        faults += [
             f"suites.{name} has the part {part}, but a part's name can have only small letters and digits"
             for name, suite in suites.items()
             for part in suite.parts()
@@ -101,17 +112,21 @@ def check_config(raw: Mapping[str, Any], origin: str, has_models: bool = True) -
             f"models.{model} has `shots`, which come from a train split, and suites.{name} has none; add `splits`"
             for name, suite in suites.items()
             for model, config in models.items()
-            if getattr(config, "shots", 0) and not suite.is_recorded and TRAIN not in suite.split_names()
+            if _has_shots(config, name) and not suite.is_recorded and TRAIN not in suite.split_names()
         ]
         faults += [
             f"models.{model} has `shots`, so it cannot be asked the train split; change suites.{name}.asked_splits"
             for name, suite in suites.items()
             for model, config in models.items()
-            if getattr(config, "shots", 0) and suite.asked_splits == [TRAIN]
+            if _has_shots(config, name) and suite.asked_splits == [TRAIN]
         ]
     if faults or not general:
         raise UserError("\n".join(f"{origin}: {fault}" for fault in faults))
     return Config(general, suites, models)
+
+
+def _has_shots(model: Model, suite: str) -> bool:
+    return bool(getattr(model, "shots", 0)) and model.is_asked(suite)
 
 
 def _entries(where: str, key: str, classes: Mapping[str, type[S]], raw: object, faults: list[str]) -> dict[str, S]:

@@ -42,6 +42,11 @@ def tracked(what: str, things: Sequence[T]) -> Iterator[T]:
         progress.advance()
 
 
+def job_label(log_file: str) -> str:
+    """Returns the name that starts each of a job's messages, such as "kinship/1hop/reason-0"."""
+    return log_file.removesuffix(".log").rpartition("logs/")[2]
+
+
 def tolerate_any_locale() -> None:
     """Makes standard output print an escape, and not fail, for a character that the terminal cannot show."""
     if isinstance(sys.stdout, io.TextIOWrapper):

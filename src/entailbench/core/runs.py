@@ -13,12 +13,13 @@ import sys
 import threading
 import time
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from entailbench.core.progress import log
 
-RUN_VARIABLE = "ENTAILBENCH_RUN"
+RUN_VARIABLE, QUIET_VARIABLE = "ENTAILBENCH_RUN", "ENTAILBENCH_QUIET"
 SECONDS_BETWEEN_CHECKS = 0.2
 
 
@@ -84,7 +85,23 @@ def _notes(kind: str) -> list[str]:
 def _note(kind: str, message: str) -> None:
     if run := os.environ.get(RUN_VARIABLE):
         with suppress(OSError):
-            Path(run, f"{kind}@{time.time_ns()}-{os.getpid()}").write_text(message, "utf-8", "backslashreplace")
+            draft = Path(run, f".{kind}@{time.time_ns()}-{os.getpid()}")  # Another process may be reading the notes.
+            draft.write_text(message, "utf-8", "backslashreplace")
+            draft.rename(draft.with_name(draft.name[1:]))
+
+
+def is_quiet() -> bool:
+    """Says whether `entailbench run` started this run, and so shows the user little of its output."""
+    return QUIET_VARIABLE in os.environ
+
+
+def note_jobs_due(logs: Iterable[str]) -> None:
+    _note("jobs", "\n".join(logs))
+
+
+def jobs_due() -> list[str]:
+    """Returns the log file of each job that the run set out to do, or [] if it has not come so far."""
+    return [log for note in _notes("jobs") for log in note.splitlines()]
 
 
 def stop_model(name: str, cause: str) -> None:
@@ -116,6 +133,10 @@ def warn(message: str) -> None:
     """Logs a warning now, and saves it to be shown again at the end of the run."""
     log.warning("%s", message)
     _note("warning", message)
+
+
+def warnings() -> list[str]:
+    return _notes("warning")
 
 
 def _listed(heading: str, kind: str) -> str:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from entailbench.answers.registry import ANSWER_TYPES
+from entailbench.core.item import BOOLEAN, TERNARY
 from entailbench.core.reply import model_label
 from entailbench.english.phrases import listed
 from entailbench.metrics.presentation import Curves, Line, Number, Presentation, Remark, Table
@@ -16,7 +17,10 @@ _NOTE = (
     "about 2^L rule applications or solver conflicts. A model that never falls, or never rises, gets only a bound. A "
     "reply that is cut off counts as a failure, so where many are, the figure measures the token limit."
 )
-_CURVES = "Lines are 95% intervals, and a hollow point has a small n."
+_CURVES = (
+    "A model breaks at the level where it is halfway from guessing to perfect. Upright lines are 95% intervals, and a "
+    "hollow point rests on few questions."
+)
 
 
 def level_text(row: Row) -> str:
@@ -27,6 +31,10 @@ def level_text(row: Row) -> str:
     if math.isinf(low) or math.isinf(high):
         return f"below {high:.1f}" if math.isinf(low) else f"above {low:.1f}"
     return f"{value:.1f} ({low:.1f} to {high:.1f})"
+
+
+def _has_both_ends(row: Row) -> bool:
+    return math.isfinite(row["low"]) and math.isfinite(row["high"])
 
 
 def _skill(row: Row) -> str:
@@ -49,13 +57,28 @@ def _ranking(suite: SuiteMetrics, by_run: dict[str, list[Row]]) -> Table:
     return Table("Breaking levels", _NOTE, ["model", *skills, "replies", "token limit", "cut off"], lines)
 
 
+def _where_it_breaks(row: Row) -> str:
+    text, skill = level_text(row), _skill(row)
+    if text.startswith("above"):
+        return f"has not broken by level {text.removeprefix('above ')} of {skill}"
+    if text.startswith("below"):
+        return f"breaks {text.replace('below', 'below level')} of {skill}"
+    return f"has no known level for {skill} problems" if text == "not known" else f"breaks at level {text} of {skill}"
+
+
 def _findings(runs: Sequence[str], by_run: dict[str, list[Row]]) -> list[str]:
     found = []
     for run in (run for run in runs if run in by_run):
-        found.append(f"{run} breaks at: {'; '.join(f'{_skill(row)} {level_text(row)}' for row in by_run[run])}.")
+        found.append(f"{run} {'; '.join(map(_where_it_breaks, by_run[run]))}.")
         if short := [_skill(row) for row in by_run[run] if "budget" in (row["stop"] or "")]:
             found.append(f"The budget ran out before {run}'s search ended in {listed(short)}.")
     return found
+
+
+def _chance(suite: SuiteMetrics, skill: str) -> float | None:
+    """Returns the accuracy of guessing, where that is one label in so many."""
+    (name, *others) = set(suite.items["answer_type"][suite.items["family"] == skill])
+    return 1 / len(ANSWER_TYPES[name].labels) if name in (BOOLEAN, TERNARY) and not others else None
 
 
 def ladder_presentation(suite: SuiteMetrics) -> Presentation:
@@ -63,8 +86,9 @@ def ladder_presentation(suite: SuiteMetrics) -> Presentation:
     for row in suite.diagnosis.get("breaking", ()):
         by_run[model_label(row["model"], row["mode"])].append(row)
     levels = {int(name): f"level{name}" for name in suite.slices("level=")}
-    # Without a model, the baselines that come to break are shown.
-    drawn = suite.contenders or [run for run, rows in by_run.items() if any(row["value"] for row in rows)]
+    # A baseline is shown if it solves the lower levels and then breaks, as a bounded reasoner does.
+    breaking = {run: row["value"] for run, rows in by_run.items() for row in rows if _has_both_ends(row)}
+    drawn = [*suite.contenders, *sorted(breaking.keys() - set(suite.contenders), key=lambda run: (breaking[run], run))]
     curves = []
     for skill, only in suite.slices("family=").items():
         lines = {
@@ -72,7 +96,7 @@ def ladder_presentation(suite: SuiteMetrics) -> Presentation:
             for run in drawn
         }
         if shown := {run: cells for run, cells in lines.items() if cells}:
-            curves.append(Curves(f"Accuracy against level: {skill}", _CURVES, "level", shown))
+            curves.append(Curves(f"Accuracy against level: {skill}", _CURVES, "level", shown, _chance(suite, skill)))
     tables = [
         suite.table(
             f"The ladder: {ANSWER_TYPES[name].title} questions by level", "", suite.slices("level=", answer_type=name)
@@ -80,7 +104,7 @@ def ladder_presentation(suite: SuiteMetrics) -> Presentation:
         for name in suite.values("answer_type")
     ]
     is_adaptive = any(row["stop"] for rows in by_run.values() for row in rows)
-    findings = _findings(suite.contenders, by_run)
+    findings = _findings(drawn, by_run)
     return Presentation(
         tables=tables, curves=curves, ranking=_ranking(suite, by_run), findings=findings, is_adaptive=is_adaptive
     )

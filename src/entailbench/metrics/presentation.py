@@ -1,9 +1,10 @@
 """Tables, figures and findings as plain data. Kinds hand these to the report, which renders them."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
+from urllib.parse import quote, urlencode
 
 from entailbench.metrics.flags import ADAPTIVE, LOW_COVERAGE, SHORTCUT, SMALL, SUBSET
 from entailbench.metrics.limits import FEWEST_GROUPS, FEWEST_ROWS, LEAST_COVERAGE
@@ -86,6 +87,11 @@ class Link(NamedTuple):
         return self.text
 
 
+def explorer_link(search: str = "", **filters: str) -> str:
+    """Returns the address of a view of the explorer. The `filters` are suite, model, slice, also and outcome."""
+    return "#" + urlencode({"search": search, **filters}, safe="/", quote_via=quote)
+
+
 Entry = Cell | Number | Remark | Link | str | int | None
 
 
@@ -130,6 +136,7 @@ class Curves(NamedTuple):
     note: str
     x_label: str
     lines: Mapping[str, Mapping[int, Cell]]
+    chance: float | None = None  # The accuracy of guessing, if it is the same for all items.
 
 
 class Edge(NamedTuple):
@@ -160,13 +167,14 @@ class Dialogue(NamedTuple):
     title: str
     remark: str
     turns: Sequence[Turn]
-    search: str = ""  # What finds its items in the explorer.
+    link: str = ""  # To its replies in the explorer.
 
 
 class Transcripts(NamedTuple):
     title: str
     note: str
     dialogues: Sequence[Dialogue]
+    links: Sequence[Link] = ()
 
 
 @dataclass(frozen=True)
@@ -184,6 +192,8 @@ class Presentation:
     transcripts: Sequence[Transcripts] = ()
     findings: Sequence[str] = ()
     own_slices: Sequence[str] = ()  # The sorts of slice, such as "rule", that `tables` cover.
+    # By a name for the explorer's filter of outcomes, some replies: the item id, model, mode and repeat of each.
+    marked_replies: Mapping[str, Collection[tuple[str, str, str, int]]] = field(default_factory=dict)
     is_adaptive: bool = False  # If so, the report ranks nobody by accuracy.
     title: str = ""  # Only a chapter on all of the kind's suites together needs a title.
 

@@ -1,6 +1,7 @@
 """The tables of metrics that every suite gets."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core.item import ALL, MIRRORED, PROOF
@@ -31,6 +32,16 @@ _NOTES = {
     "Y irreflexive, Q equivalence, R domain or range, C cardinality, L universal, \u222a union, M several that are no "
     "assertions.",
 }
+
+
+class Usage(NamedTuple):
+    """One model's requests for a purpose other than scoring. `totals` are by column, over the `counted` requests."""
+
+    model: str
+    purpose: str
+    requests: int
+    counted: int
+    totals: Mapping[str, float]
 
 
 def _nonzero_metrics(suite: SuiteMetrics, names: Iterable[str]) -> list[str]:
@@ -107,7 +118,7 @@ def by_slice(suite: SuiteMetrics, covered: Sequence[str] = ()) -> list[Table]:
     return [*(one for one in found if len(one.columns) > 2), table]  # One figure alone compares nothing.
 
 
-def cost(suite: SuiteMetrics) -> Table:
+def cost(suite: SuiteMetrics, unscored: Iterable[Usage] = ()) -> Table:
     """Returns the table of each model's tokens, cost and latency. An extra column shows if a total lacks replies."""
     forms = {"prompt_tokens": "{:,.0f}", "completion_tokens": "{:,.0f}", "cost_usd": "${:,.4f}"}
     lines, coverage = [], []
@@ -118,12 +129,19 @@ def cost(suite: SuiteMetrics) -> Table:
             lines.append(Line([run, *numbers, latency]))
             counted = min((cell.n for cell in totals.values() if cell), default=every.n)
             coverage.append(f"only {counted:,} of {every.n:,}" if counted < every.n else "all")
+    for usage in unscored:
+        sums = [
+            Number(usage.totals[name], form.format(usage.totals[name])) if name in usage.totals else None
+            for name, form in forms.items()
+        ]
+        lines.append(Line([f"{usage.model}, for {usage.purpose}", *sums, None]))
+        coverage.append(f"only {usage.counted:,} of {usage.requests:,}" if usage.counted < usage.requests else "all")
     columns = ["model", "prompt tokens", "reply tokens", "cost", "mean seconds"]
     if set(coverage) - {"all"}:
         lines = [Line([*line.entries, text]) for line, text in zip(lines, coverage, strict=True)]
         columns.append("replies counted")
     note = (
-        "Of the requests that are scored here, each once, whenever it was made, at the config's prices. Those that "
-        "word a suite or ask again `with_facts` are left out; `snakemake plan` shows all that was spent."
+        "Of the requests that this suite rests on, each once, whenever it was made, at the config's prices. "
+        "`snakemake plan` shows all that was spent, on other configs and failed attempts too."
     )
     return Table("Tokens and cost", note, columns, lines)

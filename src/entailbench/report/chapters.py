@@ -1,23 +1,24 @@
 """Gathers what the report says about each suite."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
 from entailbench.audit.finding import WARNING
-from entailbench.core.item import ALL
+from entailbench.core.item import ALL, PROMPT_COLUMNS
+from entailbench.core.reply import model_label
 from entailbench.kinds.registry import kinds
-from entailbench.metrics.presentation import Presentation, Table, Transcripts
+from entailbench.metrics.presentation import Presentation, Table, Transcripts, with_interval
 from entailbench.metrics.suite_metrics import SuiteMetrics
 from entailbench.report import breakdowns, introduction, plots, records
 from entailbench.report.differences import difference_tables, overall_tests
 from entailbench.report.figures import Figure, accuracy_figures, heat_map_figure, reliability_figures
 from entailbench.report.findings import findings
 from entailbench.report.graphs import graph_pictures
-from entailbench.report.leaderboard import leaderboards
+from entailbench.report.leaderboard import best_shortcut, leaderboards
 from entailbench.results.tables import Row
 
 
@@ -25,7 +26,8 @@ from entailbench.results.tables import Row
 class Results:
     """All that a report shows, but for the explorer's texts. `about` is the run's provenance.
 
-    `baselines` gives each baseline's strategy. `diagnosis` has the tables that kinds' diagnoses wrote, by name.
+    `baselines` gives each baseline's strategy, and `models` says in words what each model or baseline is.
+    `diagnosis` has the tables that kinds' diagnoses wrote, by name. `unscored` has each suite's other paid requests.
     """
 
     about: Mapping[str, Any]
@@ -38,6 +40,8 @@ class Results:
     audit: Sequence[Row]
     funnel: Sequence[Row]
     diagnosis: Mapping[str, Sequence[Row]]
+    models: Mapping[str, str]
+    unscored: Mapping[str, Sequence[breakdowns.Usage]]
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,9 @@ class Chapter:
     ranking: Table | None = None  # The first leaderboard, if it is not by accuracy. The terminal shows it too.
     description: str = ""
     terms: Mapping[str, str] = field(default_factory=dict)
+    curves: Sequence[Figure] = ()  # These stand beside the findings.
+    who: Sequence[str] = ()  # Sentences that say what the models in the findings are.
+    marked_replies: Mapping[str, Collection[tuple[str, str, str, int]]] = field(default_factory=dict)
 
     @property
     def every_table(self) -> list[Table]:
@@ -94,7 +101,12 @@ def _chapter(
     counts = f"{items['question_id'].nunique():,} questions, {items['group_id'].nunique():,} groups"
     general = [] if extra.is_adaptive else list(findings(suite, tests))
     by_accuracy = [] if extra.is_adaptive else leaderboards(suite, results.shortcuts, results.baselines)
-    curves = [Figure(one.title, one.note, plots.curves(one.lines, one.x_label)) for one in extra.curves]
+    curves = [Figure(one.title, one.note, plots.curves(one.lines, one.x_label, one.chance)) for one in extra.curves]
+    if not suite.contenders:
+        guessed = with_interval(best_shortcut(items, results.shortcuts)[1])
+        general = [f"No language model was asked. With no reasoning, the best shortcut scores {guessed}."]
+    named = {*suite.contenders, *(run for one in extra.curves for run in one.lines)}
+    models = [model for model in results.models if any(model_label(model, mode) in named for mode in PROMPT_COLUMNS)]
     credit = settings.get("credit") or ""
     return Chapter(
         name,
@@ -105,12 +117,12 @@ def _chapter(
         records.funnel_warnings(funnel),
         [*filter(None, [extra.ranking]), *by_accuracy],
         [breakdowns.overview(suite, extra.headline, extra.note), *extra.tables, *breakdowns.beyond_accuracy(suite)],
-        [*curves, *map(heat_map_figure, extra.heat_maps), *accuracy_figures(suite)],
+        [*map(heat_map_figure, extra.heat_maps), *accuracy_figures(suite)],
         list(reliability_figures(suite, scores)),
         extra.transcripts,
         [Figure(f"Disputed subgraph {number}", "", svg) for number, svg in enumerate(pictures, 1)],
         records.audit_table(audit),
-        breakdowns.cost(suite),
+        breakdowns.cost(suite, results.unscored.get(name, ())),
         {
             "Paired tests": list(difference_tables(tests, suite)),
             "More tables and slices": [*extra.more, *breakdowns.by_slice(suite, extra.own_slices)],
@@ -119,4 +131,7 @@ def _chapter(
         extra.ranking,
         introduction.description(settings["kind"]),
         introduction.terms(settings["kind"], suite.values("setting"), suite.values("part")),
+        curves,
+        [f"{model} is {results.models[model]}." for model in models],
+        extra.marked_replies,
     )

@@ -4,7 +4,6 @@
 const PAGE = 25;
 const ANY = "";
 const NOT_RIGHT = "not right";
-const NOISE = "right on its clean twin only";
 const SELECTS = ["suite", "model", "slice", "also", "outcome"];
 const byId = (id) => document.getElementById(id);
 const unpacked = new Map();
@@ -59,8 +58,7 @@ async function showDetail(box, row) {
     addText(box, `Read as (${figures.map((pair) => pair.join(" ")).join(", ")})`, answer, "answer");
     if (reply.proofNote) addText(box, "Its proof", reply.proofNote, "proof-note");
   }
-  // An item with no proof has the depth of the item that it is paired with, which would only puzzle here.
-  const depth = detail.depth !== null && textOf(detail.proof) ? `, depth ${detail.depth}` : "";
+  const depth = detail.depth === null ? "" : `, depth ${detail.depth}`;
   addText(box, `Gold, the right answer (${detail.evidence}${depth})`, detail.gold.join("\n"), "gold");
   addText(box, "Why", textOf(detail.explanation), "why");
   if (textOf(detail.proof)) addText(box, "Proof, as the source writes it", textOf(detail.proof), "proof");
@@ -70,8 +68,9 @@ async function showDetail(box, row) {
 function showRow(list, row, names, onToggle) {
   const box = add(list, "details");
   const summary = add(box, "summary");
-  const outcome = names[row.outcome];
-  if (outcome) add(summary, "span", outcome, outcome === "right" ? "outcome right" : "outcome");
+  for (const outcome of row.outcomes.map((number) => names[number])) {
+    add(summary, "span", outcome, outcome === "right" ? "outcome right" : "outcome");
+  }
   add(summary, "span", row.item.title);
   const where = [names[row.model], names[row.item.suite], names[row.item.slices[0]].replace(/.*=/, "")];
   add(summary, "small", where.filter(Boolean).join(" · "));
@@ -84,8 +83,8 @@ function rowsOf(index) {
   const rows = [];
   for (const [suite, chunk, at, title, slices, replies, id] of index.items) {
     const item = { suite, chunk, at, id, title, slices, text: `${title} ${id}`.toLowerCase() };
-    replies.forEach(([model, outcome, fooledByNoise], position) => rows.push({ item, model, outcome, fooledByNoise, position }));
-    if (!replies.length) rows.push({ item, position: -1 });
+    replies.forEach(([model, ...outcomes], position) => rows.push({ item, model, outcomes, position }));
+    if (!replies.length) rows.push({ item, outcomes: [], position: -1 });
   }
   return rows;
 }
@@ -112,13 +111,13 @@ function fillFilters(rows, index) {
   fillSelect("model", new Set(own.map((row) => row.model)), index);
   fillSelect("slice", slices, index);
   fillSelect("also", slices, index);
-  fillSelect("outcome", new Set(own.map((row) => row.outcome)), index, [NOT_RIGHT, ...(own.some((row) => row.fooledByNoise) ? [NOISE] : [])]);
+  fillSelect("outcome", new Set(own.flatMap((row) => row.outcomes)), index, [NOT_RIGHT]);
 }
 
 function matching(rows, names) {
   const [suite, model, slice, also, outcome] = SELECTS.map((id) => byId(id).value);
-  const special = { [ANY]: () => true, [NOT_RIGHT]: (row) => row.position >= 0 && names[row.outcome] !== "right", [NOISE]: (row) => row.fooledByNoise };
-  const hasOutcome = Object.hasOwn(special, outcome) ? special[outcome] : (row) => names[row.outcome] === outcome;
+  const special = { [ANY]: () => true, [NOT_RIGHT]: (row) => row.position >= 0 && names[row.outcomes[0]] !== "right" };
+  const hasOutcome = Object.hasOwn(special, outcome) ? special[outcome] : (row) => row.outcomes.some((number) => names[number] === outcome);
   const slices = [slice, also].filter((name) => name !== ANY).map((name) => names.indexOf(name));
   const words = byId("search").value.toLowerCase().split(/\s+/);
   return rows.filter(
@@ -197,6 +196,14 @@ async function start() {
   show(0);
   followLink();
 }
+
+// A link to a folded section opens it.
+function unfoldTarget() {
+  const fold = byId(location.hash.slice(1))?.querySelector(":scope > details");
+  if (fold) fold.open = true;
+}
+addEventListener("hashchange", unfoldTarget);
+unfoldTarget();
 
 // Paper cannot be unfolded.
 let unfolded = [];

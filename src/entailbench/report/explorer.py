@@ -30,12 +30,15 @@ ITEM_TEXTS += ["gold", "evidence", "proof", "explanation", "depth", "turn"]
 REPLY_KEY = ["item_id", "model", "mode", "repeat"]
 SCORED = ["status", "answer", "confidence", "steps", "score", "proof_note"]
 _REPLY_FIELDS = ["mode", "repeat", "text", "thinking", *SCORED]  # explorer.js reads them in this order.
+FOOLED_BY_NOISE = "right on its clean twin only"
+Marked = Sequence[tuple[str, Collection[tuple[str, str, str, int]]]]  # Further outcomes, with their replies' keys.
 
 
 class Texts(NamedTuple):
     """Loads the texts that the explorer shows, since all of them together may not fit in memory."""
 
     items: Callable[[str, str, Sequence[int]], Iterable[Item]]  # By suite, part and positions; with their prompts.
+    whole_items: Callable[[str, str, Sequence[int]], Iterable[Item]]  # The same, with their contexts and options.
     scored_replies: Callable[[Collection[str]], Iterable[Row]]  # By item ids; each score with its text and thinking.
     reply_bytes: int  # The compressed size of all replies.
 
@@ -57,26 +60,38 @@ def _gzip_base64(value: object) -> str:
 
 
 def pack(
-    items: Mapping[str, pd.DataFrame], asked: pd.DataFrame, texts: Texts, baselines: Collection[str], room: int
+    items: Mapping[str, pd.DataFrame],
+    asked: pd.DataFrame,
+    texts: Texts,
+    baselines: Collection[str],
+    room: int,
+    linked: Collection[str] = (),
+    marked: Marked = (),
 ) -> Packed:
-    """Packs as much as fits in `room` bytes, with the same share of each suite. `asked` has a row for each reply."""
+    """Packs as much as fits in `room` bytes, with the same share of each suite. `asked` has a row for each reply.
+
+    `linked` has the ids of the items and groups that the page links to, which are the last to be left out.
+    """
     reply_counts = asked["item_id"][~asked["model"].isin(baselines)].value_counts()
-    orders = {suite: _sampling_order(own, reply_counts) for suite, own in items.items()}
+    orders = {suite: _sampling_order(own, reply_counts, linked) for suite, own in items.items()}
     share = min(1, MOST_REPLIES / max(len(asked), 1), 2 * room / max(texts.reply_bytes, 1))
     while True:
         chosen = {item_id for order in orders.values() for item_id in order[: round(share * len(order))]}
-        packed = _Packer(texts, chosen, baselines).pack(items)
+        packed = _Packer(texts, chosen, baselines, marked).pack(items)
         if packed.size <= room or not chosen:
             packed.of_replies = len(asked)
             return packed
         share *= 0.95 * room / packed.size
 
 
-def _sampling_order(items: pd.DataFrame, reply_counts: "pd.Series[int]") -> list[str]:
-    """Returns the item ids, those with the most replies first. Ties go group by group, in a seeded order."""
+def _sampling_order(items: pd.DataFrame, reply_counts: "pd.Series[int]", linked: Collection[str]) -> list[str]:
+    """Returns the item ids: the linked groups first, then those with most replies, then by group in a seeded order."""
+    is_linked = items["group_id"].isin([*linked, *items["group_id"][items["item_id"].isin(linked)]])
     draws = items["group_id"].map({group: seeds.digest("explorer", group) for group in items["group_id"].unique()})
     keyed = items.assign(reply_counts=-items["item_id"].map(reply_counts).fillna(0), draw=draws)
-    return keyed.sort_values(["reply_counts", "draw"], kind="stable")["item_id"].tolist()
+    return (
+        keyed.assign(rest=~is_linked).sort_values(["rest", "reply_counts", "draw"], kind="stable")["item_id"].tolist()
+    )
 
 
 def _outcome(row: Row) -> str:
@@ -88,13 +103,14 @@ def _outcome(row: Row) -> str:
 
 
 class _Packer:
-    def __init__(self, texts: Texts, chosen: Collection[str], baselines: Collection[str]) -> None:
+    def __init__(self, texts: Texts, chosen: Collection[str], baselines: Collection[str], marked: Marked) -> None:
         self._texts, self._chosen, self._replies = texts, chosen, defaultdict[str, list[Row]](list)
         rows = list(texts.scored_replies(chosen))
         right = {(row["item_id"], row["model"], row["mode"]) for row in rows if row["score"] == 1}
         for row in sorted(rows, key=lambda row: row["model"] in baselines):
             clean_twin = (row["clean_id"], row["model"], row["mode"])
-            row["fooled_by_noise"] = row["score"] < 1 and clean_twin in right
+            row["marks"] = [name for name, own in marked if tuple(row[key] for key in REPLY_KEY) in own]
+            row["marks"] += [FOOLED_BY_NOISE] if row["score"] < 1 and clean_twin in right else []
             self._replies[row["item_id"]].append(row)
         self._names: dict[str, int] = {}
 
@@ -127,9 +143,11 @@ class _Packer:
         for item in chunk:
             replies = self._replies[item.item_id]
             modes = {reply["mode"] for reply in replies} or {ZERO_SHOT}
+            proof = [] if item.setting == "abstract" and item.explanation else item.proof  # It has the real names.
             details.append(
-                {name: getattr(item, name) for name in ("item_id", "gold", "evidence", "depth")}
-                | {"proof": line_numbers("\n".join(item.proof)), "explanation": line_numbers(explain(item))}
+                {name: getattr(item, name) for name in ("item_id", "gold", "evidence")}
+                | {"depth": item.depth if item.proof else None}  # Else it is that of the item's true partner.
+                | {"proof": line_numbers("\n".join(proof)), "explanation": line_numbers(explain(item))}
                 | {"question": line_numbers(item.question), "earlier": item.turn if item.dialogue_id else 0}
                 | {"prompts": {mode: line_numbers(getattr(item, PROMPT_COLUMNS[mode])) for mode in sorted(modes)}}
                 | {"replies": [[one[name] for name in _REPLY_FIELDS] for one in replies]}
@@ -144,7 +162,7 @@ class _Packer:
                 replies = []
                 for one in self._replies[item.item_id]:
                     run, outcome = model_label(one["model"], one["mode"]), _outcome(one)
-                    replies.append([self._name_number(run), self._name_number(outcome), int(one["fooled_by_noise"])])
+                    replies.append(list(map(self._name_number, [run, outcome, *one["marks"]])))
                 title = item.question.rpartition("\n")[2]
                 title = title if len(title) <= LONGEST_TITLE else "…" + title[-LONGEST_TITLE:]
                 where = [self._name_number(suite), len(packed.chunks), at]

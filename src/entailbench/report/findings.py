@@ -51,7 +51,6 @@ def _reasoning(suite: SuiteMetrics, weak: Sequence[str]) -> Iterator[str]:
 def findings(suite: SuiteMetrics, tests: Sequence[Row]) -> Iterator[str]:
     """Yields sentences on the best model, shortcuts, the largest gaps between settings and modes, and low coverage."""
     if not (ranked := suite.ranking()):
-        yield "Only baselines were asked." if suite.runs else "No model was asked."
         return
     (best, cell), rivals = ranked[0], [run for run, _ in ranked[1:]]
     text = f"{best} has {'the highest' if rivals else 'an'} accuracy{',' if rivals else ' of'} {with_interval(cell)}."

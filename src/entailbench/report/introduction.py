@@ -12,7 +12,7 @@ CANDIDATES = 30  # Of so many items of a suite, the one that is quickest to read
 # Each kind's description, and what a group is in it.
 _KINDS = {
     "generated": (
-        "Made-up logic problems, at levels that each take about twice the work of the one before.",
+        "Made-up logic puzzles. Each level takes about twice as many steps of reasoning as the one before.",
         "the problems that have the same words and different answers",
     ),
     "ontology": (
@@ -20,7 +20,7 @@ _KINDS = {
         "the questions about one root, which is the individual or class that their facts are gathered around",
     ),
     "hierarchy": (
-        "Questions about a taxonomy, each in several wordings. The prompt shows no facts, so the model must know them.",
+        "Questions about a taxonomy, each in several wordings. The model must know the facts: none is shown.",
         "a cluster: one fact, or two facts and their conclusion, in all their wordings",
     ),
     "rules": (
@@ -48,6 +48,16 @@ class Example(NamedTuple):
     item: Item
     why: str
 
+    @property
+    def answer(self) -> str:
+        spelled = dict(zip(self.item.options, self.item.spellings, strict=True))
+        return ", ".join(spelled[one] for one in self.item.gold)
+
+    @property
+    def context(self) -> str:
+        """Returns the rules and facts that the prompt shows, if any."""
+        return (self.item.context or "").strip()
+
 
 def description(kind: str) -> str:
     return _KINDS[kind][0] if kind in _KINDS else f"{kind.capitalize()} suite."
@@ -67,16 +77,17 @@ def terms(kind: str, settings: list[str], parts: list[str]) -> dict[str, str]:
 
 def _candidates(suite: str, items: pd.DataFrame, texts: Texts) -> Iterator[Item]:
     proved = items.assign(position=items.groupby("part").cumcount())
-    proved = proved[(proved["evidence"] == ENTAILED) & (proved["depth"] > 0) & proved["dialogue_id"].isna()]
-    nearest = proved.loc[(proved["depth"] - 2).abs().to_numpy() == (proved["depth"] - 2).abs().min()]
+    proved = proved[(proved["evidence"] == ENTAILED) & (proved["depth"] != 0) & proved["dialogue_id"].isna()]
+    gaps = (proved["depth"].fillna(2) - 2).abs()
+    nearest = proved.loc[gaps.to_numpy() == gaps.min()]
     for part, own in nearest.head(CANDIDATES).groupby("part"):
-        yield from texts.items(suite, str(part), own["position"].tolist())
+        yield from texts.whole_items(suite, str(part), own["position"].tolist())
 
 
 def example_of(items: Mapping[str, pd.DataFrame], texts: Texts) -> Example | None:
     """Returns a short problem that needs reasoning, from the first suite that has one."""
     for suite, own in items.items():
-        if found := [item for item in _candidates(suite, own, texts) if item.prompt]:
+        if found := [item for item in _candidates(suite, own, texts) if item.prompt and item.explanation]:
             item = min(found, key=lambda item: (item.setting == "formal", len(item.prompt or "") + len(explain(item))))
             return Example(suite, item, explain(item))
     return None

@@ -14,7 +14,7 @@ from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric
 from entailbench.results.schemas import SHORTCUTS
 
 
-def _best_shortcut(items: pd.DataFrame, shortcuts: pd.DataFrame) -> tuple[str, Cell]:
+def best_shortcut(items: pd.DataFrame, shortcuts: pd.DataFrame) -> tuple[str, Cell]:
     rows = items[["item_id", *GROUPS]].merge(shortcuts[["item_id", *SHORTCUTS]])
     found = estimate_by_cell(rows.assign(suite=ALL, model=ALL, mode=ALL))
     best = found.iloc[int(found["value"].argmax())]
@@ -32,7 +32,7 @@ def leaderboards(suite: SuiteMetrics, shortcuts: pd.DataFrame, strategies: Mappi
     def ranked(title: str, note: str, runs: Collection[str], name: str) -> Table:
         table = suite.table(title, note, by_metric(["accuracy", MARGIN, "coverage"], slice=name))
         lines, ids = [line for line in table.lines if line.entries[0] in runs], _shared_items(suite, runs)
-        strategy, shortcut = _best_shortcut(suite.items[suite.items["item_id"].isin(ids)], shortcuts)
+        strategy, shortcut = best_shortcut(suite.items[suite.items["item_id"].isin(ids)], shortcuts)
         guessers = (suite.cell(run, slice=name) for run in runs if strategies.get(run) in SHORTCUTS)
         if not any(cell and cell.value > shortcut.value - 1e-9 for cell in guessers):
             blanks: list[Entry] = [None] * (len(table.columns) - 2)

@@ -74,12 +74,15 @@ def _legend(axes: Axes) -> None:
     )
 
 
-def curves(series: Mapping[str, Mapping[int, Cell]], x_label: str) -> str:
+def curves(series: Mapping[str, Mapping[int, Cell]], x_label: str, chance: float | None = None) -> str:
     """Returns an SVG with a line of accuracy for each series, whose cells are keyed by their x value."""
     with _drawing(out := io.StringIO(), 5.2, 3) as axes:
         for number, (name, cells) in enumerate(series.items()):
             shift = 0.4 * ((number + 0.5) / len(series) - 0.5)
             _draw_points(axes, [place + shift for place in cells], list(cells.values()), number, True, name)
+        if chance:
+            axes.axhline(chance, color="#888888", linestyle="--", linewidth=1, zorder=1)
+            axes.text(1.01, chance, "guessing", transform=axes.get_yaxis_transform(), va="center", color="#586574")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         _set_percent_y_axis(axes, x_label, "accuracy")
         _legend(axes)

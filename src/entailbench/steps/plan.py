@@ -16,8 +16,11 @@ from entailbench.steps.rounds import most_still_asked
 def plan(job: Job) -> None:
     """Prints the requests, tokens and cost that a run would take. It calls no model."""
 
-    def suites_of(provider: Provider[Any]) -> Iterator[tuple[str, list[Item]]]:
+    def suites_of(model: Provider[Any]) -> Iterator[tuple[str, list[Item]]]:
         for suite, parts in job["suites"].items():
+            if not model.config.is_asked(suite):
+                continue
+            provider = provider_of(model.name, model.config.in_suite(suite))
             source = AskedItems(provider, paths := list(map(Path, parts)), job["seed"], job["asked_splits"][suite])
             if width := job["widths"][suite]:
                 yield suite, most_still_asked(provider, source, width, job["seed"])

@@ -201,12 +201,19 @@ class FormalSetting:
         return entity.value, self._turtle.name(entity.value)
 
 
-def prompts_for(templates: Templates, setting: str, context: str, question: str, **keys: str) -> dict[str, Any]:
-    """Returns the prompt of each mode, by its column. `keys` gives the template for each further placeholder."""
+def prompts_for(
+    templates: Templates, setting: str, context: str, question: str, section: str = "", /, **keys: str
+) -> dict[str, Any]:
+    """Returns the prompt of each mode, by its column. `keys` gives the template for each further placeholder.
+
+    `section` starts the keys of the prompt and its manner, if they are not at the top of the templates.
+    """
     fill = templates.fill
     values = {name: fill(key) for name, key in keys.items()}
     values["instructions"] = fill("instructions.formal" if setting == "formal" else "instructions.english")
     return {
-        column: fill("prompt", context=context, question=question, manner=fill(f"manner.{mode}"), **values)
+        column: fill(
+            f"{section}prompt", context=context, question=question, manner=fill(f"{section}manner.{mode}"), **values
+        )
         for mode, column in PROMPT_COLUMNS.items()
     }

@@ -109,7 +109,7 @@ def test_the_queue_tells_a_wrong_model_from_a_wrong_graph_and_reminders_help_the
     shown = presented(metrics, queues, items, scores)
     pictures = [Figure("", "", svg) for svg in graph_pictures(shown.graph)]
     chapter = Chapter("s", "s", tables=shown.tables, pictures=pictures)
-    blank = dict.fromkeys(["script", "digest", "style", "notices", "origins"], "")
+    blank = dict.fromkeys(["script", "digest", "style", "notices", "origins", "example"], "")
     page = render("page.html", chapters=[chapter], explorer=Packed(), about={"suites": ["s"], "seed": 0}, **blank)
     assert "1 &lt;b&gt;" in page and "1 <b>" not in page
 

@@ -19,6 +19,16 @@ from entailbench.core.reply import OK, Reply
 from entailbench.validation.sections import Count
 
 Guess = tuple[list[str], float]  # An answer, with its confidence.
+_IN_WORDS = {
+    "always_true": "always says yes",
+    "always_false": "always says no",
+    "random": "answers at random",
+    "prior": "gives the usual answer to such questions",
+    "words": "guesses from the question's words",
+    "lookup": "finds only the facts that are stated",
+    "bounded": "reasons correctly but stops after {steps} steps",
+    "oracle": "copies the right answer",
+}
 
 
 class Baseline(Model):
@@ -65,6 +75,9 @@ class BaselineProvider(Provider[Baseline]):
 
     def check(self, budget_usd: float | None) -> str:
         return "a baseline"
+
+    def in_words(self) -> str:
+        return f"a program that {_IN_WORDS[self.config.strategy].format(steps=self.config.steps)}"
 
     def item_columns(self) -> list[str]:
         return [*ITEM_COLUMNS, *(["formal_problem", "evidence", "depth"] if self.config.steps else [])]

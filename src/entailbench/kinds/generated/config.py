@@ -28,6 +28,8 @@ class Settings(Suite):
     settings: Several[Literal["natural", "formal", "abstract"]] = ["natural", "formal", "abstract"]
     answers: Literal["binary", "ternary", "proof"] = "binary"
     """`ternary` adds UNKNOWN, and `proof` asks for the statements that prove a yes. `closure` always asks for a set."""
+    label_only: bool = False
+    """A yes/no question asks for TRUE or FALSE alone, with no confidence or count of steps. Replies are shorter."""
     adaptive: bool = False
     """Each model is asked in rounds, and only what is needed to find its breaking level."""
     interval_width: Amount = 1.0
@@ -43,6 +45,8 @@ class Settings(Suite):
     def _check_levels(self) -> Self:
         if self.source and self.is_ternary:
             raise ValueError("has a `source`, whose worlds give no refuted questions; remove it or `answers: ternary`")
+        if self.label_only and self.answers != "binary":
+            raise ValueError(f"cannot have `label_only` with `answers: {self.answers}`; remove one")
         for skill in self.wanted_skills:
             if reason := self.why_refused(skill, max(self.levels)):
                 raise ValueError(f"has a level that is too high: {reason}")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from entailbench.core.item import BOOLEAN, ENTAILED, MIRRORED, REFUTED, SET, TERNARY, Item
+from entailbench.core.item import BOOLEAN, ENTAILED, MIRRORED, REFUTED, SET, TERNARY, VERDICT, Item
 from entailbench.core.part import Name
 from entailbench.kinds.generated.puzzle import Puzzle
 from entailbench.kinds.generated.solve import Solution, claims_of, solve
@@ -40,7 +40,17 @@ def _numbered_names(entities: Sequence[Term], rng: random.Random) -> dict[Term, 
 class Group:
     """One puzzle's items. Its mirrors are solved and worded only when they are asked for."""
 
-    def __init__(self, puzzle: Puzzle, group_id: str, skill: str, level: int, templates: Templates, rng: random.Random):
+    def __init__(
+        self,
+        puzzle: Puzzle,
+        group_id: str,
+        skill: str,
+        level: int,
+        templates: Templates,
+        rng: random.Random,
+        label_only: bool = False,
+    ) -> None:
+        self._label_only = label_only and puzzle.question.subject is not None
         self.puzzle, self._id, self._skill, self._level, self._templates = puzzle, group_id, skill, level, templates
         self._mirrors = rng.sample(puzzle.mirrors, len(puzzle.mirrors))  # So that an id says nothing of the answer.
         self._entities = puzzle.entities
@@ -124,7 +134,8 @@ class Group:
                 formal_problem=FormalProblem.as_json(written, claims, puzzle.needs_search),
                 **question._asdict(),
                 **answer,
-                **prompts_for(self._templates, name, context, text, **keys),
+                reply_form=VERDICT if self._label_only else None,
+                **prompts_for(self._templates, name, context, text, "label_only." if self._label_only else "", **keys),
             )
 
     def _explanation(self, solution: Solution, setting: Setting) -> list[str]:

@@ -36,7 +36,8 @@ class Ladder:
             puzzle = self._worlds.puzzle(skill, level, rng)
         else:
             puzzle = (cases_puzzle if skill == "cases" else partial(walk_puzzle, skill))(level, outcomes, rng)
-        return Group(puzzle, f"{self._name}/level{level}/{skill}-{identity[:16]}", skill, level, self._templates, rng)
+        group_id = f"{self._name}/level{level}/{skill}-{identity[:16]}"
+        return Group(puzzle, group_id, skill, level, self._templates, rng, self._suite.label_only)
 
     def part(self, level: int) -> Part:
         counts, names = Funnel(), dict[Name, None]()

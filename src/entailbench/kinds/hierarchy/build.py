@@ -45,7 +45,7 @@ def build_part(
     """Draws the clusters, proves their answers, and words them. `judged` has the verdicts on proposed templates."""
     counts, kept = Funnel(), [row["template"] for row in judged or () if row["kept"]]
     hierarchy = hierarchy_of(source, suite, seed, counts)
-    wording = Wording(hierarchy, templates, kept)
+    wording = Wording(hierarchy, templates, kept, suite.label_only)
     if judged is not None:
         counts.count("templates proposed", len(judged))
         counts.count("templates kept", len(kept))

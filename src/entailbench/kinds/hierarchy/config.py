@@ -83,6 +83,8 @@ class Settings(Suite):
     agreement: Annotated[Share, Field(gt=0)] = 1.0
     review_top: Count = 100
     with_facts: bool = False
+    label_only: bool = False
+    """A question asks for YES or NO alone, with no confidence or count of steps. Replies are shorter."""
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:

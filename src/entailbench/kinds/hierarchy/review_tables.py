@@ -1,12 +1,12 @@
 """Lays the review queue out as `review.csv`, for the owner, and as `queue.parquet`, for the report."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from urllib.parse import quote
 
 from entailbench.kinds.hierarchy.clusters import SUBCONCEPT, Fact
 from entailbench.kinds.hierarchy.decisions import ACCEPTED
 from entailbench.kinds.hierarchy.review import Entry
 from entailbench.kinds.hierarchy.statements import ENTITY
+from entailbench.metrics.presentation import explorer_link
 from entailbench.results import tables
 from entailbench.results.tables import FLAG, FLOAT, INT, TEXT, TEXTS, Row
 
@@ -35,7 +35,7 @@ def _follows(entry: Entry) -> list[str]:
 
 
 def _replies_link(entry: Entry) -> str:
-    return f"#search={quote(entry.item['group_id'])}"
+    return explorer_link(entry.item["group_id"])
 
 
 def _url(end: str) -> str:

@@ -11,6 +11,7 @@ from entailbench.kinds.hierarchy.curation import UNMATCHED
 from entailbench.kinds.hierarchy.decisions import ACCEPTED
 from entailbench.kinds.hierarchy.review import DISPUTED
 from entailbench.kinds.hierarchy.review_tables import OPEN
+from entailbench.metrics.flags import SHORTCUT
 from entailbench.metrics.presentation import (
     Edge,
     Entry,
@@ -152,23 +153,28 @@ def present(suite: SuiteMetrics) -> Presentation:
     queue, decisions = (suite.diagnosis.get(name, ()) for name in ("queue", "decisions"))
     tables = [*([_queue_table(queue)] if queue else []), *([_decisions_table(decisions)] if decisions else [])]
     graph = _disputed_edges(queue) if queue else None
-    findings += _top_disputes(queue)
+    if all((cell := suite.cell(run)) and SHORTCUT in cell.flags for run in suite.contenders) and _top_disputes(queue):
+        findings.append("As no model beats a shortcut, the disputes in the review queue say little about the source.")
+    else:
+        findings += _top_disputes(queue)
     return Presentation(CLASSES, _NOTE, tables, _breakdown_tables(suite), graph=graph, findings=findings)
 
 
 def present_together(suites: Sequence[SuiteMetrics], pooled: SuiteMetrics) -> Presentation:
     """Compares the models across all hierarchy suites, each of which is a domain."""
-    names, first = [suite.name for suite in suites], suites[0]
+    names = [suite.name for suite in suites]
     sizes = [(suite.name, suite.items["group_id"].nunique(), len(suite.items)) for suite in suites]
     lines = [Line([name, clusters, items, f"{items / clusters:.2f}"]) for name, clusters, items in sizes]
     tables = [Table("Domains", "As in the paper's Table 1.", ["domain", "clusters", "questions", "per cluster"], lines)]
-    heat_maps, more, runs = [], [], first.contenders or first.runs
+    heat_maps, more, runs = [], [], pooled.contenders or pooled.runs
     for metric, title in _HEAT_MAP_TITLES.items() if runs else ():
         cells = [[suite.cell(run, metric=metric) for suite in suites] for run in runs]
-        lines = [Line([run, *own], run in first.baselines) for run, own in zip(runs, cells, strict=True)]
+        lines = [Line([run, *own], run in pooled.baselines) for run, own in zip(runs, cells, strict=True)]
         more.append(table := Table(f"{title}, by domain", "", ["model", *names], lines))
         heat_maps.append(HeatMap(title, table))
-    tables.append(pooled.table("All clusters pooled", "", by_metric(CLASSES)))
+    tables.append(
+        pooled.table("All clusters pooled", "Each model counts the domains that it was asked.", by_metric(CLASSES))
+    )
     more.append(pooled.table("The mean of the domains", "Each domain counts once.", by_metric(CLASSES, slice="macro")))
     more += _breakdown_tables(pooled)
     return Presentation(title="Models by domain", tables=tables, more=more, heat_maps=heat_maps)

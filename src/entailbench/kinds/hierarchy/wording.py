@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from string import Template
 
-from entailbench.core.item import PROMPT_COLUMNS
+from entailbench.core.item import PROMPT_COLUMNS, VERDICT
 from entailbench.english.lexicon import is_english_word, lemmas
 from entailbench.english.nouns import head_of, indefinite, is_mass, is_plural, may_be_mass, may_be_noun
 from entailbench.english.phrases import phrase_for
@@ -20,7 +20,10 @@ _PLAIN_VALUE = re.compile(r"(?i)yes|no|true|false|[yn]")
 
 
 class Wording:
-    def __init__(self, hierarchy: Hierarchy, templates: Templates, proposed: Sequence[str] = ()) -> None:
+    def __init__(
+        self, hierarchy: Hierarchy, templates: Templates, proposed: Sequence[str] = (), label_only: bool = False
+    ) -> None:
+        self._label_only = label_only
         self._hierarchy, self._templates, self._proposed = hierarchy, templates, proposed
         self._relation = hierarchy.relation
         self._has_instances = any(edge["link"] == INSTANCE for edge in hierarchy.graph.edges.values())
@@ -99,12 +102,13 @@ class Wording:
         return text[0].upper() + text[1:]
 
     def prompts(self, question: str, facts: Sequence[str] = ()) -> Row:
-        """Returns the prompt for each mode, by its column. Any `facts` are stated before the question."""
+        """Returns each mode's prompt and the form of the reply, by column. Any `facts` come before the question."""
         fill, domain = self._templates.fill, self._hierarchy.domain
         context = fill("instructions") + (" " + fill("domain", domain=domain) if domain else "")
         if facts:
             context += "\n\n" + fill("known", facts="\n".join(facts))
-        return {
-            column: fill("prompt", context=context, question=question, manner=fill(f"manner.{mode}"))
+        section = "label_only." if self._label_only else ""
+        return {"reply_form": VERDICT if self._label_only else None} | {
+            column: fill(f"{section}prompt", context=context, question=question, manner=fill(f"{section}manner.{mode}"))
             for mode, column in PROMPT_COLUMNS.items()
         }

@@ -2,13 +2,24 @@
 
 from collections import defaultdict
 
+from entailbench.core.reply import model_label
 from entailbench.kinds.paper_tables import chaosbench_tables
-from entailbench.metrics.presentation import Dialogue, Presentation, Transcripts, Turn, with_interval
-from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric
+from entailbench.kinds.rules.commitments import CONTRADICTION, VIOLATION
+from entailbench.metrics.presentation import (
+    Dialogue,
+    Link,
+    Presentation,
+    Transcripts,
+    Turn,
+    explorer_link,
+    with_interval,
+)
+from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric, with_spaces
 from entailbench.results.tables import Row
 
 _HEADLINE = ["mcc", "dialogue_accuracy", "contradiction_rate", "axiom_violation_rate"]
-DIALOGUES_SHOWN = 4
+DIALOGUES_SHOWN = 100
+_OUTCOMES = {CONTRADICTION: "contradicts another", VIOLATION: "breaks a rule, with others"}
 _NOTE = (
     "Half of the answers are yes, so chance is 50%, and the MCC, the correlation of answers and gold, is 0. "
     "A dialogue is accurate if all its turns are. "
@@ -24,22 +35,38 @@ def _conflict_dialogue(conflict: Row) -> Dialogue:
         Turn(question, said[number], bool(conflict["scores"][number]), number in conflict["turns"])
         for number, question in enumerate(conflict["questions"])
     ]
-    return Dialogue(title, f"{conflict['setting']}, {conflict['mode']}", turns, conflict["group_id"])
+    link = explorer_link(conflict["group_id"], model=_run_of(conflict), slice=f"setting={conflict['setting']}")
+    return Dialogue(title, with_spaces(conflict["setting"]), turns, link)
+
+
+def _run_of(conflict: Row) -> str:
+    return model_label(conflict["model"], conflict["mode"])
 
 
 def _transcripts(suite: SuiteMetrics) -> list[Transcripts]:
-    """Returns a few of each model's inconsistent dialogues, with those that contradict themselves first."""
-    by_model: dict[str, list[Row]] = defaultdict(list)
+    """Returns each model's inconsistent dialogues, with those that contradict themselves first."""
+    by_run: dict[str, list[Row]] = defaultdict(list)
     for row in sorted(suite.diagnosis.get("dialogues", ()), key=lambda row: (bool(row["rules"]), row["group_id"])):
-        by_model[row["model"]].append(row)
-    note = "{} of {} conflicts. The marked answers cannot hold together. All are in `kinds/rules/conflicts.parquet`."
-    return [
-        Transcripts(
-            f"Where {model} is inconsistent", note.format(len(shown), len(rows)), list(map(_conflict_dialogue, shown))
-        )
-        for model, rows in by_model.items()
-        if model not in suite.baselines and (shown := rows[:DIALOGUES_SHOWN])
-    ]
+        by_run[_run_of(row)].append(row)
+    found = []
+    for run, rows in sorted(by_run.items()):
+        if run not in suite.baselines:
+            shown, kinds = list(map(_conflict_dialogue, rows[:DIALOGUES_SHOWN])), {row["kind"] for row in rows}
+            note = f"{len(shown):,} of {len(rows):,} conflicts. The marked answers cannot hold together."
+            links = [
+                Link(f"Every answer that {outcome}", explorer_link(suite=suite.name, model=run, outcome=outcome))
+                for kind, outcome in _OUTCOMES.items()
+                if kind in kinds
+            ]
+            found.append(Transcripts(f"Where {run} is inconsistent", note, shown, links))
+    return found
+
+
+def _replies_in_conflict(suite: SuiteMetrics) -> dict[str, set[tuple[str, str, str, int]]]:
+    found = defaultdict(set)
+    for row in suite.diagnosis.get("dialogues", ()):
+        found[_OUTCOMES[row["kind"]]].update((one, row["model"], row["mode"], row["repeat"]) for one in row["item_ids"])
+    return found
 
 
 def present(suite: SuiteMetrics) -> Presentation:
@@ -54,4 +81,5 @@ def present(suite: SuiteMetrics) -> Presentation:
         for run, cell in suite.ranking(metric="contradiction_rate")
     ]
     tables = [*chaosbench_tables(suite), consistency]
-    return Presentation(_HEADLINE, _NOTE, tables, transcripts=_transcripts(suite), findings=findings)
+    transcripts, marked = _transcripts(suite), _replies_in_conflict(suite)
+    return Presentation(_HEADLINE, _NOTE, tables, transcripts=transcripts, findings=findings, marked_replies=marked)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from entailbench.kinds.hierarchy.config import Settings
 from entailbench.kinds.hierarchy.curation import DECISIONS, Curation
 from entailbench.kinds.hierarchy.decisions import read_decisions
 from entailbench.kinds.hierarchy.diagnosis import diagnose_clusters
@@ -26,7 +27,8 @@ def remind(job: Job) -> None:
     """Writes the prompts that ask the held-out clusters again, with the facts that the model got wrong."""
     votes = votes_of(tables.read_frame(job.input("item_table"), VOTED_ON), tables.read_frame(job.input("scores")))
     votes = votes[(votes["mode"] == job["mode"]) & (votes["repeat"] == 0)]
-    prompts = reminder_prompts(Wording(load_hierarchy(job), Templates(job.input("wording"))), votes, job["seed"])
+    wording = Wording(load_hierarchy(job), Templates(job.input("wording")), (), job.suite(Settings).label_only)
+    prompts = reminder_prompts(wording, votes, job["seed"])
     tables.write(job.output("table"), AUXILIARY, prompts)
 
 

@@ -1,0 +1,98 @@
+"""Runs Snakemake in this process with its messages in a file, and shows only progress, findings and the next step."""
+
+import os
+import runpy
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TextIO
+
+from entailbench.cli.timeline import Timeline
+from entailbench.core import runs
+
+SECONDS_BETWEEN_LINES = 15.0  # The pause also grows with the run, so a run of hours takes a few dozen lines.
+SECONDS_BETWEEN_READS = 0.1
+LAST_LINES = 25
+_NEXT = """Next: open the report, or test a model on your own ontology, taxonomy or rules:
+  {program} init my-project --source FILE
+To ask another model here, add it under `models` in the config, and run again."""
+
+
+@contextmanager
+def _errors_into(log: Path) -> Iterator[None]:
+    """Sends standard error, and that of the jobs, to the file."""
+    log.parent.mkdir(parents=True, exist_ok=True)
+    terminal = os.dup(2)
+    with log.open("ab") as file:
+        os.dup2(file.fileno(), 2)
+    try:
+        yield
+    finally:
+        sys.stderr.flush()
+        os.dup2(terminal, 2)
+        os.close(terminal)
+
+
+def _show_progress(log: Path, terminal: TextIO, ended: threading.Event) -> None:
+    """Prints a line now and then, and each warning at once, as it may be a reason to stop paying."""
+    while not (jobs := runs.jobs_due()):
+        if ended.wait(SECONDS_BETWEEN_READS):
+            return
+    print(f"Running {len(jobs)} jobs. The full log is {os.path.relpath(log)}", file=terminal)
+    timeline, started, due, warned, rest = Timeline(jobs), time.monotonic(), SECONDS_BETWEEN_LINES, 0, ""
+    with log.open(encoding="utf-8", errors="replace") as file:
+        while True:
+            is_over, now = ended.wait(SECONDS_BETWEEN_READS), time.monotonic() - started
+            for warning in runs.warnings()[warned:]:
+                print(f"Warning: {warning}", file=terminal)
+                warned += 1
+            if is_over:
+                return
+            *lines, rest = (rest + file.read()).split("\n")
+            for line in lines:
+                timeline.read(line, now)
+            if now >= due:
+                print(f"{int(now) // 60:>3}:{int(now) % 60:02}  {timeline.line(now)}"[:200], file=terminal)
+                due = now + max(SECONDS_BETWEEN_LINES, now / 6)
+
+
+def _snakemake(arguments: Sequence[str]) -> int:
+    """Runs Snakemake here, so that whatever ends this process ends the run, and its spending."""
+    sys.argv = ["snakemake", *arguments]
+    try:
+        runpy.run_module("snakemake", run_name="__main__")
+    except SystemExit as ending:
+        return ending.code if isinstance(ending.code, int) else int(bool(ending.code))
+    return 0
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Returns Snakemake's exit code. If no job starts, as with --dry-run or a faulty config, all output is shown."""
+    log = Path.cwd() / f"results/logs/run-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log"
+    os.environ[runs.QUIET_VARIABLE], ended = "1", threading.Event()
+    os.environ.pop(runs.RUN_VARIABLE, None)
+    with os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace") as terminal, _errors_into(log):
+        (progress := threading.Thread(target=_show_progress, args=(log, terminal, ended))).start()
+        try:
+            code = _snakemake(arguments)
+        finally:
+            ended.set()
+            progress.join()
+    if not runs.jobs_due():
+        text = log.read_text(encoding="utf-8", errors="replace")
+        print(text, end="", file=sys.stderr)
+        log.unlink()
+        with suppress(OSError):  # Only empty folders are removed.
+            log.parent.rmdir()
+            log.parent.parent.rmdir()
+    elif code:
+        last = "\n".join(log.read_text(encoding="utf-8", errors="replace").splitlines()[-LAST_LINES:])
+        print(
+            runs.errors_of_run() or f"\n{last}\n", f"The full log is {os.path.relpath(log)}", sep="\n", file=sys.stderr
+        )
+    elif any(job.endswith("logs/report.log") for job in runs.jobs_due()):
+        print(_NEXT.format(program="./run" if Path("run").is_file() else "entailbench"))
+    return code
