@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -49,14 +49,20 @@ def paper_suite(name: str) -> dict[str, Any]:
 
 
 def build(
-    folder: Path, data: Path, suite: dict[str, Any], target: str = "items", cores: int = 2
+    folder: Path,
+    data: Path,
+    suite: dict[str, Any],
+    target: str = "items",
+    cores: Sequence[int] = (),
+    checkout: Path = ROOT,
 ) -> tuple[float, float, float]:
-    """Seconds, CPU seconds, and the largest process in GB. The run is held to that many processors."""
+    """Seconds, CPU seconds, and the largest process in GB. The run is held to the `cores`, by default two."""
     folder.mkdir(exist_ok=True)
     (folder / "run.yaml").write_text(yaml.safe_dump({"source_dirs": [str(data)], "suites": {"s": suite}}))
-    processors = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
-    command = ["taskset", "-c", processors, sys.executable, "-m", "snakemake", target, "--cores", str(cores)]
-    command += ["--snakefile", str(ROOT / "Snakefile"), "--configfile", "run.yaml"]
+    cores = cores or sorted(os.sched_getaffinity(0))[:2]
+    python = sys.executable if checkout == ROOT else str(checkout / ".venv/bin/python")
+    command = ["taskset", "-c", ",".join(map(str, cores)), python, "-m", "snakemake", target]
+    command += ["--cores", str(len(cores)), "--snakefile", str(checkout / "Snakefile"), "--configfile", "run.yaml"]
     started = time.perf_counter()
     with (folder / "run.log").open("w") as log:
         _, status, usage = os.wait4(subprocess.Popen(command, cwd=folder, stdout=log, stderr=log).pid, 0)
@@ -95,7 +101,7 @@ def compare(work: str, ours: float, theirs: float) -> None:
 
 @cache
 def family_build(folder: Path, data: Path, cores: int) -> tuple[float, float, float]:
-    return build(folder / f"family{cores}", data, paper_suite("family"), cores=cores)
+    return build(folder / f"family{cores}", data, paper_suite("family"), cores=sorted(os.sched_getaffinity(0))[:cores])
 
 
 def family(folder: Path, data: Path) -> None:

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 import networkx as nx
 import pytest
 import yaml
+from support.browser import opened
 from support.hub import smol_folder
 from support.manual import blocks_of, gallery_of
 from support.projects import ROOT
@@ -26,7 +27,7 @@ def installed(tmp_path_factory):
 
     def run(*words, cwd=top):
         done = subprocess.run(words, cwd=cwd, env=environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr[-4000:]
+        assert done.returncode == 0, (done.stdout + done.stderr)[-4000:]
         return done.stdout
 
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
@@ -34,7 +35,8 @@ def installed(tmp_path_factory):
     uv = [sys.executable, "-m", "uv", "pip", "install", "--python", top / "my env/bin/python"]
     run(*(uv if find_spec("uv") else [top / "my env/bin/pip", "install"]), *top.glob("*.whl"))
     run(top / "my env/bin/entailbench", "init", "my project")
-    run(top / "my env/bin/snakemake", "--cores", "2", cwd=top / "my project")
+    output = run("sh", "-c", '"$0" run --cores 2 2>&1', top / "my env/bin/entailbench", cwd=top / "my project")
+    (top / "output.txt").write_text(output)
     return top / "my project", lambda name, *words: run(top / "my env/bin" / name, *words, cwd=top / "my project")
 
 
@@ -46,21 +48,30 @@ def test_the_default_job_runs(installed):
     assert "FAULT" not in run("entailbench", "check")
     run("snakemake", "export")
     assert len(list(project.glob("results/export/*/inspect_task.py"))) == 4
-    audit = entailbench.load_audit(project).query("check in ['wrong_gold', 'colliding_names', 'leaked_names']")
-    assert "warning" not in set(audit.status)
 
 
-def test_the_default_model_answers_every_suite(installed):
+def test_the_default_run_is_quiet_and_raises_no_audit_warning(installed):
+    project = installed[0]
+    assert len((project.parent / "output.txt").read_text().splitlines()) <= 60
+    assert "warning" not in set(entailbench.load_audit(project).status)
+
+
+def test_the_default_model_answers_a_hundred_items_and_has_a_curve_beside_the_bounded_reasoners(installed):
     smol_folder()
-    metrics = entailbench.load_metrics(installed[0]).query("part == setting == answer_type == slice == 'all'")
-    assert metrics.query("model == 'smol' and metric == 'coverage'").value.tolist() == [1, 1, 1, 1]
+    scores = entailbench.load_scores(installed[0]).query("model == 'smol'")
+    assert len(scores) >= 100 and set(scores.status) == {"ok"}
+    with opened(installed[0] / "results/report.html") as page:
+        curves = page.locator("#findings svg").first
+        assert {"smol", "three-steps", "six-steps", "guessing"} <= set(curves.locator("text").all_text_contents())
+        assert all(part.bounding_box()["y"] < 700 for part in (curves, page.locator("#example .why")))
 
 
 @pytest.mark.parametrize("page", ["ontology", "hierarchy", "rules"])
 def test_the_galleries_show_the_default_suites_items(page):
     suites = yaml.safe_load((ROOT / "config/config.yaml").read_text())["suites"]
     ((name, suite),) = ((name, suite) for name, suite in suites.items() if suite["kind"] == page)
-    suite.pop("mirrors", None)
+    for key in ("mirrors", *(("sample", "settings", "families") if page == "rules" else ())):
+        suite.pop(key, None)
     real = {(item.question.split("\n")[-1], ", ".join(item.gold)) for item in entailbench.prepare(suite, name).items()}
     assert len(samples := gallery_of(ROOT / f"docs/{page}.md")) > 5 and set(samples) <= real
 

@@ -14,7 +14,7 @@ from entailbench.english.phrases import indefinite, phrase_for
     [
         *("an oboe", "an hour", "a unicorn", "a European", "a one-way street", "an MRI scan", "a USB port"),
         *("an Éclair", "an e\u0301tude", "an ångström", "an Übung", "an Æsir", "an œuvre", "an øre", "an ÉDF plant"),
-        *("a çorba", "a Škoda", "a 茶", "a =Club"),
+        *("a UG program", "an FAQ", "a çorba", "a Škoda", "a 茶", "a =Club"),
         *("an 8-bit chip", "an 11-inch pan", "an 18th-century vase", "an 18K ring", "an 11,000 volt line"),
         *("a 110 volt plug", "a 180 degree turn", "a 1-way valve", "a 007"),
     ],

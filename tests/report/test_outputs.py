@@ -104,7 +104,7 @@ def test_the_page_opens_with_findings_and_a_leaderboard_on_shared_items(run):
             "Differences between modes",
         ]
         assert [title for title in [*titles, "The change under noise", "Tokens and cost"] if title not in text] == []
-        assert hashlib.sha256(KINSHIP.read_bytes()).hexdigest() in page.inner_text("#provenance")
+        assert hashlib.sha256(KINSHIP.read_bytes()).hexdigest() in page.text_content("#provenance")
         assert page.locator("mark").count() and not page.locator("#sampled").count()
 
 
@@ -150,14 +150,60 @@ def test_the_explorer_filters_and_shows_the_exact_texts(run):
 
 def test_the_page_says_what_is_measured_and_links_its_example(run):
     with opened(run.folder / "results/report.html") as page:
-        assert "language models" in page.inner_text(".lead") and "ontology" in page.inner_text(".card")
+        assert "language models" in page.inner_text(".lead") and "ontology" in page.inner_text(".cards .card")
         assert page.inner_text("#findings").count("contradicts itself in") == 3
-        question = page.locator("#example > pre").first.text_content()
+        question = page.text_content("#example .question")
         assert "Hop" not in page.text_content("#chapter-2 dl") and "1 hop" in page.text_content("#chapter-1 dl")
         everything = page.inner_text("#count")
         page.click("#example a")
         page.wait_for_selector(f"#count:not(:text-is('{everything}'))")
         assert question in first_detail(page)["prompt"][0]
+
+
+def test_the_answer_comes_first_and_a_link_unfolds_the_rest(run):
+    with opened(run.folder / "results/report.html") as page:
+        assert all(page.locator(part).first.bounding_box()["y"] < 900 for part in (".cards li", "#example .question"))
+        assert page.locator("#explorer").bounding_box()["y"] < 6 * 900
+        assert not page.locator("#chapter-1 table").first.is_visible()
+        page.click("nav a:text-is('kin')")
+        page.locator("#chapter-1 table").first.wait_for()
+        text = page.inner_text("#chapter-1")
+        assert all(word in text for word in ("Gold", "root", "Family", "Matthews", "expected calibration", "partial"))
+        assert "even if every reply is right" in page.inner_text("#findings")
+        assert re.search(r"n=\d+ in \d+ groups?", page.inner_text("#leaderboard"))
+
+
+def test_every_conflict_is_listed_and_can_be_filtered(run):
+    conflicts = run.table("kinds/rules/conflicts").query("model == 'cut'")
+    contradicting = conflicts.query("kind == 'contradiction'").item_ids.explode()
+    with opened(run.folder / "results/report.html") as page:
+        dialogues = page.locator("#chapter-3 .dialogue", has=page.locator("a[href*='model=cut&']"))
+        assert dialogues.count() == len(conflicts) > 0
+        page.click("nav a:text-is('chaos.1')")
+        page.click("#chapter-3 a[href*='model=cut&outcome=contradicts']")
+        page.wait_for_selector(f"#count:text-matches(' of {contradicting.nunique()}$')")
+        assert first_detail(page)["id"][0] in set(contradicting)
+
+
+def test_every_link_to_the_explorer_finds_replies(run):
+    with opened(run.folder / "results/report.html") as page:
+        links = set(page.locator("a[href^='#search=']").evaluate_all("all => all.map(a => a.getAttribute('href'))"))
+        assert page.locator("td pre a").count() and len(links) > 30
+        follow = "link => new Promise(done => { addEventListener('hashchange', done, {once: true}); location = link })"
+        for link in sorted(links):
+            page.evaluate(follow, link)
+            assert 0 < choose(page) < 500, link
+
+
+def test_an_abstract_item_shows_no_real_name_and_an_unproved_one_no_depth(run):
+    with opened(run.folder / "results/report.html") as page:
+        choose(page, suite="kin", slice="setting=abstract", also="evidence=entailed")
+        first_detail(page)
+        shown = page.inner_text("#replies [open]")
+        assert ", depth " in shown and "Individual" in page.inner_text("#replies .why") and "kinship#" not in shown
+        choose(page, also="evidence=undetermined")
+        first_detail(page)
+        assert "(undetermined)" in page.inner_text("#replies [open]")
 
 
 def test_the_address_restores_combined_filters_and_the_open_reply(run):

@@ -7,6 +7,7 @@ import yaml
 from support.projects import ROOT
 
 SMOL = yaml.safe_load((ROOT / "config/config.yaml").read_text())["models"]["smol"]
+SMOL = {key: value for key, value in SMOL.items() if key != "suites"} | {"limit": 12}
 
 
 @cache

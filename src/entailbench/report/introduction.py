@@ -9,6 +9,7 @@ from entailbench.core.item import ENTAILED, Item, explain
 from entailbench.report.explorer import Texts
 
 CANDIDATES = 30  # Of so many items of a suite, the one that is quickest to read is the example.
+LINES_AT_EACH_END = 9
 # Each kind's description, and what a group is in it.
 _KINDS = {
     "generated": (
@@ -55,8 +56,11 @@ class Example(NamedTuple):
 
     @property
     def context(self) -> str:
-        """Returns the rules and facts that the prompt shows, if any."""
-        return (self.item.context or "").strip()
+        """Returns the rules and facts that the prompt shows, if any, with the middle of a long list left out."""
+        lines = (self.item.context or "").strip().split("\n")
+        if (left_out := len(lines) - 2 * LINES_AT_EACH_END) > 1:
+            lines[LINES_AT_EACH_END:-LINES_AT_EACH_END] = [f"[{left_out:,} more lines]"]
+        return "\n".join(lines)
 
 
 def description(kind: str) -> str:

@@ -130,3 +130,16 @@ def test_the_manual_shows_a_real_problem_of_each_skill():
     items = [bench.draw(int(seed), skill, int(level)) for seed, skill, level in draws]
     assert [item.family for item in items] == list(SKILLS)
     assert shown == [f"{item.context} {item.question} {item.reference_reply.splitlines()[0]}".split() for item in items]
+
+
+def test_label_only_changes_only_how_a_label_is_asked_for():
+    suite = {"kind": "generated", "skills": ["chain", "closure"], "levels": [1], "sample": 4}
+    usual, short = (entailbench.prepare(suite | {"label_only": flag}).items() for flag in (False, True))
+    for before, item in zip(usual, short, strict=True):
+        assert (item.context, item.question, item.gold) == (before.context, before.question, before.gold)
+        assert ("CONFIDENCE" in item.prompt) == (item.prompt == before.prompt) == (item.family == "closure")
+        assert entailbench.score(item, item.reference_reply).score == 1
+        if item.family == "chain":
+            assert entailbench.score(item, "Hm. FINAL_ANSWER: TRUE").answer == ["true"]
+    with pytest.raises(entailbench.UserError, match="label_only"):
+        entailbench.prepare(suite | {"label_only": True, "answers": "ternary"})

@@ -11,6 +11,9 @@ from support.projects import ROOT
 
 import entailbench
 from entailbench.core.tokens import estimate
+from entailbench.kinds.ontology.part_plan import PartPlan
+from entailbench.kinds.ontology.questions import batches
+from entailbench.kinds.ontology.questions.whole_source import WholeSource
 from entailbench.logic.datalog.engine import Engine
 from entailbench.logic.datalog.matrices import WholeClosure
 from entailbench.logic.datalog.rules import compile_rules
@@ -126,3 +129,28 @@ def test_matrices_derive_what_the_engine_does(hermit):
 def test_keys_that_disagree_are_refused(keys, message):
     with pytest.raises(entailbench.UserError, match=message):
         entailbench.prepare({"kind": "ontology", "source": KINSHIP, **keys})
+
+
+def test_the_whole_source_keeps_apart_the_values_that_an_axiom_names(hermit):
+    ontology = parse(
+        'SubClassOf(DataHasValue(:d "x") :A) DataPropertyDomain(:d :B) SameIndividual(:b :c) '
+        'DataPropertyAssertion(:d :a "x") DataPropertyAssertion(:d :b "y") DataPropertyAssertion(:e :d1 "z")'
+    )
+    whole = WholeSource(PartPlan(ontology, [], None, 1, True, 0))
+    facts = every_fact(ontology)
+    assert list(map(whole.by_rules, facts)) == [hermit.entails(ontology.axioms, one) for one in facts]
+    assert sum(map(whole.by_rules, facts)) == 4
+
+
+def test_joining_the_tests_of_several_roots_changes_no_item(hermit, monkeypatch):
+    def built():
+        tests, consistent = [], hermit.consistent
+        with monkeypatch.context() as patch:
+            patch.setattr(hermit, "consistent", lambda axioms: tests.append(1) or consistent(axioms))
+            return build(hermit, sample=60).formal, len(tests)
+
+    apart, many = built()
+    monkeypatch.setattr(batches, "SMALLEST_TBOX", 0)
+    joined, fewer = built()
+    pd.testing.assert_frame_equal(apart, joined)
+    assert fewer < many

@@ -12,6 +12,7 @@ from entailbench.logic.owl.ontology import mentioned
 from entailbench.logic.owl.terms import INDIVIDUAL, iris
 
 MOST_ASSERTIONS, MOST_PROBLEMS, MOST_WAITING = 400, 32, 24
+SMALLEST_TBOX = 200  # A smaller one loads quickly, and the larger tests would cost more than that saves.
 
 
 @dataclass
@@ -41,7 +42,7 @@ def joined_batches(batches: Iterable[list[Problem]], contexts: Contexts) -> Iter
     """Yields all the problems, in fewer batches. Mirrors and questions about classes stay as they are."""
     waiting: list[_Batch] = []
     for problems in batches:
-        if problems[0].decoy or problems[0].is_about_class:
+        if problems[0].decoy or problems[0].is_about_class or len(contexts.ontology.tbox) < SMALLEST_TBOX:
             yield problems
             continue
         ids = {i for problem in problems for i in contexts.assertion_ids(problem)}

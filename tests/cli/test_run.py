@@ -1,0 +1,81 @@
+"""`entailbench run`, which is what `./run` starts, and its estimate of the time that is left."""
+
+import subprocess
+import sys
+
+import pytest
+import yaml
+from support.commands import entailbench
+from support.projects import baseline
+from support.server import completion
+
+from entailbench.cli.timeline import Timeline
+
+LADDER = {"kind": "generated", "skills": "chain", "levels": [1], "sample": 12, "settings": "natural"}
+
+
+@pytest.fixture
+def run(tmp_path):
+    entailbench("init", ".", cwd=tmp_path)
+
+    def run(*words, **models):
+        suites = {"ladder": LADDER, "other": LADDER | {"label_only": True}}
+        (tmp_path / "config/config.yaml").write_text(yaml.safe_dump({"suites": suites, "models": models}))
+        command = [sys.executable, "-m", "entailbench", "run", *words]
+        done = subprocess.run(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        return done.returncode, done.stdout
+
+    return run
+
+
+def test_a_run_shows_its_findings_and_logs_the_rest(run, server, tmp_path):
+    models = {"m": server.entry(suites={"ladder": 8}), "yes": baseline("always_true")}
+    code, output = run("plan", **models)
+    assert code == 0 and "Next:" not in output
+    assert [line.split()[1] for line in output.splitlines() if line.startswith("m  ")] == ["8"]
+    code, output = run(**models)
+    assert code == 0 and len(output.splitlines()) < 25 and len(server.requests) == 8
+    assert "m has an accuracy of 50.0%" in output and "No language model was asked" in output
+    assert output.index("results/report.html") < output.index("Next:") and "jobid" not in output
+    log = tmp_path / output.splitlines()[0].rpartition(" ")[2]
+    assert "Finished jobid" in log.read_text() and "8 replies, of which 8 need a request" in log.read_text()
+    assert not (tmp_path / "results/replies/m/other").exists()
+    assert "Nothing to be done" in run(**models)[1] and len(list(log.parent.glob("run-*"))) == 2
+
+
+def test_warnings_errors_and_the_exit_code_are_not_hidden(run, server):
+    server.respond = lambda body: completion("Hm.") if body["model"] == "m" else (401, {"error": "no"})
+    code, output = run(m=server.entry(model="m", suites="ladder"), locked=server.entry(suites="other"))
+    assert code == 1 and "Warning: models.m: of its first 10 replies, 10 are unreadable" in output
+    assert "What went wrong" in output and "HTTP 401" in output and "Next:" not in output
+
+
+def test_a_run_that_starts_no_job_shows_all_and_leaves_nothing(run, tmp_path):
+    code, output = run(m=baseline("oracle") | {"suites": ["ladders"]})
+    assert code == 1 and "models.m.suites names ladders, which is not in suites; did you mean ladder?" in output
+    assert "no model is asked suites.other" in run(m=baseline("oracle") | {"suites": "ladder"})[1]
+    code, output = run("--dry-run", m=baseline("oracle"))
+    assert code == 0 and "rule generate" in output and not (tmp_path / "results").exists()
+
+
+def started(timeline, label, number, now):
+    for line in ("localrule x:", f"    log: results/logs/{label}.log, results/logs/server.log", f"    jobid: {number}"):
+        timeline.read(line, now)
+
+
+def test_the_estimate_keeps_quick_jobs_apart_from_slow_ones():
+    slow, quick = ([f"s/all/ask-{name}-{shard}" for shard in range(4)] for name in ("gpt", "prior"))
+    timeline = Timeline(f"results/logs/{label}.log" for label in ["s/build", *slow, *quick])
+    started(timeline, "s/build", 0, 0)
+    assert timeline.line(1) == "0 of 9 jobs done. Now s/build"
+    timeline.read("Finished jobid: 0 (Rule: build)", 2)
+    started(timeline, slow[0], 1, 2)
+    started(timeline, quick[0], 2, 2)
+    timeline.read("Finished jobid: 2 (Rule: ask)", 3)
+    assert "at least" in timeline.line(20)
+    timeline.read(f"[{slow[0]}] Replies: 25 of 100, about 70 s left", 27)
+    # The endpoint takes one shard at a time, and each takes 100 s.
+    assert timeline.seconds_left(27) == (75 + 300, False)
+    assert timeline.line(27) == f"2 of 9 jobs done, about 6 minutes left. Now {slow[0]}: Replies: 25 of 100"
+    timeline.read("    jobid: 1", 30)
+    assert timeline.line(30).startswith("2 of 9 jobs done, 1 failed")

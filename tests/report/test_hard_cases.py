@@ -1,0 +1,132 @@
+"""In Chromium, the report of a run with prices, failures, a model that stopped, and two taxonomies."""
+
+import re
+import zlib
+from contextlib import chdir
+from unittest.mock import patch
+
+import pandas as pd
+import pytest
+from support.browser import choose, first_detail, opened
+from support.in_process import call, tables_in
+from support.projects import ROOT, Project, baseline
+from support.server import ChatServer, completion
+
+from entailbench.report import explorer
+from entailbench.steps.report import report
+
+TAXONOMY = {"kind": "hierarchy", "source": str(ROOT / "resources/appliances.csv"), "property": "used for"}
+PRICE = {"input": 1000, "output": 0}
+TOKENS = 100
+
+
+def respond(body):
+    """Denies every use, says yes to most of the rest, and states no confidence."""
+    prompt = body["messages"][0]["content"]
+    number = zlib.crc32(prompt.encode())
+    if body["model"] == "broke":
+        return 402, {"error": "no credit"}
+    if body["model"] == "flaky" and number % 41 == 0:
+        return 422, {"error": "cannot process"}
+    return completion("ANSWER: NO" if "used for" in prompt or number % 9 == 0 else "ANSWER: YES", prompt_tokens=TOKENS)
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    suites = {
+        "home": TAXONOMY | {"top": "home appliance", "own_values": "add", "with_facts": True, "label_only": True},
+        "kitchen": TAXONOMY | {"top": "kitchen appliance", "own_values": "add"},
+    }
+    with ChatServer() as server:
+        server.respond = respond
+        models = {
+            "m": server.entry(model="m", price=PRICE, detect_cuts=False),
+            "flaky": server.entry(model="flaky", suites="kitchen", detect_cuts=False),
+            "broke": server.entry(model="broke", suites="kitchen"),
+            "oracle": baseline("oracle"),
+        }
+        project = Project(tmp_path_factory.mktemp("hard"), suites=suites, models=models)
+        project.run(fails=True)
+        project.paid = {body["messages"][0]["content"] for body in server.requests if body["model"] == "m"}
+    return project
+
+
+@pytest.fixture
+def page(project):
+    with opened(project.folder / "results/report.html") as page:
+        yield page
+
+
+def row_of(page, title, name, chapter):
+    table = page.locator(f"#chapter-{chapter} h3:text-is('{title}') ~ .scroll").first
+    cells = table.locator("tr", has=page.locator(f"th:text-is('{name}')")).locator("th, td").all_text_contents()
+    return dict(zip(table.locator("thead th").all_text_contents(), cells, strict=True))
+
+
+def test_the_first_screen_names_the_model_that_stopped_and_gives_it_no_figure(page):
+    notice = page.locator("main > .caution", has_text="broke")
+    assert "HTTP 402" in notice.inner_text() and notice.bounding_box()["y"] < 450
+    assert "broke" not in page.inner_text("#leaderboard")
+
+
+def test_failed_replies_are_counted_and_can_be_listed(project, page):
+    scores = project.table("scores").query("model == 'flaky'")
+    assert choose(page, model="flaky", outcome="no answer: failed") == (scores.status == "failed").sum() > 0
+    assert row_of(page, "Overview", "flaky", 2)["failed"].startswith(f"{(scores.status == 'failed').mean():.1%}")
+
+
+def test_the_costs_add_up_to_what_the_server_was_asked(project, page):
+    asked, again = (row_of(page, "Tokens and cost", name, 1)["cost"] for name in ("m", "m, for with_facts"))
+    prompts = project.table("suites/home/all/prompts").prompt
+    again_prompts = {prompt for prompt in project.paid if "Take these facts as given" in prompt}
+    each = TOKENS * PRICE["input"] / 1e6
+    assert (asked, again) == (f"${prompts.nunique() * each:,.4f}", f"${len(again_prompts) * each:,.4f}")
+    assert again_prompts and all(prompt.endswith("Reply YES or NO.") for prompt in [*again_prompts, *prompts])
+
+
+def test_a_model_with_no_confidence_has_no_calibration(page):
+    assert row_of(page, "Overview", "m", 2)["calibration"] == "\u2013"
+
+
+def test_the_heat_map_has_every_model_and_domain_and_a_key_with_one_scale(project, page):
+    heat_map = page.locator("[aria-label='Inconsistent clusters']")
+    texts = heat_map.locator("text").all_text_contents()
+    assert {"m", "flaky", "home", "kitchen", "0%", "100%"} <= set(texts)
+    assert any(
+        text.startswith(f"{project.metric('m', 'inconsistent', suite='home', scoring='strict').value:.1%}")
+        for text in texts
+    )
+
+
+def test_the_review_queue_names_the_property_and_pins_no_column_on_a_phone(project):
+    with opened(project.folder / "results/report.html", 390) as page:
+        page.click("nav a:text-is('home')")
+        queue = page.locator("#chapter-1 h3:text-is('Review queue') ~ .scroll").first
+        assert ", used for: " in queue.inner_text() and " has " not in queue.inner_text()
+        verdict = queue.locator("tbody tr").first.locator("td").nth(2)
+        verdict.evaluate("cell => cell.scrollIntoView({block: 'center', inline: 'start'})")
+        is_on_top = (
+            "e => { const b = e.getBoundingClientRect(); return document.elementFromPoint(b.x + 5, b.y + 5) == e }"
+        )
+        assert verdict.evaluate(is_on_top)
+
+
+def test_a_sampled_explorer_says_so_and_keeps_what_the_page_links_to(project, tmp_path):
+    results = project.folder / "results"
+    suites = {
+        name: {"config": config, "sources": [], "items": [f"results/suites/{name}/all/items.parquet"]}
+        for name, config in project.config["suites"].items()
+    }
+    inputs = tables_in(results, "metrics", "scores", "comparisons", "audit", "shortcuts")
+    inputs["replies"] = sorted(results.glob("replies/*/*/*.parquet"))
+    outputs = {name: tmp_path / name for name in ("summary", "findings", "record", "tables", "figures")}
+    total = len(pd.read_parquet(inputs["scores"]))
+    with chdir(project.folder), patch.object(explorer, "MOST_REPLIES", total * 6 // 10):
+        given = {"suites": suites, "models": project.config["models"], "baselines": ["oracle"], "seed": 0}
+        call(report, inputs, outputs | {"page": tmp_path / "report.html"}, **given)
+    with opened(tmp_path / "report.html") as page:
+        assert re.search(rf"{choose(page):,} of the\s{total:,} replies", page.inner_text("#sampled"))
+        question = page.text_content("#example .question")
+        page.click("#example a")
+        page.wait_for_selector("#count:text-matches('^1 to [0-9] of')")
+        assert question in first_detail(page)["prompt"][0]
