@@ -34,7 +34,9 @@ def _article(word: str) -> str:
     word = unicodedata.normalize("NFD", word).lstrip('"') or "-"  # An accent now follows its letter.
     if re.match(r"(?i)[æœø8]|1[18](?!\d)|[aeiou][\u0300-\u036f]", word):
         return "an"
-    if re.match(r"[A-Z]\d|[a-z][A-Z]|[A-Z]+$(?<=^.)|U[A-Z]{1,2}$", word):
+    # A few capitals are read letter by letter, as in "an SUV", unless they spell a noun, as in "a RAM chip".
+    is_spelled = re.fullmatch("[A-Z]{1,3}", word) and not (word[2:] and "NOUN" in lemmas(word))
+    if is_spelled or re.match(r"[A-Z]\d|[a-z][A-Z]", word):
         return "an" if word[0].upper() in "AEFHILMNORSX" else "a"
     if not re.match(r"(?i:[aeiouhxy])|[A-Z][A-Z]|[a-zA-Z]\b", word):
         return "a"

@@ -63,7 +63,7 @@ def _transcripts(suite: SuiteMetrics) -> list[Transcripts]:
 
 
 def _replies_in_conflict(suite: SuiteMetrics) -> dict[str, set[tuple[str, str, str, int]]]:
-    found = defaultdict(set)
+    found: dict[str, set[tuple[str, str, str, int]]] = defaultdict(set)
     for row in suite.diagnosis.get("dialogues", ()):
         found[_OUTCOMES[row["kind"]]].update((one, row["model"], row["mode"], row["repeat"]) for one in row["item_ids"])
     return found

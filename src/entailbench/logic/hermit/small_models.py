@@ -78,7 +78,7 @@ class _Solver:
         self._sat, self.variables, self._size = Minisat22(bootstrap_with=[[_TRUE]]), _TRUE, size
         self._domain = range(size)
         self._names = list(map(str, self._domain))
-        self._pairs = list(product(self._names, repeat=2))
+        self._pairs = list(product(self._names, self._names))
         self._switches: dict[Term, int] = {}
         self._blocks: dict[Term, range] = {}  # A class has a variable for each element, and a property for each pair.
         self._members: dict[Term, Sequence[int]] = {THING: [_TRUE] * size, NOTHING: [-_TRUE] * size}

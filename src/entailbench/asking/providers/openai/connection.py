@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Self, TypeVar
 
 import aiohttp
-from requests.utils import get_environ_proxies, prepend_scheme_if_needed, select_proxy
+from requests.utils import get_environ_proxies, select_proxy
 
 from entailbench.asking.providers.openai.config import OpenAI
 from entailbench.asking.providers.openai.keys import without_key
@@ -35,7 +35,7 @@ class Connection:
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=IDLE_SECONDS),
             headers={"User-Agent": "entailbench", "Accept": "application/json"},
-            proxy=prepend_scheme_if_needed(proxy, "http") if proxy else None,
+            proxy=f"http://{proxy}" if proxy and "://" not in proxy else proxy,
             timeout=aiohttp.ClientTimeout(),
         )
         return self
