@@ -78,35 +78,41 @@ class History:
         notes = {path.stem: note for path in sorted(self._folder.glob("*.json")) if (note := _read_note(path))}
         is_alike = all((note.settings, note.shards) == (self._settings, self._shards) for note in notes.values())
         own = [notes[str(shard)]] if str(shard) in notes else []
-        if is_alike and not self._objection(own, map(items_of, [shard])):
+        if is_alike and not self._objection(own, lambda: [items_of(shard)]):
             return
-        if objection := self._objection(notes.values(), map(items_of, range(self._shards))):
+        if objection := self._objection(notes.values(), lambda: map(items_of, range(self._shards))):
             if (price := self._model.price) and (price.input or price.output):
                 raise WouldAskAgain(f"{objection} To go on, add `--config ask_again=true`.")
             runs.warn(objection)
 
-    def _objection(self, notes: Collection[_Note], shards: Iterable[Sequence[Item]]) -> str | None:
+    def _plan(self, store: Store, shards: Iterable[Sequence[Item]], counts_tokens: bool) -> Plan:
+        plan = Plan(self._model, counts_tokens)
+        for items in shards:
+            work = self._model.conversations(items, store)
+            plan.add(work, self._model.submitted(store, {request.key for request in work.missing()}))
+        return plan
+
+    def _objection(self, notes: Collection[_Note], shards: Callable[[], Iterable[Sequence[Item]]]) -> str | None:
         asked = [
             f"{mode} {repeat}" for mode in self._model.config.modes for repeat in range(self._model.config.repeats)
         ]
         before = {key for note in notes for run in asked for key in note.keys.get(run, ())}
         settings = next((note.settings for note in notes if note.settings != self._settings), self._settings)
-        plan, store = Plan(self._model), Store(self._store, self._model.config.identity())
+        store = Store(self._store, self._model.config.identity())
         if not (before or store.folder.is_dir()):
             return None
-        for items in shards:
-            work = self._model.conversations(items, store)
-            plan.add(work, self._model.submitted(store, {request.key for request in work.missing()}))
+        plan = self._plan(store, shards(), counts_tokens=False)
         to_ask = {key[:KEY_LENGTH] for key in plan.to_ask}
         before |= to_ask & {key[:KEY_LENGTH] for key in store.lost}
         again = min(len(before - {key[:KEY_LENGTH] for key in plan.keys - plan.to_ask.keys()}), len(to_ask))
         if again < FEWEST or again <= LARGE_SHARE * len(before):
             return None
+        likely, _ = self._plan(store, shards(), counts_tokens=True).dollars
         cause = "store/ has lost their replies" if len(before & to_ask) > again / 2 else self._changes(settings)
         return (
             f"models.{self._model.name} has answered {len(before):,} prompts of {self._suite}, and {again:,} of them "
             f"would be asked again, because {cause}. The likely cost of the {len(to_ask):,} requests is "
-            f"{money(plan.dollars[0])}. `snakemake plan` shows that of the whole run."
+            f"{money(likely)}. `snakemake plan` shows that of the whole run."
         )
 
     def _changes(self, before: Mapping[str, Any]) -> str:

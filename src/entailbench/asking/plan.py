@@ -29,6 +29,7 @@ class Plan:
     """Counts one model's distinct requests, and estimates the tokens and dollars of those still to be asked."""
 
     model: StoredProvider[Any]
+    counts_tokens: bool = True  # False is much quicker, and leaves the tokens and dollars unknown.
     keys: set[str] = field(default_factory=set)
     too_long: int = 0
     on_the_way: int = 0
@@ -67,6 +68,8 @@ class Plan:
             self.on_the_way += 1
             return
         self.to_ask[key] = mode
+        if not self.counts_tokens:
+            return
         self._known_tokens += tokens.estimate(text)
         self._replies_to_read += [mode] * unknown_replies
         ceiling = costs.ceiling(self.model, text, unknown_replies)
