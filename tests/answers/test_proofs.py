@@ -15,8 +15,8 @@ from support.server import completion
 from support.tricks import TRICKS
 
 import entailbench
-from entailbench.logic.hermit.reasoner import minimise
 from entailbench.logic.owl.terms import Fact, from_tree
+from entailbench.logic.subsets import minimise
 from entailbench.training import reward, task_of
 
 SUITES = {

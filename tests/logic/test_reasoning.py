@@ -13,12 +13,13 @@ from entailbench.logic.datalog.justify import justify
 from entailbench.logic.datalog.lemmas import learn_lemmas
 from entailbench.logic.datalog.rules import compile_rules
 from entailbench.logic.hermit.proofs import ProofChecker
-from entailbench.logic.hermit.reasoner import HermiT, Undecided, minimise
+from entailbench.logic.hermit.reasoner import HermiT, Undecided
 from entailbench.logic.hermit.sieve import Inconsistent, Sieve
 from entailbench.logic.owl import tags
 from entailbench.logic.owl.modules import Modules
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.terms import CLASS, SUBCLASS, TYPE, Fact, Term, iris, signature, substitute
+from entailbench.logic.subsets import minimise
 from entailbench.wording.names import abstract_names
 
 

@@ -1,10 +1,10 @@
 """Decides whether some axioms entail a fact, by the cheapest reasoner that is sure, and finds minimal proofs."""
 
 import atexit
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from entailbench.core.errors import UserError
 from entailbench.logic.bounded.chase import Chase, Unbounded
@@ -13,22 +13,13 @@ from entailbench.logic.bounded.search import Grounding
 from entailbench.logic.certificates.forms import Atom, Invalid
 from entailbench.logic.certificates.models import check_model
 from entailbench.logic.owl.terms import SUBCLASS, THING, TYPE, Fact, Term, class_of, individual
+from entailbench.logic.subsets import without_spares
 
 if TYPE_CHECKING:
     from entailbench.logic.hermit.reasoner import HermiT
 
-T = TypeVar("T")
 MOST_FIRINGS, HERMIT_SECONDS = 3_000_000, 60
 _ANY_MEMBER = "urn:entailbench:member"
-
-
-def without_spares(things: Sequence[T], suffices: Callable[[list[T]], bool], needed: Collection[T] = ()) -> list[T]:
-    """Takes out, last first, each thing that the rest can do without. Those known to be `needed` are not tried."""
-    kept = list(things)
-    for spare in (thing for thing in reversed(things) if thing not in needed):
-        if suffices(rest := [thing for thing in kept if thing != spare]):
-            kept = rest
-    return kept
 
 
 @cache

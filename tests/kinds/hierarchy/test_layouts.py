@@ -294,3 +294,12 @@ def test_part_of_takes_an_ontologys_part_links():
     text = "[Term]\nid: X:1\nname: finger\nis_a: X:3\nrelationship: part_of X:2\n[Term]\nid: X:2\nname: hand\n"
     source = read(text + "[Term]\nid: X:3\nname: digit", "a.obo", relation="part_of")
     assert [(source.labels[a], source.labels[b]) for a, b, _ in source.edges] == [("finger", "hand")]
+
+
+def test_concepts_that_are_named_like_tiers_are_not_taken_for_a_header():
+    def edges(word):
+        rows = "".join(f"{word} {number + 1},{word} {number}\n" for number in range(4))
+        found = read(f"child,parent\n{rows}".encode()).to_table().to_pylist()
+        return str(found).replace(word, "X")
+
+    assert edges("level") == edges("floor")

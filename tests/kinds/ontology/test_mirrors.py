@@ -17,6 +17,7 @@ from entailbench.kinds.ontology.questions.whole_source import WholeSource
 from entailbench.logic.datalog.engine import Engine
 from entailbench.logic.datalog.matrices import WholeClosure
 from entailbench.logic.datalog.rules import compile_rules
+from entailbench.logic.hermit import small_models
 from entailbench.logic.owl.terms import ASSERTION_KINDS, Fact, functional
 from entailbench.metrics.standard import slices_of
 
@@ -142,15 +143,20 @@ def test_the_whole_source_keeps_apart_the_values_that_an_axiom_names(hermit):
     assert sum(map(whole.by_rules, facts)) == 4
 
 
-def test_joining_the_tests_of_several_roots_changes_no_item(hermit, monkeypatch):
+def test_joined_tests_and_small_models_save_hermit_calls_and_change_no_item(hermit, monkeypatch):
     def built():
         tests, consistent = [], hermit.consistent
         with monkeypatch.context() as patch:
             patch.setattr(hermit, "consistent", lambda axioms: tests.append(1) or consistent(axioms))
             return build(hermit, sample=60).formal, len(tests)
 
+    monkeypatch.setattr(small_models, "MOST_AXIOMS", 0)
     apart, many = built()
     monkeypatch.setattr(batches, "SMALLEST_TBOX", 0)
     joined, fewer = built()
     pd.testing.assert_frame_equal(apart, joined)
     assert fewer < many
+    monkeypatch.undo()
+    with_models, fewest = built()
+    pd.testing.assert_frame_equal(apart, with_models)
+    assert fewest < fewer

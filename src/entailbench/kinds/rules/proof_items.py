@@ -7,9 +7,9 @@ from entailbench.core.proof_keys import RULES, ProofKey
 from entailbench.kinds.proof_items import T, proof_templates, with_proof
 from entailbench.kinds.rules.question import Form
 from entailbench.kinds.rules.wording import Line, Wording
-from entailbench.logic.entailment import without_spares
 from entailbench.logic.sat.formulas import ANY, about, atoms_of, cases_of, negated
 from entailbench.logic.sat.solver import Theory
+from entailbench.logic.subsets import without_spares
 
 
 def with_rules_proof(item: T, form: Form, lines: Sequence[Line], wording: Wording) -> T:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from entailbench.logic.hermit.reasoner import HermiT, denials, minimise
+from entailbench.logic.hermit.reasoner import HermiT, denials
 from entailbench.logic.hermit.small_models import SmallModels
 from entailbench.logic.owl import terms
 from entailbench.logic.owl.modules import may_entail
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, LITERAL, PROPERTY, SUBCLASS, TYPE, Fact, Term
+from entailbench.logic.subsets import minimise, without_spares
 
 SHORT_PROOF = 24  # Up to this length, leaving out each axiom in turn takes fewer tests than bisecting.
 
@@ -90,7 +91,4 @@ class ProofChecker:
             if holds and _is_one_chain(axioms, fact):
                 return kept
             return minimise(kept, suffices)
-        for position in reversed(range(len(axioms))):
-            if suffices(rest := [other for other in kept if other != position]):
-                kept = rest
-        return kept
+        return without_spares(kept, suffices)

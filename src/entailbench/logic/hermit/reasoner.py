@@ -5,16 +5,16 @@ import select
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from entailbench.core.errors import UserError
 from entailbench.logic.hermit.chains import without_chains
 from entailbench.logic.owl.ontology import among_members
 from entailbench.logic.owl.terms import CLASS, PROPERTY, SUBCLASS, TYPE, Fact, Term, class_of, individual, make
+from entailbench.logic.subsets import minimise
 
-T = TypeVar("T")
 GRACE_SECONDS = 10.0  # The worker's own time limit does not cover HermiT's preprocessing.
 START_SECONDS = 300.0
 MOST_KEPT = 300_000  # A worker that has been sent more different axioms is replaced, to free its memory.
@@ -53,21 +53,6 @@ def denials(facts: Iterable[Fact]) -> list[Term]:
         never = make("ObjectAllValuesFrom", Term(PROPERTY, (), predicate), make("ObjectComplementOf", marker))
         axioms[make("ClassAssertion", never, individual(subject))] = None
     return list(axioms)
-
-
-def minimise(things: Sequence[T], suffices: Callable[[list[T]], bool]) -> list[T]:
-    """Returns a minimal subset that still suffices, preferring earlier things (Junker's QuickXplain)."""
-
-    def search(kept: list[T], grew: bool, rest: list[T]) -> list[T]:
-        if grew and suffices(kept):
-            return []
-        if len(rest) <= 1:
-            return rest
-        first, second = rest[: len(rest) // 2], rest[len(rest) // 2 :]
-        late = search(kept + first, True, second)
-        return search(kept + late, bool(late), first) + late
-
-    return search([], True, list(things))
 
 
 class HermiT:

@@ -4,6 +4,7 @@ A SAT solver proposes the model, and the checker of certificates evaluates every
 encoding cannot give a wrong answer. Finding no model shows nothing, and the caller must then ask HermiT.
 """
 
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, compress, count, pairwise, product
 
@@ -11,6 +12,7 @@ from pysat.solvers import Minisat22
 
 from entailbench.logic.certificates.forms import Model
 from entailbench.logic.certificates.models import check_model
+from entailbench.logic.hermit.reasoner import HermiT
 from entailbench.logic.owl.ontology import among_members
 from entailbench.logic.owl.terms import (
     CLASS,
@@ -26,9 +28,10 @@ from entailbench.logic.owl.terms import (
     walk,
 )
 
-SIZES = (3, 5, 7, 10)  # A model has the first of these sizes that leaves room for an unnamed individual.
-MOST_CONFLICTS = 2000
-MOST_VARIABLES = 8000  # A solver assigns all of its variables in every test, so a large one is replaced.
+SIZES = (3, 5, 7, 10, 14, 20)  # A model has the first of these sizes that leaves room for unnamed individuals.
+MOST_AXIOMS, MOST_LINKS = 200, 20_000  # With more axioms, or more possible links, HermiT is quicker.
+MOST_CONFLICTS = 500
+FEW_VARIABLES = 8000
 _TRUE = 1
 
 
@@ -43,6 +46,8 @@ class SmallModels:
 
     def exists(self, axioms: Sequence[Term]) -> bool:
         """Returns True if it finds a model of the axioms in which different names are different individuals."""
+        if len(axioms) > MOST_AXIOMS:
+            return False
         axioms, elements, vocabulary = among_members(axioms), dict[Term, Term](), set[Term]()
         entities = [self._entities.get(axiom) or self._split(axiom) for axiom in axioms]
         for individuals, others in entities:
@@ -50,9 +55,11 @@ class SmallModels:
             for one in individuals:
                 if one not in elements:
                     elements[one] = individual(str(len(elements)))
-        if not (size := next((size for size in SIZES if size > len(elements)), None)):
+        unnamed = min(1 + len(axioms) // 30, 4)
+        size = next((size for size in SIZES if size >= len(elements) + unnamed), 0)
+        if not size or sum(entity.kind == PROPERTY for entity in vocabulary) * size**2 > MOST_LINKS:
             return False
-        if size not in self._solvers or self._solvers[size].variables > MOST_VARIABLES:
+        if size not in self._solvers or self._solvers[size].is_cluttered:
             self._solvers[size] = _Solver(size)
         # With numbers for names, the solver has encoded most axioms before.
         numbered = (substitute(a, elements.get) if own[0] else a for a, own in zip(axioms, entities, strict=True))
@@ -71,20 +78,37 @@ class SmallModels:
         return self._entities.setdefault(axiom, ([part for part in parts if part.kind == INDIVIDUAL], others))
 
 
+class ModelsFirst(HermiT):
+    """Asks `hermit` only where no small model is found."""
+
+    def __init__(self, hermit: HermiT) -> None:
+        self._hermit, self._models = hermit, SmallModels()
+
+    def consistent(self, axioms: Sequence[Term]) -> bool:
+        return self._models.exists(axioms) or self._hermit.consistent(axioms)
+
+
 class _Solver:
     """Encodes axioms over the elements 0 to `size` - 1. Each axiom has a variable that turns it on."""
 
     def __init__(self, size: int) -> None:
-        self._sat, self.variables, self._size = Minisat22(bootstrap_with=[[_TRUE]]), _TRUE, size
-        self._domain = range(size)
+        self._sat, self._variables, self._size = Minisat22(bootstrap_with=[[_TRUE]]), _TRUE, size
+        weakref.finalize(self, self._sat.delete)  # The solver's own finaliser fails if Python is already shutting down.
+        self._domain, self._most_variables = range(size), FEW_VARIABLES
         self._names = list(map(str, self._domain))
         self._pairs = list(product(self._names, self._names))
         self._switches: dict[Term, int] = {}
         self._blocks: dict[Term, range] = {}  # A class has a variable for each element, and a property for each pair.
         self._members: dict[Term, Sequence[int]] = {THING: [_TRUE] * size, NOTHING: [-_TRUE] * size}
 
+    @property
+    def is_cluttered(self) -> bool:
+        """Says whether earlier tests have left so many variables that a new solver would be quicker."""
+        return self._variables > self._most_variables
+
     def model(self, axioms: Iterable[Term], vocabulary: Iterable[Term]) -> Model | None:
-        switches = [self._switches.get(axiom) or self._switch(axiom) for axiom in axioms]
+        before, switches = self._variables, [self._switches.get(axiom) or self._switch(axiom) for axiom in axioms]
+        self._most_variables = max(self._most_variables, 3 * (self._variables - before))
         self._sat.conf_budget(MOST_CONFLICTS)
         if not self._sat.solve_limited(switches):
             return None
@@ -99,8 +123,8 @@ class _Solver:
         return Model(set(self._names), members, links, {})
 
     def _new(self, number: int) -> range:
-        self.variables += number
-        return range(self.variables - number + 1, self.variables + 1)
+        self._variables += number
+        return range(self._variables - number + 1, self._variables + 1)
 
     def _block(self, entity: Term) -> range:
         if entity not in self._blocks:

@@ -96,6 +96,8 @@ def start() -> Any:
         "-XX:+UseSerialGC",
         "-XX:TieredStopAtLevel=1",  # In a job of a minute or two, the optimising compiler costs more than it saves.
         "-XX:-UsePerfData",
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-BytecodeVerificationRemote",  # Only the bundled jar is loaded, and verifying it slows every start.
         "--enable-native-access=ALL-UNNAMED",
         "-Djavax.xml.accessExternalDTD=",  # An XML entity must never read a file or a URL.
         # Ontology editors abbreviate every IRI with an entity; the total size limit still stops a bomb.

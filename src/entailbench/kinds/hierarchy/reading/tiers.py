@@ -85,6 +85,12 @@ def _tiers_key(table: Table, tiers: Sequence[int]) -> str:
     return f"`columns: {{tiers: [{', '.join(table.header[i] for i in tiers)}]}}`"
 
 
+def _header_is_data(table: Table, tiers: Sequence[int]) -> bool:
+    """Says whether a heading such as "level 1" also stands in another column, as a concept of that name would."""
+    columns = {table.header[i]: i for i in tiers}
+    return any(columns.get(cell, i) != i for row in table.sheet.rows for i, cell in enumerate(row) if i in tiers)
+
+
 def read_tiers(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listing | None:
     """Reads a sheet whose headings, or the config, name the tiers."""
     if chosen := suite.columns.tiers:
@@ -93,6 +99,8 @@ def read_tiers(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listi
     for table in tables_under(sheet, _headed_columns):
         tiers = list(filter(table.is_text, _headed_columns(table.header)))
         if len(tiers) < 2 or (table.is_amid_data and not any(map(str.isdigit, table.header[tiers[0]]))):
+            continue
+        if _header_is_data(table, tiers):
             continue
         if not all(_nests(table, *pair) for pair in pairwise(tiers)):
             if all(_nests(table, *pair) for pair in pairwise(tiers[::-1])):

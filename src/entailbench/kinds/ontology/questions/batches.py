@@ -12,7 +12,7 @@ from entailbench.logic.owl.ontology import mentioned
 from entailbench.logic.owl.terms import INDIVIDUAL, iris
 
 MOST_ASSERTIONS, MOST_PROBLEMS, MOST_WAITING = 400, 32, 24
-SMALLEST_TBOX = 200  # A smaller one loads quickly, and the larger tests would cost more than that saves.
+SMALLEST_TBOX = 200  # A smaller one loads quickly, and joined tests would cost more than that saves.
 
 
 @dataclass

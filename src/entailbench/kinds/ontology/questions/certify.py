@@ -1,4 +1,4 @@
-"""Has HermiT check every answer on the question's own context. A problem that it does not confirm is dropped.
+"""Has a reasoner check every answer on the question's own context. A problem that it does not confirm is dropped.
 
 The logic is monotonic, which saves work. If a part of a context entails a fact, the whole context does, so a true fact
 is tested on its proof alone. If the union of several contexts does not entail a fact, none of them does, so the other

@@ -25,6 +25,7 @@ from entailbench.kinds.ontology.questions.noise import NoiseGenerator
 from entailbench.kinds.ontology.questions.question import MIRRORS, Problem
 from entailbench.kinds.ontology.questions.whole_source import WholeSource
 from entailbench.logic.hermit.reasoner import HermiT
+from entailbench.logic.hermit.small_models import ModelsFirst
 from entailbench.logic.owl.terms import Fact
 
 MASK_TOKENS = 150  # The room that a context leaves for the mask of its mirrors.
@@ -64,7 +65,12 @@ class _Examiner:
     """Fits problems into the token budget, gives them noisy twins, and has HermiT certify both."""
 
     def __init__(self, plan: PartPlan, hermit: HermiT) -> None:
-        self._plan, self._suite, self._hermit, self._outcomes = plan, plan.suite, hermit, list[str | None]()
+        self._plan, self._suite, self._hermit, self._outcomes = (
+            plan,
+            plan.suite,
+            ModelsFirst(hermit),
+            list[str | None](),
+        )
         self._contexts = Contexts(plan.ontology, plan.hops)
 
     @cached_property
