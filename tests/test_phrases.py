@@ -21,6 +21,8 @@ from entailbench.english.phrases import indefinite, phrase_for
             "an EU rule",
             "a RAM chip",
             "a NATO base",
+            "a SIM card",
+            "a HOT tap",
             "a çorba",
             "a Škoda",
             "a 茶",

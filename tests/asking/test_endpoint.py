@@ -43,6 +43,25 @@ def test_the_environments_proxy_is_used_unless_no_proxy_lists_the_host(ask, serv
         assert (len(proxy.requests), len(server.requests)) == (1, 1)
 
 
+@pytest.mark.parametrize(
+    "proxy",
+    [
+        "me:hun#ter2@127.0.0.1:1",
+        "me:12/hunter2@127.0.0.1",
+        "me:hunter2€@127.0.0.1",
+        "me:hunter2@127.0.0.1:99999",
+        "socks5://me:hunter2@127.0.0.1",
+    ],
+)
+def test_an_unusable_proxy_is_refused_without_its_password_or_a_charge(ask, server, monkeypatch, tmp_path, proxy):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", proxy)
+    with pytest.raises(UserError, match="the proxy in http_proxy") as refusal:
+        ask(price={"input": 1, "output": 1})
+    assert "ter2" not in str(refusal.value) and not server.requests and not list(tmp_path.rglob("spending/*"))
+
+
 def test_a_password_in_netrc_is_not_sent(ask, server, monkeypatch, tmp_path):
     (tmp_path / "netrc").write_text("machine 127.0.0.1 login me password secret\n")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))

@@ -1,7 +1,12 @@
 """`entailbench run`, which is what `./run` starts, and its estimate of the time that is left."""
 
+import os
+import signal
 import subprocess
 import sys
+import threading
+import time
+from functools import partial
 
 import pytest
 import yaml
@@ -35,7 +40,7 @@ def test_a_run_shows_its_findings_and_logs_the_rest(run, server, tmp_path):
     assert [line.split()[1] for line in output.splitlines() if line.startswith("m  ")] == ["8"]
     code, output = run(**models)
     assert code == 0 and len(output.splitlines()) < 25 and len(server.requests) == 8
-    assert "m has an accuracy of 50.0%" in output and "No language model was asked" in output
+    assert "m has an accuracy of 50.0%" in output and "No language model has results" in output
     assert output.index("results/report.html") < output.index("Next:") and "jobid" not in output
     log = tmp_path / output.splitlines()[0].rpartition(" ")[2]
     assert "Finished jobid" in log.read_text() and "8 replies, of which 8 need a request" in log.read_text()
@@ -48,6 +53,29 @@ def test_warnings_errors_and_the_exit_code_are_not_hidden(run, server):
     code, output = run(m=server.entry(model="m", suites="ladder"), locked=server.entry(suites="other"))
     assert code == 1 and "Warning: models.m: of its first 10 replies, 10 are unreadable" in output
     assert "What went wrong" in output and "HTTP 401" in output and "Next:" not in output
+
+
+def test_a_failed_build_is_named_and_so_are_prompts_that_were_not_sent(run, server, tmp_path):
+    (tmp_path / "bad.yaml").write_text("predicates: [")
+    rules = "suites={bad: {kind: rules, source: bad.yaml}}"
+    code, output = run("--config", rules, m=server.entry(context_window=100))
+    assert code == 1 and "bad.yaml" in output and "Jobs that failed: bad/all/build" in output
+    assert "Warning: models.m, in ladder: 12 prompts are over the context window" in output
+
+
+def test_ctrl_c_stops_the_run_and_is_no_failure(run, server, tmp_path):
+    run("--dry-run", m=server.entry())
+    asked = threading.Event()
+    server.respond = lambda body: asked.set() or time.sleep(5)
+    command = [sys.executable, "-m", "entailbench", "run"]
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job ignores it.
+    with subprocess.Popen(
+        command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, process_group=0, preexec_fn=heed
+    ) as process:
+        assert asked.wait(120)
+        os.killpg(process.pid, signal.SIGINT)
+        output = process.communicate(timeout=60)[1]
+    assert process.returncode == 130 and "Stopped. Every reply" in output and "Error" not in output
 
 
 def test_a_run_that_starts_no_job_shows_all_and_leaves_nothing(run, tmp_path):

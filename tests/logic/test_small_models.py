@@ -7,7 +7,7 @@ from support.ontologies import EVERY_CONSTRUCT, parse, random_ontologies
 from entailbench.logic.certificates.forms import Invalid
 from entailbench.logic.hermit import small_models
 from entailbench.logic.hermit.small_models import SmallModels
-from entailbench.logic.owl.terms import functional
+from entailbench.logic.owl.terms import THING, functional, make
 
 FINDER = SmallModels()  # Shared, as what it keeps from one test must not affect the next.
 AB = "ObjectPropertyAssertion(:p :a :b)"
@@ -52,6 +52,7 @@ def test_only_data_keys_and_equality_are_left_to_hermit():
     left = [functional(axiom) for axiom in parse(EVERY_CONSTRUCT).axioms if not FINDER.exists([axiom])]
     assert len(left) > 10 and all(any(word in one for word in ("Data", "HasKey", "SameIndividual")) for one in left)
     assert not FINDER.exists(parse("SubObjectPropertyOf(owl:topObjectProperty :p)").axioms)
+    assert not FINDER.exists([make("DisjointUnion", THING)]) and not FINDER.exists([make("DisjointClasses")])
 
 
 @pytest.mark.parametrize("text", CONFLICTS)

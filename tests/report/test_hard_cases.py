@@ -130,3 +130,9 @@ def test_a_sampled_explorer_says_so_and_keeps_what_the_page_links_to(project, tm
         page.click("#example a")
         page.wait_for_selector("#count:text-matches('^1 to [0-9] of')")
         assert question in first_detail(page)["prompt"][0]
+
+
+def test_a_model_that_lacks_a_domain_is_marked_where_the_domains_are_pooled(page):
+    for title in ("All clusters pooled", "The mean of the domains"):
+        marks = {name: "¶" in row_of(page, title, name, 3)["inconsistent"] for name in ("m", "flaky")}
+        assert marks == {"m": False, "flaky": True}

@@ -60,7 +60,7 @@ def test_the_planted_level_is_found_and_again_after_a_kill(planted, server, tmp_
     assert to_ask(clean.run("plan")) == 0
     assert re.search(rf"\nm +{found.value:.1f} \(.*\) +{calls} +99 +0.0%\noracle +above", summary)
     page = (clean.folder / "results/report.html").read_text()
-    assert "Accuracy against level: chain" in page and "m breaks at: chain" in page
+    assert "Accuracy against level: chain" in page and "m solves chain problems up to level" in page
     assert "highest accuracy" not in page and "lead over the best shortcut</th>" not in page
     assert "adaptive" in clean.metric("m").flags and "m" not in set(
         clean.table("comparisons")[["first", "second"]].stack()

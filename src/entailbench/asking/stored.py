@@ -12,6 +12,7 @@ from entailbench.asking.ledger import Ledger, nanodollars
 from entailbench.asking.provider import Exchange, Prompt, Provider, Session, Shard, checked_reply, prompts_of
 from entailbench.asking.store import Store
 from entailbench.asking.watch import Watch
+from entailbench.core import runs
 from entailbench.core.errors import BudgetSpent, UserError
 from entailbench.core.item import Item
 from entailbench.core.progress import Progress, log
@@ -102,7 +103,8 @@ class StoredProvider(Provider[M]):
                     raise (BudgetSpent(str(error)) if ledger.fell_short else error) from None
                 watch.finish(store)
         if work.held_back:
-            log.warning("%d prompts are over the context window; they are not sent, and score 0", len(work.held_back))
+            count, where = len(work.held_back), f"models.{self.name}, in {shard.suite}"
+            runs.warn(f"{where}: {count} prompts are over the context window; they are not sent, and score 0")
         keys = [work.requests[number].key for number in range(len(work.prompts))]
         return [
             Exchange(prompt, work.replies[key], key, costs.reply_cost(self.price, work.replies[key]))

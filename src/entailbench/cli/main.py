@@ -70,7 +70,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
-    except Exception:
+    except Exception as error:
         log.exception("This is a fault in entailbench. Please report it, with this log.")
+        runs.note_error(
+            f"A fault in entailbench ({type(error).__name__}). Please report it, with {given.get('log_file')}."
+        )
         return 1
     return 0

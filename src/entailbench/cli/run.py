@@ -1,7 +1,9 @@
 """Runs Snakemake in this process with its messages in a file, and shows only progress, findings and the next step."""
 
 import os
+import re
 import runpy
+import signal
 import sys
 import threading
 import time
@@ -12,10 +14,12 @@ from typing import TextIO
 
 from entailbench.cli.timeline import Timeline
 from entailbench.core import runs
+from entailbench.core.progress import job_label
+from entailbench.english.phrases import some_of
 
 SECONDS_BETWEEN_LINES = 15.0  # The pause also grows with the run, so a run of hours takes a few dozen lines.
 SECONDS_BETWEEN_READS = 0.1
-LAST_LINES = 25
+LAST_LINES, INTERRUPTED = 25, 130
 _NEXT = """Next: open the report, or test a model on your own ontology, taxonomy or rules:
   {program} init my-project --source FILE
 To ask another model here, add it under `models` in the config, and run again."""
@@ -36,12 +40,12 @@ def _errors_into(log: Path) -> Iterator[None]:
         os.close(terminal)
 
 
-def _show_progress(log: Path, terminal: TextIO, ended: threading.Event) -> None:
+def _show_progress(log: Path, name: str, terminal: TextIO, ended: threading.Event) -> None:
     """Prints a line now and then, and each warning at once, as it may be a reason to stop paying."""
     while not (jobs := runs.jobs_due()):
         if ended.wait(SECONDS_BETWEEN_READS):
             return
-    print(f"Running {len(jobs)} jobs. The full log is {os.path.relpath(log)}", file=terminal)
+    print(f"Running {len(jobs)} jobs. The full log is {name}", file=terminal)
     timeline, started, due, warned, rest = Timeline(jobs), time.monotonic(), SECONDS_BETWEEN_LINES, 0, ""
     with log.open(encoding="utf-8", errors="replace") as file:
         while True:
@@ -61,38 +65,52 @@ def _show_progress(log: Path, terminal: TextIO, ended: threading.Event) -> None:
 
 def _snakemake(arguments: Sequence[str]) -> int:
     """Runs Snakemake here, so that whatever ends this process ends the run, and its spending."""
-    sys.argv = ["snakemake", *arguments]
+    sys.argv, code, interrupted = ["snakemake", *arguments], 0, threading.Event()
+
+    def interrupt(*_: object) -> None:  # Snakemake would report it as the failure of the running jobs.
+        interrupted.set()
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
     try:
-        runpy.run_module("snakemake", run_name="__main__")
+        with suppress(KeyboardInterrupt):
+            runpy.run_module("snakemake", run_name="__main__")
     except SystemExit as ending:
-        return ending.code if isinstance(ending.code, int) else int(bool(ending.code))
-    return 0
+        code = ending.code if isinstance(ending.code, int) else int(bool(ending.code))
+    return INTERRUPTED if interrupted.is_set() else code
+
+
+def _failure(text: str) -> str:
+    """Returns the errors that the jobs gave, or else the end of the log's text, and names the jobs that failed."""
+    failed = dict.fromkeys(map(job_label, re.findall(r"^ {4}log: ([^,\n]+?)(?:, .*)? \(check log", text, re.M)))
+    cause = runs.errors_of_run() or "\n".join(["", *text.splitlines()[-LAST_LINES:], ""])
+    return cause + (f"\nJobs that failed: {some_of(list(failed))}" if failed else "")
 
 
 def run(arguments: Sequence[str]) -> int:
     """Returns Snakemake's exit code. If no job starts, as with --dry-run or a faulty config, all output is shown."""
-    log = Path.cwd() / f"results/logs/run-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log"
-    os.environ[runs.QUIET_VARIABLE], ended = "1", threading.Event()
+    name = f"results/logs/run-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log"
+    log, ended = Path.cwd() / name, threading.Event()
+    os.environ[runs.QUIET_VARIABLE] = "1"
     os.environ.pop(runs.RUN_VARIABLE, None)
     with os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace") as terminal, _errors_into(log):
-        (progress := threading.Thread(target=_show_progress, args=(log, terminal, ended))).start()
+        (progress := threading.Thread(target=_show_progress, args=(log, name, terminal, ended))).start()
         try:
             code = _snakemake(arguments)
         finally:
             ended.set()
             progress.join()
-    if not runs.jobs_due():
-        text = log.read_text(encoding="utf-8", errors="replace")
-        print(text, end="", file=sys.stderr)
+    if code == INTERRUPTED:
+        print("\nStopped. Every reply so far is kept, and the same command goes on from here.", file=sys.stderr)
+    elif not runs.jobs_due():
+        print(log.read_text(encoding="utf-8", errors="replace"), end="", file=sys.stderr)
         log.unlink()
         with suppress(OSError):  # Only empty folders are removed.
             log.parent.rmdir()
             log.parent.parent.rmdir()
     elif code:
-        last = "\n".join(log.read_text(encoding="utf-8", errors="replace").splitlines()[-LAST_LINES:])
-        print(
-            runs.errors_of_run() or f"\n{last}\n", f"The full log is {os.path.relpath(log)}", sep="\n", file=sys.stderr
-        )
+        print(f"{_failure(log.read_text('utf-8', 'replace'))}\nThe full log is {name}", file=sys.stderr)
     elif any(job.endswith("logs/report.log") for job in runs.jobs_due()):
         print(_NEXT.format(program="./run" if Path("run").is_file() else "entailbench"))
     return code

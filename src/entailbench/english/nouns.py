@@ -34,8 +34,9 @@ def _article(word: str) -> str:
     word = unicodedata.normalize("NFD", word).lstrip('"') or "-"  # An accent now follows its letter.
     if re.match(r"(?i)[æœø8]|1[18](?!\d)|[aeiou][\u0300-\u036f]", word):
         return "an"
-    # A few capitals are read letter by letter, as in "an SUV", unless they spell a noun, as in "a RAM chip".
-    is_spelled = re.fullmatch("[A-Z]{1,3}", word) and not (word[2:] and "NOUN" in lemmas(word))
+    # A few capitals are read letter by letter, as in "an SUV", unless they are a word, as in "a RAM chip".
+    is_spelled = re.fullmatch("[A-Z]{1,3}", word) and word not in ("LAN", "MAC", "ROM", "SAN", "SIM")
+    is_spelled = is_spelled and not (word[2:] and lemmas(word).keys() & {"NOUN", "ADJ"})
     if is_spelled or re.match(r"[A-Z]\d|[a-z][A-Z]", word):
         return "an" if word[0].upper() in "AEFHILMNORSX" else "a"
     if not re.match(r"(?i:[aeiouhxy])|[A-Z][A-Z]|[a-zA-Z]\b", word):

@@ -18,9 +18,16 @@ _NOTE = (
     "reply that is cut off counts as a failure, so where many are, the figure measures the token limit."
 )
 _CURVES = (
-    "A model breaks at the level where it is halfway from guessing to perfect. Upright lines are 95% intervals, and a "
-    "hollow point rests on few questions."
+    "Solving means scoring at least halfway from guessing to perfect. Upright lines are 95% intervals, and a hollow "
+    "point rests on few questions."
 )
+_SKILLS = {
+    "chain": "Chain problems take one long deduction. ",
+    "closure": "Closure problems ask for every member of a class. ",
+    "cases": "Cases problems take a search through alternatives. ",
+    "counting": "Counting problems turn on how many things there can be. ",
+    "unnamed": "Unnamed problems turn on things that must exist but have no name. ",
+}
 
 
 def level_text(row: Row) -> str:
@@ -58,18 +65,20 @@ def _ranking(suite: SuiteMetrics, by_run: dict[str, list[Row]]) -> Table:
 
 
 def _where_it_breaks(row: Row) -> str:
-    text, skill = level_text(row), _skill(row)
-    if text.startswith("above"):
-        return f"has not broken by level {text.removeprefix('above ')} of {skill}"
-    if text.startswith("below"):
-        return f"breaks {text.replace('below', 'below level')} of {skill}"
-    return f"has no known level for {skill} problems" if text == "not known" else f"breaks at level {text} of {skill}"
+    (word, _, level), problems = level_text(row).partition(" "), f"{_skill(row)} problems"
+    bounds = {
+        "above": f"still solves {problems} at level {level}",
+        "below": f"already fails {problems} at level {level}",
+        "not": f"has too few replies to tell on {problems}",
+    }
+    return bounds.get(word, f"solves {problems} up to level {level_text(row)}")
 
 
-def _findings(runs: Sequence[str], by_run: dict[str, list[Row]]) -> list[str]:
+def _findings(suite: SuiteMetrics, runs: Sequence[str], by_run: dict[str, list[Row]]) -> list[str]:
     found = []
     for run in (run for run in runs if run in by_run):
-        found.append(f"{run} {'; '.join(map(_where_it_breaks, by_run[run]))}.")
+        who = f"For comparison, the program {run}" if run in suite.baselines else run
+        found.append(f"{who} {'; '.join(map(_where_it_breaks, by_run[run]))}.")
         if short := [_skill(row) for row in by_run[run] if "budget" in (row["stop"] or "")]:
             found.append(f"The budget ran out before {run}'s search ended in {listed(short)}.")
     return found
@@ -96,7 +105,8 @@ def ladder_presentation(suite: SuiteMetrics) -> Presentation:
             for run in drawn
         }
         if shown := {run: cells for run, cells in lines.items() if cells}:
-            curves.append(Curves(f"Accuracy against level: {skill}", _CURVES, "level", shown, _chance(suite, skill)))
+            note = _SKILLS.get(skill, "") + _CURVES
+            curves.append(Curves(f"Accuracy against level: {skill}", note, "level", shown, _chance(suite, skill)))
     tables = [
         suite.table(
             f"The ladder: {ANSWER_TYPES[name].title} questions by level", "", suite.slices("level=", answer_type=name)
@@ -104,7 +114,7 @@ def ladder_presentation(suite: SuiteMetrics) -> Presentation:
         for name in suite.values("answer_type")
     ]
     is_adaptive = any(row["stop"] for rows in by_run.values() for row in rows)
-    findings = _findings(drawn, by_run)
+    findings = _findings(suite, drawn, by_run)
     return Presentation(
         tables=tables, curves=curves, ranking=_ranking(suite, by_run), findings=findings, is_adaptive=is_adaptive
     )

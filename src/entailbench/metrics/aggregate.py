@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from entailbench.core.item import ALL
 from entailbench.metrics import comparisons
 from entailbench.metrics.flags import flagged
 from entailbench.metrics.standard import compute_metrics, shared_among
@@ -41,6 +42,9 @@ def aggregate_scores(
             runs = [pool.submit(_model_metrics, table, model, guesses, shared) for model in scores["model"].unique()]
         metrics += [run.result() for run in runs]
         compared.append(tests.result())
+    for own in (own for own in own_metrics if len(own) and (own["suite"] == ALL).any()):  # A kind pools its suites.
+        counts = own[own["model"] != ALL].groupby("model")["suite"].nunique()
+        partial |= {(ALL, str(model)) for model in counts.index[counts < own["suite"].nunique()]}
     every_metric = _concatenated([*metrics, *own_metrics], schemas.METRICS.names)
     return flagged(every_metric, baselines, partial, adaptive), _concatenated(compared, schemas.COMPARISONS.names)
 

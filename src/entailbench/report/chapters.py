@@ -104,7 +104,7 @@ def _chapter(
     curves = [Figure(one.title, one.note, plots.curves(one.lines, one.x_label, one.chance)) for one in extra.curves]
     if not suite.contenders:
         guessed = with_interval(best_shortcut(items, results.shortcuts)[1])
-        general = [f"No language model was asked. With no reasoning, the best shortcut scores {guessed}."]
+        general = [f"No language model has results here. With no reasoning, the best shortcut scores {guessed}."]
     named = {*suite.contenders, *(run for one in extra.curves for run in one.lines)}
     models = [model for model in results.models if any(model_label(model, mode) in named for mode in PROMPT_COLUMNS)]
     credit = settings.get("credit") or ""
@@ -112,7 +112,7 @@ def _chapter(
         name,
         name,
         f"It has {len(items):,} items, {counts}. {credit}",
-        [*extra.findings, *general] if extra.ranking else [*general, *extra.findings],
+        [*general, *extra.findings],
         [row["finding"] for row in audit if row["status"] == WARNING],
         records.funnel_warnings(funnel),
         [*filter(None, [extra.ranking]), *by_accuracy],

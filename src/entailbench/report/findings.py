@@ -63,7 +63,7 @@ def findings(suite: SuiteMetrics, tests: Sequence[Row]) -> Iterator[str]:
     yield text
     yield from _unranked_models(suite, tests, best)
     if weak := [run for run in suite.contenders if (own := suite.cell(run)) and SHORTCUT in own.flags]:
-        yield f"{some_of(weak)} {'are' if weak[1:] else 'is'} not shown to beat a shortcut that does no reasoning."
+        yield f"{some_of(weak)} {'are' if weak[1:] else 'is'} not shown to beat a shortcut, such as always saying yes."
     yield from _reasoning(suite, weak)
     for between in ("setting", "mode"):
         if found := [test for test in tests_between(tests, between, suite.contenders) if is_significant(test)]:

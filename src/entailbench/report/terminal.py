@@ -35,7 +35,7 @@ def _table_text(table: Table) -> str:
 
 def summary(chapter: Chapter) -> str:
     """Returns a suite's overview, cost and warnings as text for the terminal."""
-    overview, parts = chapter.tables[0], ["No model is configured."]
+    overview, parts = chapter.tables[0], ["No model has results."]
     if overview:
         lines = [
             line._replace(entries=[run, first.n if isinstance(first, Cell) else 0, first, *rest])

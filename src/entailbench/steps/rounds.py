@@ -17,6 +17,7 @@ from entailbench.asking.replies import ask_shard, unfinished_shard
 from entailbench.asking.rounds import NO_BUDGET, search_in_rounds
 from entailbench.asking.store import Store
 from entailbench.asking.stored import StoredProvider
+from entailbench.core import runs
 from entailbench.core.errors import BudgetSpent, UserError
 from entailbench.core.item import ALL, Item
 from entailbench.core.progress import log
@@ -65,7 +66,7 @@ def ask_in_rounds(job: Job) -> None:
         except BudgetSpent as error:
             if not replies:
                 raise
-            log.warning("The rounds end here: %s", error)
+            runs.warn(f"The rounds of {suite} end here: {error}")
             return None
         rows = table.to_pylist()
         replies.append(pa.Table.from_pylist([row | {"part": items[row["item_id"]].part} for row in rows], table.schema))

@@ -36,7 +36,7 @@ _TRUE = 1
 
 
 class _NotEncoded(Exception):
-    """The axiom has data values, a built-in property, a key or a rule."""
+    """The axiom has data values, a built-in property, a key, a rule or an empty list."""
 
 
 class SmallModels:
@@ -171,6 +171,8 @@ class _Solver:
 
     def _encoded(self, expression: Term) -> Sequence[int]:
         kind, args, number = expression
+        if not args and kind != CLASS:
+            raise _NotEncoded
         match kind:
             case "Class":
                 return self._block(expression)
@@ -211,6 +213,8 @@ class _Solver:
 
     def _clauses(self, axiom: Term) -> Iterable[list[int]]:
         kind, args, _ = axiom
+        if not args:
+            raise _NotEncoded
         first, inverse = args[0], make("ObjectInverseOf", args[0])
         match kind:
             case "ClassAssertion":

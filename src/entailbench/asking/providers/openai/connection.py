@@ -4,23 +4,43 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Self, TypeVar
+from urllib.parse import unquote, urlsplit
 
 import aiohttp
 from requests.utils import get_environ_proxies, select_proxy
 
 from entailbench.asking.providers.openai.config import OpenAI
 from entailbench.asking.providers.openai.keys import without_key
-from entailbench.asking.providers.openai.responses import Response, TransientFault
+from entailbench.asking.providers.openai.responses import FatalFault, Response, TransientFault
 from entailbench.core import retries
 
 T = TypeVar("T")
 IDLE_SECONDS = 4  # Many servers close a connection after 5 idle seconds, and a request that meets that may be billed.
-_NEVER_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ClientHttpProxyError)
+_NEVER_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ClientHttpProxyError, aiohttp.InvalidURL)
 
 
 def _without_url(error: aiohttp.ClientError) -> str:
     """Words the error without the URL that it came from, as a proxy's URL may hold a password."""
     return f"{error.status} {error.message}" if isinstance(error, aiohttp.ClientResponseError) else str(error)
+
+
+def _proxy_for(url: str) -> str | None:
+    """Returns the proxy that the environment sets for the URL. A fault's message must not show its password.
+
+    aiohttp's own `trust_env` looks for a proxy at every request, and would send the passwords in ~/.netrc.
+    """
+    if not (proxy := select_proxy(url, get_environ_proxies(url))):
+        return None
+    with suppress(ValueError):
+        parts = urlsplit(proxy := proxy if "://" in proxy else f"http://{proxy}")
+        unquote(parts.netloc).encode("latin-1")  # As a password must be, to be sent.
+        is_whole = proxy.count("@") == parts.netloc.count("@")
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and is_whole:
+            return proxy
+    raise FatalFault(
+        "the proxy in http_proxy, https_proxy or all_proxy cannot be used. Give it as http://USER:PASSWORD@HOST:PORT, "
+        "with a sign such as # in the password written as %23, or list the endpoint's host in no_proxy."
+    )
 
 
 class Connection:
@@ -30,12 +50,11 @@ class Connection:
         self.stopped = asyncio.Event()
 
     async def __aenter__(self) -> Self:
-        # aiohttp's own `trust_env` looks for a proxy at every request, and would send the passwords in ~/.netrc.
-        proxy = select_proxy(self.base_url, get_environ_proxies(self.base_url))
+        proxy = _proxy_for(self.base_url)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=IDLE_SECONDS),
             headers={"User-Agent": "entailbench", "Accept": "application/json"},
-            proxy=f"http://{proxy}" if proxy and "://" not in proxy else proxy,
+            proxy=proxy,
             timeout=aiohttp.ClientTimeout(),
         )
         return self
@@ -58,7 +77,7 @@ class Connection:
                     method, url, data=form, json=document, headers=self._headers, allow_redirects=False
                 ) as response,
             ):
-                text = without_key(self._key, await response.text(errors="replace"))
+                text = without_key(self._key, await response.text("utf-8", "replace"))
         except aiohttp.ClientError as error:
             cause = without_key(self._key, f"the connection failed: {_without_url(error)}")
             raise TransientFault(cause, reached=not isinstance(error, _NEVER_CONNECTED)) from None
