@@ -11,6 +11,7 @@ from entailbench.logic.certificates.models import check_model, is_true
 from entailbench.logic.owl.terms import INDIVIDUAL, Fact, Term, from_tree
 from entailbench.logic.sat.formulas import Formula, atoms_of, from_json, value_of
 from entailbench.logic.sat.solver import Theory
+from entailbench.logic.subsets import without_spares
 
 _STILL_TRUE = "In the counterexample, what is asked about is true."
 
@@ -57,7 +58,7 @@ class RulesChecker:
         return self._theory.entails([one for number in numbers for one in self._statements[number - 1]], self._claim)
 
     def minimal(self, numbers: Sequence[int]) -> list[int]:
-        return entailment.without_spares(numbers, self.proves)
+        return without_spares(numbers, self.proves)
 
     def fault_in(self, words: Sequence[str]) -> str | None:
         """Evaluates a list of the possible facts that are true. All others are false."""
