@@ -77,7 +77,7 @@ def _where_it_breaks(row: Row) -> str:
 def _findings(suite: SuiteMetrics, runs: Sequence[str], by_run: dict[str, list[Row]]) -> list[str]:
     found = []
     for run in (run for run in runs if run in by_run):
-        who = f"For comparison, the program {run}" if run in suite.baselines else run
+        who = f"The program {run}" if run in suite.baselines else run
         found.append(f"{who} {'; '.join(map(_where_it_breaks, by_run[run]))}.")
         if short := [_skill(row) for row in by_run[run] if "budget" in (row["stop"] or "")]:
             found.append(f"The budget ran out before {run}'s search ended in {listed(short)}.")

@@ -78,7 +78,7 @@ def curves(series: Mapping[str, Mapping[int, Cell]], x_label: str, chance: float
     """Returns an SVG with a line of accuracy for each series, whose cells are keyed by their x value."""
     with _drawing(out := io.StringIO(), 5.2, 3) as axes:
         for number, (name, cells) in enumerate(series.items()):
-            shift = 0.4 * ((number + 0.5) / len(series) - 0.5)
+            shift = min(0.07 * len(series), 0.4) * ((number + 0.5) / len(series) - 0.5)
             _draw_points(axes, [place + shift for place in cells], list(cells.values()), number, True, name)
         if chance:
             axes.axhline(chance, color="#888888", linestyle="--", linewidth=1, zorder=1)
