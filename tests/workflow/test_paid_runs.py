@@ -174,7 +174,9 @@ def test_a_models_own_resources_leave_the_others_the_profiles(suites, server, tm
     models = {"big": server.entry(resources={"slurm_partition": "gpu"}), "small": server.entry(model="small")}
     models["served"] = {"provider": "openai", "model": "x", "serve": "true {port}"}
     output = Project(tmp_path, suites=suites, models=models).run("-n", "--default-resources", "slurm_partition=cpu")
-    found = dict(re.findall(r"wildcards: model=(\w+), .*shard=0\n(?: +threads.*\n)? +resources: (.*)", output))
+    found = dict(
+        re.findall(r"wildcards: model=(\w+), .*shard=0\n(?: +(?:priority|threads).*\n)* +resources: (.*)", output)
+    )
     assert "slurm_partition=gpu" in found["big"] and "slurm_partition=cpu" in found["small"]
     assert re.search(r"api_\d=1", found["served"])
 
