@@ -102,6 +102,7 @@ def test_the_workflow_follows_decisions_keeps_what_was_typed_and_links_to_the_re
     project.run()
     with opened(tmp_path / "results/report.html") as page:
         assert "stove is under cold storage appliance" in page.inner_text("#findings")
+        page.click("#findings h3 a")
         page.click("text=m: 0 yes, 4 no")
         page.wait_for_selector("#count:has-text('1 to 4 of 4')")
     typed = (tmp_path / "results/review.csv").read_text(encoding="utf-8") + "my own words\n"
