@@ -32,5 +32,4 @@ def was_cut(prompt: str, counted: int) -> bool:
 
 def is_too_few(prompt: str, counted: int) -> bool:
     """Returns whether the count is well under the number of words, which no tokenizer's is."""
-    gaps = prompt.count(" ") + prompt.count("\n")  # Counting these is a fast path.
-    return counted < 0.85 * (gaps + 1) and counted < 0.85 * len(prompt.split())
+    return counted < 0.85 * len(prompt.split())
