@@ -23,9 +23,11 @@ def _cluster_resources(resources: dict[str, int | str]) -> dict[str, int | str]:
 
 
 def _with_no_limits(suites: object) -> object:
+    """Turns one name, or a list of names, into a mapping in which no suite has a limit."""
     names = as_list(suites)
-    is_listed = isinstance(names, list) and all(isinstance(name, str) for name in names)
-    return dict.fromkeys(names) if isinstance(names, list) and is_listed else suites
+    if isinstance(names, list) and all(isinstance(name, str) for name in names):
+        return dict.fromkeys(names)
+    return suites
 
 
 Mode = Literal["zero_shot", "cot"]

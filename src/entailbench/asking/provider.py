@@ -104,7 +104,7 @@ class Provider(Protocol[M]):
         return "not checked"
 
     def in_words(self) -> str:
-        """Says what answers under this name, to follow "NAME is" in the report."""
+        """Describes the model for the report, in words that complete the sentence "NAME is ..."."""
         return f"the language model {model}" if (model := getattr(self.config, "model", None)) else "a language model"
 
     def item_columns(self) -> list[str]:

@@ -192,7 +192,7 @@ class Presentation:
     transcripts: Sequence[Transcripts] = ()
     findings: Sequence[str] = ()
     own_slices: Sequence[str] = ()  # The sorts of slice, such as "rule", that `tables` cover.
-    # By a name for the explorer's filter of outcomes, some replies: the item id, model, mode and repeat of each.
+    # Further outcomes for the explorer's filter. Each has its replies, as (item id, model, mode, repeat).
     marked_replies: Mapping[str, Collection[tuple[str, str, str, int]]] = field(default_factory=dict)
     is_adaptive: bool = False  # If so, the report ranks nobody by accuracy.
     title: str = ""  # Only a chapter on all of the kind's suites together needs a title.

@@ -153,10 +153,10 @@ def present(suite: SuiteMetrics) -> Presentation:
     queue, decisions = (suite.diagnosis.get(name, ()) for name in ("queue", "decisions"))
     tables = [*([_queue_table(queue)] if queue else []), *([_decisions_table(decisions)] if decisions else [])]
     graph = _disputed_edges(queue) if queue else None
-    if all((cell := suite.cell(run)) and SHORTCUT in cell.flags for run in suite.contenders) and _top_disputes(queue):
-        findings.append("As no model beats a shortcut, the disputes in the review queue say little about the source.")
-    else:
-        findings += _top_disputes(queue)
+    disputes = _top_disputes(queue)
+    if disputes and all((cell := suite.cell(run)) and SHORTCUT in cell.flags for run in suite.contenders):
+        disputes = ["As no model beats a shortcut, the disputes in the review queue say little about the source."]
+    findings += disputes
     return Presentation(CLASSES, _NOTE, tables, _breakdown_tables(suite), graph=graph, findings=findings)
 
 

@@ -65,12 +65,8 @@ class _Examiner:
     """Fits problems into the token budget, gives them noisy twins, and has HermiT certify both."""
 
     def __init__(self, plan: PartPlan, hermit: HermiT) -> None:
-        self._plan, self._suite, self._hermit, self._outcomes = (
-            plan,
-            plan.suite,
-            ModelsFirst(hermit),
-            list[str | None](),
-        )
+        self._plan, self._suite, self._hermit = plan, plan.suite, ModelsFirst(hermit)
+        self._outcomes: list[str | None] = []
         self._contexts = Contexts(plan.ontology, plan.hops)
 
     @cached_property
