@@ -1,4 +1,5 @@
 import pytest
+from support.commands import entailbench as command
 from support.in_process import InProcess
 
 import entailbench
@@ -34,3 +35,14 @@ def test_a_bad_byte_or_encoding_is_named(tmp_path, content, keys, message):
     (tmp_path / "a.csv").write_bytes(content)
     with pytest.raises(UserError, match=message):
         entailbench.prepare({"kind": "hierarchy", "source": str(tmp_path / "a.csv")} | keys).items()
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("windows-1251", "Инструменты"), ("windows-1252", "crème brûlée"), ("utf-16-le", "дом")]
+)
+def test_another_encoding_is_never_guessed_by_a_run_and_is_written_down_by_init(tmp_path, encoding, name):
+    (tmp_path / "a.csv").write_bytes(table(name).encode(encoding))
+    with pytest.raises(UserError, match=f"`encoding: {encoding}`"):
+        entailbench.prepare({"kind": "hierarchy", "source": tmp_path / "a.csv"})
+    output = command("init", "p", "--source", "a.csv", cwd=tmp_path)
+    assert f"{name}ax" in output and f"encoding: {encoding}" in (tmp_path / "p/config/config.yaml").read_text()

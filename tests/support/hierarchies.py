@@ -6,6 +6,7 @@ import networkx as nx
 import pandas as pd
 from support.projects import ROOT
 
+from entailbench.core.text_files import as_utf8
 from entailbench.kinds.hierarchy.build import build_part
 from entailbench.kinds.hierarchy.config import Settings
 from entailbench.kinds.hierarchy.read import read_files
@@ -24,7 +25,8 @@ def settings(**more):
 
 def read(content, name="source.csv", **more):
     """Returns a file's statements, after the trip through a table that they make in the workflow."""
-    file = SourceFile(name, content.encode() if isinstance(content, str) else content)
+    content = content.encode() if isinstance(content, str) else content
+    file = SourceFile(name, as_utf8(name, content, more.get("encoding")))
     return Statements.from_table(read_files([file], Settings(**settings(**more))).to_table())
 
 

@@ -6,7 +6,7 @@ HIERARCHIES = claim_suites("hierarchy")
 HIERARCHY_WORDING = str(templates_path("hierarchy"))
 SOURCE_KEYS = ["source", "top", "property", "leaves", "links", "language", "columns", "refresh"]
 GRAPH_KEYS = ["top", "property", "property_label", "leaves", "links", "relation", "max_chain"]
-READ_KEYS = ["top", "property", "language", "layout", "columns", "separator", "relation"]
+READ_KEYS = ["top", "property", "language", "layout", "columns", "separator", "code_lengths", "relation"]
 SAMPLING_KEYS = ["sample", "paraphrases", "proposers", "splits", "negatives", "families", "own_values"]
 # A file of decisions need not exist until there is one to record.
 DECISIONS = {name: [path for path in suite.decisions if Path(path).is_file()] for name, suite in HIERARCHIES.items()}

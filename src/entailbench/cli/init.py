@@ -5,7 +5,7 @@ import json
 import re
 import shutil
 import unicodedata
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from pathlib import Path
 
 from entailbench.cli.check import check
@@ -13,9 +13,12 @@ from entailbench.config.load import DEFAULT
 from entailbench.core.errors import UserError, suggestion
 from entailbench.core.files import BUNDLED
 from entailbench.core.item import ALL
+from entailbench.core.text_files import BINARY, Undecodable, decode_text
 from entailbench.kinds.kind import UNLIKELY
 from entailbench.kinds.registry import kinds
+from entailbench.sources.syntax import decode
 
+NAMES_SHOWN = 6
 _COPIES = {"config": "config", "resources": "resources", "profiles": "workflow/profiles"}
 _SNAKEFILE = """from entailbench.project import BUNDLED
 
@@ -55,6 +58,24 @@ models:
 """
 
 
+def _encoding_lines(source: Path) -> list[str]:
+    """Returns a config line with the source's likely encoding, unless it is UTF-8, and prints names that need it."""
+    for path in (path for path in (sorted(source.rglob("*.y*ml")) if source.is_dir() else [source]) if path.is_file()):
+        content = path.read_bytes()
+        try:
+            if not content.startswith(BINARY):
+                decode(path.name, content)
+        except Undecodable as error:
+            if not error.likely:
+                raise
+            text = decode_text(path.name, content, error.likely)
+            names = dict.fromkeys(cell.strip() for cell in re.findall(r"[^\r\n\t,;|:>\"]+", text) if not cell.isascii())
+            print(f"{path.name} is not UTF-8, and seems to be {error.likely}. If these look wrong, change `encoding`:")
+            print(*(f"  {name[:100]}" for name in islice(names, NAMES_SHOWN)), sep="\n")
+            return [f"encoding: {error.likely} # Guessed from the file's bytes."]
+    return []
+
+
 def _files_for(source: Path, kind: str | None, folder: Path) -> dict[str, str]:
     """Returns the config and any other files, by name. The source stays where it is, so that edits are found."""
     if not source.exists():
@@ -75,7 +96,7 @@ def _files_for(source: Path, kind: str | None, folder: Path) -> dict[str, str]:
         name=json.dumps(name if name not in ("", ALL) else "mine"),
         kind=kind,
         source=json.dumps(str(path), ensure_ascii=False),
-        keys="\n".join(f"    {line}" for line in found[kind].config_lines),
+        keys="\n".join(f"    {line}" for line in [*_encoding_lines(source), *found[kind].config_lines]),
     )
     return {DEFAULT: config, **{name: text for name, text in found[kind].files.items() if not (folder / name).exists()}}
 

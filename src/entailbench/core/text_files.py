@@ -9,50 +9,58 @@ from entailbench.core.errors import UserError
 
 _MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF32_BE: "utf-32", codecs.BOM_UTF8: "utf-8-sig"}
 _MARKS |= {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
-_BINARY = (b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1")
+BINARY = (b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1")
 
 
-def _encoding_of(content: bytes, otherwise: str) -> str:
+class Undecodable(UserError):
+    """A file is not in the encoding in which it was read. `likely` is the one that its bytes suggest, if any."""
+
+    def __init__(self, place: str, tried: str, content: bytes, is_source: bool) -> None:
+        import chardet
+
+        found = chardet.detect(
+            content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content), prefer_superset=True
+        )["encoding"]
+        self.likely = found.lower() if found and codecs.lookup(found).name != codecs.lookup(tried).name else None
+        fix = "Type it again, or save the file as UTF-8."
+        if is_source and self.likely and not content.startswith(tuple(_MARKS)):
+            fix = f"If the file is in {self.likely}, as it seems, set the suite's `encoding: {self.likely}`. If not, "
+            fix += "set the right one, or save the file as UTF-8."
+        super().__init__(f"{place} has a character that is not {tried.upper().removesuffix('-SIG')}. {fix}")
+
+
+def encoding_of(content: bytes, otherwise: str = "utf-8") -> str:
     return next((encoding for mark, encoding in _MARKS.items() if content.startswith(mark)), otherwise)
 
 
-def _is_windows_1252(content: bytes) -> bool:
-    """Says whether most of what is not ASCII is not UTF-8 either. Excel saves CSV so in Western Europe and America."""
-    text = content.decode("utf-8", errors="replace")
-    return len(re.findall("[^\x00-\x7f\ufffd]", text)) < text.count("\ufffd")
+def decode_text(name: str, content: bytes, encoding: str | None = None, *, is_source: bool = True) -> str:
+    """Decodes by the byte-order mark, or else by `encoding`, or else as UTF-8.
 
-
-def decode_leniently(content: bytes) -> str:
-    """Decodes the start of a file, for a guess at its kind."""
-    return content.decode(_encoding_of(content, "cp1252" if _is_windows_1252(content) else "utf-8"), errors="replace")
-
-
-def decode_text(name: str, content: bytes, encoding: str | None = None) -> str:
-    """Decodes by the byte-order mark, or else by `encoding`. With neither, a file is UTF-8 or Windows-1252."""
+    Only a suite's source has the config key `encoding`, so only then does an error name that key.
+    """
+    chosen = encoding_of(content, encoding or "utf-8")
     try:
-        return content.decode(chosen := _encoding_of(content, encoding or "utf-8"))
+        text = content.decode(chosen)
     except LookupError:
         raise UserError(f"{name} states an unknown encoding, {encoding}. Save it as UTF-8.") from None
     except UnicodeDecodeError as error:
-        if chosen == "utf-8" and not encoding and _is_windows_1252(content):
-            return decode_leniently(content)
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise UserError(
-            f"{name}, line {line} has a character that is not {chosen.upper().removesuffix('-SIG')}. Type it again, "
-            "or save the file as UTF-8, or give the suite's `encoding`."
-        ) from None
+        raise Undecodable(f"{name}, line {line}", chosen, content, is_source) from None
+    if "\n\0" in text or "\0\n" in text:  # UTF-16 with no mark is often valid UTF-8.
+        raise Undecodable(f"{name}, line 1", chosen, content, is_source)
+    return text
 
 
 def as_utf8(name: str, content: bytes, encoding: str | None) -> bytes:
     """Rewrites a text file that is in `encoding`. The byte-order mark overrides any declaration inside it."""
-    if not encoding or content.startswith(_BINARY):
+    if not encoding or content.startswith(BINARY):
         return content
     return decode_text(name, content, encoding).encode("utf-8-sig")
 
 
-def json_records(name: str, content: bytes) -> Iterator[tuple[str, object]]:
+def json_records(name: str, content: bytes, *, is_source: bool = True) -> Iterator[tuple[str, object]]:
     """Yields (place, record) from JSON Lines, a JSON list or a single object. The place is for error messages."""
-    text = decode_text(name, content)
+    text = decode_text(name, content, is_source=is_source)
     try:
         whole = json.loads(text)
     except (ValueError, RecursionError):

@@ -1,5 +1,6 @@
 """Finds a suite's source files: on disk if they are there, and by download only if not."""
 
+import gzip
 import hashlib
 import os
 import re
@@ -13,7 +14,7 @@ from typing import NamedTuple
 from entailbench.core.errors import UserError
 from entailbench.core.files import file_digest, replacing
 from entailbench.core.progress import log
-from entailbench.core.text_files import as_utf8, decode_leniently
+from entailbench.core.text_files import as_utf8, encoding_of
 from entailbench.validation.sections import Download
 
 DOWNLOAD_SECONDS = 60
@@ -93,11 +94,13 @@ def suffix_of(path: Path) -> str:
 
 
 def read_start(path: Path) -> str:
-    """Returns the file's first megabyte as text, or "" if the path is not a file."""
+    """Returns the file's first megabyte as text, for a guess at its kind. Returns "" if the path is not a file."""
     if not path.is_file():
         return ""
-    with path.open("rb") as file:
-        return decode_leniently(file.read(1_000_000))
+    with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file, suppress(OSError, EOFError):
+        start = file.read(1_000_000)
+        return start.decode(encoding_of(start), errors="replace")
+    return ""
 
 
 def language_lines(text: str) -> list[str]:

@@ -29,22 +29,35 @@ def tidy(cell: object) -> str:
     return " ".join(re.sub("[\x00\u200b\ufeff]", "", unicodedata.normalize("NFC", text)).split())
 
 
-def sheets_of(name: str, content: bytes, tidy: Callable[[object], str] = tidy) -> Iterator[Sheet]:
+def sheets_of(
+    name: str, content: bytes, tidy: Callable[[object], str] = tidy, *, is_source: bool = True
+) -> Iterator[Sheet]:
     """Yields each visible sheet of a workbook, or a text file split by each possible separator in turn."""
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise UserError(f"{name} is in Excel's old format, or has a password. Save it as plain xlsx or CSV.")
     if content.startswith(b"PK\x03\x04"):
         yield from _workbook_sheets(name, content, tidy)
         return
-    text = decode_text(name, content)
+    text = decode_text(name, content, is_source=is_source)
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     for separator in [one for one in ",;\t|" if one in text] or ",":
-        rows, fault = _parse_csv(text, separator, strict=False)
+        quoted = _with_double_quotes(text, separator)
+        rows, fault = _parse_csv(quoted, separator, strict=False)
         # A stray quotation mark swallows the rows after it, and a lenient reader does not mind.
         swallowing = (n for n, row in enumerate(rows, 1) if any("\n" in cell and separator in cell for cell in row))
-        if (number := next(swallowing, None)) and _parse_csv(text, separator, strict=True)[1]:
+        if (number := next(swallowing, None)) and _parse_csv(quoted, separator, strict=True)[1]:
             fault = f"row {number}: a quotation mark is not closed"
         yield Sheet(name, [[tidy(cell) for cell in row] for row in rows], fault, is_text=True)
+
+
+def _with_double_quotes(text: str, separator: str) -> str:
+    """If most lines have cells in single quotes, puts those in double quotes. An apostrophe inside one is kept."""
+    edge = re.escape(separator)
+    cell = re.compile(rf"(?m)(?<![^{edge}\r\n]) *'([^\r\n]{{0,2000}}?)' *(?={edge}|\r|$)")
+    lines = [line for line in text.splitlines() if line.strip(f"{separator} ")]
+    if re.search(rf'(?m)(^|{edge}) *"', text) or 2 * sum(bool(cell.search(line)) for line in lines) <= len(lines):
+        return text
+    return cell.sub(lambda found: '"' + found[1].replace("''", "'").replace('"', '""') + '"', text)
 
 
 def _parse_csv(text: str, separator: str, strict: bool) -> tuple[list[list[str]], str]:

@@ -7,6 +7,7 @@ import zlib
 
 from entailbench.core.errors import UserError
 from entailbench.core.text_files import decode_text
+from entailbench.sources.obo_graphs import as_obo
 
 RDF_XML, OWL_XML, TURTLE, JSON_LD = "RDF/XML", "OWL/XML", "Turtle", "JSON-LD"
 FUNCTIONAL, MANCHESTER, OBO = "OWL functional syntax", "Manchester syntax", "OBO"
@@ -18,6 +19,7 @@ PARSERS = {
     FUNCTIONAL: "org.coode.owlapi.functionalparser.OWLFunctionalSyntaxOWLParser",
     MANCHESTER: "org.coode.owlapi.manchesterowlsyntax.ManchesterOWLSyntaxOntologyParser",
 }
+OBO_GRAPHS = re.compile(r'(?s)\s*\{.{0,100000}?"graphs"\s*:\s*\[\s*\{')
 DEEPEST = 100
 LONGEST_ENTITY = 10_000
 MOST_BYTES = 300_000_000  # Once unzipped.
@@ -62,6 +64,8 @@ def sniff(name: str, text: str) -> tuple[str, str]:
         return FUNCTIONAL, text
     if re.match(r"(?:Prefix|Ontology):", body):
         return MANCHESTER, text
+    if OBO_GRAPHS.match(body):
+        return OBO, as_obo(name, text)
     if re.match(r"\{|\[\s*\{", body):
         return JSON_LD, text
     return TURTLE, text

@@ -38,7 +38,8 @@ def _prepare(node: yaml.Node, path: list[str], is_text: IsText, seen: set[tuple[
 
 def load_yaml(path: Path, is_text: IsText = lambda _: False) -> dict[str, Any]:
     try:
-        return _mapping(str(path), _parse(str(path), yaml.SafeLoader, path.read_bytes(), is_text))
+        text = decode_text(str(path), path.read_bytes(), is_source=False)
+        return _mapping(str(path), _parse(str(path), yaml.SafeLoader, text, is_text))
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}. Check the path.") from None
 
@@ -50,12 +51,12 @@ def parse_as_text(name: str, content: bytes) -> dict[str, Any]:
 
 def parse_tree(name: str, content: bytes) -> object:
     """Parses YAML as `parse_as_text` does, but allows a list at the top."""
-    return _parse(name, _TextLoader, content, lambda _: False)
+    return _parse(name, _TextLoader, decode_text(name, content), lambda _: False)
 
 
-def _parse(name: str, loader_class: type[yaml.SafeLoader], content: bytes, is_text: IsText) -> object:
+def _parse(name: str, loader_class: type[yaml.SafeLoader], text: str, is_text: IsText) -> object:
     try:
-        loader, tree = loader_class(decode_text(name, content)), None
+        loader, tree = loader_class(text), None
         if node := loader.get_single_node():
             _prepare(node, [], is_text, set())
             tree = loader.construct_document(node)

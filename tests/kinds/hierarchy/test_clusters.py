@@ -51,7 +51,7 @@ def test_every_gold_agrees_with_a_closure_by_matrix_powers(tree, extra, unlabell
 
 def test_a_sample_has_whole_clusters_of_every_family_and_a_larger_one_keeps_them():
     statements = read(APPLIANCES.read_bytes(), property="used for")
-    small, large = build(statements, sample=100)[0], build(statements, sample=200)[0]
+    small, large = (build(statements, sample=size, negatives="random")[0] for size in (100, 200))
     assert 88 < len(small) <= 100 and set(small.item_id) < set(large.item_id)
     sizes = small.groupby(["family", "group_id"]).size().groupby("family").agg(set).to_dict()
     assert sizes == {"edge": {4}, "negative": {4}, "inverse": {4}, "transitivity": {12}, "inheritance": {12}}

@@ -47,7 +47,7 @@ def review(project):
 
 def test_from_wrong_edges_to_their_repair(tmp_path, server):
     (tmp_path / "decisions.csv").write_text("")
-    project = project_with(MISFILED, tmp_path, server).run()
+    project = project_with(MISFILED, tmp_path, server, negatives="random").run()
     queue = review(project).set_index(["subject", "object"])
     assert sorted(queue.index) == [("steam mop", "oven"), ("stove", "cold storage appliance")]
     stove = queue.loc["stove", "cold storage appliance"]

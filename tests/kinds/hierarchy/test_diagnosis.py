@@ -79,9 +79,20 @@ def test_planted_edges_lead_the_review_queue(data, tmp_path):
     assert "<svg" in next(graph_pictures(presented(metrics, queues, items, scores).graph))
 
 
+def test_a_reminder_never_states_a_fact_that_its_cluster_asks():
+    statements = read(APPLIANCES.read_bytes())
+    items, _ = build(statements, negatives="random")
+    wording = Wording(hierarchy_of(statements, Settings(**settings()), 0), WORDING)
+    votes = votes_of(items, scored(items, items, "m", lambda model, prompt: "I cannot say."))
+    prompts = pd.DataFrame(reminder_prompts(wording, votes, 0)).merge(items, on="item_id", suffixes=("", "_before"))
+    assert prompts.prompt.str.contains("is filed under").mean() > 0.9
+    for item in prompts.itertuples():
+        assert not re.search(f'"{item.subject}" is (not )?filed under "{item.object}"', item.prompt)
+
+
 def test_the_queue_tells_a_wrong_model_from_a_wrong_graph_and_reminders_help_the_model(tmp_path):
     statements = read(APPLIANCES.read_text() + "=1+1 <b>,oven,\nquark,=1+1 <b>,\n")
-    items, _ = build(statements)
+    items, _ = build(statements, negatives="random", relation="kind_of")
     facts = {item.question: item for item in items.itertuples()}
 
     def reply(model, prompt):
@@ -90,7 +101,7 @@ def test_the_queue_tells_a_wrong_model_from_a_wrong_graph_and_reminders_help_the
         doubted = "=1+1 <b>" in item.path[:-1]
         return say(item.gold[0] == "true" and not unknown and not doubted)
 
-    wording = Wording(hierarchy_of(statements, Settings(**settings()), 0), WORDING)
+    wording = Wording(hierarchy_of(statements, Settings(**settings(relation="kind_of")), 0), WORDING)
     first_scores = {model: scored(items, items, model, reply) for model in ("good", "odd")}
     reminded = [
         scored(items, pd.DataFrame(reminder_prompts(wording, votes_of(items, own), 0)), model, reply)

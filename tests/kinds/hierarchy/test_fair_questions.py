@@ -52,7 +52,8 @@ def test_near_noes_are_close_relatives_and_balance_each_parent():
 
 
 def test_each_value_of_the_property_is_as_often_false_as_true():
-    items, _ = build(read(APPLIANCES.read_bytes(), property="used for"), property="used for", negatives="near")
+    text = APPLIANCES.read_text().replace("washing machine,\nwasher-dryer,", "washing machine; ")  # One concept.
+    items, _ = build(read(text, property="used for"), property="used for", own_values="add")
     shares = (items.gold.str[0] == "true")[items.predicate == "used for"].groupby(items.object).mean()
     assert len(shares) >= 5 and shares.eq(0.5).all()
     assert len(asked(items, "true", "edge")) == 35
@@ -60,8 +61,8 @@ def test_each_value_of_the_property_is_as_often_false_as_true():
 
 def test_no_guesser_beats_near_noes(tmp_path):
     (tmp_path / "big.txt").write_text(catalogue(3000))
-    small = settings(top="home appliance", property="used for")
-    suites = {"small": small | {"negatives": "near"}, "random": small}
+    small = settings(top="home appliance", property="used for", own_values="add", relation="kind_of")
+    suites = {"small": small, "random": small | {"negatives": "random"}}
     suites["big"] = settings(source="big.txt", negatives="near", sample=2000, relation="filed_under")
     InProcess(tmp_path, suites=suites, models={"yes": {"provider": "baseline", "strategy": "always_true"}}).run()
     audit = entailbench.load_audit(tmp_path).query("check in ['trained_guessers', 'shortcut_baselines']")

@@ -28,12 +28,11 @@ def workbook():
     "content",
     [
         PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
-        PLAIN.encode("cp1252"),
         "\n".join("\t".join(row) for row in [["child", "parent", "sells"], *ROWS]).encode("utf-16"),
         'sep=;\nCatalogue;;\n\n CHILD ; Parent;SELLS\ncafé ; SHOP;"coffee; cake"\n;;\nshop;business\nbar, pub;Shop;\n',
         workbook(),
     ],
-    ids=["bom", "cp1252", "utf-16 tabs", "untidy", "xlsx"],
+    ids=["bom", "utf-16 tabs", "untidy", "xlsx"],
 )
 def test_a_table_is_read_however_it_was_saved(content):
     source = read(content, property="sells")
@@ -52,7 +51,8 @@ def test_a_table_is_read_however_it_was_saved(content):
 def test_a_table_with_ids_gives_questions_that_use_the_names(content):
     statements = read(content, property="size")
     items, _ = build(statements, top="Tool")
-    assert set(zip(items.subject, items.subject_label, strict=True)) == {("1", "tool"), ("2", "saw"), ("3", "drill")}
+    ends = zip([*items.subject, *items.object], [*items.subject_label, *items.object_label], strict=True)
+    assert set(ends) == {("1", "tool"), ("2", "saw"), ("3", "drill")}
     assert len(statements.values) == 1
 
 
@@ -121,8 +121,12 @@ def test_a_fault_is_named(content, more, message):
         'wd:Q1 wdt:P279 wd:Q2 ; rdfs:label "hand saw"@en, "x"@mul . wd:Q2 rdfs:label "tool"@mul .',
     ],
 )
-def test_each_vocabulary_gives_the_same_question(triples):
-    assert build(read(TURTLE + triples, "a.ttl"))[0].question[0] == "Is a hand saw a kind of tool?"
+def test_each_vocabulary_gives_its_question(triples):
+    assert build(read(TURTLE + triples, "a.ttl"))[0].question[0] == (
+        'In a catalogue or classification, would "hand saw" be filed under "tool"?'
+        if "skos" in triples
+        else "Is a hand saw a kind of tool?"
+    )
 
 
 def test_cycles_and_unnamed_concepts_are_counted_and_never_shown():
@@ -159,7 +163,7 @@ def test_links_keep_their_type_and_can_be_left_out():
     ],
 )
 def test_articles_suit_the_noun(row, question):
-    assert build(read(f"child,parent\n{row}"))[0].question[0] == question
+    assert build(read(f"child,subclass of\n{row}", columns={"parent": "subclass of"}))[0].question[0] == question
 
 
 def test_names_that_look_like_nulls_numbers_or_ids_are_kept():

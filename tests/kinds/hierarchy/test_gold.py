@@ -15,7 +15,8 @@ SOME_ACORN = "[ a owl:Restriction ; owl:onProperty :bears ; owl:someValuesFrom :
 
 
 def denied(triples, **more):
-    return asked(build(read(PREFIXES + triples, "a.ttl"), **more)[0], "false")
+    source = read(PREFIXES + triples, "a.ttl")
+    return set().union(*(asked(build(source, negatives=one, **more)[0], "false") for one in ("near", "random")))
 
 
 def test_the_plain_source_denies_that_an_oak_is_a_tree():
@@ -43,7 +44,7 @@ def test_what_the_source_entails_is_never_denied(more):
 
 def test_an_import_forbids_a_no_and_a_missing_one_is_named(tmp_path):
     (tmp_path / "main.ttl").write_text(f"{PREFIXES} <urn:x:main> owl:imports <http://e.org/core> . {TREES}")
-    suite = settings(source=str(tmp_path / "main.ttl"))
+    suite = settings(source=str(tmp_path / "main.ttl"), negatives="random")
     source = read((tmp_path / "main.ttl").read_text(), suite["source"])
     assert [case for _, case in source.warnings] == ["http://e.org/core"]
     (tmp_path / "b.ttl").write_text(f"{PREFIXES} <http://e.org/core> a owl:Ontology . :Oak rdfs:subClassOf :Tree .")
@@ -51,17 +52,40 @@ def test_an_import_forbids_a_no_and_a_missing_one_is_named(tmp_path):
     assert ("oak", "tree") not in pairs and ("fern", "moss") in pairs
 
 
+def test_no_no_is_asked_that_a_missing_import_could_make_a_yes():
+    theirs = TREES + ":Birch rdfs:subClassOf <http://core.org/Wood> . :Elm rdfs:subClassOf <http://core.org/Tall> ."
+    theirs += '<http://core.org/Wood> rdfs:label "wood" . <http://core.org/Tall> rdfs:label "tall" .'
+    doubtful = {("birch", "tall"), ("elm", "wood"), ("wood", "tall"), ("tall", "wood")}
+    assert denied(theirs) & doubtful
+    found = denied(theirs + "<urn:x:main> owl:imports <http://core.org/> .")
+    assert found and not found & doubtful
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        ":isA rdfs:subPropertyOf skos:broader . :Oak :isA :Tree .",
+        ":isA rdfs:subPropertyOf :up . :up owl:equivalentProperty rdfs:subClassOf . :Oak :isA :Tree .",
+        ":has owl:inverseOf :isA . :isA rdfs:subPropertyOf skos:broader . :Tree :has :Oak .",
+        ":Oak <http://purl.org/iso25964/skos-thes#broaderGeneric> :Tree .",
+    ],
+)
+def test_a_property_that_implies_broader_gives_an_edge(more):
+    items, _ = build(read(PREFIXES + TREES + more, "a.ttl"))
+    assert ("oak", "tree") in asked(items, "true", "edge") and ("tree", "oak") not in asked(items, "true")
+
+
 def test_owl_syntaxes_that_are_not_rdf_are_read():
     axioms = "SubClassOf(:Oak :Plant) SubClassOf(:Tree :Plant) SubClassOf(:Fern :Plant) "
     axioms += "SubClassOf(ObjectUnionOf(:Oak :Elm) :Tree)"
-    items, counts = build(read(document(axioms), "a.ofn"))
+    items, counts = build(read(document(axioms), "a.ofn"), negatives="random")
     assert ("oak", "plant") in asked(items, "true") and ("oak", "tree") not in asked(items, "false")
     assert counts["noes that HermiT confirmed"] >= len(asked(items, "false")) > 3
 
 
 def test_concepts_that_match_exactly_are_one():
     items, _ = build(read(PREFIXES + TREES + ":Oak skos:exactMatch :Tree, <http://other.org/Eiche> .", "a.ttl"))
-    assert set(items.subject_label) == {"oak", "fern", "moss", "plant"}
+    assert {*items.subject_label, *items.object_label} == {"oak", "fern", "moss", "plant"}
 
 
 def test_a_transitive_link_is_an_edge_only_if_no_chain_gives_it():
@@ -97,21 +121,30 @@ def values_asked(column, cells, gold="true", **more):
     return asked(items[items.predicate == column], gold), [step for step in counts if "own values" in step]
 
 
-@pytest.mark.parametrize(("column", "cells"), [("Taxed", ["no", "yes"]), ("tax class", ["reduced", "standard"])])
-def test_a_concepts_own_value_of_an_attribute_holds(column, cells):
-    found, notes = values_asked(column, cells)
-    assert found == {("Food", cells[0]), ("Rice", cells[0]), ("Sweets", cells[1]), ("Fudge", cells[1])}
-    assert "`own_values: replace` confirms that" in notes[0]
-    assert ("Fudge", cells[0]) in values_asked(column, cells, own_values="add")[0]
+@pytest.mark.parametrize("negatives", ["near", "random"])
+@pytest.mark.parametrize(("column", "cells"), [("Taxed", ["no", "yes"]), ("used for", ["eating", "gifts"])])
+def test_a_clash_of_values_is_asked_only_if_the_config_settles_it(column, cells, negatives):
+    def found(gold, **keys):
+        return values_asked(column, cells, gold, negatives=negatives, **keys)[0]
+
+    clashes = {("Sweets", cells[0]), ("Fudge", cells[0])}
+    assert found("true") and clashes.isdisjoint(found("true") | found("false"))
+    assert "until `own_values`" in values_asked(column, cells)[1][0]
+    assert clashes.isdisjoint(found("true", own_values="replace")) and clashes.isdisjoint(
+        found("false", own_values="add")
+    )
 
 
-def test_values_of_a_relation_add_up_unless_the_config_says_otherwise():
-    assert ("Fudge", "eating") in values_asked("used for", ["eating", "gifts"])[0]
-    assert ("Fudge", "eating") not in values_asked("used for", ["eating", "gifts"], own_values="replace")[0]
+def test_own_values_add_to_inherited_ones_or_replace_them():
+    cells = ["eating", "gifts"]
+    replaced = {("Food", "eating"), ("Rice", "eating"), ("Sweets", "gifts"), ("Fudge", "gifts")}
+    assert values_asked("use", cells, negatives="random", own_values="replace")[0] == replaced
+    added = values_asked("use", cells, negatives="random", own_values="add")[0]
+    assert added == replaced | {("Sweets", "eating"), ("Fudge", "eating")}
 
 
 def test_a_value_is_denied_only_of_concepts_that_have_another():
-    items, _ = build(read(APPLIANCES.read_bytes(), property="used for"), property="used for", negatives="near")
+    items, _ = build(read(APPLIANCES.read_bytes(), property="used for"), property="used for", own_values="add")
     found = asked(items[items.predicate == "used for"], "false")
     assert len(found) > 10 and not {name for name, _ in found} & {"dishwasher", "humidifier", "kitchen appliance"}
     assert found.isdisjoint({("oven", "cooking"), ("cooking appliance", "baking"), ("washing machine", "drying")})

@@ -21,7 +21,8 @@ CORRELATED_BY = {
 
 @pytest.fixture(scope="module")
 def items():
-    return build(read(APPLIANCES.read_bytes(), property="used for"), top="home appliance")[0]
+    source = read(APPLIANCES.read_bytes(), property="used for")
+    return build(source, top="home appliance", negatives="random", own_values="add")[0]
 
 
 def trials(rng, items, unit, model):

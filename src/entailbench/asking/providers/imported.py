@@ -38,7 +38,7 @@ class _Line(BaseModel):
 
 
 def _read_lines(path: Path) -> Iterator[tuple[str, _Line]]:
-    for place, record in json_records(str(path), path.read_bytes()):
+    for place, record in json_records(str(path), path.read_bytes(), is_source=False):
         try:
             yield place, _Line.model_validate(record)
         except ValidationError as failure:

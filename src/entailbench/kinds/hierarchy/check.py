@@ -42,12 +42,13 @@ def check_hierarchy(suite: Settings, sources: SourceReader) -> str:
     present = [name for name in suite.decisions if Path(name).is_file()]
     for name in sorted(set(suite.decisions) - set(present)):
         log.warning("`decisions` names %s, which does not exist yet.", name)
-    decided = Curation(source, read_decisions(sources.read(present), None), hierarchy.names).rows("")
+    decided = Curation(source, read_decisions(SourceReader().read(present), None), hierarchy.names).rows("")
     counts.warn(
         "decisions whose names match no concept", [row["place"] for row in decided if row["state"] == UNMATCHED]
     )
     tops = [hierarchy.names[concept] for concept, parents in hierarchy.parents.items() if not parents]
     links = counted(hierarchy.graph.number_of_edges(), "link")
     lines = [f"{counted(len(hierarchy.names), 'concept')} and {links}, under {some_of(tops)}"]
+    lines.append(f"A link means `{hierarchy.relation}`.")
     lines += [f"The layout of {layout}." for layout in source.layouts]
     return "\n      ".join([*lines, "The top of the tree:", *_top_of_tree(hierarchy)])

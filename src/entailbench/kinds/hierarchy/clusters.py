@@ -87,7 +87,7 @@ def draw_clusters(rules: Rules, seed: int) -> Iterator[Cluster]:
     hierarchy = rules.hierarchy
 
     def transitive(concept: str) -> list[Cluster]:
-        parents = hierarchy.parents[concept]
+        parents = hierarchy.sure_parents[concept]
         between = {far: near for near in parents for far in hierarchy.ancestors(near) if far not in parents}
         return [
             Cluster(TRANSITIVITY, (under(concept, near), under(near, far), under(concept, far)))

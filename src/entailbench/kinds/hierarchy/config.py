@@ -27,13 +27,15 @@ class Endpoint(Section):
 
 class Columns(Section):
     child: Text | None = None
-    parent: Text | None = None
+    parent: Several[Text] | None = None
     label: Text | None = None
     path: Text | None = None
     code: Text | None = None
     tiers: Annotated[list[Text], Field(min_length=2)] | None = None
     children: Text | None = None
     """In JSON or YAML, the key under which a record holds its children."""
+    ignore: Several[Text] | None = None
+    """Columns that hold no concept and no link, whatever they look like."""
 
 
 def _one_or_many(value: object) -> object:
@@ -69,8 +71,11 @@ class Settings(Suite):
     layout: Literal["parents", "paths", "tiers", "codes", "outline"] | None = None
     columns: Columns = Columns()
     separator: str | None = None
-    relation: Literal["kind_of", "filed_under", "part_of"] = "kind_of"
-    negatives: Literal["random", "near"] = "random"
+    code_lengths: Several[Count] | None = None
+    """For codes that are padded with zeros: how many digits count at each level, such as `[2, 3, 4]`."""
+    relation: Literal["kind_of", "filed_under", "part_of"] | None = None
+    """What a link means. By default it is what the source says, and `filed_under` if the source does not say."""
+    negatives: Literal["random", "near"] = "near"
     families: Several[Family] = list(get_args(Family))
     decisions: Names = []
     refresh: Text | None = None

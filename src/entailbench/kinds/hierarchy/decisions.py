@@ -55,7 +55,9 @@ def read_decisions(files: Sequence[SourceFile], suite: str | None) -> list[Decis
 
     found: list[Decision] = []
     for name, content in (file for file in files if file.content.strip()):
-        if not (tables := [table for sheet in sheets_of(name, content) for table in tables_under(sheet, is_header)]):
+        sheets = sheets_of(name, content, is_source=False)
+        tables = [table for sheet in sheets for table in tables_under(sheet, is_header)]
+        if not tables:
             raise UserError(f"{name} has no header row. Start it with the line: {HEADER.strip()}")
         found += (decision for table in tables for decision in _decisions_in(table, suite))
     return found

@@ -7,7 +7,7 @@ from typing import Self
 from entailbench.core.errors import UserError
 from entailbench.core.funnel import Funnel
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
-from entailbench.kinds.hierarchy.statements import SUBCLASS, Statements
+from entailbench.kinds.hierarchy.statements import SUBCLASS, UNKNOWN_LINKS, Statements
 from entailbench.logic.hermit.reasoner import HermiT, Undecided, denials
 from entailbench.logic.owl import terms
 from entailbench.logic.owl.modules import Modules
@@ -23,6 +23,7 @@ class Denials:
     def __init__(self, hierarchy: Hierarchy, source: Statements) -> None:
         self._hierarchy, self._source, self._hermit = hierarchy, source, HermiT(SECONDS)
         self._verdicts: dict[tuple[str, str], bool] = {}
+        self._subjects: dict[tuple[str, str], str] = {}
         self._dropped: dict[str, list[str]] = defaultdict(list)
         self._failures, self._cause = 0, ""
 
@@ -33,12 +34,18 @@ class Denials:
         self._hermit.__exit__(*error)
 
     def allow(self, child: str, parent: str) -> bool:
-        """Says whether nothing in the source puts `child` under `parent`, or a namesake of one under the other's."""
+        """Says whether nothing in the source puts `child` under `parent`, or a namesake of one under the other's.
+
+        It also refuses a no that the brackets in the parent's name give away, or that reads the same as an earlier one.
+        """
+        label, names = self._hierarchy.labels[child].casefold(), self._hierarchy.names
+        brackets = names[parent].casefold().removeprefix(self._hierarchy.labels[parent].casefold())
+        if label in brackets or self._subjects.setdefault((label, parent), child) != child:
+            return False
         if (child, parent) not in self._verdicts:
             fault = self._fault(child, parent)
             self._verdicts[child, parent] = not fault
             if fault:
-                names = self._hierarchy.names
                 self._dropped[fault].append(f"{names[child]} under {names[parent]}")
         return self._verdicts[child, parent]
 
@@ -67,7 +74,11 @@ class Denials:
     def _ontology(self) -> tuple[Ontology, Modules]:
         """The source's axioms, with its SKOS links and identities as subclass axioms."""
         links = {edge[:2] for edge in self._source.edges if edge[2] == SUBCLASS} | self._source.implied
-        axioms = {terms.Fact(a, terms.SUBCLASS, b).axiom() for a, b in links if not terms.is_reserved(b)}
+        axioms = {
+            terms.Fact(a, terms.SUBCLASS, b).axiom()
+            for a, b in links
+            if not terms.is_reserved(b) and UNKNOWN_LINKS not in (a, b)
+        }
         ontology = Ontology(sorted(axioms | set(map(terms.from_json, self._source.axioms))))
         return ontology, Modules(ontology)
 

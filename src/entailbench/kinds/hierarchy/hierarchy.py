@@ -12,7 +12,7 @@ from entailbench.core import seeds
 from entailbench.core.errors import UserError
 from entailbench.core.funnel import Funnel
 from entailbench.kinds.hierarchy.config import Settings
-from entailbench.kinds.hierarchy.naming import distinct_names
+from entailbench.kinds.hierarchy.naming import distinct_names, without_ancestors
 from entailbench.kinds.hierarchy.statements import ENTITY, TWO_PARENTS, Statements, local_name
 
 MOST_SUSPECTS, NEARLY_THE_SAME = 10, 0.85
@@ -85,6 +85,7 @@ class Hierarchy:
 
     `names` lacks any concept that has no name of its own, is deprecated, or is merged with another. Such a concept is
     never asked about, but its links still count. `values` has each named concept's own values of `property`.
+    An `ambiguous` concept's name may mean another too. Its own edges are asked, but nothing is deduced from them.
     """
 
     def __init__(self, source: Statements, settings: Settings, seed: int, counts: Funnel) -> None:
@@ -117,9 +118,11 @@ class Hierarchy:
             leaves = [node for node in graph if node in labels and not graph.in_degree(node)]
             leaves.sort(key=lambda leaf: seeds.digest("leaves", seed, leaf))
             selected = _reachable(graph, leaves[: settings.leaves])
-        self.names = self._usable_names(selected, source.retired, counts)
         self.ambiguous = {case for step, case in source.warnings if step == TWO_PARENTS}
-        self.relation = settings.relation
+        labels |= without_ancestors(labels, graph)
+        self.names = self._usable_names(selected, source.retired, counts)
+        self.ambiguous |= {concept for concept, name in self.names.items() if name != labels[concept]}
+        self.relation = settings.relation or source.relation
         self.property = source.notes.get("property")
         self.property_label = settings.property_label or labels.get(self.property or "")
         self.values: dict[str, list[str]] = defaultdict(list)
@@ -142,7 +145,8 @@ class Hierarchy:
             "deprecated concepts, not asked about", [f"{n} ({labels.get(n)})" for n in sorted(selected & retired)]
         )
         counts.warn("concepts with no label, not asked about", sorted(selected - retired - set(names)))
-        self._cycles = [sorted(c) for c in nx.strongly_connected_components(self.graph) if len(c) > 1 and c & selected]
+        sure = self.graph.subgraph(set(self.graph) - self.ambiguous) if self.ambiguous else self.graph
+        self._cycles = [sorted(c) for c in nx.strongly_connected_components(sure) if len(c) > 1 and c & selected]
         counts.warn("cycles, each merged into one concept", sorted(" = ".join(cycle) for cycle in self._cycles))
         for cycle in self._cycles:
             for other in sorted((node for node in cycle if node in names), key=lambda node: node not in self.tops)[1:]:
@@ -151,7 +155,7 @@ class Hierarchy:
 
     @cached_property
     def parents(self) -> dict[str, list[str]]:
-        """Maps each named concept to its nearest named ancestors. These links form no cycle."""
+        """Maps each named concept to its nearest named ancestors."""
         cycle_of = {node: cycle for cycle in self._cycles for node in cycle}
         found = {}
         for concept in self.names:
@@ -162,20 +166,28 @@ class Hierarchy:
                     if parent not in seen:
                         seen.add(parent)
                         named = next((one for one in cycle_of.get(parent, [parent]) if one in self.names), concept)
-                        if named == concept:
-                            queue.append(parent)
-                        else:
+                        if named != concept:
                             nearest.add(named)
+                        elif parent not in self.ambiguous:
+                            queue.append(parent)
             found[concept] = sorted(nearest)
         return found
 
+    @cached_property
+    def sure_parents(self) -> dict[str, list[str]]:
+        """The `parents` from which something may be deduced. These links form no cycle."""
+        return {concept: [] if concept in self.ambiguous else own for concept, own in self.parents.items()}
+
     def ancestors(self, concept: str) -> list[str]:
-        return sorted(_reachable(self.parents, self.parents[concept]))
+        return sorted(_reachable(self.sure_parents, self.sure_parents[concept]))
 
     def path(self, start: str, end: str) -> list[str]:
-        """Returns a shortest path of the source's edges, or an empty list."""
+        """Returns a shortest path of the source's edges that passes no ambiguous concept, or an empty list."""
+        graph = self.graph
+        if self.ambiguous:
+            graph = nx.subgraph_view(graph, filter_node=lambda node: node in (start, end) or node not in self.ambiguous)
         try:
-            return nx.shortest_path(self.graph, start, end)
+            return nx.shortest_path(graph, start, end)
         except nx.NetworkXNoPath:
             return []
 
@@ -201,8 +213,11 @@ class Hierarchy:
         found = defaultdict(list)
         for node in self.graph:
             if node in self.labels:
-                found[self.labels[node].casefold()].append(node)
+                found[self._bare_label(node)].append(node)
         return found
+
+    def _bare_label(self, node: str) -> str:
+        return re.sub(r"(?<=.) ?[(\[][^()\[\]]*[)\]]$", "", self.labels[node]).casefold()
 
     def possible_ancestors(self, *concepts: str) -> set[str]:
         """Returns the concepts with all that they are under, even by an import or a mapping."""
@@ -210,7 +225,7 @@ class Hierarchy:
 
     def may_be_under(self, child: str, parent: str) -> bool:
         """Says whether any concept that has the label of `child` is under any that has the label of `parent`."""
-        children, parents = (self._namesakes[self.labels[end].casefold()] for end in (child, parent))
+        children, parents = (self._namesakes[self._bare_label(end)] for end in (child, parent))
         return not self.possible_ancestors(*children).isdisjoint(parents)
 
     @cached_property

@@ -76,7 +76,7 @@ def cluster_items(
             "context": "",
             "gold": ["true" if cluster.holds else "false"],
             "stated": ["false"],  # The questions are closed-book.
-            "subject_label": wording.name(fact.subject),
+            "subject_label": wording.subject_name(fact.subject),
             "object_label": wording.name(fact.object),
             "predicate_label": hierarchy.relation.replace("_", " ")
             if fact.predicate == SUBCONCEPT

@@ -1,5 +1,6 @@
 """Gives each concept a name that means no other, or says why it has none."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
@@ -9,6 +10,17 @@ from entailbench.core.funnel import Funnel
 from entailbench.kinds.hierarchy.statements import ENTITY
 
 MOST_QUALIFIERS = 6
+
+
+def without_ancestors(labels: Mapping[str, str], graph: "nx.DiGraph[str]") -> dict[str, str]:
+    """Returns "Mercury" for a concept that is labelled "Mercury (planet)" and lies under "planet", and so on."""
+    found = {}
+    for node in graph:
+        if bracketed := re.fullmatch(r"(.+?) ?[(\[]([^()\[\]]+)[)\]]", labels.get(node, "")):
+            above = {labels.get(one, "").casefold().removesuffix("s") for one in nx.descendants(graph, node)}
+            if bracketed[2].casefold().removesuffix("s") in above:
+                found[node] = bracketed[1]
+    return found
 
 
 def _told_apart(namesakes: Sequence[str], graph: "nx.DiGraph[str]", labels: Mapping[str, str]) -> dict[str, str]:

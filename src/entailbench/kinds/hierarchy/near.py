@@ -98,7 +98,7 @@ class _Noes:
 
     def _looks(self, subject: str, target: str) -> int:
         """Says whether the subject's name has a word of the target's (2), only one of its parents' (1), or neither."""
-        name, parents = self._names[subject], self._rules.hierarchy.parents[subject]
+        name, parents = self._rules.hierarchy.labels[subject], self._rules.hierarchy.parents[subject]
         if share_a_word(name, self._names[target]):
             return 2
         return int(any(share_a_word(name, self._names[parent]) for parent in parents))
@@ -157,6 +157,18 @@ class _Noes:
                 return [Cluster(EDGE, (edge,)), Cluster(NEGATIVE, (other,))]
         return []
 
+    def about_subject(self, yes: Fact) -> Match:
+        """For an object that can have no no, such as the only top: puts the subject under a sibling, or above it."""
+        siblings = islice(self.relatives.of(yes.subject, SIBLING), SPARE_RELATIVES)
+        tries = chain(
+            ((under(yes.subject, one), SIBLING) for one in siblings), [(under(yes.object, yes.subject), PARENT)]
+        )
+        for no, kinship in tries if yes.predicate == SUBCONCEPT else ():
+            if (kinship == SIBLING or INVERSE in self._rules.families) and self._is_usable(no, kinship):
+                self._used[no.subject].add(no)
+                return [Cluster(INVERSE if kinship == PARENT else NEGATIVE, (no,))]
+        return []
+
     def match(self, cluster: Cluster, is_strict: bool) -> Match | None:
         """Returns the cluster with its noes, or None. A strict no is near, and has the looks of its yes."""
         taken: list[tuple[Cluster, deque[str]]] = []
@@ -175,9 +187,9 @@ def _chains(rules: Rules, edges: Sequence[tuple[str, str]], seed: int) -> Iterat
     """Yields chains A, B, C, in which C is a few levels above B."""
     hierarchy = rules.hierarchy
     for child, middle in shuffled(edges, TRANSITIVITY, seed):
-        above, generation = [], [middle]
+        above, generation = [], [] if child in hierarchy.ambiguous else [middle]
         for _ in range(HIGHEST_ANCESTOR):
-            generation = [p for one in generation if one not in hierarchy.ambiguous for p in hierarchy.parents[one]]
+            generation = [p for one in generation for p in hierarchy.sure_parents[one]]
             above += (generation := list(dict.fromkeys(generation))[:SPARE_RELATIVES])
         for far in shuffled(set(above) - set(hierarchy.parents[child]), TRANSITIVITY, seed, child):
             yield Cluster(TRANSITIVITY, (under(child, middle), under(middle, far), under(child, far)))
@@ -187,9 +199,7 @@ def _heirs(rules: Rules, seed: int) -> Iterator[Cluster]:
     hierarchy, link = rules.hierarchy, str(rules.hierarchy.property)
     for concept in shuffled(hierarchy.names, INHERITANCE, seed) if hierarchy.values else ():
         for value, owner in rules.inheritance.inherited(concept).items():
-            if hierarchy.ambiguous.isdisjoint(hierarchy.path(concept, owner)[1:-1]):
-                facts = (under(concept, owner), Fact(owner, link, value), Fact(concept, link, value))
-                yield Cluster(INHERITANCE, facts)
+            yield Cluster(INHERITANCE, (under(concept, owner), Fact(owner, link, value), Fact(concept, link, value)))
 
 
 class _Sampler:
@@ -224,7 +234,9 @@ class _Sampler:
             yield found + twin
 
     def rest(self) -> Iterator[Match]:
-        return (self._noes.match(cluster, False) or [cluster] for cluster in self.left_over)
+        for cluster in self.left_over:
+            found = self._noes.match(cluster, False)
+            yield found or [cluster, *(no for fact in cluster.facts for no in self._noes.about_subject(fact))]
 
 
 def draw_matches(rules: Rules, seed: int) -> Iterator[Match]:

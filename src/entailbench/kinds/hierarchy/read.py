@@ -8,6 +8,7 @@ from entailbench.core.errors import UserError
 from entailbench.core.files import replacing
 from entailbench.core.funnel import Funnel
 from entailbench.core.progress import log
+from entailbench.core.text_files import decode_text
 from entailbench.kinds.hierarchy.config import TABLE_FILE, TREE_FILE, Endpoint, Settings
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
 from entailbench.kinds.hierarchy.reading.layouts import read_layout
@@ -15,11 +16,13 @@ from entailbench.kinds.hierarchy.sparql import pull, snapshot_path
 from entailbench.kinds.hierarchy.statements import Statements
 from entailbench.results import tables
 from entailbench.sources.files import SourceFile, SourceReader
+from entailbench.sources.syntax import OBO_GRAPHS
 
 
 def _is_rdf(name: str, content: bytes) -> bool:
     if TREE_FILE.search(name):
-        return bool(re.search(rb'"@(context|id|graph)"', content))
+        text = decode_text(name, content)
+        return bool(re.search('"@(context|id|graph)"', text) or OBO_GRAPHS.match(text))
     return not (content.startswith(b"PK") or TABLE_FILE.search(name))
 
 

@@ -22,16 +22,16 @@ def recognize(path: Path) -> Recognition:
         certainty = BY_NAME
     else:
         certainty = BY_CONTENT if _WIKIDATA.search(text) or _SKOS.search(text) else UNLIKELY
-    has_headings = is_tree or TABLE_FILE.search(path.name) or _SKOS.search(text)
     lines = [
         *([] if is_tree or TABLE_FILE.search(path.name) else language_lines(text)),
-        f"relation: {'filed_under' if has_headings else 'kind_of'} # A link means kind_of, part_of or filed_under.",
-        "negatives: near # Each yes is matched with a no about a close relative.",
         "sample: 2000 # The most questions. Remove it to ask about every edge.",
         "decisions: decisions.csv # Your verdicts on the rows of results/review.csv.",
+        "# relation: kind_of # Or part_of or filed_under, if the links mean another than `entailbench check` shows.",
         "# families: [edge] # Asks only about the source's own edges.",
         "# top: [the branches to ask about]",
         "# property: a column or property whose values are inherited",
         "# layout: parents # Or paths, tiers, codes or outline, if `entailbench check` shows the wrong one.",
     ]
-    return Recognition(certainty, lines, {"decisions.csv": HEADER})
+    return Recognition(
+        certainty, lines, {"decisions.csv": f"\ufeff{HEADER}"}
+    )  # With that mark, Excel saves it as UTF-8 again.

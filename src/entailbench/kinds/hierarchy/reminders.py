@@ -15,17 +15,26 @@ MOST_MISSED_FACTS = 30
 
 
 def reminder_prompts(wording: Wording, votes: pd.DataFrame, seed: int) -> Iterator[Row]:
-    """Yields the held-out clusters' prompts, each with missed facts about its concepts. `votes` are one run's."""
+    """Yields the held-out clusters' prompts, each with missed facts about its concepts. `votes` are one run's.
+
+    Two clusters can share a fact, and a prompt never states one that its own cluster asks.
+    """
+
+    def sentences(rows: pd.DataFrame) -> list[str]:
+        facts = map(Fact, rows["subject"], rows["predicate"], rows["object"])
+        return list(map(wording.statement, facts, rows["holds"]))
+
     is_held_out = votes["group_id"].map(lambda group: seeds.digest("held out", seed, group) < "8").astype(bool)
     missed: dict[str, set[str]] = defaultdict(set)
-    for row in votes[~is_held_out & (votes["score"] < 1)].to_dict("records"):
-        sentence = wording.statement(Fact(row["subject"], row["predicate"], row["object"]), row["holds"])
-        for concept in (row["subject"], row["object"]):
+    wrong = votes[~is_held_out & (votes["score"] < 1)]
+    for sentence, *ends in zip(sentences(wrong), wrong["subject"], wrong["object"], strict=True):
+        for concept in ends:
             missed[concept].add(sentence)
     for _, cluster in votes[is_held_out].groupby("group_id"):
         concepts = {*cluster["subject"], *cluster["object"]}
         # A concept near the top is in most facts, so the other concepts' facts come first.
         near = [fact for c in sorted(concepts, key=lambda c: (len(missed[c]), c)) for fact in sorted(missed[c])]
-        facts = sorted(list(dict.fromkeys(near))[:MOST_MISSED_FACTS])
+        asked = set(sentences(cluster))
+        facts = sorted([fact for fact in dict.fromkeys(near) if fact not in asked][:MOST_MISSED_FACTS])
         for item_id, question in zip(cluster["item_id"], cluster["question"], strict=True):
             yield {"item_id": item_id, **wording.prompts(question, facts), **yes_no_fields()}

@@ -12,17 +12,22 @@ from entailbench.results import tables
 
 ENTITY, DIRECT = "http://www.wikidata.org/entity/", "http://www.wikidata.org/prop/direct/"
 SUBCLASS, INSTANCE = "subclass", "instance"
+KIND_OF, PART_OF, FILED_UNDER = "kind_of", "part_of", "filed_under"
 WIKIDATA_LINKS = {DIRECT + "P279": SUBCLASS, DIRECT + "P31": INSTANCE}
 STATEMENTS = tables.schema(kind=tables.TEXT, subject=tables.TEXT, object=tables.TEXT)
 TWO_PARENTS = (
-    "names with different parents in different rows, each taken as one concept (if it is two concepts, give the table "
-    "ids or write the parents as paths; if it is one, put its parents in one cell, with ; between them)"
+    "names with different parents in different rows, through which nothing is deduced (if it is two concepts, give the "
+    "table ids or write the parents as paths; if it is one, put its parents in one cell, with ; between them)"
 )
+UNKNOWN_LINKS = "urn:entailbench:missing-import"  # Stands in `implied` for whatever an import that is missing may say.
 
 
 @dataclass
 class Statements:
-    """`edges` are (child, parent, link), `values` are (concept, value), and `notes` may have "property" and "date"."""
+    """`edges` are (child, parent, link), and `values` are (concept, value).
+
+    `notes` may have "property", "date", "languages" and "relation".
+    """
 
     edges: set[tuple[str, str, str]] = field(default_factory=set)
     labels: dict[str, str] = field(default_factory=dict)
@@ -37,6 +42,16 @@ class Statements:
 
     def warn(self, step: str, cases: Iterable[str]) -> None:
         self.warnings.update((step, case) for case in cases)
+
+    @property
+    def relation(self) -> str:
+        """What the source says that its links mean. A pull has no such note, since Wikidata's links are is-a."""
+        return self.notes.get("relation", KIND_OF)
+
+    def note_relation(self, relation: str) -> None:
+        """Records what some of the links mean. If others mean something else, all count as `filed_under`."""
+        if self.notes.setdefault("relation", relation) != relation:
+            self.notes["relation"] = FILED_UNDER
 
     def _rows(self) -> Iterator[tuple[str, str, str]]:
         yield from ((link, child, parent) for child, parent, link in self.edges)

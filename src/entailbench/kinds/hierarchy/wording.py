@@ -43,6 +43,10 @@ class Wording:
     def name(self, entity: str) -> str:
         return self._hierarchy.names.get(entity) or self._hierarchy.value_names[entity]
 
+    def subject_name(self, concept: str) -> str:
+        """Returns the name without the parents that tell it from its namesakes, since those would give the answer."""
+        return self._hierarchy.labels[concept]
+
     def _is_uncounted(self, entity: str) -> bool:
         """Says whether the entity takes no article: it is a mass noun, an instance ("jazz") or under one ("bebop")."""
         hierarchy = self._hierarchy
@@ -63,9 +67,8 @@ class Wording:
             not (is_mass(name) or may_be_mass(name)) and is_english_word(head_of(name)) for name in names
         )
 
-    def _name_slots(self, letter: str, entity: str) -> dict[str, str]:
+    def _name_slots(self, letter: str, entity: str, name: str) -> dict[str, str]:
         """Returns the name with and without articles. Plurals and headings are quoted, so as to fit any sentence."""
-        name = self.name(entity)
         head = head_of(name).lower()
         is_many = (
             is_plural(name)
@@ -79,7 +82,8 @@ class Wording:
 
     def slots(self, fact: Fact) -> dict[str, str]:
         """Returns the values that fill a template about the fact: `x` is its subject, and `y` is its object."""
-        values = self._name_slots("x", fact.subject) | self._name_slots("y", fact.object)
+        values = self._name_slots("x", fact.subject, self.subject_name(fact.subject))
+        values |= self._name_slots("y", fact.object, self.name(fact.object))
         if fact.predicate == SUBCONCEPT:
             return values
         if re.fullmatch(r"(is )?(made|composed) (of|from)|consists of", self._property):  # These take a material.

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from entailbench.core.part import Part
-from entailbench.core.text_files import decode_text
 from entailbench.kinds.kind import BY_NAME, UNLIKELY, Kind, Recognition
 from entailbench.kinds.rules.config import DECISION, SUFFIXES, Settings
-from entailbench.sources.files import SourceReader, suffix_of
+from entailbench.sources.files import SourceReader, read_start, suffix_of
 from entailbench.wording.templates import Templates, templates_path
 
 if TYPE_CHECKING:
@@ -44,9 +43,7 @@ class RulesKind(Kind[Settings]):
 
     def recognize(self, path: Path) -> Recognition:
         files = [file for file in (path.rglob("*") if path.is_dir() else [path]) if suffix_of(file) in SUFFIXES]
-        is_policy = any(
-            _POLICY.search(decode_text(file.name, file.read_bytes())) for file in files if file.suffix != ".gz"
-        )
+        is_policy = any(_POLICY.search(read_start(file)) for file in files)
         return Recognition(BY_NAME if files else UNLIKELY, _POLICY_LINES if is_policy else _LINES)
 
     def check(self, suite: Settings, sources: SourceReader) -> str:

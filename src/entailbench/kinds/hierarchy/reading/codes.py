@@ -8,36 +8,60 @@ from itertools import pairwise
 from entailbench.core.errors import UserError
 from entailbench.kinds.hierarchy.config import Settings
 from entailbench.kinds.hierarchy.reading.entries import Entry, Listing
-from entailbench.kinds.hierarchy.reading.tables import HEADER_WITHIN, Table, has_headings
+from entailbench.kinds.hierarchy.reading.tables import HEADER_WITHIN, Table, has_headings, is_id_heading
 from entailbench.sources.sheets import Sheet
 
 CODE = re.compile(r"(?=.*\d)[^\W_]+(?:[._-][^\W_]+)*\.?|[A-Z]{1,3}|[IVX]+")
 _MARK = re.compile("[._-]")
+_CODE_HEADING = re.compile(r"(?i)[ck][oó]d|код|notation|^(naics|sic|isic|nace|isco|cpv|unspsc)")
+_NUMBER_HEADING = re.compile(r"(?i)^(no|nr|#|ref|wbs|section|class)\W*$|number$|nummer")
 MOST_IN_A_RANGE = 9
 COUNTED, NOT_COUNTED = 0.9, 0.6  # How full the sequences 1, 2, 3, ... must be to be counters, and not to be.
 
 
-def _without_padding(codes: Sequence[str]) -> list[str]:
+def _top_length(place: str, bare: Sequence[str], width: int) -> int:
+    """Says whether the top level has one digit or two. `bare` are codes of `width` digits, less their last zeros."""
+    firsts, seconds = {code[:1] for code in bare}, {code[:2] for code in bare if code[1:2] not in ("", "0")}
+    if 2 * sum(len(code) < 2 for code in bare) <= len(firsts):
+        return 2
+    has_inner_zero = any(code[1:2] == "0" for code in bare)  # In 101, the 0 is no level: it is part of the top, 10.
+    highest = {first: max((int(code[1]) for code in seconds if code[0] == first), default=0) for first in firsts}
+    is_counted = len(seconds) > NOT_COUNTED * sum(highest.values())
+    if has_inner_zero and not is_counted:
+        return 2
+    if (has_inner_zero and width > 3) or (seconds and not is_counted and width > 4):  # Dewey's three digits are levels.
+        lower = min(seconds or {code for code in bare if code[1:]})
+        raise UserError(
+            f"{place}: the code {lower.ljust(width, '0')} may be under {lower[0].ljust(width, '0')} or beside it. Say "
+            "how many digits count at each level, as in `code_lengths: [1, 2, 3]` or `code_lengths: [2, 3, 4]`."
+        )
+    return 1
+
+
+def _without_padding(place: str, codes: Sequence[str], lengths: Sequence[int] | None) -> list[str]:
     """Cuts the zeros from codes of one length, so that 10100000 becomes 1010 and lies under 10."""
     whole = [code for code in codes if "." not in code]
     if 2 * len(whole) > len(codes) > len(whole) and {len(code.split(".")[0]) for code in codes} == {3}:  # Dewey's.
-        short = dict(zip(whole, _without_padding(whole), strict=True))
+        short = dict(zip(whole, _without_padding(place, whole, lengths), strict=True))
         return [short.get(code, code) for code in codes]
     if len(set(map(len, codes))) > 1 or not any(re.search(r"0(-\d)?$", code) for code in codes):
         return list(codes)
+    digits = [_MARK.sub("", re.sub(r"(?<=\d{6})-\d$", "", code)) for code in codes]  # -\d is a check digit.
+    bare = [code.rstrip("0") for code in digits]
+    if lengths:
+        return [code.ljust(min((n for n in lengths if n >= len(code)), default=0), "0") for code in bare]
     if all(map(str.isdecimal, codes)) and len(codes) > NOT_COUNTED * (int(max(codes)) - int(min(codes))):
         return list(codes)  # These only count the rows.
-    bare = [_MARK.sub("", re.sub(r"(?<=\d{6})-\d$", "", code)).rstrip("0") for code in codes]  # -\d is a check digit.
     listed, even = set(bare), [code for code in bare if len(code) % 2 == 0 and code[2:]]
     if 2 * sum(code[:-1] in listed for code in even) < len(even):  # Each level has two digits.
         return [code + "0" * (len(code) % 2) or "00" for code in bare]
-    top = 1 if 2 * sum(len(code) < 2 for code in bare) > len({code[:1] for code in bare}) else 2
+    top = _top_length(place, bare, len(digits[0])) if all(map(str.isdecimal, digits)) else 1
     return [code.ljust(top, "0") for code in bare]
 
 
-def _stems(codes: Sequence[str]) -> list[list[str]]:
+def _stems(place: str, codes: Sequence[str], lengths: Sequence[int] | None) -> list[list[str]]:
     """Returns for each code the texts that its children's codes start with. A range such as 31-33 has several."""
-    stems = _without_padding([code.rstrip(".") for code in codes])
+    stems = _without_padding(place, [code.rstrip(".") for code in codes], lengths)
     if any("." in code for code in stems):  # A spreadsheet turns 01.1 into 1.1, but leaves 01.1.1 as it is.
         stems = [re.sub(r"^0+(?=\d+(\.|$))", "", code) for code in stems]
     has_ranges = 10 * sum("-" in code for code in stems) < len(stems) or all(c.count("-") < 2 for c in stems)
@@ -71,9 +95,9 @@ def _prefixes(stem: str, by_part: bool, has_marks: bool) -> Iterator[str]:
             yield stem[:end]
 
 
-def _parents(place: str, codes: Sequence[str], separator: str | None) -> list[str | None] | None:
+def _parents(place: str, codes: Sequence[str], suite: Settings) -> list[str | None] | None:
     """Returns each code's parent, or None if the codes do not form a tree."""
-    stems = _stems(codes)
+    stems, separator = _stems(place, codes, suite.code_lengths), suite.separator
     owners = {stem: code for code, own in zip(codes, stems, strict=True) for stem in own}
     has_marks = 2 * sum(bool(_MARK.search(stem)) for stem in owners) > len(owners)
     fullness = _fullness([stem for stem in owners if not has_marks or _MARK.search(stem)])
@@ -123,7 +147,8 @@ def read_codes(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listi
         names = table.name_column([column], suite.language) if names is None else names
         if names is None or 3 * min(len(set(codes)), len({row[names] for _, row in rows})) <= len(table.rows):
             continue
-        if parents := _parents(sheet.place, codes, suite.separator):
+        parents = _parents(sheet.place, codes, suite)
+        if parents and (suite.chosen_layout or not _may_be_chance(table, column, names, codes, parents)):
             table.check()
             _refuse_twins(rows, column, names)
             _refuse_lost_zeros(sheet.place, codes)
@@ -133,9 +158,25 @@ def read_codes(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listi
             ]
             layout = f"{table.title(names)} is under the row whose code starts its own, in {table.title(column)}"
             skipped = [place for place, row in table.rows if not CODE.fullmatch(row[column])]
-            warnings = {"rows with no code, left out": skipped}
-            return Listing(sheet.place, layout, entries, table.header, [column, names], True, warnings)
+            return table.listing(layout, entries, [column, names], True, {"rows with no code, left out": skipped})
     return None
+
+
+def _may_be_chance(table: Table, column: int, names: int, codes: Sequence[str], parents: Sequence[str | None]) -> bool:
+    """Prices and serial numbers start with each other by chance, so plain numbers need more to be taken for codes.
+
+    Their heading must call them codes. If it calls them ids, or there is none, each must follow its parent's branch.
+    """
+    heading = table.header[column]
+    if _CODE_HEADING.search(heading) or not all(re.fullmatch(r"(0|[1-9]\d*)(\.\d+)?", code) for code in codes):
+        return False
+    if not (is_id_heading(heading) or _NUMBER_HEADING.search(heading) if heading else column < names):
+        return True
+    branch, strays = list[str](), 0
+    for code, parent in zip(codes, parents, strict=True):
+        strays += bool(parent) and parent not in branch
+        branch = [*(branch[: branch.index(parent) + 1] if parent and parent in branch else ()), code]
+    return 10 * strays > len(codes)
 
 
 def _refuse_lost_zeros(place: str, codes: Sequence[str]) -> None:

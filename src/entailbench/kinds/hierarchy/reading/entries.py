@@ -1,16 +1,22 @@
 """The form that every layout but RDF is read into, and its conversion to statements."""
 
 import re
-from collections import Counter
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from entailbench.core.errors import UserError
 from entailbench.core.progress import log
-from entailbench.kinds.hierarchy.statements import SUBCLASS, Statements
+from entailbench.kinds.hierarchy.statements import FILED_UNDER, SUBCLASS, TWO_PARENTS, Statements
 
-BLANK = frozenset({"", "-", "null", "none", "n/a", "#n/a", "nan", "\\n"})
+_NOTHING = ("null", "none", "n/a", "n.a.", "no parent")
+_IN_BRACKETS = (*_NOTHING, "blank", "empty", "root", "top", "top level", "top-level")
+BLANK = frozenset(
+    {"", "-", "--", "---", "\u2013", "\u2014", "#n/a", "nan", "\\n", *_NOTHING}
+    | {form.format(word) for word in _IN_BRACKETS for form in ("({})", "[{}]", "<{}>", "-{}-", "--{}--", "-- {} --")}
+)
 NO_PARENT = frozenset({"0", "-1", "#"})  # In a column of parents' ids.
 LETTER = re.compile(r"[^\W\d]")
 _RETIRED = re.compile("retired|deprecated|obsolete", re.I)
@@ -18,13 +24,18 @@ DEEPEST = 200  # For layouts that spell out each concept's whole path.
 
 
 class Entry(NamedTuple):
-    """One mention of a concept. `key` is its id, or else its name. `parents` are keys, and `cells` are its row."""
+    """One mention of a concept. `key` is its id, or else its name, and `cells` are its row.
+
+    `parents` and `children` are keys. So are the `other_parents`, whose links are never asked, but forbid a no.
+    """
 
     key: str
     name: str
     parents: Sequence[str]
     place: str
     cells: Sequence[str] = ()
+    children: Sequence[str] = ()
+    other_parents: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,7 @@ class Listing:
     used: Sequence[int] = ()
     has_ids: bool = False
     warnings: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    relation: str = FILED_UNDER
 
 
 class Lineage(NamedTuple):
@@ -51,6 +63,11 @@ class Lineage(NamedTuple):
 
 def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
+
+
+def slug(name: str) -> str:
+    """Returns what "Art & Craft" and "art-and-craft" have in common."""
+    return re.sub(r"[\W_]", "", re.sub(r"(?<![a-z])and(?![a-z])", "", unicodedata.normalize("NFKD", name.lower())))
 
 
 def is_code(cell: str) -> bool:
@@ -121,6 +138,24 @@ def _property_column(listing: Listing, wanted: str | None) -> int | None:
     return None
 
 
+def _namespace(key: str) -> str:
+    """Returns the start of an IRI, or of an id such as GO:0008150. Returns "" for any other id."""
+    return re.sub(r"[^#/:]*$", "", key) if ":" in key else ""
+
+
+def _require_outside(listing: Listing, unknown: Mapping[str, str]) -> None:
+    """Raises unless the `unknown` parents, each with its place, lie outside the file and are not mistyped ids.
+
+    They do if they are in another namespace, or if the file is a branch of a larger tree, and so has no top of its own.
+    """
+    spaces = {_namespace(entry.key) for entry in listing.entries}
+    has_top = any(set(entry.parents) <= {*NO_PARENT, entry.key} for entry in listing.entries)
+    is_branch = not has_top and 2 * len(unknown) < len({p for entry in listing.entries for p in entry.parents})
+    for parent, place in unknown.items():
+        if not is_branch and _namespace(parent) in ("", *spaces):
+            raise UserError(f"{place} has the parent {parent}, and no row has that id. Mend it, or add the row.")
+
+
 def add_listing(listing: Listing, wanted: str | None, into: Statements) -> None:
     """Adds the listing's labels and edges to `into`, and the values in its `wanted` column."""
     column, entries = _property_column(listing, wanted), listing.entries
@@ -140,22 +175,41 @@ def add_listing(listing: Listing, wanted: str | None, into: Statements) -> None:
 
     for entry in entries:
         set_label(concept(entry.key), entry.name, entry.place)
+    unknown: dict[str, str] = {}
+
+    def known(keys: Iterable[str], place: str) -> Iterator[str]:
+        for key in map(concept, keys):
+            if key not in into.labels and not listing.has_ids:
+                set_label(key, key, place)
+            if key in into.labels:
+                yield key
+            elif key not in NO_PARENT:
+                unknown.setdefault(key, place)
+
+    # For each name that is its concept's only id, the parents that each row gives it. Earlier sheets count as a row.
+    earlier, rows_of = defaultdict[str, set[str]](set), defaultdict[str, set[frozenset[str]]](set)
+    for child, parent, _ in into.edges:
+        earlier[child].add(parent)
     for entry in entries:
         child = concept(entry.key)
-        for parent in map(concept, entry.parents):
-            if parent not in into.labels and not listing.has_ids:
-                set_label(parent, parent, entry.place)
-            if parent in into.labels:
-                into.edges.add((child, parent, SUBCLASS))
-                into.places.setdefault((child, parent), entry.place)
-            elif parent not in NO_PARENT:
-                fix = "Mend it, or add the row."
-                raise UserError(f"{entry.place} has the parent {parent}, and no row has that id. {fix}")
+        rows = [(child, frozenset(known(entry.parents, entry.place)) - {child})]
+        rows += [(one, frozenset([child])) for one in known(entry.children, entry.place)]
+        for lower, parents in (row for row in rows if row[1]):
+            if lower.casefold() == into.labels[lower].casefold():
+                rows_of[lower] |= {parents, frozenset(earlier.get(lower, parents))}
+            for parent in parents:
+                into.edges.add((lower, parent, SUBCLASS))
+                into.places.setdefault((lower, parent), entry.place)
+        into.implied.update((child, concept(parent)) for parent in entry.other_parents)
         for text in split_cell(entry.cells[column]) if column is not None and entry.cells else ():
             # The prefix keeps a value apart from a concept that has the same id or number.
             value = concept(f"{wanted}={text}" if listing.has_ids or text.isdecimal() else text)
             into.values.add((child, value))
             into.labels.setdefault(value, text)
+    _require_outside(listing, unknown)
+    into.warn("parents that are outside the file, left out", (f"{key} ({place})" for key, place in unknown.items()))
+    into.warn(TWO_PARENTS, (name for name, own in rows_of.items() if len(own) > 1))
+    into.note_relation(listing.relation)
     if not has_codes and sum(map(is_code, (entry.name for entry in entries))) > len(entries) / 2:
         into.warn("files whose names look like codes, which a model cannot know", [listing.place])
     into.retired.update(concept(entry.key) for entry in _retired(listing, column))

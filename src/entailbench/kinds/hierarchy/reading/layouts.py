@@ -10,6 +10,7 @@ from entailbench.core.errors import UserError
 from entailbench.core.text_files import decode_text
 from entailbench.kinds.hierarchy.config import Settings
 from entailbench.kinds.hierarchy.reading import codes, outlines, parents, paths, tiers, trees
+from entailbench.kinds.hierarchy.reading.accounts import with_every_column
 from entailbench.kinds.hierarchy.reading.entries import Listing, add_listing, heading_key, is_code
 from entailbench.kinds.hierarchy.reading.tables import HEADER_WITHIN, share
 from entailbench.kinds.hierarchy.statements import Statements
@@ -18,14 +19,25 @@ from entailbench.validation.yaml_files import parse_tree
 
 Reader = Callable[[Sheet, Settings, Collection[str]], Listing | None]
 _BY_HEADINGS: list[tuple[str, Reader]] = [("tiers", tiers.read_tiers), ("parents", parents.read_parents)]
+_BY_LINES: list[tuple[str, Reader]] = [("paths", paths.read_paths), ("codes", codes.read_codes)]
 _BY_VALUES: list[tuple[str, Reader]] = [
-    ("paths", paths.read_paths),
-    ("codes", codes.read_codes),
+    ("parents", parents.read_parent_paths),
+    *_BY_LINES,
     ("outline", outlines.read_levels),
     ("parents", parents.read_unheaded_parents),
     ("tiers", tiers.read_unheaded_tiers),
 ]
+_TABLE_FILE = re.compile(r"(?i)\.(csv|tsv|tab)$")
 _ID_AND_REST = re.compile(r"(\S+)\s+(?:[-:=\u2013]\s+)?(.+)")
+
+
+def _without_columns(sheet: Sheet, headings: Collection[str]) -> Sheet:
+    keys = set(map(heading_key, headings))
+    found = ({at for at, cell in enumerate(row) if heading_key(cell) in keys} for row in sheet.rows[:HEADER_WITHIN])
+    columns = next(filter(None, found), None)
+    if not columns:
+        return sheet
+    return sheet._replace(rows=[[cell for at, cell in enumerate(row) if at not in columns] for row in sheet.rows])
 
 
 def _first_fit(
@@ -35,8 +47,8 @@ def _first_fit(
     for _, reader in (one for one in readers if suite.chosen_layout in (None, one[0])):
         unread, earlier = [], len(into.layouts)
         for sheet in sheets:
-            if listing := reader(sheet, suite, into.labels):
-                add_listing(listing, suite.property, into)
+            if listing := reader(_without_columns(sheet, suite.columns.ignore or ()), suite, into.labels):
+                add_listing(with_every_column(listing, suite), suite.property, into)
                 if sheet.is_text:
                     return True
             elif any(map(any, sheet.rows)):
@@ -64,10 +76,19 @@ def _lines_as_sheet(name: str, text: str) -> Sheet:
 
 
 def _read_lines(name: str, text: str, suite: Settings, into: Statements) -> bool:
-    if _first_fit([_lines_as_sheet(name, text)], _BY_VALUES[:2], suite, into):
+    if _first_fit([_lines_as_sheet(name, text)], _BY_LINES, suite, into):
         return True
     is_markdown = name.lower().endswith((".md", ".markdown")) or re.search(r"(?m)^## |\A\s*# .*\s+[-*] ", text)
-    if is_markdown and _first_fit([outlines.markdown_table(name, text)], [*_BY_HEADINGS, *_BY_VALUES], suite, into):
+    tables = [outlines.markdown_table(name, text)] if is_markdown else []
+    if _first_fit(tables, _BY_HEADINGS, suite, into):
+        return True
+    if not (suite.chosen_layout or _TABLE_FILE.search(name)) and outlines.is_prose(text):
+        raise UserError(
+            f"{name} is mostly sentences, so it is not taken for a taxonomy. If it is a policy, write its rules in "
+            "YAML for a suite of `kind: rules`, and give this file as that suite's `text`. If its headings and lists "
+            "are a taxonomy, set `layout: outline`."
+        )
+    if _first_fit(tables, _BY_VALUES, suite, into):
         return True
     if suite.chosen_layout not in (None, "outline"):
         return False
@@ -117,8 +138,9 @@ def _no_layout_error(name: str, sheets: Sequence[Sheet], suite: Settings) -> Use
     if suite.layout:
         return UserError(f"{name} does not have the layout `{suite.layout}`. {seen} Check `layout` and `columns`.")
     return UserError(
-        f"{name} has no header row with a child and a parent column, and no paths, tiers, codes or indentation. {seen} "
-        "Call two columns `child` and `parent`, or name yours with `columns`, as in `{child: ..., parent: ...}`."
+        f"{name} does not seem to be a taxonomy: it has no header row with a child and a parent column, and no paths, "
+        f"tiers, codes or indentation. {seen} If it is one, call two columns `child` and `parent`, or name yours with "
+        "`columns`, as in `{child: ..., parent: ...}`, `{tiers: [...]}` or `{code: ...}`."
     )
 
 
@@ -136,8 +158,9 @@ def read_layout(name: str, content: bytes, suite: Settings, into: Statements) ->
     if _first_fit(sheets, _BY_HEADINGS, suite, into):
         return
     text = decode_text(name, content) if all(sheet.is_text for sheet in sheets) else ""
-    # In a .txt file a comma is seldom a separator, and a tab is one only if it follows some text.
-    lines_first = not name.lower().endswith((".csv", ".tsv", ".tab")) and not re.search(r"\S *\t[\t ]*\S", text)
+    # In a .txt file a comma is seldom a separator. A tab is if it follows some text, and ; if every line has it.
+    lines_first = not _TABLE_FILE.search(name) and not re.search(r"\S *\t[\t ]*\S", text)
+    lines_first = lines_first and share(lambda line: re.search(r"\S;\S", line), text.strip().splitlines()) < 0.9
     if lines_first and text and _read_lines(name, text, suite, into):
         return
     if not (_first_fit(_likeliest(sheets), _BY_VALUES, suite, into) or (text and _read_lines(name, text, suite, into))):

@@ -17,8 +17,11 @@ from entailbench.sources.sheets import Sheet, tidy
 
 _INDENT = re.compile(r"(?:[\s│¦]|[|+`\\](?=[\s-]{2})|[├└]|─+|-{2,}(?=\s))*")
 _BULLET = re.compile(r"^(?:[-*+•◦▪·]|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+|[a-z][.)])\s+(?:\[[ xX]\]\s+)?")
+_SENTENCE = re.compile(r"(?<!\.\w)(?<!etc)[.:!?]\W?$|\b(must|may|can|cannot|shall|will|is|are|gets?|[Ii]f|unless)\b")
 _LEVEL_HEADINGS = ("level", "depth", "tier", "indent")
 BELOW_HEADINGS = 10
+MOST_LONE = 0.7  # The share of the lines that may have no parent and no child.
+LONGEST_NAME = 4  # In words. A longer line is a sentence if it has a mark of one.
 
 
 class Line(NamedTuple):
@@ -47,11 +50,37 @@ def _listing(place: str, layout: str, lines: Sequence[Line], skipped: Sequence[s
     return Listing(place, layout, entries_of(_lineages(lines)), warnings=warnings)
 
 
+def _require_even_steps(lines: Sequence[Line]) -> None:
+    """Raises for a line that a stray space may have moved. It is between two levels, or just one space in."""
+    steps: list[tuple[int, Line]] = []
+    levels: list[int] = []
+    for line in lines:
+        if levels and line.depth > levels[-1]:
+            steps.append((line.depth - levels[-1], line))
+        elif levels and line.depth not in levels:
+            steps.append((0, line))
+        levels = [*(depth for depth in levels if depth < line.depth), line.depth]
+    widest = max((step for step, _ in steps), default=0)
+    for step, line in steps:
+        if step < min(widest, 2):
+            raise UserError(
+                f"{line.place} ({line.name}) is not indented like any level above it, so its parent is in doubt. "
+                "Indent it as its siblings are."
+            )
+
+
+def is_prose(text: str) -> bool:
+    """Says whether most of the text's words are in sentences, as a policy's are, and not in headings or names."""
+    lines = [line.split() for line in text.splitlines()]
+    sentences = (words for words in lines if len(words) > LONGEST_NAME and _SENTENCE.search(" ".join(words)))
+    return 2 * sum(map(len, sentences)) > sum(map(len, lines))
+
+
 def read_indented(name: str, text: str) -> Listing | None:
     lines, last, has_dashes = [], "", re.search(r"(?m)^-- ", text)
     is_numbered = 2 * len(re.findall(r"(?m)^\s*\d[\d.]*\s", text)) > len(re.findall(r"(?m)^\s*\S", text))
     for number, line in enumerate(text.splitlines(), 1):
-        indent = (has_dashes and re.match(r"-(?= )", line)) or _INDENT.match(line)
+        indent = (has_dashes and re.match(r"-+(?= )", line)) or _INDENT.match(line)
         assert indent
         words, place = tidy(line[indent.end() :]), f"{name}, line {number}"
         if is_numbered or not re.match(r"\d+\.\d+ ", words):  # "3.5 litre bottles" is a name.
@@ -61,7 +90,13 @@ def read_indented(name: str, text: str) -> Listing | None:
         spaces = re.sub(r"[^\t]", " ", indent[0])
         if not (spaces.startswith(last) or last.startswith(spaces)):
             raise UserError(f"{place} is indented with tabs, and a line near it with spaces. Use one or the other.")
-        lines.append(Line(len(last := spaces), words if re.search(r"\w", words) else "", place))
+        last = spaces
+        lines.append(Line(len(spaces.expandtabs(4)), words if re.search(r"\w", words) else "", place))
+    least = min((line.depth for line in lines), default=0)
+    lone = sum(a.depth == b.depth == least for a, b in pairwise(lines))
+    if lone > MOST_LONE * len(lines):  # A list or a table with a few stray spaces is no outline.
+        return None
+    _require_even_steps(lines)
     return _listing(name, "an indented outline", lines)
 
 
@@ -144,9 +179,9 @@ def read_levels(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> List
                 lines.append(Line(depth, row[names], place, "" if key is None else row[key], row))
         _refuse_jumps(lines, steps)
         layout = f"{table.title(names)} is under the last row of a higher level, by {', '.join(map(table.title, used))}"
-        unnamed = {"rows with no name, left out": [place for place, row in table.rows if not row[names]]}
-        entries = entries_of(_lineages(lines))
-        return Listing(sheet.place, layout, entries, table.header, [*used, names, ids or names], True, unnamed)
+        read = {line.place for line in lines if line.name}
+        unread = {"rows with no name or no level, left out": [place for place, _ in table.rows if place not in read]}
+        return table.listing(layout, entries_of(_lineages(lines)), [*used, names, ids or names], True, unread)
     return None
 
 

@@ -1,9 +1,9 @@
 """Reads a table in which each row names its parent: by name, id, slug or path, as the values show."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from entailbench.core.errors import UserError
 from entailbench.kinds.hierarchy.config import Settings
@@ -16,8 +16,10 @@ from entailbench.kinds.hierarchy.reading.entries import (
     entries_of,
     heading_key,
     is_code,
+    slug,
     split_cell,
 )
+from entailbench.kinds.hierarchy.reading.links import Link, link_column, read_links, relation_of_heading
 from entailbench.kinds.hierarchy.reading.paths import SEPARATORS, split_path
 from entailbench.kinds.hierarchy.reading.tables import (
     IDS,
@@ -29,16 +31,12 @@ from entailbench.kinds.hierarchy.reading.tables import (
     share,
     tables_under,
 )
-from entailbench.kinds.hierarchy.statements import TWO_PARENTS
+from entailbench.kinds.hierarchy.statements import FILED_UNDER, PART_OF
 from entailbench.sources.sheets import Sheet
 
 PARENT = re.compile(r"(parent|broader|super)(category|concept|class|term)?(name|id|code)?s?\d?|bt")
 LIKE_PARENT = re.compile(r"(?!.*grand).*(parent|broader)|(subclass|subtype|child|kind|part)of$|belongsto$|isa$")
 _SLUG = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+)*")
-_LINK_HEADINGS = ("relation", "relationship", "relationtype", "relationshiptype", "linktype", "predicate")
-_SIDEWAYS = re.compile(
-    r"relat|see.?also|synonym|associat|similar|same|equiv|^rt$|^uses?$|use.?for|opposit|disjoint", re.I
-)
 NEARLY_ALL = 0.9
 SPLIT = "parent cells that were split at ; or |, though a part has no row (to keep a cell whole, give it a row)"
 KEPT_WHOLE = "parent cells with ; or | that were taken as one name (for several parents, use several rows)"
@@ -84,10 +82,6 @@ def _key_column(table: Table, names: int, parents: Sequence[int]) -> tuple[int, 
     return key, [p for p in parents if by_key[key][p] > by_name[p] or (p in id_headed and not by_name[p])]
 
 
-def _slug(name: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", re.sub(r"(?<![a-z])and(?![a-z])", "", unicodedata.normalize("NFKD", name.lower())))
-
-
 class _Parents:
     """Reads a parent cell as keys. It notes the cells that could be one name or several."""
 
@@ -96,14 +90,14 @@ class _Parents:
         self._known = self._own | {cell.casefold() for cell in cells if not re.search("[;|]", cell)}
         self._by_slug = defaultdict(set)
         for key in () if has_ids else keys:
-            self._by_slug[_slug(key)].add(key)
+            self._by_slug[slug(key)].add(key)
         self.warnings: dict[str, list[str]] = {SPLIT: [], KEPT_WHOLE: []}
 
     def _resolve(self, part: str) -> str:
         if self._has_ids:
             return clean_id(part)
         is_slug = part.casefold() not in self._own and _SLUG.fullmatch(part) and re.search("[-_]", part)
-        return min(names) if is_slug and len(names := self._by_slug[_slug(part)]) == 1 else part
+        return min(names) if is_slug and len(names := self._by_slug[slug(part)]) == 1 else part
 
     def of(self, cell: str, children: Collection[str]) -> list[str]:
         """`children` are the keys of the rows that have this very cell."""
@@ -128,10 +122,10 @@ def _rows_with_a_child(table: Table, key: int, parents: Sequence[int]) -> Iterat
             raise UserError(f"{place} has a parent and no child. Fill it in, or remove the row.")
 
 
-def _by_key(table: Table, key: int, names: int, parents: Sequence[int], earlier: Collection[str]) -> Listing:
+def _by_key(
+    table: Table, key: int, names: int, parents: Sequence[int], suite: Settings, earlier: Collection[str]
+) -> Listing:
     rows, has_ids = list(_rows_with_a_child(table, key, parents)), key != names
-    sort = table.find(*_LINK_HEADINGS)
-    sideways = {place for place, row in rows if sort is not None and _SIDEWAYS.search(row[sort])}
     keys = [clean_id(row[key]) if has_ids else row[key] for _, row in rows]
     children = defaultdict(set)
     for own, (_, row) in zip(keys, rows, strict=True):
@@ -140,24 +134,37 @@ def _by_key(table: Table, key: int, names: int, parents: Sequence[int], earlier:
     reader = _Parents(keys, children, earlier, has_ids)
     read = {cell: reader.of(cell, under) for cell, under in children.items()}
     entries = [
-        Entry(
-            own, row[names], [p for column in parents for p in read[row[column]] if place not in sideways], place, row
-        )
+        Entry(own, row[names], [parent for column in parents for parent in read[row[column]]], place, row)
         for own, (place, row) in zip(keys, rows, strict=True)
     ]
     layout = f"{table.title(names)} is under {' and '.join(map(table.title, parents))}"
     layout += f", which holds values of {table.title(key)}" if has_ids else ""
-    warnings = reader.warnings | {TWO_PARENTS: [] if has_ids else _under_two_parents(entries)}
-    warnings["rows whose relation is not one of child and parent, left out"] = sorted(sideways)
-    return Listing(table.sheet.place, layout, entries, table.header, [key, names, *parents], has_ids, warnings)
+    listing = table.listing(layout, entries, [key, names, *parents], has_ids, reader.warnings)
+    sort = link_column(table, listing.used)
+    if sort is None:
+        return replace(listing, relation=relation_of_heading(table.header[parents[0]]))
+    return _with_sorts_of_link(listing, sort, read_links(table, sort, key, parents[0]), suite.relation)
 
 
-def _under_two_parents(entries: Sequence[Entry]) -> list[str]:
-    """Lists the names that have different parents in different rows, and so may each be two concepts."""
-    rows: dict[str, dict[frozenset[str], Entry]] = defaultdict(dict)
-    for entry in (entry for entry in entries if entry.parents):
-        rows[entry.key.casefold()].setdefault(frozenset(map(str.casefold, entry.parents)), entry)
-    return [next(iter(own.values())).key for own in rows.values() if len(own) > 1]
+def _with_sorts_of_link(listing: Listing, column: int, links: dict[str, Link | None], wanted: str | None) -> Listing:
+    """Turns round the rows that point down. Links of "part of" are never mixed with others, so one sort is left out."""
+    relations = {link[0] for entry in listing.entries if entry.parents and (link := links[entry.cells[column]])}
+    asked = {PART_OF} if PART_OF in relations and wanted == PART_OF else relations - {PART_OF} or relations
+    entries, left_out = [], []
+    for entry in listing.entries:
+        relation, is_upward = links[entry.cells[column]] or (None, False)
+        if relation in asked:
+            entries.append(entry if is_upward else entry._replace(parents=[], children=entry.parents))
+        else:
+            entries.append(entry._replace(parents=[], other_parents=entry.parents if is_upward else []))
+            left_out += [f"{entry.place} ({entry.cells[column]})"] if entry.parents else []
+    return replace(
+        listing,
+        entries=entries,
+        used=[*listing.used, column],
+        warnings={**listing.warnings, "rows with another sort of link, left out": left_out},
+        relation=min(asked) if len(asked) == 1 else FILED_UNDER,
+    )
 
 
 def _path_separator(table: Table, names: int, parent: int, chosen: str | None) -> str | None:
@@ -197,7 +204,7 @@ def _by_path(table: Table, names: int, parent: int, separator: str) -> Listing:
         for above, (place, row) in zip(given, rows, strict=True)
     ]
     layout = f"{table.title(names)} is under the path in {table.title(parent)}"
-    return Listing(table.sheet.place, layout, entries_of(lineages), table.header, [names, parent])
+    return table.listing(layout, entries_of(lineages), [names, parent])
 
 
 def _read_table(table: Table, names: int, parents: Sequence[int], suite: Settings, earlier: Collection[str]) -> Listing:
@@ -205,7 +212,7 @@ def _read_table(table: Table, names: int, parents: Sequence[int], suite: Setting
     if (chosen := table.find(suite.columns.child)) not in (None, names):
         assert chosen is not None
         by_id = [p for p in parents if _resolved(table, p, chosen) >= _resolved(table, p, names)]
-        return _by_key(table, chosen, names, by_id or parents, earlier)
+        return _by_key(table, chosen, names, by_id or parents, suite, earlier)
     key, parents = _key_column(table, names, parents)
     if key == names and not parents[1:] and (separator := _path_separator(table, names, parents[0], suite.separator)):
         return _by_path(table, names, parents[0], separator)
@@ -216,22 +223,23 @@ def _read_table(table: Table, names: int, parents: Sequence[int], suite: Setting
             f"{table.sheet.place}: {table.title(parents[0])} seems to hold ids, such as {strangers[0]}, but no column "
             "says which row has each. Add that column. If they are names, set `layout: parents`."
         )
-    return _by_key(table, key, names, parents, earlier)
+    return _by_key(table, key, names, parents, suite, earlier)
 
 
 def read_parents(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listing | None:
     """Reads a sheet that has a heading such as "parent". `earlier` are the concepts of the sheets before it."""
     chosen, top = suite.columns, suite.tops
+    named = [chosen.child, chosen.label, *(chosen.parent or ())]
 
     def parent_columns(row: Sequence[str]) -> list[int]:
         keys = list(map(heading_key, row))
         if chosen.parent:
-            return [i for i, key in enumerate(keys) if key == heading_key(chosen.parent)]
+            return [i for i, key in enumerate(keys) if key in map(heading_key, chosen.parent)]
         usual = [i for i, key in enumerate(keys) if PARENT.fullmatch(key)]
         return usual or [i for i, key in enumerate(keys) if LIKE_PARENT.match(key) and len(key) < 30]
 
     def is_header(row: Sequence[str]) -> bool:
-        return bool(parent_columns(row)) and sum(map(bool, row)) > 1 and has_headings(row, chosen.child, chosen.label)
+        return bool(parent_columns(row)) and sum(map(bool, row)) > 1 and has_headings(row, *named)
 
     for table in tables_under(sheet, is_header):
         parents, names = parent_columns(table.header), table.find(chosen.label)
@@ -250,6 +258,24 @@ def read_parents(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Lis
         is_sure = chosen.parent or PARENT.fullmatch(heading_key(table.header[parents[0]]))
         if is_sure or any(_resolved(table, p, i) > 0.5 for p in parents for i in table.columns if i not in parents):
             return _read_table(table, names, parents, suite, [*earlier, *top])
+    return None
+
+
+def read_parent_paths(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listing | None:
+    """Reads a sheet with a column of names, and one of paths that end in the name of another row: the parent's."""
+    table = next(
+        tables_under(sheet, lambda row: sum(map(bool, row)) > 1 and set(NAMES) & {*map(heading_key, row)}), None
+    )
+    if not table:
+        return None
+    names = table.find(*NAMES) or 0
+    known = _values(table, names)
+    for column in (i for i in table.columns if i != names and table.is_text(i)):
+        if separator := _path_separator(table, names, column, suite.separator):
+            ends = [(row[names], end) for _, row in table.rows for end in split_path(row[column], separator)[-1:]]
+            if sum(end != name and end.casefold() in known for name, end in ends) > NEARLY_ALL * len(ends):
+                table.check()
+                return _by_path(table, names, column, separator)
     return None
 
 

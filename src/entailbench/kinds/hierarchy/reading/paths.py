@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from entailbench.kinds.hierarchy.config import Settings
-from entailbench.kinds.hierarchy.reading.entries import Lineage, Listing, entries_of, is_code
-from entailbench.kinds.hierarchy.reading.tables import HEADER_WITHIN, Table, clean_id, has_headings, share
+from entailbench.kinds.hierarchy.reading.entries import Lineage, Listing, entries_of, is_code, slug
+from entailbench.kinds.hierarchy.reading.tables import HEADER_WITHIN, NAMES, Table, clean_id, has_headings, share
 from entailbench.sources.sheets import Sheet
 
 _ARROWS = (" >> ", " -> ", " => ", " > ", "»", "\u203a", "→", "::", ">")  # Names seldom have these.
@@ -36,7 +36,8 @@ def _paths_in(cell: str, separator: str, tops: Collection[str]) -> list[list[str
 def _fit(cells: Collection[str], separator: str, is_chosen: bool) -> float:
     """Returns the share of the cells that are paths, or 0 if those do not seem to form a tree."""
     paths = [path for cell in cells if len(path := tuple(split_path(cell.casefold(), separator))) > 1]
-    if not paths or share(is_code, [path[-1] for path in paths]) > 0.5 or share(lambda cell: "://" in cell, cells):
+    names = [name for path in paths for name in (path if separator in _ARROWS else path[-1:])]
+    if not paths or share(is_code, names) > 0.5 or share(lambda cell: "://" in cell, cells):
         return 0
     listed, tops = {tuple(split_path(cell.casefold(), separator)) for cell in cells}, {path[0] for path in paths}
     if is_chosen or (separator in _ARROWS and 2 * len(paths) >= len(cells)):
@@ -85,6 +86,14 @@ def read_paths(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listi
         for place, row in table.rows
         for path in _paths_in(row[column], separator, tops)
     ]
+    entries, used = entries_of(lineages), [column] if ids is None else [column, ids]
     layout = f"paths{f' in {table.title(column)}' if table.header[column] else ''}, split at `{separator.strip()}`"
-    used = [column] if ids is None else [column, ids]
-    return Listing(sheet.place, layout, entries_of(lineages), table.header, used, ids is not None)
+    names = table.find(suite.columns.label, *NAMES[:-1])
+    rows = [entry for entry in entries if entry.cells]
+    if names is not None and names != column:  # A path of slugs has the names beside it.
+        alike = sum(slug(entry.name) == slug(entry.cells[names]) for entry in rows)
+        if suite.columns.label or 2 * alike > len(rows):
+            given = {entry.key: entry.cells[names] for entry in rows if entry.cells[names]}
+            entries, used = [entry._replace(name=given.get(entry.key, entry.name)) for entry in entries], [*used, names]
+    unfiled = {"rows with no path, left out": [place for place, row in table.rows if not row[column]]}
+    return table.listing(layout, entries, used, ids is not None, unfiled)

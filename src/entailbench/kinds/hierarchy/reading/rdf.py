@@ -1,7 +1,7 @@
 """Reads a hierarchy from RDF, OWL or OBO: rdfs:subClassOf, SKOS, or Wikidata's P279 and P31."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 import networkx as nx
@@ -11,12 +11,22 @@ from rdflib.term import Node
 from entailbench.core.errors import UserError
 from entailbench.kinds.hierarchy.config import Settings
 from entailbench.kinds.hierarchy.reading.labels import add_labels
-from entailbench.kinds.hierarchy.statements import DIRECT, SUBCLASS, WIKIDATA_LINKS, Statements, local_name
+from entailbench.kinds.hierarchy.statements import (
+    DIRECT,
+    FILED_UNDER,
+    KIND_OF,
+    SUBCLASS,
+    UNKNOWN_LINKS,
+    WIKIDATA_LINKS,
+    Statements,
+    local_name,
+)
 from entailbench.logic.owl.documents import Document, Library
 from entailbench.logic.owl.reader import axioms_in
 from entailbench.logic.owl.terms import CLASS, Term, is_builtin, to_json
 from entailbench.logic.owl.triples import deprecated_in
 from entailbench.sources.files import SourceFile
+from entailbench.sources.obo import PURL
 from entailbench.sources.rdf import Triple
 from entailbench.sources.syntax import BASE
 
@@ -28,9 +38,49 @@ _PART_OF = re.compile(r"(?i)[/#](BFO_0000050|(is_?)?part_?of)$")
 _SAME = {OWL.sameAs, SKOS.exactMatch}
 _IMPLIES_UP = {SKOS.broadMatch, SKOS.closeMatch, SKOS.broaderTransitive, *_SAME}
 _IMPLIES_DOWN = {SKOS.narrowMatch, SKOS.closeMatch, SKOS.narrowerTransitive, *_SAME}
+_STANDARD = {*_UP, *_DOWN, *_IMPLIES_UP, *_IMPLIES_DOWN, SKOS.prefLabel, RDFS.label}
+_FILING = {SKOS.broader, SKOS.narrower, SKOS.broaderTransitive, SKOS.narrowerTransitive}
+_PROPERTY_LINKS = (RDFS.subPropertyOf, OWL.equivalentProperty, OWL.inverseOf)
+# ISO 25964's, Getty's and XKOS's kinds of link, which files use without declaring them.
+_EXTENSIONS: dict[Node, tuple[Node, bool]] = {
+    URIRef(f"{space}{word}{sort}"): (SKOS.broader, word == "narrower")
+    for space in ("http://purl.org/iso25964/skos-thes#", "http://vocab.getty.edu/ontology#")
+    for word in ("broader", "narrower")
+    for sort in ("", "Generic", "Partitive", "Instantial")
+} | {
+    URIRef(f"http://rdf-vocabulary.ddialliance.org/xkos#{word}"): (SKOS.broader, word in ("generalizes", "hasPart"))
+    for word in ("specializes", "generalizes", "isPartOf", "hasPart")
+}
 # Without these, every subsumption is a path of named classes, and no reasoner is needed.
 _EXPRESSIVE = {OWL.intersectionOf, OWL.unionOf, OWL.complementOf, OWL.onProperty, OWL.oneOf, OWL.disjointWith}
 _EXPRESSIVE |= {OWL.disjointUnionOf, OWL.members, OWL.Nothing}
+
+
+def _in_standard_terms(triples: Sequence[Triple], declared: Sequence[Triple]) -> Iterator[Triple]:
+    """Yields the triples, and each again with the standard property that its own is `declared` to imply."""
+    steps = defaultdict(set, {link: {meaning} for link, meaning in _EXTENSIONS.items()})
+    for subject, link, target in (one for one in declared if one[1] in _PROPERTY_LINKS):
+        steps[subject].add((target, link == OWL.inverseOf))
+        if link != RDFS.subPropertyOf:
+            steps[target].add((subject, link == OWL.inverseOf))
+    meanings = {}
+    for link in steps.keys() - _STANDARD:
+        for one, is_inverse in (queue := [(link, False)]):  # The list grows.
+            further = () if one in _STANDARD else steps.get(one, ())
+            queue += {(other, is_inverse != turns) for other, turns in further}.difference(queue)
+        meanings[link] = sorted((one for one in queue if one[0] in _STANDARD), key=str)
+    for subject, link, target in triples:
+        yield subject, link, target
+        for standard, is_inverse in meanings.get(link, ()):
+            yield (target, standard, subject) if is_inverse else (subject, standard, target)
+
+
+def _foreign(concepts: set[str], described: set[str]) -> set[str]:
+    """Returns the concepts that an import may speak of: those of other namespaces, and those not `described` here."""
+    spaces = {concept: re.sub(r"[^#/]*$", "", concept) for concept in concepts}
+    spaces |= {concept: concept.rstrip("0123456789") for concept in concepts if concept.startswith(PURL)}
+    own = [space for space, _ in Counter(sorted(spaces.values())).most_common(1)]
+    return {concept for concept in concepts if spaces[concept] not in own or concept not in described}
 
 
 def _stated_edges(triples: Sequence[Triple]) -> Iterator[tuple[str, str, str]]:
@@ -119,10 +169,9 @@ def _add_values(triples: Sequence[Triple], wanted: str | None, language: str, in
 def read_rdf(files: Sequence[SourceFile], suite: Settings, into: Statements) -> None:
     """Adds the files' edges, labels and values to `into`. What they import gives labels, and prevents wrong noes."""
     library = Library(files, ignored=True, base=BASE)
-    into.warn(
-        "imports that were not found, so that a no may be wrong (put their files beside the source)", library.waived
-    )
     triples = {document.name: list(_as_triples(document)) for document in library.documents}
+    declared = [triple for own in triples.values() for triple in own if triple[1] in _PROPERTY_LINKS]
+    triples = {name: list(_in_standard_terms(own, declared)) for name, own in triples.items()}
     everything = [triple for own in triples.values() for triple in own]
     stated = {name: set(_stated_edges(own)) for name, own in triples.items()}
     if suite.relation == "part_of" and _part_edges(everything):  # A kind of hand is part of an arm too.
@@ -146,6 +195,14 @@ def read_rdf(files: Sequence[SourceFile], suite: Settings, into: Statements) -> 
     into.implied |= {edge[:2] for name, own in stated.items() if name not in asked for edge in own}
     into.retired |= deprecated_in(everything)
     _add_values(everything, suite.property, suite.language, into)
+    is_skos = any(p in _FILING for name in asked for _, p, _ in triples[name])
+    into.note_relation(FILED_UNDER if is_skos else KIND_OF)
+    into.warn(
+        "imports that were not found, so that noes between other vocabularies' concepts are left out", library.waived
+    )
+    labelled = {str(s) for s, p, _ in everything if p in (RDFS.label, SKOS.prefLabel)}
+    for concept in _foreign(concepts, labelled | {edge[0] for edge in into.edges}) if library.waived else ():
+        into.implied |= {(concept, UNKNOWN_LINKS), (UNKNOWN_LINKS, concept)}
     add_labels(everything, suite.language, into)
     is_owl = any(document.axioms for document in library.documents)
     if is_owl or any(p in _EXPRESSIVE or o in _EXPRESSIVE or s == OWL.Thing for s, p, o in everything):

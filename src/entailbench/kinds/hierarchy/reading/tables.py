@@ -1,11 +1,11 @@
 """A sheet's header and rows, and what its headings and values suggest about each column."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from entailbench.core.errors import UserError
-from entailbench.kinds.hierarchy.reading.entries import BLANK, heading_key, is_code
+from entailbench.kinds.hierarchy.reading.entries import BLANK, Entry, Listing, heading_key, is_code
 from entailbench.sources.sheets import Sheet
 
 _NOUNS = ("child", "concept", "subcategory", "category", "class", "term", "product", "item")
@@ -13,6 +13,10 @@ IDS = ("id", "code", *(f"{noun}{end}" for noun in _NOUNS for end in ("id", "code
 NAMES = ("child", "name", "label", *(f"{noun}name" for noun in _NOUNS), *_NOUNS, "title", "nameen", "description")
 _NAME_WORDS = ("name", "label", "title", "text", "description")
 _ID_WORDS = {"id", "code", "key", "uid", "uuid", "guid", "uri", "iri", "url", "slug", "handle", "notation"}
+_TOTAL = re.compile(
+    r"(?i)((grand |sub-? ?)?totals?(:? .*)?|.* total|summe?|sum|gesamt(summe|ergebnis)?|totaa?le?|итого|合[計计]):?"
+)
+_NUMBER = re.compile(r"[-+(]?[$€£¥]? ?\d[\d,.' ]*[$€£¥%]?\)?")
 HEADER_WITHIN = 30
 
 
@@ -33,6 +37,24 @@ def share(test: Callable[[str], object], cells: Collection[str]) -> float:
     return sum(map(bool, map(test, cells))) / max(len(cells), 1)
 
 
+def _totals(rows: Sequence[tuple[str, Sequence[str]]]) -> dict[str, None]:
+    """Returns the places of the rows that sum up those above: they say "Total" or "Garden Total", and add numbers."""
+    found: dict[str, None] = {}
+    seen: set[str] = set()
+    for place, cells in rows:
+        said = next((at for at, cell in enumerate(cells) if seen and _TOTAL.fullmatch(cell)), None)
+        if said is not None:
+            group = re.sub(r"(?i)^(grand |sub-? ?)?totals?:?( for| -)? ?| total:?$", "", cells[said])
+            is_bare = group == cells[said] or not group or group in seen  # "Total knee implants" is a name.
+            before, after = (list(filter(None, side)) for side in (cells[:said], cells[said + 1 :]))
+            is_sum = all(map(_NUMBER.fullmatch, after)) and (after or place == rows[-1][0])
+            if is_bare and is_sum and seen.issuperset(before):
+                found[place] = None
+        if place not in found:
+            seen.update(cells)
+    return found
+
+
 @dataclass(frozen=True)
 class Table:
     """The rows that are not blank, all of one length, each with its place for messages. `header` may be all blank."""
@@ -42,20 +64,42 @@ class Table:
     rows: Sequence[tuple[str, Sequence[str]]]
     overlong: str = ""  # The place of the first row that has more cells than the header.
     is_amid_data: bool = False  # Whether the row just above the header is as full. Then the header may be data too.
+    left_out: Mapping[str, Sequence[str]] = field(default_factory=dict)  # The places of rows, by the reason.
 
     @classmethod
     def from_row(cls, sheet: Sheet, first: int) -> "Table":
         """Takes the rows from the index `first` on. The header is the last row before it that is not blank."""
         header = next((row for row in reversed(sheet.rows[:first]) if any(row)), [])
-        width, rows, overlong = max(map(len, [header, *sheet.rows[first:]])), [], ""
+        width, overlong = max(map(len, [header, *sheet.rows[first:]])), ""
+        rows: list[tuple[str, Sequence[str]]] = []
         for number, cells in enumerate(sheet.rows[first:], first + sheet.first):
             if any(cells) and cells != header:
                 place = f"{sheet.place}, {sheet.unit} {number}"
                 rows.append((place, cells + [""] * (width - len(cells))))
                 if len(header) > 1 and any(cells[len(header) :]):
                     overlong = overlong or place
+        totals = _totals(rows)
+        skipped = [
+            f"{sheet.place}, {sheet.unit} {number}"
+            for number, cells in enumerate(sheet.rows[:first], sheet.first)
+            if sum(map(bool, cells)) > 1 and cells != header
+        ]
+        left_out = {"rows that are totals, left out": list(totals), "rows above the header, left out": skipped}
         is_amid_data = first > 1 and sum(map(bool, sheet.rows[first - 2])) >= sum(map(bool, header))
-        return cls(sheet, header + [""] * (width - len(header)), rows, overlong, is_amid_data)
+        kept = [row for row in rows if row[0] not in totals]
+        return cls(sheet, header + [""] * (width - len(header)), kept, overlong, is_amid_data, left_out)
+
+    def listing(
+        self,
+        layout: str,
+        entries: Sequence[Entry],
+        used: Sequence[int],
+        has_ids: bool = False,
+        warnings: Mapping[str, Sequence[str]] | None = None,
+    ) -> Listing:
+        """Returns the entries that the `used` columns gave, with the rows that were left out among the warnings."""
+        warnings = {**self.left_out, **(warnings or {})}
+        return Listing(self.sheet.place, layout, entries, self.header, used, has_ids, warnings)
 
     @property
     def columns(self) -> range:

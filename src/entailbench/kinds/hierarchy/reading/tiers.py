@@ -14,12 +14,23 @@ from entailbench.sources.sheets import Sheet
 
 _LEVELS = "category|cat|class|group|type|topic|genre|sector|segment|section|division|department|industry|family|domain"
 _MORE_LEVELS = "kingdom|phylum|order|genus|species|commodity|brick|chapter|heading"
+_ROLE = "(?:name|title|label|description|desc|id|code|key|uri|no|number)?"
 _TIER = re.compile(
-    rf"(?:(?P<above>grandparent|parent|super|top(?:level)?|main|major|root)?(?P<below>(?:sub)*)(?:{_LEVELS}|{_MORE_LEVELS})"
-    r"|(?P<plain>grandparent|parent|child|grandchild))(?:name|title|label|description)?"
+    rf"(?P<tier>(?P<above>grandparent|parent|super|top(?:level)?|main|major|root)?(?P<below>(?:sub)*)"
+    rf"(?:{_LEVELS}|{_MORE_LEVELS})|(?P<plain>grandparent|parent|child|grandchild|item|product)){_ROLE}"
 )
-_NUMBERED = re.compile(rf"(?:[a-z]*(?:tier|level|lvl|{_LEVELS})|l|t)(\d\d?)(?:name|title|label|{_LEVELS})?")
-_GENERATIONS = {"grandparent": -2, "parent": -1, "child": 0, "grandchild": 1}
+_NUMBERED = re.compile(rf"[a-z]*(?:tier|level|lvl|{_LEVELS})(\d\d?)[a-z]*|[lt](\d\d?)(?:{_ROLE}|{_LEVELS})")
+_NOTES = {"description", "desc", "definition", "note", "notes"}
+LEAF = 9
+_GENERATIONS = {"grandparent": -2, "parent": -1, "child": 0, "grandchild": 1, "item": LEAF, "product": LEAF}
+
+
+def _tier_of(heading: str) -> str | int | None:
+    """Returns what "Level 1 URI" and "Level 1 name" have in common, or "Segment" and "Segment title"."""
+    key = heading_key(heading)
+    if numbered := _NUMBERED.fullmatch(key):
+        return int(numbered[1] or numbered[2])
+    return found["tier"] if (found := _TIER.fullmatch(key)) else None
 
 
 def _generation(key: str) -> int | None:
@@ -30,23 +41,43 @@ def _generation(key: str) -> int | None:
     return _GENERATIONS[found["plain"]] if found["plain"] else above + len(found["below"]) // 3
 
 
-def _headed_columns(row: Sequence[str]) -> list[int]:
-    """Returns the columns whose headings name levels, from the top down. A child and its parent are not tiers."""
-    keys = list(map(heading_key, row))
-    numbered = {i: int(found[1]) for i, key in enumerate(keys) if (found := _NUMBERED.fullmatch(key))}
-    ranked = {i: rank for i, key in enumerate(keys) if (rank := _generation(key)) is not None}
+def _headed_tiers(row: Sequence[str]) -> list[list[int]]:
+    """Returns the columns of each level that the headings name, from the top down. A child and its parent are none."""
+    keys, columns = list(map(heading_key, row)), defaultdict(list)
+    for at, heading in enumerate(row):
+        columns[_tier_of(heading)].append(at)
+    numbered = sorted(tier for tier in columns if isinstance(tier, int))
+    ranked = {tier: _generation(tier) or 0 for tier in columns if isinstance(tier, str)}
     if any(map(PARENT.fullmatch, keys)) and (len(numbered) < 2 or not set(NAMES).isdisjoint(keys)):
-        child = next((keys.index(name) for name in NAMES if name in keys), None)
-        if child is not None and child not in ranked and "grandparent" in keys:
-            ranked[child] = 0
-        is_ladder = len(set(ranked.values())) == len(ranked) > 2 and (child is None or child in ranked)
-        return sorted(ranked, key=ranked.__getitem__) if is_ladder else []
+        child = next((name for name in NAMES if name in keys), None)
+        if child and not _tier_of(child) and "grandparent" in keys:
+            ranked[child], columns[child] = 0, [keys.index(child)]
+        is_ladder = len(set(ranked.values())) == len(ranked) > 2 and (not child or (_tier_of(child) or child) in ranked)
+        return [columns[tier] for tier in sorted(ranked, key=ranked.__getitem__)] if is_ladder else []
     if len(numbered) > 1:
-        first, *_ = tiers = sorted(numbered, key=numbered.__getitem__)
-        lacks_top = numbered[first] > 1 or keys[first].startswith("sub")  # As in "Category, Subcategory 1, ...".
-        return [first - 1, *tiers] if lacks_top and first - 1 in ranked else tiers
-    is_one_family = len({key.replace("sub", "") for i, key in enumerate(keys) if i in ranked}) == 1
-    return sorted(ranked, key=ranked.__getitem__ if is_one_family else None) if len(ranked) > 1 else []
+        first = columns[numbered[0]][0]
+        lacks_top = numbered[0] > 1 or keys[first].startswith("sub")  # As in "Category, Subcategory 1, ...".
+        top = [own for tier, own in columns.items() if lacks_top and tier in ranked and first - 1 in own]
+        return [*top, *(columns[tier] for tier in numbered)]
+    is_one_family = len({tier.replace("sub", "") for tier, rank in ranked.items() if rank != LEAF}) == 1
+    order = sorted(ranked, key=lambda tier: ranked[tier] if is_one_family else ranked[tier] == LEAF)
+    return [columns[tier] for tier in order] if len(ranked) > 1 else []
+
+
+def _name_column(table: Table, columns: Sequence[int], language: str) -> int | None:
+    """Picks the one of a tier's columns that has its names."""
+
+    def rank(column: int) -> tuple[bool, bool]:
+        words = words_of(table.header[column])
+        return not _NOTES.isdisjoint(words), language.split("-")[0] not in words
+
+    return min(filter(table.is_text, columns), key=rank, default=None)
+
+
+def _own_ids(table: Table, tiers: Sequence[int]) -> dict[int, int]:
+    """Maps each tier's column of names to the column with that tier's ids, if it has one."""
+    ids = {_tier_of(table.header[i]): i for i in reversed(table.columns) if table.filled(i) and not table.is_text(i)}
+    return {i: ids[tier] for i in tiers if (tier := _tier_of(table.header[i])) is not None and ids.get(tier, i) != i}
 
 
 def _paths(table: Table, tiers: Sequence[int]) -> Iterator[list[str]]:
@@ -71,14 +102,21 @@ def _nests(table: Table, upper: int, lower: int) -> bool:
 
 def _listing(table: Table, tiers: Sequence[int]) -> Listing:
     table.check()
-    ids = table.id_column(tiers)
-    lineages = [
-        Lineage(path, place, "" if ids is None else clean_id(row[ids]), row)
-        for path, (place, row) in zip(_paths(table, tiers), table.rows, strict=True)
-        if path
-    ]
-    layout, used = f"tiers: {' > '.join(map(table.title, tiers))}", [*tiers, *([] if ids is None else [ids])]
-    return Listing(table.sheet.place, layout, entries_of(lineages), table.header, used, ids is not None)
+    own_ids = _own_ids(table, tiers)
+    ids = None if own_ids else table.id_column(tiers)
+    lineages = []
+    for path, (place, row) in zip(_paths(table, tiers), table.rows, strict=True):
+        # Some files repeat a name in the tiers below it, so a name's place in the path need not be its tier's.
+        for names, column in (pair for pair in own_ids.items() if row[pair[0]] in path and row[pair[1]]):
+            lineages.append(Lineage(path[: path.index(row[names]) + 1], place, clean_id(row[column])))
+        if path:
+            lineages.append(Lineage(path, place, "" if ids is None else clean_id(row[ids]), row))
+    same_tiers = {_tier_of(table.header[i]) for i in tiers} - {None}
+    used = [i for i in table.columns if i in (*tiers, ids) or _tier_of(table.header[i]) in same_tiers]
+    read = {lineage.place for lineage in lineages}
+    unread = {"rows with no name in any tier, left out": [place for place, _ in table.rows if place not in read]}
+    layout = f"tiers: {' > '.join(map(table.title, tiers))}"
+    return table.listing(layout, entries_of(lineages), used, bool(own_ids) or ids is not None, unread)
 
 
 def _tiers_key(table: Table, tiers: Sequence[int]) -> str:
@@ -96,8 +134,9 @@ def read_tiers(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listi
     if chosen := suite.columns.tiers:
         table = next(tables_under(sheet, lambda row: has_headings(row, *chosen)), None)
         return _listing(table, [table.find(heading) or 0 for heading in chosen]) if table else None
-    for table in tables_under(sheet, _headed_columns):
-        tiers = list(filter(table.is_text, _headed_columns(table.header)))
+    for table in tables_under(sheet, _headed_tiers):
+        named = (_name_column(table, columns, suite.language) for columns in _headed_tiers(table.header))
+        tiers = [column for column in named if column is not None]
         if len(tiers) < 2 or (table.is_amid_data and not any(map(str.isdigit, table.header[tiers[0]]))):
             continue
         if _header_is_data(table, tiers):
@@ -110,8 +149,9 @@ def read_tiers(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listi
                     f"{sheet.place}: the headings suggest tiers, but most names recur under several others. If they "
                     f"are tiers, set {_tiers_key(table, tiers)}."
                 )
-        between = [i for i in range(min(tiers), max(tiers)) if i not in tiers and table.is_text(i)]
-        if unknown := [i for i in between if _could_be_a_tier(table, tiers, i)]:
+        beside = range(max(min(tiers) - 1, 0), max(tiers)) if tiers == sorted(tiers) else ()
+        others = [i for i in beside if table.is_text(i) and _tier_of(table.header[i]) is None and i not in tiers]
+        if unknown := [i for i in others if _could_be_a_tier(table, tiers, i)]:
             raise UserError(
                 f"{sheet.place}: {table.title(unknown[0])} may be a tier or not. List the tiers, as in "
                 f"{_tiers_key(table, sorted([*tiers, *unknown]))}."
@@ -121,14 +161,13 @@ def read_tiers(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listi
 
 
 def _could_be_a_tier(table: Table, tiers: Sequence[int], column: int) -> bool:
-    upper, lower = max(i for i in tiers if i < column), min(i for i in tiers if i > column)
-    is_note = not {"description", "definition", "note", "notes"}.isdisjoint(words_of(table.header[column]))
-    return (
-        not is_note
-        and _nests(table, upper, column)
-        and _nests(table, column, lower)
-        and not _nests(table, column, upper)
-    )
+    """Says whether the column groups the names of the tier after it, and divides those of any tier before it."""
+    upper, lower = max((i for i in tiers if i < column), default=None), min(i for i in tiers if i > column)
+    if not _NOTES.isdisjoint(words_of(table.header[column])) or not _nests(table, column, lower):
+        return False
+    if upper is None:
+        return 1 < len(set(table.filled(column))) < len(set(table.filled(lower)))
+    return _nests(table, upper, column) and not _nests(table, column, upper)
 
 
 def _is_staircase(table: Table, tiers: Sequence[int]) -> bool:

@@ -1,6 +1,6 @@
 """Reads JSON and YAML: a nested tree, or a flat list of records, which is then a table like any other."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any
@@ -86,7 +86,7 @@ def _records(tree: Any, suite: Settings) -> list[Record]:
 
 
 def _links_to_others(record: Record, suite: Settings) -> bool:
-    return any(PARENT.fullmatch(heading_key(key)) or key == suite.columns.parent for key in record) or any(
+    return any(PARENT.fullmatch(heading_key(key)) or key in (suite.columns.parent or ()) for key in record) or any(
         "child" in heading_key(key) and isinstance(value, list) and not any(isinstance(one, dict) for one in value)
         for key, value in _children(record, suite)
     )
@@ -152,16 +152,28 @@ def flat_sheet(name: str, tree: Any, suite: Settings) -> Sheet | None:
     return Sheet(name, [header, *rows], unit="entry", first=0) if flat else None
 
 
+def _refuse_unnamed_records(place: str, members: Sequence[Any], suite: Settings) -> None:
+    """Mappings in one list that share a key are records. Without a name, their keys would be taken for concepts."""
+    unnamed = [one for one in members if isinstance(one, dict) and not _name_key(one, suite)]
+    for key, uses in Counter(key for one in unnamed for key in one).most_common(1):
+        if uses > 1:
+            raise UserError(
+                f"{place} has records with keys such as `{key}`, but with no name. Set `columns: {{label: ...}}` to "
+                "the key that names them. If they are links, give them as a table of `child` and `parent`."
+            )
+
+
 def read_nested(name: str, tree: Any, suite: Settings) -> Listing:
     """Reads records that hold their children, and mappings from names to children, in any mixture."""
     found: list[tuple[list[str], Record]] = []
     skipped, details = set[str](), set[str]()
-    visits = count()
+    visits, fields = count(), Counter[str]()
 
     def walk(node: Any, above: list[str]) -> None:
         if len(above) > DEEPEST or next(visits) > MOST_NODES:
             raise UserError(f"{name} is over {DEEPEST} levels deep, or has over {MOST_NODES:,} nodes. Take a part.")
         if isinstance(node, list):
+            _refuse_unnamed_records(f"{name}, at {' > '.join(above) or 'the top'}", node, suite)
             for one in node:
                 walk(one, above)
         elif not isinstance(node, dict):
@@ -183,6 +195,8 @@ def read_nested(name: str, tree: Any, suite: Settings) -> Listing:
                 elif above and (lists or key in _DETAILS):
                     details.add(key)
                 else:
+                    if above and value and not isinstance(value, list | dict):
+                        fields[key] += 1
                     found.append(([*above, tidy(key)], {}))
                     walk(value, [*above, tidy(key)])
 
@@ -195,6 +209,12 @@ def read_nested(name: str, tree: Any, suite: Settings) -> Listing:
         walk(tree, [])
     except RecursionError:
         raise UserError(f"{name} has a list that holds itself, or is too many levels deep. Take a part.") from None
+    for key, uses in fields.most_common(1):
+        if uses > 1:
+            raise UserError(
+                f"{name} has `{key}` with one value in {uses} places, so it seems to be a field, and not a concept. "
+                "Put each concept's children under the key `children`, or in a list."
+            )
     fix = (
         f" If the children are under `{min(skipped)}`, set `columns: {{children: {min(skipped)}}}`." if skipped else ""
     )
