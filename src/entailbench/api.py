@@ -1,10 +1,11 @@
 """Builds items and scores replies in one process, with no Snakemake and no `results/`."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
+from pathlib import Path
 from typing import Any, SupportsIndex
 
 from entailbench.answers.reply_forms import reference_reply
@@ -13,8 +14,8 @@ from entailbench.config.check import check_config
 from entailbench.core.errors import UserError
 from entailbench.core.funnel import FunnelRow
 from entailbench.core.item import Item
-from entailbench.core.part import Part
 from entailbench.core.reply import MISSING, OK, Score
+from entailbench.kinds.config import Suite
 from entailbench.kinds.kind import Draw
 from entailbench.kinds.registry import build_suite, kinds
 from entailbench.results.folder import Folder
@@ -24,16 +25,24 @@ from entailbench.sources.files import SourceReader
 class Benchmark:
     """One suite's items. `prepare` makes it."""
 
-    def __init__(self, name: str, build: Callable[[], Iterable[Part]], draw: Draw | None = None) -> None:
+    def __init__(self, name: str, suite: Suite, seed: int, sources: SourceReader) -> None:
         """Builds the items at once, unless the suite can `draw`: it may then never be asked for them."""
-        self.name, self._build, self._draw = name, build, draw
-        if not draw:
+        self.name, self._arguments = name, (name, suite, seed, sources)
+        if not self._draw:
             _ = self._built
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leaves out what draws, which may hold a reasoner. A copy makes its own when it first draws."""
+        return {name: value for name, value in vars(self).items() if name != "_draw"}
+
+    @cached_property
+    def _draw(self) -> Draw | None:
+        return kinds()[self._arguments[1].kind].endless(*self._arguments)
 
     @cached_property
     def _built(self) -> tuple[list[Item], dict[str, list[FunnelRow]]]:
         items, funnel = list[Item](), {}
-        for part in self._build():
+        for part in build_suite(*self._arguments):
             items += part.items
             funnel[part.name] = part.funnel.rows
         if not items:
@@ -91,9 +100,8 @@ def prepare(
     name = str(suite.get("kind", "suite")) if name is None else name
     given = {"seed": seed, "source_dirs": source_dirs, "suites": {name: {**suite, "enabled": True}}}
     config = check_config(_as_yaml_would_give(given), "prepare", has_models=False)
-    sources = SourceReader(config.general.source_dirs, encoding=config.suites[name].encoding)
-    arguments = name, config.suites[name], config.general.seed, sources
-    return Benchmark(name, partial(build_suite, *arguments), kinds()[arguments[1].kind].endless(*arguments))
+    sources = SourceReader(config.general.source_dirs, encoding=config.suites[name].encoding, folder=Path.cwd())
+    return Benchmark(name, config.suites[name], config.general.seed, sources)
 
 
 def score(item: Item, reply: str | None) -> Score:

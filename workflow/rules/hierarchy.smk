@@ -124,7 +124,7 @@ rule build_clusters:
         **step(
             "hierarchy.build.build_clusters",
             [HIERARCHY_WORDING],
-            keys=suite_keys(*GRAPH_KEYS, *SAMPLING_KEYS, "label_only"),
+            keys=suite_keys(*GRAPH_KEYS, *SAMPLING_KEYS, "label_only", "reasoner_seconds"),
             seed=SEED,
         ),
     shell:

@@ -6,7 +6,7 @@ ONTOLOGY_TABLES = {name: f"results/suites/{{suite}}/{name}.parquet" for name in 
 PLAN_TABLES = {**ONTOLOGY_TABLES, "lemmas": "results/suites/{suite}/work/lemmas.parquet"}
 SAMPLE_KEYS = ["sample", "answers", "mirrors", "min_depth", "max_depth", "per_depth"]
 FILTER_KEYS = ["open_share", "families", "tags", "skip_true_in_source"]
-STYLE_KEYS = ["language", "english", "names"]
+STYLE_KEYS = ["language", "names"]
 CONTEXT_KEYS = ["noise", "noise_kinds", "max_context_tokens", "class_context_tokens"]
 CERTIFY_KEYS = [*SAMPLE_KEYS, *CONTEXT_KEYS, *STYLE_KEYS, "reasoner_seconds"]
 

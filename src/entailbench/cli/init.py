@@ -5,17 +5,24 @@ import json
 import re
 import shutil
 import unicodedata
+from collections.abc import Sequence
 from itertools import filterfalse, islice
 from pathlib import Path
 
+import yaml
+
 from entailbench.cli.check import check
+from entailbench.config.check import check_config
 from entailbench.config.load import DEFAULT
-from entailbench.core.errors import UserError, suggestion
+from entailbench.core.errors import NoItems, UserError, suggestion
 from entailbench.core.files import BUNDLED
 from entailbench.core.item import ALL
+from entailbench.core.progress import log
 from entailbench.core.text_files import BINARY, Undecodable, decode_text
+from entailbench.kinds.config import Suite
 from entailbench.kinds.kind import UNLIKELY
 from entailbench.kinds.registry import kinds
+from entailbench.sources.files import SourceReader
 from entailbench.sources.syntax import decode
 
 NAMES_SHOWN = 6
@@ -36,10 +43,7 @@ seed: 0
 # budget_usd: 20
 
 suites:
-  {name}:
-    kind: {kind}
-    source: {source}
-{keys}
+{suites}
 
 models:
   # Baselines cost nothing, and show what guessing achieves.
@@ -76,6 +80,39 @@ def _encoding_lines(source: Path) -> list[str]:
     return []
 
 
+def _suite_text(name: str, kind: str, source: Path, lines: Sequence[str]) -> str:
+    keys = [f"kind: {kind}", f"source: {json.dumps(str(source), ensure_ascii=False)}", *lines]
+    return "\n".join([f"  {json.dumps(name)}:", *(f"    {line}" for line in keys)])
+
+
+def _advised(kind: str, source: Path, lines: Sequence[str]) -> dict[str, list[str]]:
+    """Returns the config lines of each suite, by kind. The first is left out if only another gives questions."""
+
+    def first_suite(lines: Sequence[str]) -> Suite:
+        config = yaml.safe_load(f"suites:\n{_suite_text('first', kind, source, lines)}")
+        return check_config(config, DEFAULT, has_models=False).suites["first"]
+
+    suites = {kind: list(lines)}
+    log.disabled = True  # The check that follows says all that these steps would, and names any fault.
+    try:
+        first = first_suite(lines)
+        sources, shared = (
+            SourceReader(encoding=first.encoding),
+            [f"encoding: {first.encoding}"] if first.encoding else [],
+        )
+        suites[kind] += kinds()[kind].advise(first, sources)
+        others = {name: other.advise(first, sources) for name, other in kinds().items() if name != kind}
+        suites |= {name: [*shared, *own] for name, own in others.items() if own}
+        if len(suites) > 1:
+            kinds()[kind].check(first_suite(suites[kind]), sources)
+    except UserError as error:
+        if isinstance(error, NoItems) and len(suites) > 1:
+            del suites[kind]
+    finally:
+        log.disabled = False
+    return suites
+
+
 def _files_for(source: Path, kind: str | None, folder: Path) -> dict[str, str]:
     """Returns the config and any other files, by name. The source stays where it is, so that edits are found."""
     if not source.exists():
@@ -92,12 +129,13 @@ def _files_for(source: Path, kind: str | None, folder: Path) -> dict[str, str]:
     letters = unicodedata.normalize("NFKD", (source := source.resolve()).name.partition(".")[0].casefold())
     name = re.sub(r"[^a-z0-9]+", "-", "".join(filterfalse(unicodedata.combining, letters))).strip("-")[:40]
     path = source.relative_to(folder.resolve()) if source.is_relative_to(folder.resolve()) else source
-    config = _CONFIG.format(
-        name=json.dumps(name if name not in ("", ALL) else "mine"),
-        kind=kind,
-        source=json.dumps(str(path), ensure_ascii=False),
-        keys="\n".join(f"    {line}" for line in [*_encoding_lines(source), *found[kind].config_lines]),
-    )
+    name = name if name not in ("", ALL) else "mine"
+    keys = _advised(kind, source, [*_encoding_lines(source), *found[kind].config_lines])
+    suites = [
+        _suite_text(name if own == kind or kind not in keys else f"{name}-{own}", own, path, lines)
+        for own, lines in keys.items()
+    ]
+    config = _CONFIG.format(suites="\n".join(suites))
     return {DEFAULT: config, **{name: text for name, text in found[kind].files.items() if not (folder / name).exists()}}
 
 

@@ -36,3 +36,7 @@ def suggestion(word: str, known: Collection[str]) -> str:
 
 class BudgetSpent(UserError):
     """`budget_usd` has no room for the next request."""
+
+
+class NoItems(UserError):
+    """The source was read, but gives no question."""

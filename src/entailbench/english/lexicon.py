@@ -10,6 +10,8 @@ of in to by with for from at on as than into under over about after before withi
 along among around behind below beneath beside beyond inside near onto outside per since through throughout toward
 towards until upon via without
 """
+PARTICLES = frozenset({"up", "out", "off", "down", "away", "back", "together", "apart", "forward"})
+DETERMINERS = frozenset({"some", "any", "all", "each", "every", "many", "several", "few", "no", "this", "these"})
 PREPOSITIONS = frozenset(_PREPOSITIONS.split())
 ARTICLES = ("a", "an", "the")
 MODALS = ("can", "could", "may", "might", "must", "shall", "should", "will", "would")

@@ -5,7 +5,16 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from entailbench.english.lexicon import ADJECTIVE, NOUN, PREPOSITIONS, forms, inflector, is_participle, lemmas
+from entailbench.english.lexicon import (
+    ADJECTIVE,
+    DETERMINERS,
+    NOUN,
+    PREPOSITIONS,
+    forms,
+    inflector,
+    is_participle,
+    lemmas,
+)
 
 # These endings judge a word that the dictionary lacks.
 _SINGULAR_ENDING = re.compile(r"([suiao]s|ics|[^s]ses|oes|ves|etes|erpes|abies|aries|eps)$")
@@ -79,7 +88,7 @@ def _singular_word(word: str) -> str:
 
 def singular(noun: str) -> str:
     """Returns the noun phrase with its head in the singular. One that is not plainly a plural is left as it is."""
-    return noun if _NUMBER.match(noun) else _with_head(noun, _singular_word(head_of(noun)))
+    return noun if _NUMBER.match(noun) or has_determiner(noun) else _with_head(noun, _singular_word(head_of(noun)))
 
 
 @lru_cache(100_000)
@@ -132,9 +141,17 @@ def may_be_noun(word: str) -> bool:
     return not (is_participle(word) or _ADJECTIVE_ENDING.search(word) or word in PREPOSITIONS)
 
 
+def has_determiner(noun: str) -> bool:
+    """Says whether the noun starts with a word such as "some", after which neither "a" nor a number can come."""
+    first, *rest = noun.lower().split()
+    return bool(rest) and first in DETERMINERS
+
+
 def is_count_noun(noun: str, is_wary: bool = False) -> bool:
     """Says whether "a NOUN" and "every NOUN" are good English. If `is_wary`, jargon such as "palmate" is not."""
     head = head_of(noun)
+    if has_determiner(noun):
+        return False
     if len(head) < 3 or not head.isalpha() or head.isupper():  # A code can be counted.
         return True
     head = head.lower()

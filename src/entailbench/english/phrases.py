@@ -11,6 +11,7 @@ from entailbench.english.lexicon import (
     CONJUNCTIONS,
     MODALS,
     NOUN,
+    PARTICLES,
     PREPOSITIONS,
     VERB,
     is_adverb,
@@ -84,27 +85,27 @@ def linked_by(name: str) -> Phrase:
     return Phrase("is", f"linked by {name} to")
 
 
-def phrase_for(name: str, fluent: bool = False) -> Phrase:
+def phrase_for(name: str) -> Phrase:
     """Turns a property's name into a verb phrase: "has parent" gives "has X as a parent".
 
-    A name whose grammar is unsure is quoted. `fluent` takes "generated" for a verb, and doubts "used procedure".
+    A name whose grammar is unsure is quoted. "generated" is a verb, and "used procedure" is in doubt.
     """
     words = name.split()
     if numbered := re.fullmatch(r"(.*)( \(\d+\))", name):  # Only a role can carry the number of a namesake.
-        phrase = _parsed(numbered[1].split(), fluent)
+        phrase = _parsed(numbered[1].split())
         phrase = Phrase(phrase.verb, role=phrase.role + numbered[2]) if phrase and phrase.role else None
     else:
-        phrase = None if "," in name or CODE.match(name) else _parsed(words, fluent)
+        phrase = None if "," in name or CODE.match(name) else _parsed(words)
     return phrase or linked_by(f'"{name}"')
 
 
-def _parsed(words: Sequence[str], fluent: bool) -> Phrase | None:
+def _parsed(words: Sequence[str]) -> Phrase | None:
     first, *rest = words
     if not _CLAUSE_WORDS.isdisjoint(rest):
         return None
     is_present = _is_present_verb(first, bool(rest))
     if (is_present or first in ("has", "had")) and rest[:1] == ["as"] and rest[1:]:
-        return Phrase(first, role=re.sub("^an? ", "", " ".join(rest[1:])))
+        return Phrase(first, role=nouns.singular(re.sub("^an? ", "", " ".join(rest[1:]))))
     if first in ("has", "had"):
         return _after_have(first, rest) if rest else None
     if first in ("is", "was"):
@@ -117,15 +118,13 @@ def _parsed(words: Sequence[str], fluent: bool) -> Phrase | None:
         return None
     if is_present:
         return _after_verb(first, rest)
-    if _is_active_past(words, fluent):
+    if _is_active_past(words):
         return Phrase(first, " ".join(rest)) if not rest or rest[-1] in PREPOSITIONS else None
     if words[-1] in PREPOSITIONS:
         return _after_be("is", words, is_implied=True)
     if is_participle(first) and rest and rest[0] in PREPOSITIONS:
         return None if rest[0] in ("into", "as") else _after_verb("is", words, 1)
-    may_be_verb = (is_participle(words[-1]) and words[-1].endswith("ed")) or (
-        fluent and first.endswith("ed") and is_participle(first)
-    )
+    may_be_verb = any(word.endswith("ed") and is_participle(word) for word in (first, words[-1]))
     return Phrase("has", role=" ".join(words)) if _is_role(words) and not may_be_verb else None
 
 
@@ -138,11 +137,11 @@ def _is_present_verb(word: str, is_followed: bool) -> bool:
     return not re.search(r"([suia]|...(ee|ship|ist|itie|ation))s$", word)
 
 
-def _is_active_past(words: Sequence[str], fluent: bool) -> bool:
+def _is_active_past(words: Sequence[str]) -> bool:
     if not (verb := verb_of(words[0], "VBD")):
         return False
     if not words[1:]:
-        return fluent and not {NOUN} & set(lemmas(words[0])) and (ADJECTIVE not in lemmas(words[0]) or verb == "use")
+        return not {NOUN} & set(lemmas(words[0])) and (ADJECTIVE not in lemmas(words[0]) or verb == "use")
     return not verb_of(words[0], "VBN") or (verb in _NO_PASSIVE.split() and words[1] in PREPOSITIONS)
 
 
@@ -155,7 +154,7 @@ def _is_role(words: Sequence[str]) -> bool:
         return False
     has_verb = any(word in ARTICLES or (set(lemmas(word)) == {VERB} and word.endswith("s")) for word in modifiers)
     ends_in_verb = words[-1].endswith(("ed", "ing")) and not nouns.may_be_noun(words[-1])
-    return nouns.is_count_noun(head) and not (has_verb or ends_in_verb)
+    return nouns.is_count_noun(head) and not (has_verb or ends_in_verb or nouns.has_determiner(" ".join(words)))
 
 
 def _after_have(verb: str, words: Sequence[str]) -> Phrase | None:
@@ -181,11 +180,11 @@ def _after_be(verb: str, words: Sequence[str], is_implied: bool = False) -> Phra
     if words[0] in (*ARTICLES, *PREPOSITIONS):
         return Phrase(verb, text)
     at = next(i for i, word in enumerate(words) if word in PREPOSITIONS)
-    *modifiers, head = [word for word in words[:at] if not is_adverb(word)] or words[:at]
+    *modifiers, head = [word for word in words[:at] if not (is_adverb(word) or word in PARTICLES)] or words[:at]
     preposition, parts = words[at], lemmas(head)
     if is_implied and any(word.endswith("s") and verb_of(word, "VBZ") for word in (*modifiers, head)):
         return None
-    if is_participle(head) and not (NOUN in parts and preposition == "of"):
+    if is_participle(head) and not (NOUN in parts and preposition == "of" and words[at - 1] not in PARTICLES):
         has_subject = is_implied and any(NOUN in lemmas(word) and ADJECTIVE not in lemmas(word) for word in modifiers)
         return None if has_subject else Phrase(verb, text)
     if is_implied and modifiers and verb_of(modifiers[0], "VBD") and not {NOUN, ADJECTIVE} & set(lemmas(modifiers[0])):
@@ -203,7 +202,7 @@ def _after_be(verb: str, words: Sequence[str], is_implied: bool = False) -> Phra
 
 def _after_verb(verb: str, words: Sequence[str], fixed: int = 0) -> Phrase | None:
     """Words what follows a verb. A noun at the end, after the first `fixed` words, says what the object is."""
-    if len(words) == fixed or words[-1] in PREPOSITIONS:
+    if len(words) == fixed or words[-1] in PREPOSITIONS or words[-1] in PARTICLES:
         return Phrase(verb, " ".join(words))
     at = max((i + 1 for i, word in enumerate(words) if word in PREPOSITIONS), default=fixed)
     noun = words[at + 1 :] if words[at] in ARTICLES else words[at:]

@@ -48,6 +48,13 @@ class Kind(Protocol[S]):
         """Says whether `entailbench init --source` should give this file or folder to this kind."""
         return Recognition(UNLIKELY)
 
+    def advise(self, first: Suite, sources: SourceReader) -> Sequence[str]:
+        """Returns config lines that `entailbench init` can find only by reading the source of its `first` suite.
+
+        If that suite is of this kind, it gets the lines. Otherwise any lines make a second suite, of this kind.
+        """
+        return ()
+
     def check(self, suite: S, sources: SourceReader) -> str:
         """Looks for faults without building the suite. Returns a line for `entailbench check`, or raises UserError."""
         return "not checked"

@@ -39,11 +39,14 @@ class SourceReader:
     may_write: bool = False  # Whether a download is kept in the store.
     only: Sequence[str | Download] | None = None  # If given, the files that the workflow tracks. No other may be read.
     encoding: str | None = None  # If given, text files are rewritten from it to UTF-8.
+    folder: Path = Path()  # Where relative paths start.
 
     def read(self, entries: Sequence[str | Download]) -> list[SourceFile]:
         if self.only is not None and (others := [entry for entry in entries if entry not in self.only]):
             raise UserError(f"A change to {others[0]} would go unnoticed. Add it to the suite's `source_files()`.")
-        files = (SourceFile(e, Path(e).read_bytes()) if isinstance(e, str) else self._fetch(e) for e in entries)
+        files = (
+            SourceFile(e, (self.folder / e).read_bytes()) if isinstance(e, str) else self._fetch(e) for e in entries
+        )
         return [SourceFile(name, as_utf8(name, content, self.encoding)) for name, content in files]
 
     def _fetch(self, entry: Download) -> SourceFile:

@@ -14,6 +14,7 @@ from rdflib.term import Node
 from entailbench.core.errors import UserError
 from entailbench.sources.syntax import BASE, JSON_LD, RDF_XML, TURTLE, syntax_error, too_deep
 
+SKOS_XL = rdflib.Namespace("http://www.w3.org/2008/05/skos-xl#")
 Triple = tuple[Node, Node, Node]
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FORMATS = {RDF_XML: "xml", TURTLE: "turtle", JSON_LD: "json-ld"}

@@ -37,6 +37,17 @@ Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_refuse_bool)]
 Several = Annotated[list[T], Field(min_length=1), BeforeValidator(as_list), AfterValidator(_refuse_repeats)]
 
 
+def retired(value: object, replacement: str) -> BeforeValidator:
+    """Refuses a value that a key once took, and says what to do."""
+
+    def check(given: object) -> object:
+        if given == value:
+            raise ValueError(f"can no longer be {str(value).lower()}; remove the key, which gives {replacement}")
+        return given
+
+    return BeforeValidator(check)
+
+
 def _check_url(url: str) -> str:
     if not url.startswith(("http://", "https://")) or len(url.split()) != 1:
         raise ValueError("must be a URL that starts with http:// or https://")

@@ -23,7 +23,7 @@ from entailbench.logic.owl.terms import (
     split_iri,
 )
 from entailbench.wording.relations import Frame, from_template, possessives, property_phrases
-from entailbench.wording.style import PLAIN, Style
+from entailbench.wording.style import DEFAULT_STYLE, Style
 
 _BOUNDS = {"Min": "at least", "Max": "at most", "Exact": "exactly"}
 _FACETS = {
@@ -53,7 +53,7 @@ def in_a_list(name: str) -> str:
 
 class Describer:
     def __init__(
-        self, names: Mapping[Term, str], abstract: bool, style: Style = PLAIN, restricted: Collection[Term] = ()
+        self, names: Mapping[Term, str], abstract: bool, style: Style = DEFAULT_STYLE, restricted: Collection[Term] = ()
     ) -> None:
         self.names, self._abstract, self._style = names, abstract, style
         if abstract:
@@ -63,7 +63,7 @@ class Describer:
         own = {e: from_template(e, text) for e in names if style.names and (text := style.template(e))}
         self._phrases |= {entity: phrase for entity, phrase in own.items() if isinstance(phrase, Phrase)}
         self._frames = {entity: frame for entity, frame in own.items() if isinstance(frame, Frame)}
-        self._possessives = possessives(self._phrases) if style.fluent else set()
+        self._possessives = possessives(self._phrases)
         self._class_names = {name.lower() for entity, name in names.items() if entity.kind == CLASS}
         attributes = {entity: name for entity, name in names.items() if entity.kind == DATA_PROPERTY}
         short = {entity: name.removeprefix("has ") for entity, name in attributes.items()}
@@ -128,7 +128,7 @@ class Describer:
         if (
             named == THING
             or style.own_name(named)
-            or (style.is_english and "," not in name and is_count_noun(name, style.fluent))
+            or (style.is_english and "," not in name and is_count_noun(name, is_wary=True))
         ):
             return plural(name) if many else name
         return f'{"instances" if many else "instance"} of "{name}"'
@@ -147,7 +147,7 @@ class Describer:
         kind, args = expression.kind, expression.args
         if kind == DATATYPE:
             name = self.names.get(expression) or split_iri(expression.value)[1]
-            if self._style.fluent and expression not in self.names:  # Such as "nonNegativeInteger".
+            if not self._abstract and expression not in self.names:  # Such as "nonNegativeInteger".
                 name = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda found: f" {found[0].lower()}", name).replace(
                     "non ", "non-"
                 )
@@ -232,7 +232,7 @@ class Describer:
         phrase = self.phrase(expression.args[0])
         count, several, filler = self._quantity(expression)
         clause = "" if filler == THING else f" that {self.bracketed(filler, several, level)}"
-        if count == "no" and self._style.fluent and phrase.role in self._class_names:  # Not "no input but an input".
+        if count == "no" and phrase.role in self._class_names:  # Not "no input but an input".
             return Phrase(phrase.verb, f"as {indefinite(phrase.role)}"), f"nothing{clause}"
         if noun := phrase.noun or (phrase.role if phrase.verb in ("has", "had") else ""):
             return Phrase(phrase.verb, phrase.before), f"{count} {plural(noun) if several else noun}{clause}"
@@ -246,9 +246,9 @@ class Describer:
         if expression.kind == "ObjectHasValue":
             return f"{start} {self.name(expression.args[1])} {phrase.of(it)}"
         count, several, filler = self._quantity(expression)
-        if self._style.fluent and filler.kind == CLASS and filler != NOTHING:
+        if not self._abstract and filler.kind == CLASS and filler != NOTHING:
             return f"{start} {count} {self.noun(filler, several)} {phrase.of(it, several)}"
-        if self._style.fluent and count == "no" and expression.args[1].kind == CLASS:
+        if not self._abstract and count == "no" and expression.args[1].kind == CLASS:
             return f"{start} nothing that {self.describe(filler)} {phrase.of(it)}"
         clause = "" if filler == THING else f" that ({self.describe(filler, several, level + 1)})"
         return f"{start} {count} {self.noun(THING, several)}{clause} {phrase.of(it, several)}"

@@ -19,7 +19,7 @@ from entailbench.logic.owl.terms import (
 )
 from entailbench.wording.descriptions import Describer
 from entailbench.wording.names import fitted_style, natural_names
-from entailbench.wording.style import PLAIN, Style
+from entailbench.wording.style import DEFAULT_STYLE, Style
 
 
 def _has_restricted_part(expression: Term) -> bool:
@@ -29,7 +29,7 @@ def _has_restricted_part(expression: Term) -> bool:
 
 class English(Describer):
     def __init__(
-        self, names: Mapping[Term, str], abstract: bool, style: Style = PLAIN, restricted: Collection[Term] = ()
+        self, names: Mapping[Term, str], abstract: bool, style: Style = DEFAULT_STYLE, restricted: Collection[Term] = ()
     ) -> None:
         super().__init__(names, abstract, style, restricted)
         self._sentences: dict[Term, str] = {}
@@ -85,7 +85,7 @@ class English(Describer):
         match axiom.kind:
             case "SubClassOf" if args[1] == NOTHING:
                 return f"Nothing {self.describe(args[0])}."
-            case "SubClassOf" if self._style.fluent and args[0].kind == CLASS and _has_restricted_part(args[1]):
+            case "SubClassOf" if not self._abstract and args[0].kind == CLASS and _has_restricted_part(args[1]):
                 return " ".join(sorted(self.sentence(make("SubClassOf", args[0], part)) for part in args[1].args))
             case "SubClassOf" if args[0] == THING:
                 return f"Everything {self.describe(args[1])}."

@@ -29,7 +29,7 @@ from entailbench.logic.owl.terms import (
     split_iri,
     walk,
 )
-from entailbench.wording.style import PLAIN, Style
+from entailbench.wording.style import DEFAULT_STYLE, Style
 
 # The wording, or the format of a reply, gives these words another meaning.
 _RESERVED = {"nothing", "unknown", "thing", "individual", "class", "value", "true", "false", "answer", "confidence"}
@@ -37,6 +37,11 @@ _NOBODY = {"none", "nobody", "noone"}
 _TEXT_TYPES = {XSD + name for name in ("normalizedString", "token", "language", "Name", "NCName", "NMTOKEN")}
 # This is matched with each capital written as A, each small letter as a and each digit as 0. PhD and U0C2 stay whole.
 _WORD_START = re.compile(r"(?<=[aA0])(?=Aa)|(?<=aa)(?=A|0)|(?<=^a)(?=A)")
+_CODE = re.compile(
+    r"[A-Za-z]{0,12}[ _:-]?[A-Z]?\d{5,}|[A-Z]+[_:]\d+|[PQ]\d{2,}|\d+|\w{0,10}(?:[\da-f]{4,}[_-]){4}[\da-f]{12}"
+)
+_CARDINALITY = re.compile(r"\s*[(\[](?:\d+ ?(?:\.\.+|:) ?(?:\d+|[*nNmM])|\*)[)\]]$")  # As in "has part (0..*)".
+MOST_CODES = 0.9
 _TEXT_FACETS = ("#length", "#minLength", "#maxLength", "#pattern")
 NUMBERED = {
     CLASS: "Class",
@@ -69,11 +74,12 @@ def _individual_name(entity: Term, label: str | None) -> str:
 
 def _term_name(entity: Term, label: str | None, style: Style) -> str:
     """Returns the name of a class, a property or a datatype, in lower case but for acronyms."""
+    label = _CARDINALITY.sub("", label) if label else None
     is_phrase = bool(label) and len(str(label).split()) > 1
     words = _words(label or "", split_case=not is_phrase) or _words(unquote(split_iri(entity.value)[1]), True)
     if entity.kind != CLASS and not is_phrase:
         words = [part for word in words for part in word.split("-") if part]
-    name = " ".join(_fluent_case(word, entity, style) if style.fluent else _lower(word) for word in words)
+    name = " ".join(_cased(word, entity, style) for word in words)
     return singular(name) if entity.kind == CLASS and name and style.is_english else name
 
 
@@ -86,7 +92,7 @@ def _may_be_proper(word: str) -> bool:
     return not is_common and not is_english_word(word.lower()) and may_be_noun(word.lower())
 
 
-def _fluent_case(word: str, entity: Term, style: Style) -> str:
+def _cased(word: str, entity: Term, style: Style) -> str:
     """Lowers each part of "Date-Time". In a class's name, a word that the dictionary lacks may be a proper noun."""
     parts = word.split("-")
     keeps = [entity.kind == CLASS and style.is_english and _may_be_proper(part) for part in parts]
@@ -121,7 +127,7 @@ def _made_distinct(names: Mapping[Term, str], reserved: Iterable[str]) -> dict[T
     return result
 
 
-def natural_names(ontology: Ontology, style: Style = PLAIN) -> dict[Term, str]:
+def natural_names(ontology: Ontology, style: Style = DEFAULT_STYLE) -> dict[Term, str]:
     names: dict[Term, str] = {}
     for kind in NUMBERED:
         labels = {entity: label for entity, label in ontology.labels.items() if entity.kind == kind}
@@ -135,8 +141,16 @@ def natural_names(ontology: Ontology, style: Style = PLAIN) -> dict[Term, str]:
     return names
 
 
+def terms_with_only_a_code(ontology: Ontology, style: Style) -> set[Term]:
+    """Returns the classes and properties whose name is a code such as GO_0008150, unless nearly all have one."""
+    terms = {e: label for e, label in ontology.labels.items() if e.kind in (CLASS, PROPERTY) and not is_builtin(e)}
+    named = {entity for entity in terms if style.own_name(entity) or style.template(entity)}
+    codes = {e for e, label in terms.items() if e not in named and _CODE.fullmatch(label or split_iri(e.value)[1])}
+    return codes if len(codes) < MOST_CODES * len(terms) else set()
+
+
 def fitted_style(ontology: Ontology, style: Style) -> Style:
-    """Checks the style's `names` against the ontology. A fluent style also notices names that are not English."""
+    """Checks the style's `names` against the ontology, and notices names that are not English."""
     known = {key: entity for entity in ontology.labels for key in (entity.value, split_iri(entity.value)[1])}
     for key, text in style.names.items():
         if key not in known:
@@ -145,7 +159,7 @@ def fitted_style(ontology: Ontology, style: Style) -> Style:
             raise UserError(f"`names` has {key}, which no axiom of the ontology mentions. {fix}")
         if "{subject}" in text and known[key].kind not in (PROPERTY, DATA_PROPERTY):
             raise UserError(f"`names` has a clause for {key}, which is not a property. Give it a plain name.")
-    return replace(style, language="und") if style.fluent and _looks_foreign(ontology) else style
+    return replace(style, language="und") if _looks_foreign(ontology) else style
 
 
 def _looks_foreign(ontology: Ontology) -> bool:

@@ -39,7 +39,7 @@ def property_phrases(names: Mapping[Term, str], style: Style, restricted: Collec
     """
     links = {entity: name for entity, name in names.items() if entity.kind == PROPERTY}
     quoted = {entity: linked_by(f'"{name}"') for entity, name in links.items()}
-    phrases = {e: phrase_for(name, style.fluent) if style.knows_grammar(e) else quoted[e] for e, name in links.items()}
+    phrases = {e: phrase_for(name) if style.knows_grammar(e) else quoted[e] for e, name in links.items()}
     # "father" and "has father" give the same phrase. The name that spells out the verb keeps it.
     spelled = Counter(phrase.of("X").lower() for e, phrase in phrases.items() if links[e].startswith(phrase.verb))
     uses = Counter(phrase.of("X").lower() for phrase in phrases.values())

@@ -24,7 +24,7 @@ from entailbench.logic.owl.turtle import Turtle
 from entailbench.wording.descriptions import in_a_list
 from entailbench.wording.english import English, natural_english
 from entailbench.wording.names import NUMBERED, abstract_names
-from entailbench.wording.style import PLAIN, Style
+from entailbench.wording.style import DEFAULT_STYLE, Style
 from entailbench.wording.templates import Templates
 
 _FACT_KINDS = ASSERTION_KINDS | {"DifferentIndividuals"}
@@ -63,7 +63,7 @@ def make_setting(
     ontology: Ontology,
     templates: Templates,
     seed: int,
-    style: Style = PLAIN,
+    style: Style = DEFAULT_STYLE,
     aliases: Sequence[Term] = (),
     split: str | None = None,
 ) -> Setting:

@@ -11,7 +11,6 @@ class Style:
     """`language` is that of the labels. `names` has the user's own words, by IRI or by its last part."""
 
     language: str = "en"
-    fluent: bool = False
     names: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -33,4 +32,4 @@ class Style:
         return self.is_english or bool(self.own_name(entity))
 
 
-PLAIN = Style()
+DEFAULT_STYLE = Style()

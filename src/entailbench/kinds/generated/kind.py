@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from entailbench.core.errors import NoItems
 from entailbench.core.part import Part
-from entailbench.kinds.generated.config import Settings
+from entailbench.kinds.config import Suite
+from entailbench.kinds.generated.config import SKILLS, Settings
 from entailbench.kinds.kind import Draw, Kind
 from entailbench.sources.files import SourceReader
 from entailbench.wording.templates import Templates, templates_path
@@ -15,6 +17,9 @@ if TYPE_CHECKING:
     from entailbench.kinds.generated.ladder import Ladder
     from entailbench.metrics.presentation import Presentation
     from entailbench.metrics.suite_metrics import SuiteMetrics
+
+
+FIRST_LEVELS = [1, 2, 3, 4, 5]
 
 
 def _ladder(name: str, suite: Settings, seed: int, sources: SourceReader) -> Ladder:
@@ -35,9 +40,25 @@ class GeneratedKind(Kind[Settings]):
     def check(self, suite: Settings, sources: SourceReader) -> str:
         if not suite.source:
             return f"{sum(suite.parts().values()):,} items, each problem with rules of its own"
-        from entailbench.kinds.generated.worlds import Worlds
+        return _ladder("check", suite, 0, sources).describe()
 
-        return Worlds(sources.read(suite.source), suite).describe(suite.wanted_skills)
+    def advise(self, first: Suite, sources: SourceReader) -> list[str]:
+        """Adds a suite for an ontology that links no individuals, and so has few questions of its own."""
+        if first.kind != "ontology":
+            return []
+        suite = Settings(kind="generated", source=first.source_files(), ignore_imports=True, levels=FIRST_LEVELS)
+        try:
+            ladder = _ladder("check", suite, 0, sources)
+        except NoItems:
+            return []
+        reached = {} if ladder.source_has_links else {skill: ladder.levels_reached(skill) for skill in SKILLS}
+        levels = sorted({level for own in reached.values() for level in own})
+        lines = [
+            "ignore_imports: true",
+            f"skills: [{', '.join(skill for skill in reached if reached[skill])}]",
+            f"levels: {levels} # The facts are made up, and the rules are the source's.",
+        ]
+        return lines if levels else []
 
     def present(self, suite: SuiteMetrics) -> Presentation:
         from entailbench.kinds.ladders import ladder_presentation

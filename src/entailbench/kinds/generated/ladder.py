@@ -1,11 +1,12 @@
-"""Draws a generated suite's groups. Each depends only on the seed, its skill, its level and its number."""
+"""Draws a generated suite's groups. Each depends only on the suite's name and seed, its skill, its level and its number."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from entailbench.core import seeds
-from entailbench.core.errors import UserError, suggestion
+from entailbench.core.errors import NoItems, UserError, suggestion
 from entailbench.core.funnel import Funnel
 from entailbench.core.item import PROOF
 from entailbench.core.part import Name, Part
@@ -18,20 +19,28 @@ from entailbench.kinds.generated.walks import walk_puzzle
 from entailbench.sources.files import SourceFile
 from entailbench.wording.templates import Templates
 
+DRAW_ATTEMPTS = 3
+
 
 class Ladder:
     def __init__(self, name: str, suite: Settings, seed: int, files: Sequence[SourceFile], wording: Templates) -> None:
         self._name, self._suite, self._seed, self._templates, self._worlds = name, suite, seed, wording, None
-        self._splits = Splits(suite.splits, seed)
+        self._splits, self._reached = Splits(suite.splits, seed), dict[tuple[str, int], bool]()
         if files:
             from entailbench.kinds.generated.worlds import Worlds  # Only a source needs Java.
 
             self._worlds = Worlds(files, suite)
 
+    @property
+    def source_has_links(self) -> bool:
+        return bool(self._worlds and self._worlds.has_links)
+
     def _group(self, skill: str, level: int, *key: object) -> Group:
         """Builds the group that the `key` names. Raises Unsupported if the source's TBox cannot give it."""
         outcomes = 3 if self._suite.group_size(skill) == 9 else 2
-        rng = seeds.generator(identity := seeds.digest("generated", self._seed, skill, level, outcomes, key))
+        rng = seeds.generator(
+            identity := seeds.digest("generated", self._name, self._seed, skill, level, outcomes, key)
+        )
         if self._worlds:
             puzzle = self._worlds.puzzle(skill, level, rng)
         else:
@@ -64,22 +73,56 @@ class Ladder:
             counts.count(f"{skill} questions, all checked", made)
         counts.warn(f"skills that the source cannot support at level {level}", unsupported)
 
+    def describe(self) -> str:
+        """Says which levels of which skills the source gives. Raises NoItems if it gives none."""
+        assert self._worlds
+        skills = self._suite.wanted_skills
+        reached = {skill: self.levels_reached(skill) for skill in self._worlds.usable_skills(skills)}
+        if not any(reached.values()):
+            raise NoItems("The source's rules give no problem at these `levels`. Try lower ones, or another source.")
+        lines = [f"{skill}: levels {', '.join(map(str, levels)) or 'none'}" for skill, levels in reached.items()]
+        return "\n      ".join([self._worlds.describe(skills), *lines])
+
+    def reaches(self, skill: str, level: int) -> bool:
+        """Says whether the source's TBox gives the first group of this skill and level."""
+        if (skill, level) not in self._reached:
+            try:
+                self._reached[skill, level] = not self._worlds or bool(self._group(skill, level, 0))
+            except Unsupported:
+                self._reached[skill, level] = False
+        return self._reached[skill, level]
+
+    def levels_reached(self, skill: str) -> list[int]:
+        """Returns the suite's levels that the source gives. It stops at the second in a row that fails."""
+        found, failures = [], 0
+        for level in sorted(self._suite.levels):
+            failures = 0 if self.reaches(skill, level) else failures + 1
+            found += [] if failures else [level]
+            if failures == 2:
+                break
+        return found
+
     def draw(self, seed: int, skill: str | None, level: int | None, setting: str | None) -> GeneratedItem:
-        """Returns an item that is in no part of the suite. What is not given is drawn from the suite's own values."""
-        suite, rng = self._suite, seeds.generator("draw", self._seed, seed)
-        usable = self._worlds.usable_skills(suite.wanted_skills) if self._worlds else suite.wanted_skills
-        drawn = rng.choice(usable), rng.choice(suite.levels)
-        skill, level = drawn[0] if skill is None else skill, drawn[1] if level is None else level
+        """Returns an item that is in no part of the suite. What is not given is drawn from what the suite can give."""
+        suite, rng = self._suite, seeds.generator("draw", self._name, self._seed, seed)
         setting = suite.settings[0] if setting is None else setting
         for what, value, known in [("skill", skill, SKILLS), ("setting", setting, ("natural", "formal", "abstract"))]:
-            if value not in known:
+            if value is not None and value not in known:
                 raise UserError(f"draw: {value} is not a {what}{suggestion(str(value), known)}")
-        if level < 1:
+        if level is not None and level < 1:
             raise UserError(f"draw: the level must be a whole number from 1 up, and not {level!r}.")
-        if reason := suite.why_refused(skill, level):
-            raise UserError(f"draw: {reason}.")
-        try:
-            group = self._group(skill, level, "draw", seed)
-        except Unsupported as reason:
-            raise UserError(f"draw: the source cannot support {skill} at level {level}: {reason}.") from None
-        return next(group.items([setting], suite.answers == PROOF, 1))
+        usable = self._worlds.usable_skills(suite.wanted_skills) if self._worlds else suite.wanted_skills
+        choices = list(product(usable if skill is None else [skill], suite.levels if level is None else [level]))
+        rng.shuffle(choices)
+        fault = "the source cannot support any skill and level that this allows"
+        for choice in choices:
+            if refusal := suite.why_refused(*choice):
+                fault = refusal
+            elif len(choices) == 1 or self.reaches(*choice):
+                for attempt in range(DRAW_ATTEMPTS):  # A level that the source only just reaches fails for some seeds.
+                    try:
+                        group = self._group(*choice, "draw", seed, attempt)
+                        return next(group.items([setting], suite.answers == PROOF, 1))
+                    except Unsupported as reason:
+                        fault = f"the source cannot support {choice[0]} at level {choice[1]}: {reason}"
+        raise UserError(f"draw: {fault}.")

@@ -10,7 +10,7 @@ import weakref
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from entailbench.core.errors import UserError
+from entailbench.core.errors import NoItems
 from entailbench.core.funnel import Funnel
 from entailbench.english.phrases import listed
 from entailbench.kinds.generated import axioms as owl
@@ -56,6 +56,7 @@ class Worlds:
         reading = read_axioms(files, "en", suite.ignore_imports).for_contexts()
         ontology, self.left_out = reading.ontology(), reading.left_out
         self._whole = ontology.terms(ontology.tbox)
+        self.has_links = any(axiom.kind == "ObjectPropertyAssertion" for axiom in ontology.axioms)
         self._names = {e: name for e, name in natural_names(ontology).items() if e.kind != INDIVIDUAL}
         self._hermit, self._tbox = HermiT(suite.reasoner_seconds), TBox(self._whole)
         weakref.finalize(self, self._hermit.__exit__)
@@ -66,7 +67,7 @@ class Worlds:
         if self._tbox.merges:
             self._goals["counting"] = sorted(self._tbox.moves)
         if not self.usable_skills(suite.wanted_skills):
-            raise UserError(f"{files[0].name} {self.describe(suite.wanted_skills)}. Change the source, or `skills`.")
+            raise NoItems(f"{files[0].name} {self.describe(suite.wanted_skills)}. Change the source, or `skills`.")
 
     def usable_skills(self, skills: Sequence[str]) -> list[str]:
         return [skill for skill in skills if self._goals[skill]]
@@ -92,8 +93,11 @@ class Worlds:
                 return self._attempt(rng.choice(goals), skill, 2**level, rng)
             except _Rejected as reason:
                 reasons[str(reason)] += 1
-            except (Unbounded, Undecided) as error:
-                reasons[_TOO_MUCH if isinstance(error, Unbounded) else _TOO_SLOW] += 1
+            except Unbounded:
+                reasons[_TOO_MUCH] += 1
+            except Undecided as error:
+                error.require_repeatable()
+                reasons[_TOO_SLOW] += 1
         costly = _TOO_SLOW if reasons[_TOO_SLOW] > 1 else _TOO_MUCH
         raise Unsupported(costly if reasons.total() < ATTEMPTS else reasons.most_common(1)[0][0])
 

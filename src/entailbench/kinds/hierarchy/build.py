@@ -40,10 +40,16 @@ def hierarchy_of(statements: Statements, suite: Settings, seed: int, counts: Fun
 
 
 def build_part(
-    source: Statements, name: str, suite: Settings, seed: int, templates: Templates, judged: Sequence[Row] | None = None
+    source: Statements,
+    name: str,
+    suite: Settings,
+    seed: int,
+    templates: Templates,
+    judged: Sequence[Row] | None = None,
+    counts: Funnel | None = None,
 ) -> Part:
     """Draws the clusters, proves their answers, and words them. `judged` has the verdicts on proposed templates."""
-    counts, kept = Funnel(), [row["template"] for row in judged or () if row["kept"]]
+    counts, kept = counts or Funnel(), [row["template"] for row in judged or () if row["kept"]]
     hierarchy = hierarchy_of(source, suite, seed, counts)
     wording = Wording(hierarchy, templates, kept, suite.label_only)
     if judged is not None:
@@ -53,7 +59,7 @@ def build_part(
     if source.layouts:
         counts.note("files and sheets read", source.layouts)
     is_near = suite.negatives == "near" and NEGATIVE in suite.families
-    with Denials(hierarchy, source) as denials:
+    with Denials(hierarchy, source, suite.reasoner_seconds) as denials:
         held_out = held_out_edges(hierarchy, seed) if suite.proposers else ()
         rules = Rules(hierarchy, denials, Inheritance(hierarchy, suite.own_values, counts), suite.families, held_out)
         drawn = draw_matches(rules, seed) if is_near else ([cluster] for cluster in draw_clusters(rules, seed))

@@ -7,7 +7,7 @@ from pathlib import Path
 from entailbench.core.funnel import Funnel
 from entailbench.core.progress import log
 from entailbench.english.phrases import counted, some_of
-from entailbench.kinds.hierarchy.build import hierarchy_of
+from entailbench.kinds.hierarchy.build import build_part, hierarchy_of
 from entailbench.kinds.hierarchy.config import Settings
 from entailbench.kinds.hierarchy.curation import UNMATCHED, Curation
 from entailbench.kinds.hierarchy.decisions import read_decisions
@@ -15,7 +15,9 @@ from entailbench.kinds.hierarchy.hierarchy import Hierarchy
 from entailbench.kinds.hierarchy.read import read_source
 from entailbench.kinds.hierarchy.values import Inheritance
 from entailbench.sources.files import SourceReader
+from entailbench.wording.templates import Templates, templates_path
 
+TRIAL_QUESTIONS = 200  # So many are drawn, to raise any error that the build would.
 SHOWN = (3, 3, 2)  # Concepts at each level.
 
 
@@ -39,6 +41,8 @@ def check_hierarchy(suite: Settings, sources: SourceReader) -> str:
     source = read_source(suite, sources)
     hierarchy = hierarchy_of(source, suite, 0, counts := Funnel())
     Inheritance(hierarchy, suite.own_values, counts)  # It warns of values that clash.
+    trial = suite.model_copy(update={"sample": min(suite.sample or TRIAL_QUESTIONS, TRIAL_QUESTIONS)})
+    build_part(source, "check", trial, 0, Templates(templates_path("hierarchy")), counts=Funnel(quiet=True))
     present = [name for name in suite.decisions if Path(name).is_file()]
     for name in sorted(set(suite.decisions) - set(present)):
         log.warning("`decisions` names %s, which does not exist yet.", name)

@@ -82,6 +82,8 @@ class Settings(Suite):
     sample: Count | None = None
     max_chain: Count = 100
     """A taxonomy with more levels is refused."""
+    reasoner_seconds: Amount = 20.0
+    """About how long HermiT may take to confirm one no of an OWL source."""
     paraphrases: Annotated[Count, Field(ge=4, le=6)] = 4
     proposers: Names = []
     judges: Names = []

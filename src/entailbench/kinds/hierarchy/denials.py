@@ -13,15 +13,14 @@ from entailbench.logic.owl import terms
 from entailbench.logic.owl.modules import Modules
 from entailbench.logic.owl.ontology import Ontology, mentioned
 
-SECONDS = 20.0
 MOST_FAILURES = 5  # After so many in a row, HermiT is not tried again.
 _ENTAILED = "noes dropped, as the source implies a yes, or a class can have no member"
 _UNCHECKED = "noes dropped, as HermiT could not confirm them"
 
 
 class Denials:
-    def __init__(self, hierarchy: Hierarchy, source: Statements) -> None:
-        self._hierarchy, self._source, self._hermit = hierarchy, source, HermiT(SECONDS)
+    def __init__(self, hierarchy: Hierarchy, source: Statements, seconds: float) -> None:
+        self._hierarchy, self._source, self._hermit = hierarchy, source, HermiT(seconds)
         self._verdicts: dict[tuple[str, str], bool] = {}
         self._subjects: dict[tuple[str, str], str] = {}
         self._dropped: dict[str, list[str]] = defaultdict(list)
@@ -66,7 +65,9 @@ class Denials:
         try:
             is_confirmed, self._failures = self._has_counterexample(child, parent), 0
         except (Undecided, UserError) as error:
-            self._failures, self._cause = self._failures + 1, str(error) or f"it took over {SECONDS:.0f} s"
+            if isinstance(error, Undecided):
+                error.require_repeatable()
+            self._failures, self._cause = self._failures + 1, str(error) or "it takes too many steps"
             return _UNCHECKED
         return None if is_confirmed else _ENTAILED
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from entailbench.core.errors import UserError
 from entailbench.core.funnel import Funnel
 from entailbench.core.part import Part
 from entailbench.core.progress import log
@@ -17,6 +18,7 @@ from entailbench.kinds.ontology.questions.stages import certify, sample, select
 from entailbench.kinds.ontology.read import read_ontology
 from entailbench.kinds.ontology.reasoning import stages as reasoning
 from entailbench.kinds.ontology.reasoning.entailments import ENTAILMENTS, indented_axioms
+from entailbench.logic.datalog.rules import Rule
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.terms import DATA_PROPERTY, PROPERTY, split_iri
@@ -27,6 +29,7 @@ from entailbench.wording.english import natural_english
 from entailbench.wording.templates import Templates, templates_path
 
 CHECK_SECONDS = 5
+TRIAL_ROOTS, TRIAL_QUESTIONS = 20, 8
 _LINK_KINDS = ("ObjectPropertyAssertion", "DataPropertyAssertion")
 MOST_CHECKED_AXIOMS = 2000  # The facts of a larger ontology are checked by the run, one subgraph at a time.
 
@@ -45,15 +48,20 @@ def plan_parts(
     return [PartPlan(ontology, lemmas, suite, hops, hops == min(suite.hops), seed) for hops in suite.hops]
 
 
-def derive(plan: PartPlan, hermit: HermiT, counts: Funnel) -> Derived:
-    """Returns all of the part's entailments, and measures how many the rules miss."""
+def _entailments(plan: PartPlan, hermit: HermiT, counts: Funnel) -> Derived:
     funnels, disagreements = [Funnel(quiet=True) for _ in range(plan.suite.shards)], list[Row]()
     shards = (reasoning.reason(plan, hermit, shard, funnel, disagreements) for shard, funnel in enumerate(funnels))
     rows = (row for shard in shards for row in shard)
     entailments = pa.concat_tables([ENTAILMENTS.empty_table(), *tables.from_tuples(ENTAILMENTS, rows)])
     reasoning.gather(funnels, len(disagreements), counts)
-    reasoning.measure_misses(plan, hermit, counts)
     return Derived(entailments, disagreements)
+
+
+def derive(plan: PartPlan, hermit: HermiT, counts: Funnel) -> Derived:
+    """Returns all of the part's entailments, and measures how many the rules miss."""
+    derived = _entailments(plan, hermit, counts)
+    reasoning.measure_misses(plan, hermit, counts)
+    return derived
 
 
 def build_part(plan: PartPlan, name: str, entailments: pa.Table, hermit: HermiT, counts: Funnel) -> Part:
@@ -80,8 +88,25 @@ def check_ontology(files: Sequence[SourceFile], suite: Settings) -> str:
         if len(ontology.axioms) <= MOST_CHECKED_AXIOMS and not hermit.consistent(ontology.axioms):
             conflict = indented_axioms(hermit.conflict(ontology.axioms))
             log.warning("These contradict each other, so a subgraph that has them all is dropped:%s", conflict)
+    _try_building(ontology, suite)
     size = f"{counted(len(ontology.axioms), 'axiom')} and {counted(len(ontology.individuals), 'individual')}"
     return "\n      ".join([size, *_sample_sentences(ontology, suite)])
+
+
+def _try_building(ontology: Ontology, suite: Settings) -> None:
+    """Builds a few questions, to raise any error that the build would. Few roots and no lemmas are tried first."""
+    hops = min(suite.hops)
+    small = suite.model_copy(update={"sample": min(suite.question_count(hops), TRIAL_QUESTIONS), "shards": 1})
+
+    def build(settings: Settings, lemmas: Sequence[Rule]) -> None:
+        plan, counts = PartPlan(ontology, lemmas, settings, hops, True, 0), Funnel(quiet=True)
+        select(plan, sample(plan, _entailments(plan, hermit, counts).entailments, counts), [], hermit, counts)
+
+    with HermiT(suite.reasoner_seconds) as hermit:
+        try:
+            build(small.model_copy(update={"roots": TRIAL_ROOTS, "reasoner": "rules"}), ())
+        except UserError:
+            build(small, reasoning.learn(ontology, suite, hermit, Funnel(quiet=True)))
 
 
 def _sample_sentences(ontology: Ontology, suite: Settings) -> Iterator[str]:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Stri
 from entailbench.core.item import TERNARY
 from entailbench.kinds.config import Suite
 from entailbench.logic.owl.tags import ORDER as TAG_LETTERS
-from entailbench.validation.sections import Amount, Count, Several, Share, Source, Whole, as_list
+from entailbench.validation.sections import Amount, Count, Several, Share, Source, Whole, as_list, retired
 from entailbench.wording.style import Style
 
 _BY_HOPS = Discriminator(lambda value: "<each>" if isinstance(value, dict) else "<one>")
@@ -27,6 +27,7 @@ Quota = Annotated[
 ]
 Family = Literal["class_membership", "object_property", "subsumption", "existential", "disjointness", "threshold"]
 PAPER_FAMILIES: list[Family] = list(get_args(Family)[:3])
+MIRROR_DEPTH = 2
 Language = Annotated[str, Field(pattern=r"^[A-Za-z]{2,8}(-\w+)*$")]
 
 
@@ -63,14 +64,16 @@ class Settings(Suite):
     """IRIs of imports that may be missing, or true for any."""
     ignore_axioms: Annotated[list[Annotated[str, AfterValidator(_valid_regex)]], BeforeValidator(as_list)] = []
     """Regular expressions. An axiom is left out if one is found in its functional syntax, with full IRIs."""
-    keep: Annotated[list[Literal["swrl", "different_individuals"]], BeforeValidator(as_list)] = []
-    """Sorts of axiom that contexts show, and that are otherwise left out."""
+    keep: Annotated[list[Literal["swrl", "different_individuals"]], BeforeValidator(as_list)] = [
+        "swrl",
+        "different_individuals",
+    ]
+    """Sorts of axiom that contexts show. One that is not listed is left out."""
     max_chain: Count = 400
     """An ontology with a longer chain of subclasses is refused."""
     language: Language = "en"
     """The language of the labels that give names."""
-    english: Literal["plain", "fluent"] = "plain"
-    """`fluent` writes "Ann is Bob's mother" for "Bob has Ann as a mother", and notices names that are not English."""
+    english: Annotated[Literal["fluent"], retired("plain", "the fluent wording")] = "fluent"
     names: dict[str, Annotated[str, AfterValidator(_valid_wording)]] = {}
     """Your own words for an entity, by IRI. A property may have a clause with `{subject}` and `{object}`."""
     about: Several[Literal["individuals", "classes"]] | None = None
@@ -94,12 +97,15 @@ class Settings(Suite):
     """No question is deeper."""
     per_depth: Quota | None = None
     """The most questions of each depth: one number, or one for each depth that is to be asked."""
-    families: Several[Family] = PAPER_FAMILIES
-    """The types of question. `existential`, `disjointness` and `threshold` are asked only if they are listed."""
+    families: Several[Family] = list(get_args(Family))
+    """The types of question."""
     tags: Several[Annotated[str, AfterValidator(_valid_tag)]] | None = None
     """Only facts whose proof has at least one of these tag letters are asked."""
-    mirrors: bool = False
-    """Questions come in groups of four, which share their words and differ in their answers. None is a control."""
+    mirrors: bool = True
+    """Questions come in groups of four, which share their words and differ in their answers.
+
+    The default is false if another key needs unmirrored questions.
+    """
     skip_true_in_source: bool = False
     """Leaves out a question that its context does not entail, if the whole source does."""
     noise: Annotated[Share, Field(le=1)] = 0.0
@@ -107,7 +113,7 @@ class Settings(Suite):
     noise_kinds: Several[Literal["irrelevant", "misleading"]] = ["irrelevant", "misleading"]
     max_context_tokens: Annotated[Count, Field(ge=300)] = 32_000
     """A larger context is reduced to the proofs' axioms and seeded distractors."""
-    class_context_tokens: Annotated[Count, Field(ge=300)] | None = None
+    class_context_tokens: Annotated[Count, Field(ge=300)] | None = 2000
     """The size to which the context of a question about classes is reduced, if its proofs fit."""
     verbalizer: str | None = None
     """An entry of `models` that rewords the natural setting."""
@@ -116,7 +122,7 @@ class Settings(Suite):
     justifications: Count = 5
     """The most justifications kept for an entailment."""
     reasoner_seconds: Amount = 30.0
-    """The time limit of one test by HermiT, or one call of Pellet."""
+    """About how long one test by HermiT may take, which sets a limit of steps. Also the limit for a call of Pellet."""
     shards: Annotated[Count, Field(le=1000)] = 2
     """The number of jobs that reason, and that certify, for each hop count."""
 
@@ -126,19 +132,35 @@ class Settings(Suite):
             raise ValueError(f"has no `sample` for {min(missing)} hops; add one")
         if self.verbalizer and "natural" not in self.settings:
             raise ValueError("has a `verbalizer`, which words only the natural setting; add that to `settings`")
-        if self.max_depth is not None and self.max_depth < max(self.min_depth, 2 if self.mirrors else 0):
-            least = "2, the least depth of a mirror" if self.max_depth >= self.min_depth else "`min_depth`"
-            raise ValueError(f"has a `max_depth` below {least}; raise it")
+        if self.max_depth is not None and self.max_depth < self.min_depth:
+            raise ValueError("has a `max_depth` below `min_depth`; raise it")
+        obstacle = self._obstacle_to_mirrors()
+        if "mirrors" not in self.model_fields_set:
+            object.__setattr__(self, "mirrors", not obstacle and not self._prefers_pairs())
+        elif self.mirrors and obstacle:
+            raise ValueError(obstacle)
+        return self
+
+    def _obstacle_to_mirrors(self) -> str | None:
+        if self.max_depth is not None and self.max_depth < MIRROR_DEPTH:
+            return f"has a `max_depth` below {MIRROR_DEPTH}, the least depth of a mirror; raise it"
         sizes = [self.question_count(hops) for hops in self.hops]
         sizes += self.per_depth.values() if isinstance(self.per_depth, dict) else [self.per_depth or 4]
-        if self.mirrors and min(sizes) < 4:
-            raise ValueError("has `mirrors`, which come in fours; raise `sample` and `per_depth` to 4 or more")
-        if self.mirrors and self.skip_true_in_source:
-            raise ValueError(
+        if min(sizes) < 4:
+            return "has `mirrors`, which come in fours; raise `sample` and `per_depth` to 4 or more"
+        if self.skip_true_in_source:
+            return (
                 "has `mirrors`, which ask facts of the source in contexts that lack them, so `skip_true_in_source` "
                 "would leave nothing; remove one"
             )
-        return self
+        return None
+
+    def _prefers_pairs(self) -> bool:
+        """Says whether a key asks for questions that mirrors never are: controls, shallow ones, or sets of classes."""
+        wants_controls = "asserted_share" in self.model_fields_set and self.asserted_share > 0
+        wants_shallow = isinstance(self.per_depth, dict) and min(self.per_depth) < MIRROR_DEPTH
+        is_about_classes = self.about == ["classes"] or self.families == ["subsumption"]
+        return wants_controls or wants_shallow or (is_about_classes and self.open_share == 1)
 
     @property
     def min_depth_in_source(self) -> int:
@@ -153,7 +175,7 @@ class Settings(Suite):
 
     @property
     def style(self) -> Style:
-        return Style(self.language, self.english == "fluent", self.names)
+        return Style(self.language, self.names)
 
     @property
     def needs_java(self) -> bool:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 from entailbench.core.part import Part
+from entailbench.kinds.config import Suite
 from entailbench.kinds.kind import BY_NAME, UNLIKELY, Kind, Recognition
-from entailbench.kinds.ontology.config import Family, Settings
+from entailbench.kinds.ontology.config import Settings
 from entailbench.logic.owl.imports import SUFFIXES
 from entailbench.sources.files import SourceReader, language_lines, read_start, suffix_of
 
@@ -27,16 +29,17 @@ class OntologyKind(Kind[Settings]):
 
     def recognize(self, path: Path) -> Recognition:
         lines = ["hops: [1, 2]", "sample: 200 # Questions per hop count. Each is asked in three settings."]
-        lines.append("mirrors: true # Questions come in groups that have the same words and different answers.")
-        lines += [
-            *language_lines(read_start(path)),
-            f"families: [{', '.join(get_args(Family))}]",
-            "keep: [swrl, different_individuals]",
-            "class_context_tokens: 2000 # A question about classes gets the axioms that bear on it, and distractors.",
-            "english: fluent",
-            '# names: {hadOwner: "{subject} was owned by {object}"} # `entailbench check` shows each wording.',
-        ]
+        lines += language_lines(read_start(path))
+        lines.append('# names: {hadOwner: "{subject} was owned by {object}"} # `entailbench check` shows each wording.')
         return Recognition(BY_NAME if suffix_of(path) in SUFFIXES else UNLIKELY, lines)
+
+    def advise(self, first: Suite, sources: SourceReader) -> list[str]:
+        """Waives the imports that are not here. An answer is proved from its context, so it is right without them."""
+        from entailbench.logic.owl.documents import Library
+
+        missing = Library(sources.read(first.source_files()), ignored=True).waived if first.kind == "ontology" else []
+        note = "To use one, put its file beside the source."
+        return [f"ignore_imports: {json.dumps(missing, ensure_ascii=False)} # {note}"] if missing else []
 
     def check(self, suite: Settings, sources: SourceReader) -> str:
         from entailbench.kinds.ontology.build import check_ontology

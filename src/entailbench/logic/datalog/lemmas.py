@@ -58,7 +58,10 @@ def learn_lemmas(
                 learned.lemmas += lemmas
                 clean = 0
                 log.info("Learned %d rules from %d probes", len(learned.lemmas), learned.probes)
-        except (Undecided, TooLarge):
+        except TooLarge:
+            learned.timeouts += 1
+        except Undecided as error:
+            error.require_repeatable()
             learned.timeouts += 1
         if is_over_budget() or clean >= CLEAN_PROBES:
             break

@@ -18,7 +18,15 @@ from entailbench.logic.owl.owlapi import ANONYMOUS, Unsupported, java
 from entailbench.logic.owl.reading import Reading
 from entailbench.logic.owl.swrl import rule_from_java
 from entailbench.logic.owl.terms import INDIVIDUAL, TOP_PROPERTIES, Term, iris, make, signature
-from entailbench.logic.owl.triples import METADATA, deprecated_in, implied_schema, plain_assertions, without_second_sort
+from entailbench.logic.owl.triples import (
+    METADATA,
+    deprecated_in,
+    implied_schema,
+    plain_assertions,
+    split_shapes,
+    with_plain_labels,
+    without_second_sort,
+)
 from entailbench.sources.obo import PURL
 from entailbench.sources.rdf import Triple, as_xml
 from entailbench.sources.syntax import DEEPEST, RDF_XML, too_deep
@@ -47,6 +55,7 @@ def axioms_in(documents: Sequence[Document], language: str) -> Reading:
     collector, own_iris = _Collector(language), {normalised_iri(iri) for one in documents for iri in one.iris}
     triples = [triple for document in documents for triple in document.triples or _property_declarations(document)]
     deprecated = deprecated_in([*triples, *(triple for document in documents for triple in document.annotations())])
+    triples, shapes = split_shapes(with_plain_labels(triples))
     triples, metadata = split_metadata(triples, own_iris)
     nameless = [triple for triple in triples if isinstance(triple[0], Literal)]
     triples = without_second_sort([triple for triple in triples if not isinstance(triple[0], Literal)])
@@ -66,6 +75,7 @@ def axioms_in(documents: Sequence[Document], language: str) -> Reading:
     unparsed = [triple for document in documents for triple in document.unparsed]
     left_out = collector.left_out | collector.undeclared(entities)
     left_out["triples that are not OWL"] = [t for t in unparsed if t.split()[1][1:-1] not in collector.annotations]
+    left_out["SHACL shapes"] = list({f"<{subject}>" for subject, _, _ in shapes if isinstance(subject, URIRef)})
     left_out["triples whose subject is a text or a number"] = list(map(_as_text, nameless))
     left_out["facts about the ontology itself and its authors"] = [
         _as_text(triple) for triple in metadata if triple[1] == RDF.type and not terms.is_reserved(str(triple[2]))

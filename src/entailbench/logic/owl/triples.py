@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import networkx
-from rdflib import OWL, RDF, RDFS, SKOS, XSD, BNode, Literal, URIRef
+from rdflib import OWL, RDF, RDFS, SH, SKOS, XSD, BNode, Literal, URIRef
 from rdflib.term import Node
 
 from entailbench.core.errors import UserError
 from entailbench.logic.owl import terms
 from entailbench.logic.owl.terms import Term, make
-from entailbench.sources.rdf import Triple, read_triples, writable
+from entailbench.sources.rdf import SKOS_XL, Triple, read_triples, writable
 from entailbench.sources.syntax import DEEPEST, TURTLE, too_deep
 
 METADATA = ("http://www.w3.org/", "http://purl.org/dc/")  # Names in these namespaces are not the ontology's own.
+_SHAPE_WORDS = (str(SH), "http://datashapes.org/dash#")
 MOST_PARTS = 1_000_000
 _SORTS = (OWL.ObjectProperty, OWL.DatatypeProperty, OWL.AnnotationProperty)  # The three sorts of property.
 _PART_LINKS = {
@@ -73,6 +74,33 @@ def _instances_by_type(triples: Sequence[Triple]) -> dict[Node, set[Node]]:
         if link == is_a:
             found[value].add(subject)
     return found
+
+
+def with_plain_labels(triples: Sequence[Triple]) -> list[Triple]:
+    """Turns SKOS-XL's preferred labels into SKOS's, and drops its label objects, which would become individuals."""
+    forms = {s: o for s, p, o in triples if p == SKOS_XL.literalForm}
+    labels = [(s, SKOS.prefLabel, forms[o]) for s, p, o in triples if p == SKOS_XL.prefLabel and o in forms]
+    return [*(t for t in triples if t[0] not in forms and t[2] not in forms), *labels] if forms else list(triples)
+
+
+def split_shapes(triples: Sequence[Triple]) -> tuple[list[Triple], list[Triple]]:
+    """Returns the triples that are not SHACL, and those that are. A shape checks data, and says nothing of a class."""
+    shapes = {s for s, p, o in triples if str(o if p == RDF.type else p).startswith(_SHAPE_WORDS)}
+    if not shapes:
+        return list(triples), []
+    schema = {s for s, p, o in triples if p == RDFS.subClassOf or (p == RDF.type and terms.is_reserved(str(o)))}
+    parts: networkx.DiGraph[Node] = networkx.DiGraph()
+    parts.add_edges_from((s, o) for s, _, o in triples if isinstance(s, BNode) and isinstance(o, BNode))
+    parts.add_edges_from(
+        (SH.Shape, o) for _, p, o in triples if str(p).startswith(_SHAPE_WORDS) and isinstance(o, BNode)
+    )
+    own = (shapes - schema) | (networkx.descendants(parts, SH.Shape) if parts.has_node(SH.Shape) else set())
+    kept: list[Triple] = []
+    dropped: list[Triple] = []
+    for subject, link, value in triples:
+        is_shape = subject in own or str(value if link == RDF.type else link).startswith(_SHAPE_WORDS)
+        (dropped if is_shape else kept).append((subject, link, value))
+    return kept, dropped
 
 
 def implied_schema(triples: Sequence[Triple]) -> list[Triple]:

@@ -4,13 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from rdflib import RDFS, SKOS, Literal, Namespace
+from rdflib import RDFS, SKOS, Literal
 from rdflib.term import Node
 
 from entailbench.kinds.hierarchy.statements import DIRECT, ENTITY, Label, Statements, best_labels, local_name
-from entailbench.sources.rdf import Triple
+from entailbench.sources.rdf import SKOS_XL, Triple
 
-SKOS_XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
 _PREFERENCE: dict[Node, int] = {SKOS.prefLabel: 0, SKOS_XL.prefLabel: 1, RDFS.label: 2}
 _CODE = re.compile(r"\d{3}|^\d+$|(^|_)[A-Za-z]\d+$|(^|[_-])(?=[a-f]*\d)[\da-f]{6,}($|[_-])")
 

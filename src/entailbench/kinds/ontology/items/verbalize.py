@@ -16,7 +16,7 @@ from entailbench.kinds.ontology.questions.question import Problem
 from entailbench.results.tables import Row
 from entailbench.wording.names import axioms_depend_on_text
 from entailbench.wording.settings import EnglishSetting, Setting, make_setting
-from entailbench.wording.style import PLAIN
+from entailbench.wording.style import DEFAULT_STYLE
 from entailbench.wording.templates import Templates
 
 
@@ -53,7 +53,7 @@ def verbalize(
         by_split[split] = dict(settings)
         if split and "abstract" in settings:
             by_split[split]["abstract"] = make_setting(
-                "abstract", ontology, templates, plan.seed, PLAIN, aliases, split
+                "abstract", ontology, templates, plan.seed, DEFAULT_STYLE, aliases, split
             )
     if reworded and isinstance(natural := settings["natural"], EnglishSetting):
         sentences = _sentences(contexts, problems, natural)

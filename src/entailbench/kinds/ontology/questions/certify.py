@@ -22,17 +22,20 @@ from entailbench.logic.owl import tags
 from entailbench.logic.owl.ontology import mentioned, stated
 from entailbench.logic.owl.terms import ASSERTION_KINDS, TYPE, Fact, Term, iris
 
-TIMED_OUT = "HermiT ran out of time or memory"
+TOO_HARD = "HermiT needs more steps than `reasoner_seconds` allows"
 _Step = Callable[[Problem], Problem]
 _JointTest = Callable[[list[Problem]], bool]
 
 
 def try_step(step: _Step, problem: Problem) -> Problem:
-    """Applies the step to a problem that has no `fault` yet. A rejection or a timeout becomes its `fault`."""
+    """Applies the step to a problem that has no `fault` yet. A rejection, or HermiT's giving up, is its `fault`."""
     try:
         return problem if problem.fault else step(problem)
-    except (Rejected, Undecided) as reason:
-        return replace(problem, fault=str(reason) or TIMED_OUT, axioms=None)
+    except Rejected as reason:
+        return replace(problem, fault=str(reason), axioms=None)
+    except Undecided as error:
+        error.require_repeatable()
+        return replace(problem, fault=TOO_HARD, axioms=None)
 
 
 class Certifier:

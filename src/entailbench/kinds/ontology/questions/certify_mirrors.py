@@ -9,13 +9,14 @@ from dataclasses import replace
 from entailbench.core.item import ENTAILED, REFUTED, UNDETERMINED
 from entailbench.kinds.ontology.questions.certify import try_step
 from entailbench.kinds.ontology.questions.contexts import Contexts, entities_asked
-from entailbench.kinds.ontology.questions.question import Problem, Rejected
+from entailbench.kinds.ontology.questions.question import DECOY, DISJOINTNESS, EXISTENTIAL, THRESHOLD, Problem, Rejected
 from entailbench.logic.hermit.proofs import ProofChecker
 from entailbench.logic.hermit.reasoner import HermiT
 from entailbench.logic.hermit.sieve import Inconsistent, Sieve
 from entailbench.logic.owl import tags
 from entailbench.logic.owl.ontology import mentioned
-from entailbench.logic.owl.terms import TYPE, Fact, iris
+from entailbench.logic.owl.terms import CLASS, TYPE, Fact, iris
+from entailbench.logic.subsets import minimise
 
 
 class MirrorCertifier:
@@ -32,13 +33,30 @@ class MirrorCertifier:
         first, second = problem.questions
         pairs = zip(first.facts, first.proofs, strict=True)
         proofs = [self._checker.proof_of(fact, proof, first.evidence == ENTAILED) or [] for fact, proof in pairs]
+        if problem.family in (EXISTENTIAL, DISJOINTNESS) and len(proofs[0]) == 1:
+            raise Rejected("one axiom states the fact")
         problem = replace(problem, questions=[replace(first, proofs=proofs), second])
+        if problem.family == THRESHOLD and not problem.is_about_class:
+            problem = self._with_refutation(problem)
         for side in (0, 1):
             self._check_side(problem, side)
         proof = max(self._contexts.mirror_proofs(problem, (0, 0)), key=len)
         if (depth := tags.depth(len(proof), False)) < self._min_depth:
             raise Rejected("HermiT finds a proof of less than `min_depth`")
         return replace(problem, depth=depth, tags=tags.tag_string(list(map(tags.tag, proof))))
+
+    def _with_refutation(self, problem: Problem) -> Problem:
+        """If an attribute can have only one value, then the decoy's value refutes what the masked one proved."""
+        (first, second), axioms = problem.questions, self._contexts.ontology.axioms
+        ids = [DECOY, *(i for i in self._contexts.axiom_ids(problem) if i != problem.masked)]
+
+        def refutes(some: Sequence[int]) -> bool:
+            terms = [problem.decoy if i == DECOY and problem.decoy else axioms[i] for i in some]
+            return self._hermit.refutes(terms, second.facts[0])
+
+        if not refutes(ids):
+            return problem
+        return replace(problem, questions=[first, replace(second, evidence=REFUTED, proofs=[minimise(ids, refutes)])])
 
     def _check_side(self, problem: Problem, side: int) -> None:
         question, context = problem.questions[side], self._contexts.mirror_terms(problem, (0, side))
@@ -53,7 +71,8 @@ class MirrorCertifier:
             others = sorted(set(iris(names, question.answer_kind)).difference(question.members))
             wrong = [Fact(question.subject, question.predicate, other) for other in others]
         if problem.is_about_class:  # An empty class is a subclass of every class.
-            context.append(Fact("urn:entailbench:one", TYPE, problem.root).axiom())
+            classes = iris(entities_asked(problem), CLASS) if problem.family == DISJOINTNESS else [problem.root]
+            context += [Fact(f"urn:entailbench:one-of:{iri}", TYPE, iri).axiom() for iri in classes]
         try:
             if next(self._sieve.entailed(context, wrong), None):
                 raise Rejected("HermiT proves a fact that the rules missed")

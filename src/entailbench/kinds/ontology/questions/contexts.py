@@ -75,7 +75,7 @@ class Contexts:
         """Returns a mirrored problem's mask. Its new names are made-up words, in the namespace of the subject."""
         assert problem.masked is not None and problem.decoy
         hidden = self.ontology.axioms[problem.masked]
-        kind = PROPERTY if hidden.kind == "ObjectPropertyAssertion" else CLASS
+        kind = hidden.args[0].kind if hidden.kind.endswith("PropertyAssertion") else CLASS
         namespace = split_iri(problem.questions[0].subject)[0]
         rng = seeds.generator("mask", problem.root, hidden, problem.decoy, problem.questions[0].facts)
         words = map(numbered_word, rng.sample(range(WORD_COUNT), 9))

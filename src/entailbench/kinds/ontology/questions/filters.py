@@ -6,10 +6,13 @@ from collections.abc import Container, Iterable, Sequence
 from entailbench.kinds.ontology.config import Settings
 from entailbench.kinds.ontology.questions.question import Problem, family_of
 from entailbench.logic.owl import tags
-from entailbench.logic.owl.terms import Term
+from entailbench.logic.owl.ontology import Ontology, mentioned
+from entailbench.logic.owl.terms import Fact, Term
+from entailbench.wording.names import terms_with_only_a_code
 
 SPARE_SHARE, SPARE_QUESTIONS = 0.3, 80  # Drawn beyond `sample`, to replace what certification drops.
 SPARES_PER_DEPTH = 8
+FEW_QUESTIONS = 16
 
 
 def has_wanted_tag(suite: Settings, letters: str) -> bool:
@@ -19,8 +22,13 @@ def has_wanted_tag(suite: Settings, letters: str) -> bool:
 class DrawFilter:
     """Passes over the facts that the suite does not want, going by the rules' proofs. It leaves room for spares."""
 
-    def __init__(self, suite: Settings) -> None:
+    def __init__(self, suite: Settings, ontology: Ontology) -> None:
         self._suite, self._drawn = suite, Counter[int]()
+        self._families: Counter[str] = Counter()
+        self.codes = terms_with_only_a_code(ontology, suite.style)
+
+    def wants_names(self, facts: Iterable[Fact]) -> bool:
+        return not self.codes or self.codes.isdisjoint(mentioned(fact.axiom() for fact in facts))
 
     def has_room(self, depth: int) -> bool:
         quota = self._suite.quota(depth)
@@ -34,6 +42,12 @@ class DrawFilter:
 
     def add(self, problem: Problem) -> None:
         self._drawn[problem.depth] += problem.size
+        self._families[problem.family or family_of(problem.questions[0].predicate)] += problem.size
+
+    def is_crowding(self, family: str, may_be_alone: bool = False) -> bool:
+        """Says whether the family has half of the questions so far, and more than a few."""
+        others = self._families.total() - self._families[family]
+        return self._families[family] >= max(others, FEW_QUESTIONS) and bool(others or not may_be_alone)
 
 
 def first_that_fit(

@@ -10,7 +10,7 @@ from entailbench.logic.owl.terms import ALL_DIFFERENT, CLASS, INDIVIDUAL, Term
 from entailbench.logic.owl.turtle import Turtle
 from entailbench.wording.english import English, natural_english
 from entailbench.wording.names import abstract_names
-from entailbench.wording.style import PLAIN, Style
+from entailbench.wording.style import DEFAULT_STYLE, Style
 
 Tokens = tuple[int, int, int]  # Natural, abstract and formal.
 HEADING_TOKENS = 30
@@ -19,7 +19,7 @@ HEADING_TOKENS = 30
 class TokenCosts:
     """Estimates the tokens that stating an axiom, or declaring an entity, adds to a context in each setting."""
 
-    def __init__(self, ontology: Ontology, seed: int, style: Style = PLAIN) -> None:
+    def __init__(self, ontology: Ontology, seed: int, style: Style = DEFAULT_STYLE) -> None:
         self._natural = natural_english(ontology, style)
         self._abstract, self._turtle = (
             English(abstract_names(ontology, seed), True),

@@ -6,7 +6,7 @@ taken out of all of them. The rules propose all this, and HermiT certifies it la
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 
 import networkx as nx
@@ -24,6 +24,37 @@ AXIOMS_TRIED, DECOYS_TRIED, ROUNDS_OF_CUTS, PROOFS_AT_ONCE = 3, 12, 12, 4
 FAR = 4  # Individuals that are this many links apart, or more, count as equally far.
 CLASS_PROOFS = 50
 MOST_OVERLAP = 0.2  # Between the two answers of an open question. A guess then scores at most 0.6, as a mean of both.
+
+
+def class_mirrors(
+    ontology: Ontology,
+    problem: Problem,
+    proofs: Iterable[Sequence[int]],
+    related: Collection[str],
+    above: Mapping[str, Set[str]],
+    rng: random.Random,
+) -> Problem | None:
+    """Mirrors a true question about classes on its `masked` subsumption, or returns None.
+
+    `proofs` are all the known ones, `related` are the classes that they might use, and `above` has each's superclasses.
+    """
+    assert problem.masked is not None
+    removed: set[int] = set()
+    for proof in proofs:
+        if problem.masked not in proof and removed.isdisjoint(proof):
+            if not (spare := [i for i in proof if i not in problem.questions[0].proofs[0]]):
+                return None
+            removed.add(spare[0])
+    narrow, wide = ontology.axioms[problem.masked].args
+    # The decoy is a class that is much like the masked one, and that does not already lie below `wide`.
+    classes = iris(ontology.tbox_signature, CLASS)
+    others = [one for one in classes if one not in related and wide.value not in above.get(one, ())]
+    rng.shuffle(others)
+    others.sort(key=lambda one: -len(above.get(one, set()) & above.get(narrow.value, set())))
+    for other in others[:DECOYS_TRIED]:
+        if (decoy := make("SubClassOf", Term(CLASS, (), other), wide)) not in ontology.axioms:
+            return problem.as_mirrors(problem.masked, decoy, sorted(removed))
+    return None
 
 
 class MirrorFinder:
@@ -60,24 +91,9 @@ class MirrorFinder:
         (question,), closure = problem.questions, self._engine.saturate_class(problem.root)
         if question.evidence != ENTAILED or (goal := closure.facts.get(question.facts[0])) is None:
             return None
-        removed: set[int] = set()
-        for proof in justify(closure, CLASS_PROOFS, [goal])[goal]:
-            if problem.masked not in proof and removed.isdisjoint(proof):
-                if not (spare := [i for i in proof if i not in question.proofs[0]]):
-                    return None
-                removed.add(spare[0])
-        narrow, wide = self._ontology.axioms[problem.masked or 0].args
         related = {fact.object for fact in closure.facts} | {problem.root}
-        above, classes = self._catalogue.classes, iris(self._ontology.tbox_signature, CLASS)
-        # The decoy is a class that is much like the masked one, and that does not already lie below `wide`.
-        others = [one for one in classes if one not in related and wide.value not in above.get(one, ())]
-        rng.shuffle(others)
-        others.sort(key=lambda one: -len(above.get(one, set()) & above.get(narrow.value, set())))
-        for other in others[:DECOYS_TRIED]:
-            if (decoy := make("SubClassOf", Term(CLASS, (), other), wide)) not in self._ontology.axioms:
-                questions = [question, replace(question, evidence=UNDETERMINED, proofs=[])]
-                return replace(problem, questions=questions, removed=sorted(removed), decoy=decoy)
-        return None
+        proofs = justify(closure, CLASS_PROOFS, [goal])[goal]
+        return class_mirrors(self._ontology, problem, proofs, related, self._catalogue.classes, rng)
 
     def _saturate(self, ids: Sequence[int], *assumed: Term, counted: bool = False) -> Closure:
         return self._engine.saturate(self._ontology.fragment("", ids), list(map(atom_of, assumed)), counted=counted)

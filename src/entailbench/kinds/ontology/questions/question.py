@@ -1,7 +1,9 @@
 """Questions before they are worded: the same in every setting."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
+from entailbench.core.item import UNDETERMINED
 from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact, Term
 
 EXISTENTIAL, DISJOINTNESS, THRESHOLD = "existential", "disjointness", "threshold"
@@ -69,6 +71,15 @@ class Problem:
     decoy: Term | None = None
     family: str | None = None  # Set if the predicate does not tell it.
     rival: str | None = None  # An individual whose subgraph is in the context too.
+
+    def as_mirrors(self, masked: int, decoy: Term, removed: Sequence[int] = ()) -> "Problem":
+        """Returns the first question, which must ask for a label, as mirrors whose decoy leaves it undetermined."""
+        question = self.questions[0]
+        questions = [question, replace(question, evidence=UNDETERMINED, proofs=[])]
+        depth = max(map(len, question.proofs))  # The mask adds one axiom.
+        return replace(
+            self, questions=questions, masked=masked, decoy=decoy, removed=sorted(removed), depth=depth, rival=None
+        )
 
     @property
     def size(self) -> int:

@@ -7,23 +7,41 @@ subject, so the rest of a question says nothing of its answer.
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
-from itertools import islice
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache
+from itertools import islice, product
 
 from entailbench.core.item import ENTAILED, UNDETERMINED
 from entailbench.core.splits import Splits
 from entailbench.kinds.ontology.part_plan import PartPlan
+from entailbench.kinds.ontology.questions.mirrors import class_mirrors
 from entailbench.kinds.ontology.questions.question import DISJOINTNESS, EXISTENTIAL, Problem, Question
 from entailbench.kinds.ontology.reasoning.roots import choose_roots
 from entailbench.logic.datalog.engine import PROTOTYPE, Closure, Engine, TooLarge
 from entailbench.logic.datalog.justify import justify
-from entailbench.logic.datalog.rules import member
+from entailbench.logic.datalog.rules import atom_of, member
 from entailbench.logic.owl.ontology import mentioned
-from entailbench.logic.owl.terms import CLASS, PROPERTY, SUBCLASS, Term, expression_iri, iris, is_builtin, make, walk
+from entailbench.logic.owl.terms import (
+    CLASS,
+    PROPERTY,
+    SUBCLASS,
+    TYPE,
+    Term,
+    class_of,
+    expression_iri,
+    individual,
+    iris,
+    is_builtin,
+    make,
+    walk,
+)
+from entailbench.wording.names import natural_names
 
 REACH = 4  # How many links away from a class's member the rules look.
 RIVALS_TRIED = 12
 PAIRS_PER_CLASS = 6
+PROOFS_KEPT = 6
+_TARGET = "urn:entailbench:target"
 
 
 class ClassQuestions:
@@ -32,6 +50,7 @@ class ClassQuestions:
         self._split_of = Splits(plan.suite.splits, plan.seed).of
         self._surplus = Counter[tuple[str, str]]()  # How many more true questions than false ones a subject has.
         self._asked: set[frozenset[Term]] = set()
+        self._range = cache(self._range_of)
         self.closure = lru_cache(maxsize=2000)(self._closure)
 
     def _closure(self, iri: str) -> Closure:
@@ -62,6 +81,29 @@ class ClassQuestions:
         false = Question(rival, SUBCLASS, true.object, UNDETERMINED)
         return Problem(0, subject, [true, false], max(1, len(proof) - 1), len(proof), family, family=family)
 
+    def mirrored(self, problem: Problem) -> Problem | None:
+        """Returns the true question of a pair as mirrors, or None if no subsumption of its proof can be masked."""
+        (question, _), axioms = problem.questions, self._ontology.axioms
+        expression = class_of(question.object or "")
+        if problem.family == DISJOINTNESS:
+            closure = self._both(problem.root, expression.args[0].value)
+            proofs = [
+                one for own in justify(closure, PROOFS_KEPT, closure.clashes[:PROOFS_KEPT]).values() for one in own
+            ]
+        else:
+            closure = self.closure(problem.root)
+            ends = [at for one, at in self._restrictions(problem.root) if one == expression][:PROOFS_KEPT]
+            found = justify(closure, PROOFS_KEPT, {at for pair in ends for at in pair})
+            proofs = [(*a, *b) for link, filler in ends for a, b in product(found[link], found[filler])]
+        related = {closure.atom(at)[0].value for at in range(len(closure.atoms))}
+        asked = {problem.root, *iris(mentioned([expression]), CLASS)}
+        fit = [i for i in question.proofs[0] if axioms[i].kind == "SubClassOf" and axioms[i].args[0].kind == CLASS]
+        for masked in sorted(fit, key=lambda i: axioms[i].args[0].value in asked):
+            trial = replace(problem, masked=masked)
+            if mirrors := class_mirrors(self._ontology, trial, proofs, related | asked, self.above, self._rng):
+                return mirrors
+        return None
+
     def _is_new(self, subject: str, expression: Term) -> bool:
         return frozenset(mentioned([Term(CLASS, (), subject), expression])) not in self._asked
 
@@ -81,7 +123,7 @@ class ClassQuestions:
             part.kind == "ObjectSomeValuesFrom" or "Cardinality" in part.kind for one in tbox for part in walk(one)
         ):
             return
-        found = {subject: self._restrictions(subject) for subject in self.above}
+        found = {subject: dict(self._restrictions(subject)) for subject in self.above}
         users = defaultdict(list)
         for subject, own in found.items():
             for link in dict.fromkeys(expression.args[0] for expression in own):
@@ -100,20 +142,38 @@ class ClassQuestions:
 
         yield from self._in_turn(EXISTENTIAL, problems_of)
 
-    def _restrictions(self, subject: str) -> dict[Term, tuple[int, int]]:
-        """Maps each restriction that the rules derive for the class to the positions of its link and its filler."""
+    def _restrictions(self, subject: str) -> list[tuple[Term, tuple[int, int]]]:
+        """Returns each restriction that the rules derive for the class, with the positions of its link and filler."""
         closure, links, classes = self.closure(subject), defaultdict(list), defaultdict(list)
         for at, (predicate, a, b) in enumerate(map(closure.atom, range(len(closure.atoms)))):
             if predicate.kind == PROPERTY and a == PROTOTYPE and not is_builtin(predicate):
                 links[b].append((predicate, at))
             elif predicate.kind == CLASS and not is_builtin(predicate):
                 classes[a].append((predicate, at))
-        return {
-            make("ObjectSomeValuesFrom", link, filler): (first, second)
+        return [
+            (make("ObjectSomeValuesFrom", link, filler), (first, second))
             for end in reversed(links)
             for link, first in links[end]
             for filler, second in classes[end]
-        }
+            if filler.value not in self._range(link) and not self._repeats(link, filler)
+        ]
+
+    def _repeats(self, link: Term, filler: Term) -> bool:
+        """Says whether the property is named after the class, as "has part" is after "part"."""
+        return self._names[link].lower().removeprefix("has ") == self._names[filler].lower()
+
+    @cached_property
+    def _names(self) -> dict[Term, str]:
+        return natural_names(self._ontology, self._plan.suite.style)
+
+    def _range_of(self, link: Term) -> set[str]:
+        """Returns the classes of whatever the link leads to. "Has a command that is a command" asks nothing of them."""
+        fact = make("ObjectPropertyAssertion", link, individual(PROTOTYPE), individual(_TARGET))
+        try:
+            closure = self._engine.saturate(self._engine.empty, [atom_of(fact)])
+        except TooLarge:
+            return set()
+        return {fact.object for fact in closure.facts if fact[:2] == (_TARGET, TYPE)}
 
     def disjointness(self) -> Iterator[Problem]:
         """Yields pairs such as "Is it true that nothing is both a cat and a dog?". None is stated outright."""
@@ -143,11 +203,15 @@ class ClassQuestions:
 
         yield from self._in_turn(DISJOINTNESS, problems_of)
 
+    def _both(self, *classes: str) -> Closure:
+        return self._engine.saturate(
+            self._engine.empty, [member(Term(CLASS, (), iri), PROTOTYPE) for iri in classes], 1
+        )
+
     def _clash(self, first: str, second: str) -> Sequence[int] | None:
         """Returns the axioms by which the rules find that nothing is in both classes, or None if they do not."""
-        both = [member(Term(CLASS, (), iri), PROTOTYPE) for iri in (first, second)]
         try:
-            closure = self._engine.saturate(self._engine.empty, both, 1)
+            closure = self._both(first, second)
         except TooLarge:
             return ()
         proofs = justify(closure, 1, closure.clashes[:1]).values() if closure.clashes else ()

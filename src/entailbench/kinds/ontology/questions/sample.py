@@ -5,7 +5,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice
+from itertools import filterfalse, islice
 
 import numpy as np
 import numpy.typing as npt
@@ -20,7 +20,14 @@ from entailbench.kinds.ontology.questions.catalogue import Catalogue, Pools, Roo
 from entailbench.kinds.ontology.questions.filters import DrawFilter
 from entailbench.kinds.ontology.questions.mirrors import MirrorFinder
 from entailbench.kinds.ontology.questions.near_misses import BASIC_CAPS, STRICT_CAPS, CueBalance
-from entailbench.kinds.ontology.questions.question import DISJOINTNESS, EXISTENTIAL, THRESHOLD, Problem, Question
+from entailbench.kinds.ontology.questions.question import (
+    DISJOINTNESS,
+    EXISTENTIAL,
+    THRESHOLD,
+    Problem,
+    Question,
+    family_of,
+)
 from entailbench.kinds.ontology.questions.restrictions import ClassQuestions
 from entailbench.kinds.ontology.questions.shortcuts import without_shortcuts
 from entailbench.kinds.ontology.questions.thresholds import ThresholdQuestions
@@ -68,7 +75,7 @@ class Sampler:
         self._pairs = 0
         self.too_shallow = 0  # Counts the facts whose proofs of less than `min_depth` could not be removed.
         self.unmirrored: list[str] = []
-        self._filter, self._mirrors = DrawFilter(plan.suite), MirrorFinder(ontology, self._engine, catalogue)
+        self.filter, self._mirrors = DrawFilter(plan.suite, ontology), MirrorFinder(ontology, self._engine, catalogue)
         self._whole = WholeSource(plan) if plan.suite.skip_true_in_source else None
         self._split_of = cache(Splits(plan.suite.splits, plan.seed).of)
         self._depths = catalogue.frame["depth"].to_numpy()
@@ -90,12 +97,15 @@ class Sampler:
             streams[family, False], shares[family, False] = filter(self._suits_filters, stream), FAMILY_WEIGHT
         drawn: Counter[tuple[bool | str, bool]] = Counter()
         number = 0
-        # Controls must stay a small share, so the stream ends with the inferred questions.
-        while any(not asserted for _, asserted in streams):
-            group = min(streams, key=lambda group: (drawn[group] + 1) / shares[group])
+        while True:
+            # A further family can have far more facts than the rest, so it is not drawn on after they have run out.
+            fair = [one for one in streams if not (isinstance(one[0], str) and self.filter.is_crowding(one[0], True))]
+            if all(asserted for _, asserted in fair):  # Controls must stay a small share.
+                return
+            group = min(fair, key=lambda group: (drawn[group] + 1) / shares[group])
             if problem := next(streams[group], None):
                 drawn[group] += problem.size
-                self._filter.add(problem)
+                self.filter.add(problem)
                 number += 1
                 yield replace(problem, number=number)
             else:
@@ -113,14 +123,30 @@ class Sampler:
         classes, streams = ClassQuestions(plan, self._engine, rng), {}
         if about_classes and plan.is_first:
             streams = {EXISTENTIAL: classes.existential(), DISJOINTNESS: classes.disjointness()}
+            if suite.mirrors:
+                streams = {family: self._mirrors_of(pairs, classes) for family, pairs in streams.items()}
         if THRESHOLD in suite.families:
             thresholds = ThresholdQuestions(plan, classes, self._asked, rng)
             streams[THRESHOLD] = thresholds.problems(about_individuals, about_classes and plan.is_first)
         return {family: stream for family, stream in streams.items() if family in suite.families}
 
+    def _mirrors_of(self, pairs: Iterator[Problem], classes: ClassQuestions) -> Iterator[Problem]:
+        failures = 0
+        for pair in pairs:
+            mirrors = classes.mirrored(pair)
+            failures = 0 if mirrors else failures + 1
+            if mirrors:
+                yield mirrors
+            else:
+                self.unmirrored.append(str(pair))
+            if failures >= MIRROR_PATIENCE:
+                return
+
     def _suits_filters(self, problem: Problem) -> bool:
-        is_deep_enough = problem.depth >= self._suite.min_depth and self._filter.has_room(problem.depth)
-        return is_deep_enough and self._filter.wants_proof(self._ontology.terms(problem.proof_axioms))
+        if not self.filter.wants_names(fact for question in problem.questions for fact in question.facts):
+            return False
+        is_deep_enough = problem.depth >= self._suite.min_depth and self.filter.has_room(problem.depth)
+        return is_deep_enough and self.filter.wants_proof(self._ontology.terms(problem.proof_axioms))
 
     def _stream(self, pools: Pools, is_open: bool) -> Iterator[Problem]:
         """Yields problems from each stratum in turn. Closed ones are drawn under strict caps first, then basic ones."""
@@ -133,8 +159,10 @@ class Sampler:
             return
         balance = CueBalance(self._catalogue)  # Stated and inferred questions are balanced separately.
         if self._suite.mirrors:
-            rows = {name: _shuffled_rows(pools[name], self._rng) for name in strata}
-            yield from round_robin([self._mirrored_problems(name, rows[name], balance) for name in strata])
+            for is_fair in (True, False):  # A family gets more than half only once the others have run out.
+                rows = {name: _shuffled_rows(pools[name], self._rng) for name in strata}
+                rows = {name: filterfalse(self._is_crowding, own) for name, own in rows.items()} if is_fair else rows
+                yield from round_robin([self._mirrored_problems(name, rows[name], balance) for name in strata])
             return
         for capped in (STRICT_CAPS, BASIC_CAPS):
             rows = {name: _shuffled_rows(pools[name], self._rng) for name in strata}
@@ -169,16 +197,21 @@ class Sampler:
             return None
         return replace(mirrored, depth=max(map(len, mirrored.questions[0].proofs)))
 
+    def _is_crowding(self, row: int) -> bool:
+        return self.filter.is_crowding(family_of(self._catalogue.fact(row).predicate))
+
     def _is_wanted(self, rows: list[int]) -> bool:
         """Applies the suite's filters to the question that has these rows as its answer."""
+        if not self.filter.wants_names(map(self._catalogue.fact, rows)):
+            return False
         depth, row = max((self._depths[row], row) for row in rows)
         depth = max(depth, self._suite.min_depth)
         if self._suite.mirrors or self._suite.tags:
             proof = self._ontology.terms(self._catalogue.proofs(row)[0])
             depth = max(depth, len(proof)) if self._suite.mirrors else depth  # The mask adds one axiom.
-            if not self._filter.wants_proof(proof):
+            if not self.filter.wants_proof(proof):
                 return False
-        return self._filter.wants(self._catalogue.fact(row).predicate, int(depth))
+        return self.filter.wants(self._catalogue.fact(row).predicate, int(depth))
 
     def _open_problems(self, stratum: str, rows: Iterator[int]) -> Iterator[Problem]:
         failures, patience = 0, MIRROR_PATIENCE if self._suite.mirrors else PATIENCE
@@ -242,6 +275,7 @@ class Sampler:
             changes = near_misses.of_assertion(true, root_facts, self._usable_properties(root_facts), self._rng)
         split = self._split_of(true.subject)
         changes = [fact for fact in changes if fact not in self._asked and self._split_of(fact.subject) == split]
+        changes = [fact for fact in changes if self.filter.wants_names([fact])]
         if self._whole:
             changes = [fact for fact in changes if not self._whole.by_rules(fact)]
         self._rng.shuffle(changes)

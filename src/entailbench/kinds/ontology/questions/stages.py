@@ -8,14 +8,14 @@ from functools import cached_property
 import pyarrow as pa
 
 from entailbench.core import seeds
-from entailbench.core.errors import UserError
+from entailbench.core.errors import NoItems, UserError
 from entailbench.core.funnel import Funnel
 from entailbench.core.item import ENTAILED
 from entailbench.core.progress import Progress
 from entailbench.kinds.ontology.config import PAPER_FAMILIES, Settings
 from entailbench.kinds.ontology.part_plan import PartPlan
 from entailbench.kinds.ontology.questions.batches import joined_batches
-from entailbench.kinds.ontology.questions.certify import TIMED_OUT, Certifier, try_step
+from entailbench.kinds.ontology.questions.certify import TOO_HARD, Certifier, try_step
 from entailbench.kinds.ontology.questions.certify_mirrors import MirrorCertifier
 from entailbench.kinds.ontology.questions.contexts import Contexts, TokenBudget
 from entailbench.kinds.ontology.questions.filters import SPARE_QUESTIONS, SPARE_SHARE, first_that_fit, has_wanted_tag
@@ -30,7 +30,7 @@ from entailbench.logic.owl.terms import Fact
 
 MASK_TOKENS = 150  # The room that a context leaves for the mask of its mirrors.
 PROBLEMS_AT_ONCE = 16
-MAX_INITIAL_TIMEOUTS = 10  # If the first problems all time out, the rest would take hours to do the same.
+MOST_FIRST_FAILURES = 10  # If the first problems are all too hard, the rest would take hours to show the same.
 
 
 def sample(plan: PartPlan, entailments: pa.Table, counts: Funnel) -> list[Problem]:
@@ -47,6 +47,9 @@ def sample(plan: PartPlan, entailments: pa.Table, counts: Funnel) -> list[Proble
         if (total := total + problem.size) >= wanted:
             break
     counts.count("entailments that hold of everything, and are not asked", int(catalogue.frame["universal"].sum()))
+    counts.warn(
+        "terms that have only a code for a name, not asked about", sorted(e.value for e in sampler.filter.codes)
+    )
     if plan.suite.min_depth:
         counts.count("facts passed over, as a shortcut to them could not be taken out", sampler.too_shallow)
     if plan.suite.mirrors:
@@ -93,7 +96,7 @@ class _Examiner:
             budget, of_pairs, of_mirrors, noise = self._helpers
             certifier = of_mirrors if batch[0].decoy else of_pairs
             for problem in certifier.certify(batch):
-                self._give_up_if_all_time_out(problem)
+                self._give_up_if_all_are_too_hard(problem)
                 yield problem
                 if self._suite.noise and not problem.fault:
                     (twin,) = certifier.certify([try_step(budget.trim_noise, try_step(noise.twin, problem))])
@@ -112,11 +115,11 @@ class _Examiner:
                 else:
                     yield fitted
 
-    def _give_up_if_all_time_out(self, problem: Problem) -> None:
+    def _give_up_if_all_are_too_hard(self, problem: Problem) -> None:
         self._outcomes.append(problem.fault)
-        if self._outcomes == [TIMED_OUT] * MAX_INITIAL_TIMEOUTS:
+        if self._outcomes == [TOO_HARD] * MOST_FIRST_FAILURES:
             raise UserError(
-                f"HermiT ran out of time or memory on each of the first {MAX_INITIAL_TIMEOUTS} contexts. Lower "
+                f"HermiT gave up on each of the first {MOST_FIRST_FAILURES} contexts. Lower "
                 "`max_context_tokens`, or raise `reasoner_seconds`."
             )
 
@@ -143,6 +146,8 @@ def select(
     while True:
         for problem in judged:  # A twin comes after its clean problem, and has the same number.
             (twins if problem.number in clean else clean)[problem.number] = problem
+        mirrored = (one.questions[0] for one in judged if one.decoy and not one.fault)
+        in_source |= {question.facts[0]: True for question in mirrored if question.evidence == ENTAILED}
         unproved = [q.facts[0] for one in judged if not one.fault for q in one.questions if q.evidence != ENTAILED]
         in_source |= whole.verdicts([fact for fact in dict.fromkeys(unproved) if fact not in in_source], hermit)
         for own in (clean, twins):
@@ -157,7 +162,7 @@ def select(
     if kept:
         _count_kept(counts, kept, suite, size)
     elif plan.is_first:
-        raise UserError(_no_questions_message(suite, plan.hops))
+        raise NoItems(_no_questions_message(suite, plan.hops))
     else:
         why = "classes are asked about in the part with fewest hops, and individuals give none"
         counts.warn(f"no question: {why}", [], 1)
@@ -177,8 +182,8 @@ def _marked(problem: Problem, suite: Settings, in_source: Mapping[Fact, bool | N
     questions = [
         q if q.evidence == ENTAILED else replace(q, true_in_source=in_source[q.facts[0]]) for q in problem.questions
     ]
-    if suite.skip_true_in_source and any(question.true_in_source is not False for question in questions):
-        return replace(problem, fault="the whole source gives their false fact, or may")
+    if suite.skip_true_in_source and any(question.true_in_source for question in questions):
+        return replace(problem, fault="the whole source gives their false fact")
     if not has_wanted_tag(suite, problem.tags):
         return replace(problem, fault="HermiT's shorter proof has none of the `tags`")
     return replace(problem, questions=questions)
@@ -229,5 +234,5 @@ def _no_questions_message(suite: Settings, hops: int) -> str:
         needs.append("have facts that `families`, `tags`, `max_depth` and `per_depth` allow")
     return (
         f"No {hops}-hop question could be built and certified. The ontology must {', and '.join(needs)}. "
-        "Check it, or try more `hops`, a larger `sample`, or `about: classes`."
+        "Check it, or try more `hops`, `about: classes`, or a suite of `kind: generated`, which makes up facts for it."
     )

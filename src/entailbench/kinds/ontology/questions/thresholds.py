@@ -3,7 +3,8 @@
 import operator
 import random
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from entailbench.logic.datalog.engine import PROTOTYPE, Closure, Engine, TooLarg
 from entailbench.logic.datalog.justify import justify
 from entailbench.logic.datalog.rules import compile_rules, member
 from entailbench.logic.owl.terms import (
+    CLASS,
     DATATYPE,
     LITERAL,
     SUBCLASS,
@@ -91,23 +93,29 @@ class ThresholdQuestions:
         decided = {i: set(self._decided_by(i, restriction)) for i in outside}
         for i in within:
             for fact, proof in self._decided_by(i, restriction).items():
+                if self._plan.suite.mirrors:
+                    yield from self._mirrors_of_value(i, limits, fact, proof)
+                    continue
                 rivals = (miss for j in outside for miss in sorted(decided[j]) if miss[1:] == fact[1:])
                 for miss in rivals:
                     is_new = self._asked.isdisjoint((fact, miss)) and miss.subject != fact.subject
                     if is_new and self._split_of(miss.subject) == self._split_of(fact.subject):
                         self._asked.update((fact, miss))
-                        questions = [Question(*fact, ENTAILED, proofs=[proof]), Question(*miss, UNDETERMINED)]
-                        yield Problem(
-                            0,
-                            fact.subject,
-                            questions,
-                            len(proof) - 1,
-                            len(proof),
-                            THRESHOLD,
-                            family=THRESHOLD,
-                            rival=miss.subject,
-                        )
+                        yield replace(_problem(fact, proof, miss), rival=miss.subject)
                         break
+
+    def _mirrors_of_value(
+        self, value: int, limits: Sequence[tuple[str, Decimal]], fact: Fact, proof: list[int]
+    ) -> Iterator[Problem]:
+        """Yields mirrors whose decoy gives the individual a value just past the nearest limit."""
+        axiom = self._ontology.axioms[value]
+        own = _number(axiom.args[2]) or Decimal(0)
+        facet, bound = min(limits, key=lambda limit: abs(own - limit[1]))
+        past = bound + self._rng.randint(1, 2) * (-1 if facet.startswith("min") else 1)
+        if fact not in self._asked:
+            self._asked.add(fact)
+            decoy = axiom._replace(args=(*axiom.args[:2], _like(axiom.args[2], past)))
+            yield _problem(fact, proof, fact).as_mirrors(value, decoy)
 
     def _decided_by(self, value: int, restriction: Term) -> dict[Fact, list[int]]:
         """Returns what would follow of an individual, with proofs, only if its value were within the limits."""
@@ -141,9 +149,33 @@ class ThresholdQuestions:
                     for one in facets
                 )
                 proof = list(justify(closure, 1, [at])[at][0])
-                questions = [Question(subject, SUBCLASS, true, ENTAILED, proofs=[proof])]
-                questions.append(Question(subject, SUBCLASS, false, UNDETERMINED))
-                yield Problem(0, subject, questions, max(1, len(proof) - 1), len(proof), THRESHOLD, family=THRESHOLD)
+                problem = _problem(Fact(subject, SUBCLASS, true), proof, Fact(subject, SUBCLASS, false))
+                if not self._plan.suite.mirrors:
+                    yield problem
+                    continue
+                for (
+                    i
+                ) in proof:  # The decoy is the axiom with the limit, with one that no longer implies the question's.
+                    axiom = self._ontology.axioms[i]
+                    if axiom.kind == "SubClassOf" and axiom.args[0].kind == CLASS and bound in walk(axiom):
+                        weaker = _like(bound, numbers[0] - step * (2 if is_strict else 1))
+                        yield problem.as_mirrors(i, _replaced(axiom, bound, weaker))
+                        break
+
+
+def _problem(fact: Fact, proof: list[int], miss: Fact) -> Problem:
+    questions = [Question(*fact, ENTAILED, proofs=[proof]), Question(*miss, UNDETERMINED)]
+    return Problem(0, fact.subject, questions, max(1, len(proof) - 1), len(proof), THRESHOLD, family=THRESHOLD)
+
+
+def _replaced(term: Term, old: Term, new: Term) -> Term:
+    return new if term == old else term._replace(args=tuple(_replaced(part, old, new) for part in term.args))
+
+
+def _like(literal: Term, number: Decimal) -> Term:
+    """Returns the number in the literal's datatype. A fraction or a negative one may not fit that, and is a decimal."""
+    fits = literal.args[0].value.endswith(("float", "double", "decimal")) or (number > 0 and number == int(number))
+    return literal._replace(value=f"{number:f}") if fits else _literal(number, _DECIMAL)
 
 
 def _literal(number: Decimal, datatype: Term) -> Term:

@@ -6,11 +6,11 @@ from functools import cached_property
 from entailbench.kinds.ontology.part_plan import PartPlan
 from entailbench.logic.datalog.engine import Engine
 from entailbench.logic.datalog.matrices import WholeClosure
-from entailbench.logic.datalog.rules import Rule, compile_rules
+from entailbench.logic.datalog.rules import Rule, compile_rules, is_fully_compiled
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
 from entailbench.logic.hermit.sieve import Inconsistent, Sieve
 from entailbench.logic.owl.ontology import Ontology
-from entailbench.logic.owl.terms import LITERAL, SUBCLASS, Fact, Term, make, walk
+from entailbench.logic.owl.terms import LITERAL, SUBCLASS, Fact, Term, class_of, make, walk
 
 MOST_INDIVIDUALS, MOST_AXIOMS = 250, 2000  # For HermiT, which can take hours on a larger source.
 _DATA_ASSERTION, _SOME_VALUE = "DataPropertyAssertion", Term(LITERAL)
@@ -44,11 +44,17 @@ class WholeSource:
         ontology = _with_values_merged(self._ontology, self._plan.lemmas)
         return WholeClosure(ontology, [*compile_rules(ontology.axioms), *self._plan.lemmas])
 
+    @cached_property
+    def _rules_are_complete(self) -> bool:
+        return all(map(is_fully_compiled, self._ontology.axioms))
+
     def by_rules(self, fact: Fact) -> bool | None:
-        """Says whether the rules derive the fact. Returns None if they do not, but some could not be applied."""
+        """Says True if the rules derive the fact, and False if they do not and can miss none. Otherwise says None."""
         if fact.predicate == SUBCLASS:
-            return fact in self._engine.saturate_class(fact.subject).facts
-        return self._closure.holds(fact) or (False if self._closure.is_complete else None)
+            holds, is_complete = fact in self._engine.saturate_class(fact.subject).facts, not class_of(fact.object).args
+        else:
+            holds, is_complete = self._closure.holds(fact), self._closure.is_complete
+        return holds or (False if is_complete and self._rules_are_complete else None)
 
     def verdicts(self, facts: Sequence[Fact], hermit: HermiT) -> dict[Fact, bool | None]:
         """Asks the rules about each fact, and then HermiT about the rest, if the source is small and consistent."""
@@ -57,6 +63,8 @@ class WholeSource:
             try:
                 entailed = set(Sieve(hermit).entailed(self._ontology.axioms, rest))
                 found |= {fact: fact in entailed for fact in rest}
-            except (Undecided, Inconsistent):
+            except (Undecided, Inconsistent) as error:
+                if isinstance(error, Undecided) and self._plan.suite.skip_true_in_source:
+                    error.require_repeatable()
                 self._is_small = False
         return found

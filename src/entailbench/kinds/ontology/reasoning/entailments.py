@@ -103,7 +103,8 @@ class Deriver:
         if len(ids) > 1 and not self._partly_compiled.isdisjoint(ids):
             try:
                 ids = tuple(self._checker.proof_of(fact, ids) or ids)
-            except Undecided:
+            except Undecided as error:
+                error.require_repeatable()
                 self.unchecked += 1
         return ids, self._tag_string(tuple(map(self._tag_of_axiom, ids)))
 

@@ -16,7 +16,7 @@ from entailbench.kinds.ontology.reasoning.entailments import INCONSISTENT, Deriv
 from entailbench.kinds.ontology.reasoning.roots import Root
 from entailbench.logic.datalog.engine import PROTOTYPE
 from entailbench.logic.hermit.proofs import ProofChecker
-from entailbench.logic.hermit.reasoner import HermiT, Undecided
+from entailbench.logic.hermit.reasoner import HermiT, OutOfTime, Undecided
 from entailbench.logic.hermit.sieve import Inconsistent, Sieve
 from entailbench.logic.owl.ontology import Ontology, mentioned
 from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, PROPERTY, SUBCLASS, TYPE, Fact, Term, iris
@@ -45,10 +45,10 @@ def pellet_facts(axioms: Sequence[Term], seconds: float) -> set[Fact] | None:
         except owlready2.OwlReadyInconsistentOntologyError:
             return None
         except subprocess.TimeoutExpired:
-            raise Undecided from None
+            raise OutOfTime from None
         except (owlready2.OwlReadyError, TypeError) as error:
             if "OutOfMemoryError" in str(error):
-                raise Undecided from None
+                raise OutOfTime from None
             cause = " ".join(str(error).split())[:400]
             raise UserError(f"owlready2's Pellet cannot take this ontology: {cause}. Use `reasoner: rules`.") from None
         finally:
@@ -90,7 +90,8 @@ class PelletDeriver:
             return self._confirmed_facts(root, derived)
         except Inconsistent:
             self._deriver.dropped[INCONSISTENT].append(root.iri)
-        except Undecided:
+        except Undecided as error:
+            error.require_repeatable()
             self._deriver.dropped["subgraphs on which Pellet or HermiT ran out of time or memory"].append(root.iri)
         return None
 

@@ -23,7 +23,8 @@ def candidate_roots(ontology: Ontology, about: Collection[str] | None) -> tuple[
     """Returns the individuals and the classes that can be roots, given the config key `about`."""
     classes = iris(ontology.tbox_signature, CLASS)
     if about is None:
-        is_mostly_classes = len(classes) >= CLASSES_PER_INDIVIDUAL * len(ontology.touching)
+        things = set(ontology.touching).difference(classes)  # A class may be an individual too.
+        is_mostly_classes = len(classes) >= CLASSES_PER_INDIVIDUAL * len(things)
         return list(ontology.individuals) if ontology.touching else [], classes if is_mostly_classes else []
     return list(ontology.individuals) if "individuals" in about else [], classes if "classes" in about else []
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from entailbench.core.errors import UserError
+from entailbench.core.errors import NoItems, UserError
 from entailbench.core.funnel import Funnel
 from entailbench.core.progress import tracked
 from entailbench.kinds.ontology.config import Settings
@@ -23,7 +23,7 @@ TOLERABLE_MISSES = 0.01
 def require_roots(ontology: Ontology, about: Sequence[str] | None) -> tuple[list[str], list[str]]:
     individuals, classes = candidate_roots(ontology, about)
     if not (classes or (individuals and ontology.touching)):
-        raise UserError(
+        raise NoItems(
             "The source has nothing to ask about: no facts about individuals, or no axioms about classes. Add the file "
             "that has them to `source`, declare its properties as owl:ObjectProperty, or change `about`."
         )
@@ -46,7 +46,7 @@ def learn(ontology: Ontology, suite: Settings, hermit: HermiT, counts: Funnel) -
     learned = learn_lemmas(ontology, hermit, individuals, classes)
     counts.count("fragments probed for missed facts", learned.probes)
     counts.count("lemmas", len(learned.lemmas))
-    counts.count("probes on which HermiT ran out of time or memory", learned.timeouts)
+    counts.count("probes that are too hard for HermiT", learned.timeouts)
     counts.warn("lemma learning stopped at its limit, so entailments may be incomplete", [], int(not learned.settled))
     return learned.lemmas
 
@@ -77,7 +77,7 @@ def reason(
         counts.warn(why, dropped)
     counts.count(REASONED, reasoned)
     counts.count("entailments", total)
-    counts.warn("justifications that HermiT had no time to make minimal", [], deriver.unchecked)
+    counts.warn("justifications that are too hard for HermiT to make minimal", [], deriver.unchecked)
 
 
 def gather(shards: Sequence[Funnel], disagreements: int, counts: Funnel) -> None:
