@@ -17,8 +17,6 @@ suites:
     hops: [1, 2]
     sample: 120
     settings: [natural, formal, abstract]
-    mirrors: true
-    english: fluent
     shards: 1
   appliances:
     kind: hierarchy
@@ -27,7 +25,7 @@ suites:
     top: home appliance
     property: used for
     own_values: add
-    negatives: near
+    relation: kind_of
     label_only: true
   chaos:
     kind: rules
@@ -36,9 +34,6 @@ suites:
     sample: 160
     settings: [open_book]  # Dialogues need closed_book, which cannot be mirrored.
     families: [atomic, multi_hop, analogy, counterfactual, bias, compositional]
-    mirrors: true
-    stable: true
-
 models:
   smol:
     provider: embedded

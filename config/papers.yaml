@@ -13,7 +13,8 @@ suites:
     hops: [1, 2]
     sample: {1: 1424, 2: 2183}
     settings: [natural, formal, abstract]
-
+    # The paper's method: true facts beside near misses, in three families. A guesser gets up to 90% of these.
+    <<: &orbench {mirrors: false, families: [class_membership, object_property, subsumption], keep: []}
   owl2bench:
     kind: ontology
     license: apache-2.0
@@ -26,8 +27,8 @@ suites:
     hops: [1, 2]
     sample: {1: 2461, 2: 4573}
     shards: 4
-
-  chaos: {kind: rules, source: resources/chaos, license: mit}
+    <<: *orbench
+  chaos: {kind: rules, source: resources/chaos, license: mit, mirrors: false}  # The paper asks plain pairs.
 
   # ChaosBench-Logic as it was released: a sample of version 2, and all of version 1.
   chaosbench-v2:
@@ -126,6 +127,8 @@ suites:
     kind: hierarchy
     enabled: false
     source: &wikidata {sparql: "https://query.wikidata.org/sparql", contact: you@example.org}
+    # The paper's method: a no pairs any two concepts, and a concept has every value of its ancestors.
+    <<: &ibm {negatives: random, own_values: add}
     top: Q11862829
     property: P366
     property_label: used for
@@ -134,6 +137,7 @@ suites:
     kind: hierarchy
     enabled: false
     source: *wikidata
+    <<: *ibm
     top: Q746549
     property: P527
     property_label: has ingredient
@@ -142,6 +146,7 @@ suites:
     kind: hierarchy
     enabled: false
     source: *wikidata
+    <<: *ibm
     top: Q15809678
     property: P1535
     leaves: 20
@@ -149,6 +154,7 @@ suites:
     kind: hierarchy
     enabled: false
     source: *wikidata
+    <<: *ibm
     top: Q212920
     property: P366
     property_label: used for
@@ -157,6 +163,7 @@ suites:
     kind: hierarchy
     enabled: false
     source: *wikidata
+    <<: *ibm
     top: Q3332438
     property: P425
     leaves: 20
@@ -164,6 +171,7 @@ suites:
     kind: hierarchy
     enabled: false
     source: *wikidata
+    <<: *ibm
     top: Q188451
     property: P3095
     leaves: 20
@@ -171,6 +179,7 @@ suites:
     kind: hierarchy
     enabled: false
     source: *wikidata
+    <<: *ibm
     top: Q8065
     property: P828
     leaves: 20
@@ -178,6 +187,7 @@ suites:
     kind: hierarchy
     enabled: false
     source: *wikidata
+    <<: *ibm
     top: Q7397
     property: P2579
     leaves: 20

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 import pandas as pd
 from support.ontologies import read_ontology
+from support.projects import PAPER
 
 from entailbench.core.funnel import Funnel
 from entailbench.kinds.ontology.build import build_part, derive, plan_parts
@@ -20,7 +21,8 @@ _SHARED = {}
 
 
 def ontology_suite(source, **keys):
-    return Settings(kind="ontology", source=str(source), **{"hops": 1, "sample": 30, "shards": 1} | keys)
+    """Returns a suite by the paper's method, unless the keys say otherwise."""
+    return Settings(kind="ontology", source=str(source), **{"hops": 1, "sample": 30, "shards": 1} | PAPER | keys)
 
 
 class Build:

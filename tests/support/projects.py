@@ -18,6 +18,12 @@ from entailbench.results.folder import item_tables, with_prompts
 from entailbench.results.parts import prompts_beside
 
 ROOT = Path(__file__).resolve().parents[2]
+PAPER = {  # LLM-ORBench's method.
+    "mirrors": False,
+    "families": ["class_membership", "object_property", "subsumption"],
+    "keep": [],
+    "class_context_tokens": None,
+}
 KINSHIP = ROOT / "resources" / "kinship.ttl"
 
 
@@ -26,7 +32,7 @@ def baseline(strategy):
 
 
 def kinship(**more):
-    return {"kind": "ontology", "source": str(KINSHIP), "hops": [1], "sample": 40, "shards": 1, **more}
+    return {"kind": "ontology", "source": str(KINSHIP), "hops": [1], "sample": 40, "shards": 1, **PAPER, **more}
 
 
 class Project:

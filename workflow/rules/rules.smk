@@ -23,7 +23,7 @@ rule build_questions:
         **step(
             "rules.build.build_questions",
             [RULES_WORDING, PROOF_WORDING],
-            keys=suite_keys(*READING_KEYS, "sample", "settings", "mirrors", "explain_labels", "splits", "stable"),
+            keys=suite_keys(*READING_KEYS, "sample", "settings", "mirrors", "splits"),
             seed=SEED,
         ),
     shell:

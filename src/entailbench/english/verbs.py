@@ -115,12 +115,21 @@ def _split(text: str) -> tuple[Verb, str]:
     return Verb.of(verb, rest), rest
 
 
+def is_compound(text: str) -> bool:
+    """Says whether the verb phrase joins several, so that a "not" before it might deny only the first."""
+    return bool(re.search(r",\s| (and|or|but|nor|unless|yet|&|and/or) ", re.sub(r'\(.*?\)|".*?"', "", text)))
+
+
 def denied(text: str) -> str:
+    if is_compound(text):
+        return f'does not fit the description "{text}"'
     verb, rest = _split(text)
     return verb.denied(rest)
 
 
 def asked(text: str, subject: str) -> str:
+    if any(map(is_finite_verb, re.findall(r"(?:,| and| or| but) (\w+)", text))):  # Only one verb can be put first.
+        text = f'fits the description "{text}"'
     verb, rest = _split(text)
     return verb.asked(subject, rest, many=subject == "they")
 

@@ -16,6 +16,13 @@ _TEXT, _MERGE = "tag:yaml.org,2002:str", "<<"
 class _TextLoader(yaml.SafeLoader):
     yaml_implicit_resolvers = {"<": yaml.SafeLoader.yaml_implicit_resolvers["<"]}  # The merge key.
 
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        if (getattr(event, "tag", None) or "").startswith("!"):
+            problem = "YAML would drop this `!`. For a denial, write `not`; for a name, put it in quotes"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+        return super().compose_node(parent, index)
+
 
 def _prepare(node: yaml.Node, path: list[str], is_text: IsText, seen: set[tuple[int, bool]]) -> None:
     """Walks the YAML tree, refuses repeated keys, and tags as strings the values whose path `is_text` accepts."""
@@ -44,9 +51,9 @@ def load_yaml(path: Path, is_text: IsText = lambda _: False) -> dict[str, Any]:
         raise UserError(f"{path}: {error.strerror}. Check the path.") from None
 
 
-def parse_as_text(name: str, content: bytes) -> dict[str, Any]:
+def parse_as_text(name: str, text: str) -> dict[str, Any]:
     """Parses YAML with every key and value as text, so that `No`, `007` or `null` stays as it is written."""
-    return _mapping(name, parse_tree(name, content))
+    return _mapping(name, _parse(name, _TextLoader, text, lambda _: False))
 
 
 def parse_tree(name: str, content: bytes) -> object:

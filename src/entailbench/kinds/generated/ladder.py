@@ -1,4 +1,4 @@
-"""Draws a generated suite's groups. Each depends only on the suite's name and seed, its skill, its level and its number."""
+"""Draws a generated suite's groups. Each depends only on the suite's name and seed, its skill, level and number."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterable
 from entailbench.kinds.rules.question import Question
 from entailbench.logic.sat.formulas import ANY, Formula, atoms_of, cases_of, literal_parts
 
-REUSE_COST = 3  # Each earlier question about the same fact costs as much as this many surplus answers.
 MOST_USES = 2  # A fact that is asked more often could be guessed from the other questions' answers.
 SUBJECT_WEIGHT = 3  # The surplus of a question's subject, over all families, counts this many times.
 
@@ -40,24 +39,19 @@ class Balance:
         return max(self._uses(question), default=0) >= MOST_USES
 
     def cost(self, question: Question, answer: bool, more_features: Iterable[Hashable] = ()) -> int:
-        """Scores how far asking the question would unbalance the answers and repeat facts. Lower is better."""
-        surplus = sum(self._yes_surplus[feature] for feature in (*_features(question), *more_features))
-        surplus += SUBJECT_WEIGHT * self._tally.yes_surplus[cases_of(question.form.claim)[0]]
-        return (surplus if answer else -surplus) + REUSE_COST * sum(self._uses(question))
+        """Scores how far asking the question would unbalance the answers. Lower is better.
+
+        Only a surplus above one counts. Many questions then tie, so that a small edit changes few later choices.
+        """
+
+        def excess(surplus: int) -> int:
+            return max(0, (surplus if answer else -surplus) - 1)
+
+        own = sum(excess(self._yes_surplus[feature]) for feature in (*_features(question), *more_features))
+        return own + SUBJECT_WEIGHT * excess(self._tally.yes_surplus[cases_of(question.form.claim)[0]])
 
     def add(self, question: Question, answer: bool, more_features: Iterable[Hashable] = ()) -> None:
         for feature in dict.fromkeys([*_features(question), *more_features]):
             self._yes_surplus[feature] += 1 if answer else -1
         self._tally.yes_surplus[cases_of(question.form.claim)[0]] += 1 if answer else -1
         self._tally.uses.update(atoms_of(question.form.claim))
-
-
-class LooseBalance(Balance):
-    """Minds only a surplus above one. Many questions then tie, so earlier choices matter less."""
-
-    def cost(self, question: Question, answer: bool, more_features: Iterable[Hashable] = ()) -> int:
-        def excess(surplus: int) -> int:
-            return max(0, (surplus if answer else -surplus) - 1)
-
-        own = sum(excess(self._yes_surplus[feature]) for feature in (*_features(question), *more_features))
-        return own + SUBJECT_WEIGHT * excess(self._tally.yes_surplus[cases_of(question.form.claim)[0]])

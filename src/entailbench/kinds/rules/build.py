@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from entailbench.core.errors import UserError
+from entailbench.core.errors import NoItems
 from entailbench.core.funnel import Funnel
 from entailbench.core.item import ALL, PROOF
 from entailbench.core.part import Part
@@ -24,40 +24,36 @@ _NEEDS = {
 }
 
 
-def build_part(base: RuleBase, name: str, suite: Settings, seed: int, templates: Templates) -> Part:
+def build_part(base: RuleBase, name: str, suite: Settings, seed: int, templates: Templates, counts: Funnel) -> Part:
     """Draws the questions, proves their answers, and words them."""
-    answers, counts = Answers(base), Funnel()
+    answers = Answers(base)
     counts.count("predicates", len(base.predicates))
     counts.count("rules, one per conclusion or excluded pair", len(base.rules))
     counts.count("entities", len(base.document.entities))
     counts.count("entities in their regimes", len(base.cases))
     unknown = len(base.cases) * len(base.predicates) - len(base.values)
     counts.count("values that are unknown or disputed, and not asked", unknown)
-    explains_labels = suite.mirrors if suite.explain_labels is None else suite.explain_labels
-    splits, asks_proof = Splits(suite.splits, seed), suite.answers == PROOF
-    writers = {
-        one: ItemWriter(answers, templates, name, seed, explains_labels, asks_proof, one, suite.stable)
-        for one in splits.names
-    }
+    splits, settings = Splits(suite.splits, seed), suite.settings_for(is_policy=False)
+    writers = {one: ItemWriter(answers, templates, name, seed, suite.answers == PROOF, one) for one in splits.names}
 
     def split_of(subject: str) -> str | None:
         return splits.of(base.cases[subject].entity if subject in base.cases else subject)
 
-    groups = sample_groups(answers, suite.families, suite.sample, seed, cache(split_of), suite.stable)
+    groups = sample_groups(answers, suite.families, suite.sample, seed, cache(split_of))
     written = _items([(group, writers[split_of(group.subject)]) for group in groups], suite, counts)
     items = list(splits.counted(written, counts))
     if not items:
-        raise UserError(
-            f"suites.{name} yields no question. Raise `sample`, or add entities that differ in a predicate: "
+        raise NoItems(
+            "The rule base yields no question. Raise `sample`, or add entities that differ in a predicate: "
             "questions are drawn in pairs, one true and one false."
         )
     # Sorting by setting makes neighbouring prompts start alike, so that a provider's cache can serve them.
-    items.sort(key=lambda item: list[str](suite.settings).index(item.setting))
+    items.sort(key=lambda item: settings.index(item.setting))
     _count_questions(items, suite, counts)
     return Part(
         ALL,
         items,
-        dict.fromkeys(one for writer in writers.values() for one in writer.names(suite.settings)),
+        dict.fromkeys(one for writer in writers.values() for one in writer.names(settings)),
         counts,
         RulesItem,
     )
@@ -65,8 +61,9 @@ def build_part(base: RuleBase, name: str, suite: Settings, seed: int, templates:
 
 def _items(groups: Sequence[tuple[Group, ItemWriter]], suite: Settings, counts: Funnel) -> Iterator[RulesItem]:
     """Yields the groups' items, and their mirrors if those are wanted, for as long as `sample` has room."""
-    plain = [setting for setting in suite.settings if setting == CLOSED or not suite.mirrors]
-    mirrored = [setting for setting in suite.settings if setting not in plain]
+    settings = suite.settings_for(is_policy=False)
+    plain = [setting for setting in settings if setting == CLOSED or not suite.mirrors]
+    mirrored = [setting for setting in settings if setting not in plain]
     room, unmirrored = suite.sample or math.inf, []
     for group, writer in groups:
         items = list(writer.items(group, plain))
@@ -90,7 +87,9 @@ def _count_questions(items: Sequence[RulesItem], suite: Settings, counts: Funnel
     counts.count("dialogues", len({item.group_id for item in questions if item.family == DIALOGUE}))
     counts.count("items, all certified", len(items))
     or_sample = ", or a larger `sample`" if sample else ""
-    reasons = _NEEDS | ({DIALOGUE: CLOSED} if suite.mirrors and CLOSED not in suite.settings else {})
+    reasons = _NEEDS | (
+        {DIALOGUE: CLOSED} if suite.mirrors and CLOSED not in suite.settings_for(is_policy=False) else {}
+    )
     missing = [name for name in families if not sizes[name]]
     needs = [f"{name}, which needs {reasons.get(name, 'more entities')}{or_sample}" for name in missing]
     counts.warn("families with no question", needs)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import model_validator
 
 from entailbench.kinds.config import Suite
-from entailbench.validation.sections import Count, Download, Several, Source, with_folders
+from entailbench.validation.sections import Count, Download, Several, Source, retired, with_folders
 
 Setting = Literal["closed_book", "open_book", "abstract"]
 Family = Literal["atomic", "multi_hop", "analogy", "counterfactual", "bias", "dialogue", "compositional", "decision"]
@@ -15,6 +15,7 @@ RuleFiles = Annotated[Several[Source], with_folders(*SUFFIXES)]
 CLOSED, ABSTRACT, DECISION = "closed_book", "abstract", "decision"
 USUAL_ROUNDS = 60  # Each round gives a dialogue, and two questions of every other family.
 MOST_TURNS = 6
+MIRRORED_PAIR = 6  # A pair gives four mirrors, and two questions for the closed book.
 USUAL_DECISIONS = 600
 
 
@@ -24,33 +25,47 @@ class Settings(Suite):
     """A rule base: a YAML file, several, or a folder of them."""
     sample: Count | None = None
     """The most questions. A dialogue's turns each count."""
-    settings: Several[Setting] = list(get_args(Setting))
+    settings: Several[Setting] | None = None
+    """By default all three, but a policy has no closed book."""
     families: Several[Family] = PAPER_FAMILIES
     """A policy, which is a rule base with `outcomes`, has only `decision`."""
     answers: Literal["binary", "ternary", "proof"] = "binary"
     """`proof` asks for a proof or a counterexample. `ternary` lets some of a policy's cases lack a fact."""
     text: Source | None = None
     """A file with the policy in its owner's words, which the open-book setting then shows."""
-    mirrors: bool = False
-    """Where the rules are shown, questions come in groups of four that share their words and differ in answer."""
-    explain_labels: bool | None = None
-    """Each prompt says what YES and NO mean. By default it does if `mirrors` is set."""
-    stable: bool = False
-    """Questions and made-up names are drawn so that a small edit of the rule base changes few prompts."""
+    mirrors: bool = True
+    """Where the rules are shown, questions come in groups of four that share their words and differ in answer.
+
+    The default is false if another key needs unmirrored questions.
+    """
+    explain_labels: Annotated[Literal[True], retired(False, "prompts that say what YES and NO mean")] = True
+    stable: Annotated[Literal[True], retired(False, "draws that a small edit changes little")] = True
 
     source_keys = ("source", "text")
 
     @model_validator(mode="after")
     def _check_mirrors(self) -> Self:
+        if "mirrors" not in self.model_fields_set:
+            settings = self.settings_for(is_policy=False)
+            lacks_dialogues = (
+                "families" in self.model_fields_set and "dialogue" in self.families and CLOSED not in settings
+            )
+            is_too_few = (self.sample or MIRRORED_PAIR) < (MIRRORED_PAIR if CLOSED in settings else MIRRORED_PAIR - 2)
+            needs_pairs = settings == [CLOSED] or self.families == ["dialogue"] or lacks_dialogues or is_too_few
+            object.__setattr__(self, "mirrors", not needs_pairs)
         if self.mirrors and self.settings == [CLOSED]:
             raise ValueError("has `mirrors`, which change the rules that are shown; add open_book to `settings`")
         if self.answers == "proof" and (self.settings == [CLOSED] or self.families == ["dialogue"]):
             raise ValueError("has `answers: proof`, which needs open_book or abstract, and a family besides dialogue")
-        if self.text and "open_book" not in self.settings:
+        if self.text and self.settings and "open_book" not in self.settings:
             raise ValueError("has `text`, which only the open book shows; add open_book to `settings`")
         if self.mirrors and self.families == ["dialogue"]:
             raise ValueError("has `mirrors`, and dialogues cannot be mirrored; remove it, or add another family")
         return self
+
+    def settings_for(self, is_policy: bool) -> list[str]:
+        """A model cannot know a private policy, so one has no closed book unless that is asked for."""
+        return list(self.settings or [one for one in get_args(Setting) if one != CLOSED or not is_policy])
 
     def source_files(self) -> list[str | Download]:
         return [*self.source, *([self.text] if self.text else [])]
@@ -58,4 +73,4 @@ class Settings(Suite):
     def parts(self) -> dict[str, int]:
         usual = USUAL_ROUNDS * sum(MOST_TURNS if family == "dialogue" else 2 for family in self.families)
         usual = USUAL_DECISIONS if self.families == [DECISION] else usual
-        return {"all": (self.sample or usual * (2 if self.mirrors else 1)) * len(self.settings)}
+        return {"all": (self.sample or usual * (2 if self.mirrors else 1)) * len(self.settings_for(False))}

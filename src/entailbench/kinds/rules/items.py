@@ -43,10 +43,8 @@ class ItemWriter:
         templates: Templates,
         suite: str,
         seed: int,
-        explains_labels: bool = False,
         asks_proof: bool = False,
         split: str | None = None,
-        is_stable: bool = False,
     ) -> None:
         """Writes the items of one `split`, which has abstract names and an order of abstract rules of its own."""
         self._asks_proof, self._split, self._names_seed = (
@@ -56,8 +54,8 @@ class ItemWriter:
         )
         self._answers, self._base, self._templates = answers, answers.base, templates
         self._certify = lru_cache(16)(partial(certify, answers))  # The settings of a question share a certificate.
-        self._suite, self._seed, self._explains_labels = suite, seed, explains_labels
-        self._vocabularies = own_vocabulary(self._base), abstract_vocabulary(self._base, self._names_seed, is_stable)
+        self._suite, self._seed = suite, seed
+        self._vocabularies = own_vocabulary(self._base), abstract_vocabulary(self._base, self._names_seed)
         own, abstract = (Wording(self._base, vocabulary, templates) for vocabulary in self._vocabularies)
         self._wordings = {CLOSED: own, "open_book": own, ABSTRACT: abstract}
         self._rules = {
@@ -184,12 +182,12 @@ class ItemWriter:
         start = fill("closed_book", domain=document.domain) if document.domain else fill("closed_book_without_domain")
         entities = dict.fromkeys(self._base.cases[case].entity for form in forms for case in form.cases)
         backgrounds = filter(None, map(wording.background, entities))
-        labels = fill("labels.closed_book") if self._explains_labels else ""
+        labels = fill("labels.closed_book")
         return "\n\n".join(filter(None, [labels, f"{start} {document.conventions}".strip(), "\n".join(backgrounds)]))
 
     def _open_context(self, wording: Wording, rules: Sequence[Line], facts: Sequence[Formula]) -> str:
         fill, lines = self._templates.fill, wording.fact_lines(facts)
-        parts = [fill("labels.open_book")] if self._explains_labels else []
+        parts = [fill("labels.open_book")]
         parts += [fill("open_book", rules=_bullets(rules)), *([fill("facts", facts=_bullets(lines))] if lines else [])]
         return "\n\n".join(parts)
 

@@ -21,13 +21,9 @@ if TYPE_CHECKING:
 _POLICY = re.compile(r"""(?m)(^|[{,] *)["']?outcomes["']? *:""")
 _LINES = [
     "# sample: 200 # The most questions. Each is asked in three settings.",
-    "mirrors: true # Where the rules are shown, each question is asked four times, with different answers.",
-    "stable: true # A small edit of the rule base changes few prompts, so few are paid for again.",
 ]
 _POLICY_LINES = [
-    "families: [decision]",
-    "settings: [open_book, abstract] # A model cannot know a private policy, so there is no closed book.",
-    "# sample: 400 # The most questions. By default every condition of every rule decides a few.",
+    "# sample: 400 # The most questions. By default there are up to 600.",
     "# answers: ternary # Some cases lack a fact, and the answer is UNKNOWN if that fact matters.",
     "# text: handbook.md # Shows the policy in your own words.",
 ]

@@ -18,7 +18,9 @@ from entailbench.logic.sat.rule_faults import faults_in
 from entailbench.logic.sat.rule_files import read_documents
 from entailbench.logic.sat.rulebase import RuleBase
 from entailbench.sources.files import SourceFile
-from entailbench.wording.templates import Templates
+from entailbench.wording.templates import Templates, templates_path
+
+TRIAL_QUESTIONS = 600  # `check` builds up to so many, to raise any error that the build would.
 
 
 def read_source(files: Sequence[SourceFile], suite: Settings) -> tuple[Policy | RuleBase, str | None]:
@@ -48,15 +50,26 @@ def _own_text(file: SourceFile) -> str:
 
 
 def build_part(files: Sequence[SourceFile], name: str, suite: Settings, seed: int, templates: Templates) -> Part:
-    source, text = read_source(files, suite)
+    return _built(*read_source(files, suite), name, suite, seed, templates, Funnel())
+
+
+def _built(
+    source: Policy | RuleBase,
+    text: str | None,
+    name: str,
+    suite: Settings,
+    seed: int,
+    wording: Templates,
+    counts: Funnel,
+) -> Part:
     if isinstance(source, Policy):
-        return decisions.build_part(source, text, name, suite, seed, templates)
-    return build.build_part(source, name, suite, seed, templates)
+        return decisions.build_part(source, text, name, suite, seed, wording, counts)
+    return build.build_part(source, name, suite, seed, wording, counts)
 
 
 def check(files: Sequence[SourceFile], suite: Settings) -> str:
     """Logs the lesser faults of the rules, and returns their size in words."""
-    source, _ = read_source(files, suite)
+    source, text = read_source(files, suite)
     if isinstance(source, Policy):
         decisions.check_keys(suite, Funnel())
         faults = [fault for own in inspect(source).values() for fault in own]
@@ -70,4 +83,6 @@ def check(files: Sequence[SourceFile], suite: Settings) -> str:
         *([f"There are {len(faults) - MOST_SHOWN:,} more."] if faults[MOST_SHOWN:] else []),
     ]:
         log.warning("%s", fault)
+    trial = suite.model_copy(update={"sample": suite.sample and min(suite.sample, TRIAL_QUESTIONS)})
+    _built(source, text, "check", trial, 0, Templates(templates_path("rules")), Funnel(quiet=True))
     return size

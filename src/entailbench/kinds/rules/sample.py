@@ -1,6 +1,5 @@
 """Draws groups of questions: dialogues, and pairs of one yes and one no."""
 
-import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +9,7 @@ from entailbench.core import seeds
 from entailbench.core.sampling import round_robin
 from entailbench.core.stable_random import StableRandom
 from entailbench.kinds.rules.answers import Answers
-from entailbench.kinds.rules.balance import Balance, LooseBalance, Tally
+from entailbench.kinds.rules.balance import Balance, Tally
 from entailbench.kinds.rules.config import USUAL_ROUNDS
 from entailbench.kinds.rules.dialogues import Dialogues
 from entailbench.kinds.rules.question import Form, Question
@@ -42,18 +41,16 @@ def sample_groups(
     most: int | None,
     seed: int,
     split_of: SplitOf = lambda _: None,
-    is_stable: bool = False,
 ) -> list[Group]:
     """Draws up to `most` questions. Families take turns, so a larger `most` keeps the groups of a smaller one.
 
-    `split_of` gives a case's split. The two questions of a pair are about cases of one split. If `is_stable`, a small
-    edit of the rule base leaves most groups as they were.
+    `split_of` gives a case's split. The two questions of a pair are about cases of one split. A small edit of the
+    rule base leaves most groups as they were.
     """
     asked: set[Form] = set()
     tally = Tally()
-    rngs = [(name, (StableRandom if is_stable else seeds.generator)("rules", seed, name)) for name in families]
-    balance = LooseBalance if is_stable else Balance
-    streams = [_family_groups(answers, name, balance(tally), rng, asked, split_of) for name, rng in rngs]
+    rngs = [(name, StableRandom("rules", seed, name)) for name in families]
+    streams = [_family_groups(answers, name, Balance(tally), rng, asked, split_of) for name, rng in rngs]
     if most is None:
         return list(round_robin(islice(stream, USUAL_ROUNDS) for stream in streams))
     groups = []
@@ -65,7 +62,7 @@ def sample_groups(
 
 
 def _family_groups(
-    answers: Answers, family: str, balance: Balance, rng: random.Random, asked: set[Form], split_of: SplitOf
+    answers: Answers, family: str, balance: Balance, rng: StableRandom, asked: set[Form], split_of: SplitOf
 ) -> Iterator[Group]:
     if family == DIALOGUE:
         return _dialogues(Dialogues(answers, balance, rng), _draws(rng, 0))
@@ -82,11 +79,10 @@ def _family_groups(
     return pairs(shapes.for_family(family))
 
 
-def _draws(rng: random.Random, stream: int) -> Iterator[None]:
-    """Starts each draw of a stream. With a stable generator, no draw then depends on those before it."""
+def _draws(rng: StableRandom, stream: int) -> Iterator[None]:
+    """Starts each draw of a stream afresh, so that none depends on those before it."""
     for number in count():
-        if isinstance(rng, StableRandom):
-            rng.restart(stream, number)
+        rng.restart(stream, number)
         yield
 
 
@@ -106,7 +102,7 @@ def _pairs(
     shape: Callable[[], Draws],
     balance: Balance,
     asked: set[Form],
-    rng: random.Random,
+    rng: StableRandom,
     stream: int,
 ) -> Iterator[Group]:
     """Yields pairs of new questions of one shape, one true and one false, choosing those that best keep the balance."""

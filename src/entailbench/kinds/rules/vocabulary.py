@@ -31,14 +31,14 @@ def own_vocabulary(base: RuleBase) -> Vocabulary:
     )
 
 
-def abstract_vocabulary(base: RuleBase, seed: int | str, is_stable: bool = False) -> Vocabulary:
+def abstract_vocabulary(base: RuleBase, seed: int | str) -> Vocabulary:
     """Names the predicates and entities with made-up words, and numbers each entity's regimes in a seeded order."""
-    document, words, used = base.document, made_up_words(seed), set[str]()
+    document, used = base.document, set[str]()
 
     def word_for(name: str) -> str:
-        """A stable word depends on the name, and not on its place in the file."""
-        own = made_up_words(seeds.digest(seed, name)) if is_stable else words
-        used.add(word := next(word for word in own if word not in used))
+        """A word depends on the name, and not on its place in the file."""
+        word = next(word for word in made_up_words(seeds.digest(seed, name)) if word not in used)
+        used.add(word)
         return word
 
     wordings = {name: [f"is {word_for(name)}"] for name in document.predicates | document.cues}

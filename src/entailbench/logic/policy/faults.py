@@ -10,7 +10,7 @@ from entailbench.core.errors import UserError, suggestion
 from entailbench.english.phrases import listed, some_of
 from entailbench.logic.policy.circuit import Circuit, World
 from entailbench.logic.policy.evaluation import decided, meets
-from entailbench.logic.policy.policy import Case, Policy, Value
+from entailbench.logic.policy.policy import Case, Policy, Value, cuts_of
 from entailbench.logic.sat.conditions import ALL, ALWAYS, HOLDS, NUMBER, Condition
 from entailbench.logic.sat.rule_files import TRUTH_VALUES, place_of
 from entailbench.logic.sat.written_rules import WrittenRule
@@ -56,6 +56,16 @@ def _self_denials(policy: Policy) -> Iterator[str]:
             yield (
                 f"{edge['rule'].place}: {denied} depends on its own denial, by {steps}."
                 f"{example} Remove one of these conditions."
+            )
+
+
+def _idle_thresholds(policy: Policy) -> Iterator[str]:
+    for rule, test in ((rule, test) for rule in policy.rules for _, test in rule.body.leaves() if test.is_comparison):
+        scale = policy.scales[test.name]
+        if not any(scale.low <= cut < scale.high for cut in cuts_of(test, scale.step)):
+            yield (
+                f"{rule.place} has `{test}`, which decides nothing, as {test.name} "
+                f"runs from {scale.low:f} to {scale.high:f}. Mend the figure, or widen the `range`."
             )
 
 
@@ -167,6 +177,7 @@ def inspect(policy: Policy) -> dict[str, list[str]]:
     dead = dict(inspector.dead_rules())
     return {
         "outcomes that no rule gives": [f"No rule gives {name}." for name, own in policy.givers.items() if not own],
+        "thresholds outside their number's range": list(_idle_thresholds(policy)),
         "rules that can never apply": list(dead.values()),
         "redundant rules": list(inspector.redundant_rules([r for r in policy.rules if r.then and r not in dead])),
     }

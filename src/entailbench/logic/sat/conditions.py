@@ -59,6 +59,13 @@ class Condition(NamedTuple):
 ALWAYS, NEVER = Condition(ALL), Condition(ANY_OF)
 
 
+def without_separators(text: str) -> str:
+    """Takes the commas out of `total >= 1,000` in a file's text. Inside brackets, YAML would split the test there."""
+    figure, sign = r"\d{1,3}(?:,\d{3})+(?!\d)", r"[<>=\u2264\u2265\u2260]"
+    pattern = rf"{sign} *[-+]?{figure}|(?<![\w.,]){figure}(?:\.\d+)? *(?=!?{sign})"
+    return re.sub(pattern, lambda found: found[0].replace(",", ""), text)
+
+
 class ConditionParser:
     def __init__(self, predicates: Collection[str], numbers: Collection[str]) -> None:
         self._predicates, self._numbers, self._parts = predicates, numbers, 0
@@ -105,7 +112,9 @@ class ConditionParser:
             raise UserError(f"{place} names the number {text} alone. Compare it, as in `{text} <= 10`.")
         if len(parts := _SIGN.split(text)) == 1:
             hint = suggestion(text, self._predicates)
-            if re.search(r" (or|and) ", text):
+            if re.match(r"[!~¬-]", text):
+                hint = ". To deny a condition, write `not` before it."
+            elif re.search(r" (or|and) ", text):
                 hint = ". To join conditions, write `{any: [A, B]}` or `{all: [A, B]}`."
             raise UserError(f"{place} names {text}, which is not known{hint}")
         tests = tuple(

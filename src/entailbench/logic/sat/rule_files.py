@@ -8,8 +8,9 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from entailbench.core.errors import UserError
+from entailbench.core.text_files import decode_text
 from entailbench.english.verbs import check_verb_phrase
-from entailbench.logic.sat.conditions import NUMBER
+from entailbench.logic.sat.conditions import NUMBER, without_separators
 from entailbench.sources.files import SourceFile
 from entailbench.validation.faults import checked
 from entailbench.validation.sections import Section, as_list
@@ -150,7 +151,11 @@ def read_documents(files: Sequence[SourceFile]) -> tuple[Document, Origins]:
             raise UserError(f"{name}: {place} is also in {origins[key, entry]}. Keep one of them.")
 
     for name, content in files:
-        tree = {key: value for key, value in parse_as_text(name, content).items() if value != ""}
+        tree = {
+            key: value
+            for key, value in parse_as_text(name, without_separators(decode_text(name, content))).items()
+            if value != ""
+        }
         for number, rule in enumerate(tree["rules"] if isinstance(tree.get("rules"), list) else [], 1):
             own_id = f" ({rule['id']})" if isinstance(rule, dict) and "id" in rule else ""
             checked(RuleEntry, rule, f"{name}: rule {number}{own_id}")

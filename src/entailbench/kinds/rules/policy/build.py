@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from entailbench.core.errors import UserError
+from entailbench.core.errors import NoItems, UserError
 from entailbench.core.funnel import Funnel
 from entailbench.core.item import ALL, PROOF, TERNARY
 from entailbench.core.part import Part
@@ -11,7 +11,7 @@ from entailbench.kinds.rules.config import CLOSED, DECISION, PAPER_FAMILIES, Set
 from entailbench.kinds.rules.policy.groups import Group, GroupSampler
 from entailbench.kinds.rules.policy.items import PolicyItem, PolicyWriter
 from entailbench.kinds.rules.policy.misreadings import exposed_by
-from entailbench.logic.policy.faults import inspect
+from entailbench.logic.policy.faults import MOST_SHOWN, inspect
 from entailbench.logic.policy.policy import Policy
 from entailbench.wording.templates import Templates
 
@@ -21,22 +21,30 @@ def check_keys(suite: Settings, counts: Funnel) -> None:
         raise UserError("A policy's questions ask for a decision, and not a proof. Set `answers` to binary or ternary.")
     if suite.families not in (PAPER_FAMILIES, [DECISION]):
         raise UserError(f"A rule base with `outcomes` has only the family {DECISION}. Set `families: [{DECISION}]`.")
-    if CLOSED in suite.settings:
+    if CLOSED in suite.settings_for(is_policy=True):
         counts.warn("settings that hide the policy, which a model can know only if it is public", [CLOSED])
     if suite.text:
         counts.warn("texts that stand in for the rules, and are not proved to match them", [str(suite.text)])
 
 
-def build_part(policy: Policy, text: str | None, name: str, suite: Settings, seed: int, templates: Templates) -> Part:
-    check_keys(suite, counts := Funnel())
+def build_part(
+    policy: Policy, text: str | None, name: str, suite: Settings, seed: int, templates: Templates, counts: Funnel
+) -> Part:
+    check_keys(suite, counts)
     counts.count("rules", len(policy.rules))
     counts.count("inputs", len(policy.inputs))
     counts.count("outcomes", len(policy.outcomes))
-    for sort, faults in inspect(policy).items():
+    lesser_faults = inspect(policy)
+    for sort, faults in lesser_faults.items():
         counts.warn(sort, faults)
     sampler, splits = GroupSampler(policy, suite.answers == TERNARY, seed), Splits(suite.splits, seed)
     if not (groups := list(_by_split(sampler.groups(suite.sample), splits))):
-        raise UserError(f"suites.{name} yields no question. Raise `sample`, or add a rule that one input can decide.")
+        causes = [fault for own in lesser_faults.values() for fault in own][:MOST_SHOWN]
+        fix = "Add a rule that one input can decide. If an `exclusive` list lacks the ordinary case, add that to it."
+        is_too_few = suite.sample and suite.sample < 3 and not sampler.idle
+        raise NoItems(
+            " ".join(["The policy yields no question.", *(["Raise `sample`."] if is_too_few else causes or [fix])])
+        )
     asked = [(case, group.outcome) for group, _ in groups for case in group.cases]
     exposed = iter(exposed_by(policy, [(case.whole, outcome) for case, outcome in asked]))
     writers = {split: PolicyWriter(policy, text, name, suite, seed, split, templates) for split in splits.names}
@@ -46,11 +54,14 @@ def build_part(policy: Policy, text: str | None, name: str, suite: Settings, see
         items += writers[split].items(
             group, [[] if case.gold is None else found for case, found in zip(group.cases, own, strict=True)]
         )
-    items = sorted(splits.counted(items, counts), key=lambda item: list[str](suite.settings).index(item.setting))
+    settings = suite.settings_for(is_policy=True)
+    items = sorted(splits.counted(items, counts), key=lambda item: settings.index(item.setting))
     counts.count("conditions, exceptions and thresholds that decide some question", len(sampler.covered))
     counts.warn("conditions that no change of one input lets decide a case", sorted({one.name for one in sampler.idle}))
     waiting = set(sampler.targets) - sampler.covered - set(sampler.idle)
     counts.warn("conditions that `sample` has no room for", sorted({target.name for target in waiting}))
+    uneven = [group.pair.target.name for group, _ in groups if len({len(asked.case) for asked in group.cases}) > 1]
+    counts.warn("groups in which one case has more facts than the others, as its answer needs them all", uneven)
     counts.count(f"{DECISION} questions", len(asked))
     counts.count("items, all certified", len(items))
     if suite.sample and suite.sample - len(asked) >= len(groups[0][0].cases):

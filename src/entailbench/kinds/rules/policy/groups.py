@@ -15,7 +15,7 @@ from entailbench.kinds.rules.policy.pairs import Pair, PairFinder, Target, targe
 from entailbench.logic.policy import evaluation
 from entailbench.logic.policy.policy import Case, Policy
 
-MOST_USUAL_ROUNDS = 5  # Without `sample`, each target has as many rounds as fit USUAL_DECISIONS, and at least one.
+MOST_USUAL_ROUNDS = 5  # Without `sample`, each target has as many rounds as fit USUAL_DECISIONS.
 PATIENCE = 8  # A target is used up when this many of its pairs in a row were drawn before.
 MOST_OMITTED, OMISSIONS_TRIED = 2, 6
 
@@ -50,12 +50,15 @@ class GroupSampler:
     def groups(self, sample: int | None) -> Iterator[Group]:
         size, live = 3 if self._is_ternary else 2, self.targets
         rounds = min(MOST_USUAL_ROUNDS, max(1, USUAL_DECISIONS // max(size * len(live), 1)))
-        room = (sample or size * len(live) * rounds) // size
+        room = (sample or USUAL_DECISIONS) // size
+        if not sample and len(live) > room:  # The rules at the end of a long policy get the same chance.
+            live = sorted(live, key=lambda target: seeds.digest("target", self._seed, target.name))
         for number in count() if sample else range(rounds):
             waiting, live = live, []
             for target in waiting:
                 if room and (group := self._group(target, number)):
                     room -= 1
+                    self._drawn.add(group.key)
                     live.append(target)
                     yield group
             if not live:
@@ -63,6 +66,7 @@ class GroupSampler:
 
     def _group(self, target: Target, number: int) -> Group | None:
         rng = seeds.generator("decision", self._seed, target.name, target.outcome, target.path, str(target.cut), number)
+        uneven = None
         for _ in range(PATIENCE):
             if not (pair := self._finder.draw(target, rng)):
                 self.idle.append(target)
@@ -71,14 +75,17 @@ class GroupSampler:
             first, second = (evaluation.decided(self._policy, case) for case in (pair.first, pair.second))
             later = [name for name in self._later(target.outcome) if first[name] != second[name]]
             outcome = rng.choice(later) if later and number % 2 else target.outcome
-            omitted = self._idle_facts(pair, outcome, rng) if self._is_ternary else []
-            cases = [(_without(pair.first, omitted), first), (_without(pair.second, omitted), second)]
-            key = seeds.digest(outcome, sorted(repr(case) for case, _ in cases))[:16]
+            cases = self._with_facts_missing(pair, outcome, rng) if self._is_ternary else [pair.first, pair.second]
+            key = seeds.digest(outcome, sorted(map(repr, cases[:2])))[:16]
             if key not in self._drawn:
-                self._drawn.add(key)
-                cases += [(_without(pair.first, [*omitted, pair.changed]), first)] if self._is_ternary else []
-                return Group(key, pair, outcome, [self._asked(case, whole, outcome) for case, whole in cases])
-        return None
+                asked = [
+                    self._asked(case, whole, outcome)
+                    for case, whole in zip(cases, (first, second, first), strict=False)
+                ]
+                if len(set(map(len, cases))) == 1:
+                    return Group(key, pair, outcome, asked)
+                uneven = uneven or Group(key, pair, outcome, asked)
+        return uneven
 
     def _asked(self, case: Case, whole: Case, outcome: str) -> Asked:
         """Takes the answer from the solver, and checks it by plain evaluation."""
@@ -92,16 +99,31 @@ class GroupSampler:
         names = {outcome, *networkx.ancestors(self._policy.needs, outcome)}
         return {test.name for name in names for rule in self._policy.givers[name] for _, test in rule.body.leaves()}
 
-    def _idle_facts(self, pair: Pair, outcome: str, rng: random.Random) -> list[str]:
-        """Draws facts that neither case needs, so that a missing fact does not mean UNKNOWN."""
-        others = [name for name in self._policy.inputs if name != pair.changed]
+    def _with_facts_missing(self, pair: Pair, outcome: str, rng: random.Random) -> list[Case]:
+        """Returns the pair's cases without some facts that they do not need, and one without the deciding facts.
+
+        All three lack the same number if they can, so that the number of facts says nothing of the answer.
+        """
+        others = [name for name in self._policy.inputs if name not in pair.changed]
         others = sorted(rng.sample(others, len(others)), key=lambda name: name not in self._inputs_of(outcome))
-        omitted, wanted = list[str](), rng.randint(0, MOST_OMITTED)
-        for name in others[:OMISSIONS_TRIED]:
-            trials = (_without(case, [*omitted, name]) for case in (pair.first, pair.second))
-            if len(omitted) < wanted and all(self._finder.answer(case, outcome) is not None for case in trials):
-                omitted.append(name)
-        return omitted
+        wanted = len(pair.changed) + rng.randrange(MOST_OMITTED)
+
+        # The last of the others are the least likely to matter. Of two that were exchanged, either may imply the other.
+        tried = dict.fromkeys(
+            [*others[:OMISSIONS_TRIED], *others[-wanted:], *(pair.changed if pair.changed[1:] else ())]
+        )
+
+        def idle(case: Case) -> list[str]:
+            found: list[str] = []
+            for name in tried:
+                if len(found) < wanted and self._finder.answer(_without(case, [*found, name]), outcome) is not None:
+                    found.append(name)
+            return found
+
+        first, second = idle(pair.first), idle(pair.second)
+        size = max(len(pair.changed), min(len(first), len(second)))
+        unknown = list(dict.fromkeys([*pair.changed, *first]))[:size]
+        return [_without(pair.first, first[:size]), _without(pair.second, second[:size]), _without(pair.first, unknown)]
 
 
 def _without(case: Case, names: Sequence[str]) -> Case:

@@ -59,7 +59,9 @@ class PolicyWriter:
             policy.document,
         )
         abstract = PolicyWording(policy, templates, seeds.digest(seed, split))
-        self._wordings = {setting: abstract if setting == ABSTRACT else own for setting in suite.settings}
+        self._wordings = {
+            setting: abstract if setting == ABSTRACT else own for setting in suite.settings_for(is_policy=True)
+        }
         known = (
             self._fill("closed_book", domain=document.domain)
             if document.domain
@@ -103,7 +105,7 @@ class PolicyWriter:
                     question=question,
                     predicate=group.outcome,
                     case=facts,
-                    varied=group.pair.changed,
+                    varied=", ".join(group.pair.changed),
                     condition=group.pair.target.name,
                     rule_ids=rule_ids,
                     misreadings=list(dict.fromkeys(one.rule.id + AS_IF + one.words for one in exposed[at])),
@@ -127,7 +129,9 @@ class PolicyWriter:
 
     def _proof_fields(self, group: Group, asked: Asked, reasons: Reasons, wording: PolicyWording) -> Row:
         if asked.gold is None:
-            both = [wording.fact(group.pair.changed, one.case[group.pair.changed]) for one in group.cases[:2]]
+            both = [
+                " ".join(wording.fact(name, one.whole[name]) for name in group.pair.changed) for one in group.cases[:2]
+            ]
             return {"explanation": [f"The answer would differ between these two: {' '.join(both)}"]}
         is_enough = all(name in asked.case for name in reasons.facts)  # If not, the answer takes a split into cases.
         facts = {name: asked.case[name] for name in (reasons.facts if is_enough else asked.case)}

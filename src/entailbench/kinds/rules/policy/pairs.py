@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+import networkx
+
 from entailbench.logic.policy.circuit import Circuit, World
 from entailbench.logic.policy.policy import Case, Policy, Scale, Value, cuts_of
-from entailbench.logic.sat.conditions import ALL, Condition
+from entailbench.logic.sat.conditions import ALL, HOLDS, Condition
 from entailbench.logic.sat.written_rules import WrittenRule
 
 
@@ -28,12 +30,15 @@ class Target:
 
 @dataclass(frozen=True)
 class Pair:
-    """The target's outcome holds in the first case. In the second, the input `changed` differs, and it does not."""
+    """The target's outcome holds in the first case. In the second it does not.
+
+    `changed` has the one input that differs or, if they are `exclusive`, the two that were exchanged.
+    """
 
     target: Target
     first: Case
     second: Case
-    changed: str
+    changed: tuple[str, ...]
 
 
 def test_name(rule: WrittenRule, path: Sequence[int], test: Condition) -> str:
@@ -51,6 +56,12 @@ def targets_of(policy: Policy) -> Iterator[list[Target]]:
         ]
 
 
+def _choices_of(policy: Policy) -> list[list[str]]:
+    """Returns each `exclusive` list of inputs. It stands for a choice, such as a cabin, of which a real case has one."""
+    lists = (rule.exclusive for rule in policy.rules if rule.exclusive)
+    return [[one.name for one in own] for own in lists if all(t.op == HOLDS and t.name in policy.inputs for t in own)]
+
+
 def _within(scale: Scale, span: int, rng: random.Random) -> Decimal:
     low, high = scale.spans()[span]
     return low + scale.step * rng.randint(0, int((high - low) / scale.step))
@@ -66,7 +77,13 @@ class PairFinder:
             name: [circuit.differ(*pair) for pair in zip(bits, self._second.bits[name], strict=True)]
             for name, bits in self._first.bits.items()
         }
-        circuit.require_at_most_one([circuit.any_of(own) for own in self._changes.values() if own])
+        self._choices = _choices_of(policy)
+        joined = networkx.Graph((own[0], name) for own in self._choices for name in own)
+        units = [[name] for name in policy.inputs if name not in joined] + sorted(
+            map(sorted, networkx.connected_components(joined))
+        )
+        changes = ([change for name in unit for change in self._changes[name]] for unit in units)
+        circuit.require_at_most_one([circuit.any_of(own) for own in changes if own])
         self._demands: dict[Target, list[int] | None] = {}
 
     def _best_demands(self, target: Target) -> list[int] | None:
@@ -88,7 +105,18 @@ class PairFinder:
         extras = [[*adjacent, *alone, *steady], [*adjacent, *steady], adjacent, [*alone, *steady], []]
         choices = [*([*both, *more] for more in extras), stops, [*applies, *alone, *steady]]
         answers = [first.outcomes[target.outcome], -second.outcomes[target.outcome]]
+        answers += self._makes_each_choice(rule)
         return next(([*answers, *more] for more in choices if self._circuit.allows([*answers, *more])), None)
+
+    def _makes_each_choice(self, rule: WrittenRule) -> list[int]:
+        """Returns the literals by which both cases have one of each choice, unless the rule tests all of its options."""
+        tested = {test.name for _, test in rule.body.leaves()}
+        return [
+            self._circuit.any_of(world.bits[name][0] for name in own)
+            for own in self._choices
+            if not tested.issuperset(own)
+            for world in (self._first, self._second)
+        ]
 
     @staticmethod
     def _others_leave_it(world: World, target: Target) -> list[int]:
@@ -110,6 +138,11 @@ class PairFinder:
         for name in self._policy.inputs:
             value = rng.choice(scales[name].spans())[0] if name in scales else rng.random() < 0.5
             wished[name] = self._first.has(name, value)
+        for own in self._choices:
+            chosen = rng.choice(own)
+            wished |= {name: self._first.has(name, True) if name == chosen else [] for name in own}
+            if target.test.name in own:  # Otherwise the solver would always exchange it for the same one.
+                wished[f"the second case's {own}"] = self._second.has(rng.choice(own), True)
         while not self._circuit.allows([*demands, *(literal for own in wished.values() for literal in own)]):
             core = self._circuit.core()
             wished = {name: own for name, own in wished.items() if core.isdisjoint(own)}
@@ -125,8 +158,7 @@ class PairFinder:
                 first[name], changes[name] = spans[a][a < b], spans[b][a > b]
             elif a != b:
                 changes[name] = not b
-        (changed,) = changes
-        return Pair(target, first, first | changes, changed)
+        return Pair(target, first, first | changes, tuple(changes))
 
     def answer(self, case: Case, outcome: str) -> bool | None:
         """Returns the solver's answer, which is None if the missing facts could make the outcome go either way."""

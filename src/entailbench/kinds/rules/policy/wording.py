@@ -6,7 +6,8 @@ from decimal import Decimal
 from functools import cache
 
 from entailbench.english import verbs
-from entailbench.english.nouns import indefinite, singular
+from entailbench.english.lexicon import PREPOSITIONS
+from entailbench.english.nouns import indefinite, is_plural, singular
 from entailbench.english.phrases import listed
 from entailbench.kinds.rules.vocabulary import made_up_words
 from entailbench.kinds.rules.wording import capitalised
@@ -43,10 +44,13 @@ class PolicyWording:
         """Fills a number's phrase. The comparison goes before a sign such as $, and a unit after 1 is singular."""
 
         def filled(found: re.Match[str]) -> str:
-            unit = found[2] and (" " + singular(found[2]) if figure == 1 else found[2])
-            return f"{comparison}{found[1]}{figure:f}{unit}"
+            words = found[2].split()
+            unit = next((at for at, word in enumerate(words) if is_plural(word) or word in PREPOSITIONS), None)
+            if figure == 1 and unit is not None:
+                words[unit] = singular(words[unit])
+            return " ".join([f"{comparison}{found[1]}{figure:f}", *words])
 
-        return re.sub(r"(\S*)\{\}( [a-z]+\b|)", filled, self.phrases[name])
+        return re.sub(r"(\S*)\{\}((?: [a-z-]+\b){0,3})", filled, self.phrases[name])
 
     def _predicate(self, test: Condition) -> str:
         if test.is_comparison:
@@ -57,11 +61,19 @@ class PolicyWording:
     def _about_it(self, phrase: str) -> str:
         return f"{self._it} {verbs.after_they(phrase) if self._it == 'they' else phrase}"
 
+    def _is_compound(self, test: Condition) -> bool:
+        return test.op == HOLDS and verbs.is_compound(self.phrases[test.name])
+
     def clause(self, condition: Condition) -> str:
         """Words a condition. Brackets enclose each part that has parts of its own."""
         if condition.name:
             return self._about_it(self._predicate(condition))
-        parts = [f"({self.clause(part)})" if part.parts[1:] else self.clause(part) for part in condition.parts]
+        parts = [
+            f"({self.clause(part)})"
+            if part.parts[1:] or (condition.parts[1:] and self._is_compound(part))
+            else self.clause(part)
+            for part in condition.parts
+        ]
         return listed(parts, "and" if condition.op == ALL else "or")
 
     def _rule(self, rule: WrittenRule) -> str:
