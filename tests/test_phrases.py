@@ -123,7 +123,7 @@ entities: {Sam: {facts: [Year, Keen]}, Kim: {facts: [not Year]}}
 def test_taxonomy_names_get_an_article_only_if_they_can_take_one():
     pairs = "Digital Cameras,Electronics\nSkis,Sporting Goods\nUnderwear,Clothing\nChristianity,religion\n"
     pairs += "rock,music\njazz,music\nchair,furniture"
-    items, _ = hierarchies.build(hierarchies.read("child,parent\n" + pairs), families="edge")
+    items, _ = hierarchies.build(hierarchies.read("child,parent\n" + pairs), families="edge", relation="kind_of")
     assert set(items.query("turn == 0").question) == {
         'Is "Digital Cameras" a kind of Electronics?',
         'Is "Skis" a kind of "Sporting Goods"?',

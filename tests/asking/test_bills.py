@@ -146,11 +146,11 @@ def test_a_right_reply_in_the_schema_scores_in_full(keys):
     assert items
 
 
-def test_a_new_entity_changes_few_prompts_of_a_stable_suite(tmp_path):
+def test_a_new_entity_changes_few_prompts_of_a_rule_base(tmp_path):
     def prompts():
         return {item.prompt for item in entailbench.prepare(suite).items()}
 
-    suite = {"kind": "rules", "source": str(tmp_path), "stable": True, "sample": 150}
+    suite = {"kind": "rules", "source": str(tmp_path), "mirrors": False, "sample": 150}
     shutil.copytree(CHAOS["source"], tmp_path, dirs_exist_ok=True)
     before = prompts()
     twin = next(iter(yaml.safe_load((tmp_path / "flows.yaml").read_text())["entities"].values()))

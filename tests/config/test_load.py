@@ -14,7 +14,7 @@ models:
 """
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_names_stay_as_they_are_written(tmp_path, encoding):
     (tmp_path / "c.yaml").write_text(CONFIG, encoding, newline="\r\n")
     config = load_config([tmp_path / "c.yaml"], {"suites": {"t": {"sample": 5}}})

@@ -7,6 +7,7 @@ from itertools import combinations, product
 import yaml
 from support.projects import ROOT
 
+from entailbench.core.funnel import Funnel
 from entailbench.kinds.rules.build import build_part
 from entailbench.kinds.rules.config import Settings
 from entailbench.logic.sat.rulebase import RuleBase
@@ -32,7 +33,8 @@ def rule_base_in(files):
 
 def build(base, seed=0, **keys):
     """Returns the rule base's items. `build_part` does not read `source`, which need only be valid."""
-    return list(build_part(base, "s", Settings(kind="rules", source=str(CHAOS[0]), **keys), seed, WORDING).items)
+    suite = Settings(kind="rules", source=str(CHAOS[0]), **{"mirrors": False} | keys)
+    return list(build_part(base, "s", suite, seed, WORDING, Funnel()).items)
 
 
 def merged(files):

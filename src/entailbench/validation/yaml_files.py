@@ -16,7 +16,7 @@ _TEXT, _MERGE = "tag:yaml.org,2002:str", "<<"
 class _TextLoader(yaml.SafeLoader):
     yaml_implicit_resolvers = {"<": yaml.SafeLoader.yaml_implicit_resolvers["<"]}  # The merge key.
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         event = self.peek_event()  # type: ignore[no-untyped-call]
         if (getattr(event, "tag", None) or "").startswith("!"):
             problem = "YAML would drop this `!`. For a denial, write `not`; for a name, put it in quotes"

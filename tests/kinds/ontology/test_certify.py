@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 from support.ontologies import NS, fact, parse
 
+from entailbench.core.errors import UserError
 from entailbench.core.item import ENTAILED, REFUTED, UNDETERMINED
-from entailbench.kinds.ontology.questions.certify import TIMED_OUT, Certifier
+from entailbench.kinds.ontology.questions.certify import TOO_HARD, Certifier
 from entailbench.kinds.ontology.questions.contexts import Contexts
 from entailbench.kinds.ontology.questions.question import Problem, Question
 from entailbench.logic.datalog.engine import Engine
@@ -71,9 +72,15 @@ def test_an_inconsistent_context_gives_no_question_and_names_its_conflict(hermit
         assert reason == "the context is inconsistent" and len(conflict) == 3
 
 
-def test_a_time_out_drops_the_question():
+def test_a_question_that_takes_too_many_steps_is_dropped():
     holes = " ".join(f":h{i}" for i in range(14))
     axioms = AXIOMS.replace("SubClassOf(:D :E)", f"SubClassOf(:D ObjectMinCardinality(15 :p ObjectOneOf({holes})))")
     with HermiT(seconds=1) as impatient:
         problems = certified(impatient, [[true("B"), false("D")], [true("B"), false("F")]], axioms)
-    assert [problem.fault for problem in problems] == [TIMED_OUT, None]
+    assert [problem.fault for problem in problems] == [TOO_HARD, None]
+
+
+def test_the_clock_stops_the_build_and_never_changes_the_items(monkeypatch):
+    monkeypatch.setattr("entailbench.logic.hermit.reasoner.PATIENCE", 1e-6)  # As on a very slow machine.
+    with HermiT(seconds=30) as slow, pytest.raises(UserError, match="Raise the suite's `reasoner_seconds`"):
+        certified(slow, [[true("B"), false("D")]], AXIOMS)

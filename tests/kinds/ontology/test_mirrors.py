@@ -139,8 +139,17 @@ def test_the_whole_source_keeps_apart_the_values_that_an_axiom_names(hermit):
     )
     whole = WholeSource(PartPlan(ontology, [], None, 1, True, 0))
     facts = every_fact(ontology)
-    assert list(map(whole.by_rules, facts)) == [hermit.entails(ontology.axioms, one) for one in facts]
-    assert sum(map(whole.by_rules, facts)) == 4
+    found = [bool(whole.by_rules(one)) for one in facts]
+    assert found == [hermit.entails(ontology.axioms, one) for one in facts] and sum(found) == 4
+
+
+def test_a_fact_that_the_rules_may_miss_is_not_said_to_be_false_in_the_source():
+    def verdict(axioms):
+        return WholeSource(PartPlan(parse(axioms), [], None, 1, True, 0)).by_rules(fact)
+
+    horn = "SubClassOf(:B :D) SubClassOf(:C :D) ClassAssertion(:A :a)"
+    (fact,) = [one for one in every_fact(parse(horn)) if one.object.endswith("D")]
+    assert verdict(horn) is False and verdict(f"{horn} SubClassOf(:A ObjectUnionOf(:B :C))") is None
 
 
 def test_joined_tests_and_small_models_save_hermit_calls_and_change_no_item(hermit, monkeypatch):

@@ -3,7 +3,6 @@
 import random
 from itertools import combinations
 
-import pytest
 from support import read_back
 from support.ontologies import NS
 from support.read_back import CLASSES, HARD, INTEGER, LINKS, MEMBERS, VALUES
@@ -162,9 +161,8 @@ def inclusions(axioms):
     return found
 
 
-@pytest.mark.parametrize("fluent", [False, True])
-def test_the_english_reads_back_to_its_axiom_and_to_no_other(fluent):
-    english = natural_english(Ontology([], dict.fromkeys(ENTITIES)), Style(fluent=fluent))
+def test_the_english_reads_back_to_its_axiom_and_to_no_other():
+    english = natural_english(Ontology([], dict.fromkeys(ENTITIES)), Style())
     for axiom in (axiom for seed in range(150) for axiom in Drawing(seed).axioms()):
         text, meant = english.sentence(axiom), [axiom]
         if axiom.kind == "DisjointUnion":

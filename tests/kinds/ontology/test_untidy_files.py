@@ -55,7 +55,7 @@ def test_what_cannot_be_asked_is_listed_and_the_rest_is_kept(more, note):
 @pytest.mark.parametrize("start", ["", "skos:broader a owl:ObjectProperty . :oak a skos:Concept .", ":oak a :Topic ."])
 def test_skos_links_come_with_their_axioms_however_the_concepts_are_typed(start):
     sentences, _, _ = read(start + ":oak skos:broader :tree .")
-    assert {"Oak has Tree as a broader concept.", "If X has Y as a broader concept, then X falls under Y."} <= sentences
+    assert {"Tree is Oak's broader concept.", "If Y is X's broader concept, then X falls under Y."} <= sentences
 
 
 def test_an_obo_file_is_read():
@@ -105,7 +105,7 @@ def test_codes_leave_the_labels_of_properties_and_foreign_names_are_quoted():
     assert read(coded)[0] == {"Ann was a purpose of Bo."}
     links = " ".join(f":{name} a owl:ObjectProperty ." for name in ("escritoPor", "vendidoPara", "apareceEm"))
     foreign = links + ":Livro a owl:Class . :duna a :Livro ; :escritoPor :rui ; :vendidoPara :eva ; :apareceEm :eva ."
-    for style in ({"language": "pt"}, {"fluent": True}):
+    for style in ({"language": "pt"}, {}):
         assert {'Duna is an instance of "livro".', 'Duna is linked by "escrito por" to Rui.'} <= read(foreign, **style)[
             0
         ]
@@ -155,7 +155,7 @@ def test_a_noun_in_a_propertys_name_is_not_taken_for_the_class_of_that_name():
         )
 
     text = only("madeByRobot", "Robot") + only("hasInput", "Input") + ":FourSeasons rdfs:subClassOf :Job ."
-    assert read(text, fluent=True)[0] == {
+    assert read(text)[0] == {
         'Every job is linked by "made by robot" to nothing that is not a robot.',
         "Every job has as an input nothing that is not an input.",
         'Every instance of "Four seasons" is a job.',

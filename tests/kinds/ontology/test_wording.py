@@ -63,7 +63,7 @@ def context(ontology, setting, seed=0):
         ),
         (
             "SubClassOf(:Pet ObjectIntersectionOf(:Cat ObjectUnionOf(:Dog :Owl)))",
-            "Every pet is a cat and (is a dog or an owl).",
+            "Every pet is a cat. Every pet is a dog or an owl.",
         ),
     ],
 )

@@ -79,13 +79,30 @@ def test_the_order_of_the_made_up_words_gives_no_hint(setting):
     assert len(right) > 800 and 0.44 < sum(right) / len(right) < 0.56
 
 
-def test_only_the_new_keys_explain_the_labels(bench):
-    def explained(items):
-        return {"NO means" in item.prompt for item in items if not item.turn}
+def test_a_suite_with_only_a_source_gets_what_init_used_to_write():
+    written = entailbench.prepare(
+        CHAOS | {"sample": 60, "mirrors": True, "stable": True, "explain_labels": True}
+    ).items()
+    assert entailbench.prepare(CHAOS | {"sample": 60}).items() == written
+    assert all("NO means" in item.prompt for item in written if not item.turn)
+    for key in ("stable", "explain_labels"):
+        with pytest.raises(entailbench.UserError, match=f"{key} can no longer be false; remove the key"):
+            entailbench.prepare(CHAOS | {key: False})
 
-    assert explained(bench.items()) == {True}
-    assert explained(entailbench.prepare(CHAOS | {"sample": 20, "explain_labels": True}).items()) == {True}
-    assert explained(entailbench.prepare(CHAOS | {"sample": 20}).items()) == {False}
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"settings": "closed_book"},
+        {"families": "dialogue"},
+        {"settings": "open_book", "families": ["atomic", "dialogue"]},
+    ],
+)
+def test_keys_that_need_plain_questions_turn_mirrors_off(keys):
+    items = entailbench.prepare(CHAOS | {"sample": 30} | keys).items()
+    assert "dialogue" in {item.family for item in items} and not any(
+        "mirrored" in (item.slices or ()) for item in items
+    )
 
 
 @pytest.mark.parametrize("settings", [["open_book"], ["closed_book", "abstract"]])

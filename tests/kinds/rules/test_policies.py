@@ -77,7 +77,8 @@ def test_a_missing_fact_gives_unknown_only_if_it_matters(seed):
     assert any(len(case) < 6 and gold != "unknown" for own in groups.values() for case, gold in own)
     for own in groups.values():
         assert sorted(gold for _, gold in own) == ["false", "true", "unknown"]
-        assert len({name for (a, _), (b, _) in combinations(own, 2) for name, _ in a.items() ^ b.items()}) == 1
+        differing = {name for (a, _), (b, _) in combinations(own, 2) for name in a if b.get(name, a[name]) != a[name]}
+        assert len(differing) == 1
 
 
 def test_the_manuals_policy_is_worded_and_asked_on_both_sides_of_its_threshold():
@@ -147,7 +148,7 @@ def test_an_error_names_the_rule_and_the_fix(rules, message):
 def test_check_warns_of_rules_that_do_nothing(rules, message, caplog):
     assert check(files_of(REFUNDS), suite()) == "5 inputs, 2 rules and 1 outcome" and not caplog.messages
     check(files_of(f"{REFUNDS}  - {rules}"), suite())
-    assert len(caplog.messages) == 1 and re.search(message, caplog.messages[0])
+    assert len(caplog.messages) == 1 + ("days > 90" in rules) and re.search(message, caplog.messages[-1])
 
 
 def test_entities_are_worked_examples():
@@ -168,7 +169,8 @@ entities: {a: {facts: [Late, not Gift]}}
     expanded = "[{if: [Late, not Kept], then: Back}, {if: [Torn, not Kept], then: Back}, "
     expanded += "{if: [Gift, not Kept], then: not Back}]"
     assert rule_base(text).rules == rule_base(re.sub("(?<=rules: ).*", expanded, text)).rules
-    check(files_of(text), suite())
+    with pytest.raises(UserError, match="yields no question"):  # One entity is too few for a pair.
+        check(files_of(text), suite())
     assert "clash: a case with Late, not Kept and Gift gets Back by the first and not Back" in caplog.messages[0]
     with pytest.raises(UserError, match="no `outcomes`, which `answers: ternary` needs"):
         check(files_of(text), suite(answers="ternary"))

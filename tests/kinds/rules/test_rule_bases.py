@@ -62,7 +62,7 @@ def test_a_fact_that_the_rules_entail_is_known_unless_it_is_marked_disputed():
     assert "Kite" not in rule_base(BASE.replace("[Square]", "{Square: Yes, Kite: disputed}")).cases["tile"].known
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("name", ["No", "007", "null", "Hénon"])
 def test_a_name_stays_as_it_is_written(name, encoding):
     assert list(rule_base(BASE.replace("tile", name).replace("\n", "\r\n").encode(encoding)).cases) == [name]

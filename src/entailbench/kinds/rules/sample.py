@@ -18,6 +18,7 @@ from entailbench.kinds.rules.shapes import Draws, Shapes
 DIALOGUE, BIAS = "dialogue", "bias"
 SplitOf = Callable[[str], str | None]
 PATIENCE = 60  # A stream of groups ends after this many draws in a row that give nothing new.
+PAIRS_COMPARED = 3
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,10 @@ def sample_groups(
     asked: set[Form] = set()
     tally = Tally()
     rngs = [(name, StableRandom("rules", seed, name)) for name in families]
-    streams = [_family_groups(answers, name, Balance(tally), rng, asked, split_of) for name, rng in rngs]
+    streams = [
+        _family_groups(answers, name, Balance(tally, is_strict=name == DIALOGUE), rng, asked, split_of)
+        for name, rng in rngs
+    ]
     if most is None:
         return list(round_robin(islice(stream, USUAL_ROUNDS) for stream in streams))
     groups = []
@@ -106,23 +110,27 @@ def _pairs(
     stream: int,
 ) -> Iterator[Group]:
     """Yields pairs of new questions of one shape, one true and one false, choosing those that best keep the balance."""
-    failures, draws = 0, _draws(rng, stream)
-    while failures < PATIENCE:
-        failures += 1
-        next(draws)
+
+    def draw() -> tuple[int, list[tuple[Question, bool]]] | None:
         options: dict[bool | None, list[Question]] = {True: [], False: [], None: []}
         for question in shape():
             if question.form not in asked and not balance.is_overused(question):
                 options[answers.gold(question.form)].append(question)
-        if options[True] and options[False]:
-            pair = []
-            for answer in rng.sample([True, False], 2):
-                question = min(options[answer], key=lambda question: balance.cost(question, answer))
-                balance.add(question, answer)
-                asked.add(question.form)
-                pair.append((question, answer))
-            failures = 0
-            yield Group(family, pair)
+        if not (options[True] and options[False]):
+            return None
+        yes, no = (min(options[answer], key=partial(balance.cost, answer=answer)) for answer in (True, False))
+        return balance.cost_of_pair(yes, no), [((no, yes)[answer], answer) for answer in rng.sample([True, False], 2)]
+
+    draws = _draws(rng, stream)
+    while True:
+        pairs = islice(filter(None, (draw() for _ in islice(draws, PATIENCE))), PAIRS_COMPARED)
+        best = min(pairs, key=lambda pair: pair[0], default=None)
+        if best is None:
+            return
+        for question, answer in best[1]:
+            balance.add(question, answer)
+            asked.add(question.form)
+        yield Group(family, best[1])
 
 
 def _dialogues(dialogues: Dialogues, draws: Iterator[None]) -> Iterator[Group]:

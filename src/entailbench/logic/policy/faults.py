@@ -60,7 +60,7 @@ def _self_denials(policy: Policy) -> Iterator[str]:
 
 
 def _idle_thresholds(policy: Policy) -> Iterator[str]:
-    for rule, test in ((rule, test) for rule in policy.rules for _, test in rule.body.leaves() if test.is_comparison):
+    for rule, test in ((one, test) for one in policy.rules for _, test in one.body.leaves() if test.is_comparison):
         scale = policy.scales[test.name]
         if not any(scale.low <= cut < scale.high for cut in cuts_of(test, scale.step)):
             yield (

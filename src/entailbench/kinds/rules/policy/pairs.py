@@ -57,7 +57,7 @@ def targets_of(policy: Policy) -> Iterator[list[Target]]:
 
 
 def _choices_of(policy: Policy) -> list[list[str]]:
-    """Returns each `exclusive` list of inputs. It stands for a choice, such as a cabin, of which a real case has one."""
+    """Returns each `exclusive` list of inputs. It is a choice, such as a cabin, of which a real case has one."""
     lists = (rule.exclusive for rule in policy.rules if rule.exclusive)
     return [[one.name for one in own] for own in lists if all(t.op == HOLDS and t.name in policy.inputs for t in own)]
 
@@ -109,7 +109,7 @@ class PairFinder:
         return next(([*answers, *more] for more in choices if self._circuit.allows([*answers, *more])), None)
 
     def _makes_each_choice(self, rule: WrittenRule) -> list[int]:
-        """Returns the literals by which both cases have one of each choice, unless the rule tests all of its options."""
+        """Returns the literals by which both cases have one of each choice, unless the rule tests all its options."""
         tested = {test.name for _, test in rule.body.leaves()}
         return [
             self._circuit.any_of(world.bits[name][0] for name in own)
