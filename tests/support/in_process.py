@@ -121,7 +121,13 @@ class InProcess(Project):
             inputs["scores"] = [path for name in names for path in scores[name]]
             call(rounds.find_breaking_levels, inputs, own[-1], token_limits={})
         checks = {"table": "results/audit.parquet", "csv": "results/audit.csv", **tables_in("results", "shortcuts")}
-        call(audit.audit, {}, checks, suites=self._items)
+        call(
+            audit.audit,
+            {},
+            checks,
+            suites=self._items,
+            with_foreign_gold=[name for name, suite in self._suites.items() if suite.has_foreign_gold],
+        )
         inputs = {"parts": list(chain(*scores.values())), "own_metrics": [one["metrics"] for one in own]}
         outputs = tables_in("results", "scores", "metrics", "comparisons", "checksums")
         call(aggregate.aggregate, inputs | {"shortcuts": checks["shortcuts"]}, outputs, baselines=self._baselines)

@@ -16,6 +16,10 @@ rule audit:
         mem_mb=4000,
         runtime=60,
     params:
-        **step("audit.audit", suites={name: part_files("items", [name]) for name in CONFIG.suites}),
+        **step(
+            "audit.audit",
+            suites={name: part_files("items", [name]) for name in CONFIG.suites},
+            with_foreign_gold=[name for name, suite in CONFIG.suites.items() if suite.has_foreign_gold],
+        ),
     shell:
         RUN_STEP

@@ -25,3 +25,7 @@ rule export_suite:
 rule export:
     input:
         expand(rules.export_suite.output.folder, suite=CONFIG.suites),
+
+
+# An export that exists is kept up to date, so that it never holds other items than the results beside it.
+EXPORTED = [path for path in rules.export.input if Path(path).exists()]

@@ -7,7 +7,7 @@ from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.answers.verdicts import read_verdict
 from entailbench.core.item import VERDICT, Item
 from entailbench.core.proof_keys import read_key
-from entailbench.core.reply import OK, UNREADABLE, Score
+from entailbench.core.reply import OK, UNGRADED, UNREADABLE, Score
 
 # The fields of an item that scoring reads.
 SCORED_BY = ["answer_type", "gold", "options", "spellings", "reply_form", "proof_key"]
@@ -25,12 +25,16 @@ def read_reply(item: Item, text: str) -> Parsed:
 def _score_proof(item: Item, key: str, text: str, status: str) -> Score:
     """A right label earns what its proof does. `proof_valid` is None for a no that needs no counterexample."""
     from entailbench.answers import proofs  # Only a proof needs the reasoners.
+    from entailbench.logic.hermit.reasoner import Undecided
 
     answer = parse_reply(with_fields_apart(text), ANSWER_TYPES[item.answer_type]).answer if status == OK else None
     if answer != item.gold:
         is_due = item.gold == ["true"] or read_key(key).counterexample is not None
         return Score(0.0, status if answer or status != OK else UNREADABLE, answer, proof_valid=0.0 if is_due else None)
-    score, is_valid, note = proofs.grade(key, answer == ["true"], text)
+    try:
+        score, is_valid, note = proofs.grade(key, answer == ["true"], text)
+    except Undecided:
+        return Score(0.0, UNGRADED, answer, proof_note="HermiT could not decide whether the statements prove it.")
     return Score(score, OK, answer, proof_valid=None if is_valid is None else float(is_valid), proof_note=note)
 
 

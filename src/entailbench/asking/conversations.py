@@ -10,6 +10,7 @@ from entailbench.core import seeds, tokens
 from entailbench.core.reply import FAILED, TOO_LONG, Reply, Request
 
 NO_REPLY = "(no reply)"  # Some providers refuse a conversation that has an empty message.
+_EARLIER = "an earlier turn of its dialogue failed: "
 
 
 def _failure_key(key: str) -> str:
@@ -72,7 +73,8 @@ class Conversations:
                 if _failure_key(request.key) in failures:
                     self.requests[number] = replace(request, failed_before=True)
                 if self._status_before(number) == FAILED:
-                    self.replies[request.key] = Reply(FAILED, error="an earlier turn of its dialogue failed")
+                    cause = self.replies[self.requests[self.previous[number]].key].error or ""
+                    self.replies[request.key] = Reply(FAILED, error=_EARLIER + cause.removeprefix(_EARLIER))
                 elif self._is_too_long(number):
                     self.replies[request.key] = Reply(TOO_LONG, prompt_tokens=0, completion_tokens=0)
                     self.held_back.add(request.key)

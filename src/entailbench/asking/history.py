@@ -16,7 +16,6 @@ import pyarrow as pa
 from entailbench.asking.plan import Plan, money
 from entailbench.asking.store import Store
 from entailbench.asking.stored import StoredProvider
-from entailbench.core import runs
 from entailbench.core.errors import UserError, require_format, writing
 from entailbench.core.files import replacing
 from entailbench.core.item import Item
@@ -60,16 +59,17 @@ class History:
         for row in replies.select(["mode", "repeat", "status", "request"]).to_pylist():
             if row["status"] in ANSWERED and row["request"]:
                 keys[f"{row['mode']} {row['repeat']}"].add(row["request"][:KEY_LENGTH])
-        if keys:
-            note = _Note(self._settings, self._shards, {run: sorted(own) for run, own in keys.items()})._asdict()
-            with writing(path := self._folder / f"{shard}.json"), replacing(path) as draft:
-                draft.write_text(json.dumps({"format": FORMAT_VERSION, **note}), encoding="utf-8")
+        note = _Note(self._settings, self._shards, {run: sorted(own) for run, own in keys.items()})
+        path = self._folder / f"{shard}.json"
+        if keys and note != _read_note(path):  # A store that has all the replies may be read-only.
+            with writing(path), replacing(path) as draft:
+                draft.write_text(json.dumps({"format": FORMAT_VERSION, **note._asdict()}), encoding="utf-8")
             for stale in self._folder.glob("*.json"):
                 if stale.stem not in map(str, range(self._shards)):
                     stale.unlink(missing_ok=True)
 
     def check(self, shard: int, items_of: Callable[[int], Sequence[Item]], may_ask_again: bool) -> None:
-        """Raises WouldAskAgain, or only warns if the model has no price. `items_of` gives any shard's items.
+        """Raises WouldAskAgain if the run would. `items_of` gives any shard's items.
 
         A shard that has changed much is not enough, as items may just have moved between the part's shards.
         """
@@ -81,9 +81,7 @@ class History:
         if is_alike and not self._objection(own, lambda: [items_of(shard)]):
             return
         if objection := self._objection(notes.values(), lambda: map(items_of, range(self._shards))):
-            if (price := self._model.price) and (price.input or price.output):
-                raise WouldAskAgain(f"{objection} To go on, add `--config ask_again=true`.")
-            runs.warn(objection)
+            raise WouldAskAgain(f"{objection} To go on, add `--config ask_again=true`.")
 
     def _plan(self, store: Store, shards: Iterable[Sequence[Item]], counts_tokens: bool) -> Plan:
         plan = Plan(self._model, counts_tokens)
@@ -109,11 +107,11 @@ class History:
             return None
         likely, _ = self._plan(store, shards(), counts_tokens=True).dollars
         cause = "store/ has lost their replies" if len(before & to_ask) > again / 2 else self._changes(settings)
+        cost = f"The likely cost of the {len(to_ask):,} requests is {money(likely)}. `snakemake plan` shows more."
         return (
             f"models.{self._model.name} has answered {len(before):,} prompts of {self._suite}, and {again:,} of them "
-            f"would be asked again, because {cause}. The likely cost of the {len(to_ask):,} requests is "
-            f"{money(likely)}. `snakemake plan` shows that of the whole run."
-        )
+            f"would be asked again, because {cause}. {cost if self._model.price else ''}"
+        ).strip()
 
     def _changes(self, before: Mapping[str, Any]) -> str:
         old, new = _flattened(before), _flattened(self._settings)

@@ -26,7 +26,7 @@ ITEM_COLUMNS = [
     "stated",
     *SCORED_BY,
 ]
-ITEM_COLUMNS += ["family", "turn", "subject_label", "object_label"]
+ITEM_COLUMNS += ["question_id", "family", "turn", "subject_label", "object_label"]
 
 
 @dataclass(frozen=True)

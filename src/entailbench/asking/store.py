@@ -155,9 +155,10 @@ class Store:
     def open(self) -> None:
         """Creates this job's files. Call it before the first request, so that an unwritable store wastes no money."""
         if self._files is None:
-            self.folder.mkdir(parents=True, exist_ok=True)
             stem = self.folder / f"{time.time_ns():020d}-{uuid.uuid4().hex[:12]}"
-            self._files = stem.with_suffix(".jsonl").open("xb"), stem.with_suffix(".index").open("xb")
+            with writing(self.folder):
+                self.folder.mkdir(parents=True, exist_ok=True)
+                self._files = stem.with_suffix(".jsonl").open("xb"), stem.with_suffix(".index").open("xb")
             self._append("0" * 64, {"model": self._identity})
 
     def add(self, key: str, reply: Reply) -> None:

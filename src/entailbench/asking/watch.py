@@ -37,7 +37,7 @@ class Watch:
         item = self._work.prompts[number].item
         if reply.status == FAILED:
             self._failed.append(reply)
-            self._questions.add(item.question or item.prompt)
+            self._questions.add(item.question_id or item.item_id)
             self._require_few(len(self._failed))
         elif reply.status in (OK, TRUNCATED):
             self._first[TRUNCATED if reply.status == TRUNCATED else self._reading(item, reply)] += 1

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.audit.finding import NOT_CHECKED, Finding, warning_if
@@ -66,7 +66,7 @@ def _gold_fault(items: Sequence[Item]) -> str | None:
 
 
 def wrong_gold(items: Sequence[Item]) -> Iterator[Finding]:
-    """Yields a finding for each answer type. It warns if a gold disagrees with `evidence`, the reasoner's verdict."""
+    """Yields a finding for each answer type. It warns if a published gold disagrees with our `evidence`."""
     for answer_type, questions in _group_items(items).items():
         faults = [
             f"{name} ({' '.join(getattr(own[0], end) or '?' for end in ('subject', 'predicate', 'object'))}): {fault}"
@@ -89,24 +89,28 @@ def wrong_gold(items: Sequence[Item]) -> Iterator[Finding]:
         yield Finding("wrong_gold", warning_if(faults), len(faults), checked, text, faults, answer_type)
 
 
-def duplicates(items: Iterable[Item]) -> Finding:
-    """Counts the items that repeat another's setting, context and question, and in a dialogue its earlier turns too."""
-    firsts: dict[bytes, tuple[str, list[str]]] = {}
-    repeats, conflicts, key, n, premises = [], [], b"", 0, 0
+def duplicates(items: Iterable[Item], premises: Collection[str] = ()) -> Finding:
+    """Counts the items that repeat another's setting, context and question, and in a dialogue its earlier turns too.
+
+    A repeat is no fault if it or the first is among the `premises` of another group, and the intervals allow for it.
+    """
+    firsts: dict[bytes, tuple[str, list[str], str, str | None]] = {}
+    repeats, conflicts, key, n, excused = [], [], b"", 0, 0
     for item in items:
         # If the context was not published, the item's group stands in for it.
         context = f"{item.part} {item.group_id}" if item.context is None else item.context
         before = key if item.dialogue_id and item.turn else b""
         key, n = hashlib.sha256(before + f"{item.setting}\0{context}\0{item.question}".encode()).digest(), n + 1
-        first, gold = firsts.setdefault(key, (item.item_id, item.gold))
+        first, gold, group, concept = firsts.setdefault(key, (item.item_id, item.gold, item.group_id, item.concept_id))
         if first != item.item_id and gold != item.gold:
             conflicts.append(f"{item.item_id} repeats {first}, with another gold")
         elif first != item.item_id:
             repeats.append(f"{item.item_id} repeats {first}")
-            premises += int(item.concept_id is not None)
+            is_premise = group != item.group_id and (first in premises or item.item_id in premises)
+            excused += is_premise and concept is not None and concept == item.concept_id
     count = len(repeats) + len(conflicts)
     text = f"{count:,} of {n:,} items repeat another's question and context" if count else "No item repeats another"
     text += f", {len(conflicts):,} of them with another gold." if conflicts else "."
-    if premises:
+    if excused:
         text += " Clusters share premises by design. Each is paid for once, and the intervals allow for it."
-    return Finding("duplicates", warning_if(count > premises), count, n, text, conflicts + repeats)
+    return Finding("duplicates", warning_if(count > excused), count, n, text, conflicts + repeats)

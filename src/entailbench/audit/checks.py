@@ -1,6 +1,6 @@
 """Runs every check on a suite."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -10,30 +10,37 @@ from entailbench.audit.answers import duplicates, label_balance, wrong_gold
 from entailbench.audit.finding import Finding
 from entailbench.audit.guessers import trained_guessers
 from entailbench.audit.names import colliding_names, leaked_names
-from entailbench.audit.shortcuts import shortcut_baselines, shortcut_scores
+from entailbench.audit.shortcuts import Guesses, shortcut_baselines, shortcut_scores, with_trained_guessers
 from entailbench.audit.splits import split_overlap
 from entailbench.core.item import Item
 from entailbench.core.part import Name
 
 
 def audit_suite(
-    parts: Sequence[Sequence[Item]], names: Sequence[Name], with_contexts: Callable[[], Iterable[Item]]
+    parts: Sequence[Sequence[Item]],
+    names: Sequence[Name],
+    with_contexts: Callable[[], Iterable[Item]],
+    premises: Collection[str] = (),
+    has_foreign_gold: bool = False,
 ) -> tuple[list[Finding], pd.DataFrame]:
     """Returns the findings, and each shortcut's score on each item.
 
     The contexts of a large suite do not fit in memory. So `parts` may lack them, and `with_contexts` streams the items.
+    `premises` are the ids of the items that ask a premise of their group. Only gold that was published elsewhere is
+    checked here: a kind's own has no second source, but is certified as it is built.
     """
     # Matched yeses and noes have families that are named for their answers, and that no question shows.
     items = [replace(item, family="matched") if item.match_id else item for item in chain.from_iterable(parts)]
     scores = pd.concat([shortcut_scores(part) for part in parts if part], ignore_index=True)
+    guesses: Guesses = {}
     findings = [
         *label_balance(items),
         *shortcut_baselines(items, scores),
-        *trained_guessers(items, names, with_contexts()),
-        duplicates(with_contexts()),
+        *trained_guessers(items, names, with_contexts(), guesses),
+        duplicates(with_contexts(), premises),
         colliding_names(names),
         leaked_names(names, with_contexts()),
-        *wrong_gold(items),
+        *(wrong_gold(items) if has_foreign_gold else ()),
         *split_overlap(items),
     ]
-    return findings, scores
+    return findings, with_trained_guessers(scores, items, guesses)

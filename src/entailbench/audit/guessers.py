@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy.typing as npt
 from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.audit.cues import Cues, Reader
 from entailbench.audit.finding import NOT_CHECKED, Finding, warning_if
-from entailbench.audit.shortcuts import MOST_OVER_CHANCE, is_control
+from entailbench.audit.shortcuts import MOST_OVER_CHANCE, Guesses, is_control
 from entailbench.core import seeds
 from entailbench.core.item import ALL, Item
 from entailbench.core.part import Name
@@ -35,6 +35,7 @@ class Example(NamedTuple):
     question: str
     label: str
     cues: Cues
+    option: str = ""
 
 
 class Result(NamedTuple):
@@ -112,8 +113,8 @@ def _predictions(examples: Sequence[Example], targets: Array) -> dict[str, Array
     return {bag: scores.reshape(targets.shape) for bag, scores in found.items()} | {BOOSTED: boosted[:, None]}
 
 
-def judge_labels(examples: Sequence[Example]) -> list[Result]:
-    """Returns the accuracies on all the examples, and then on each family that is large enough.
+def judge_labels(examples: Sequence[Example]) -> tuple[list[Result], Guesses]:
+    """Returns the accuracies, on all the examples and then on each family that is large enough, and the guesses.
 
     The threshold comes from labels that are exchanged at random: together for a question's mirrors, and for a group
     that has one label. The linear guessers are trained on those, and the boosted one is only scored on them.
@@ -138,19 +139,24 @@ def judge_labels(examples: Sequence[Example]) -> list[Result]:
         threshold = max(*(one.mean() + DEVIATIONS * one.std() for one in by_chance), commonest + MOST_OVER_CHANCE)
         scores = {name: float(own[rows, 0].mean()) for name, own in right.items()}
         results.append(Result(family, int(rows.sum()), scores, float(threshold)))
-    return results
+    said = {name: names[own[:, 0].argmax(axis=1)].tolist() for name, own in predictions.items()}
+    return results, {name: {e.item_id: [a] for e, a in zip(examples, own, strict=True)} for name, own in said.items()}
 
 
-def judge_sets(examples: Sequence[Example]) -> list[Result]:
-    """Returns the mean overlap with the gold, when a guesser names each option that scores near its best one."""
+def judge_sets(examples: Sequence[Example]) -> tuple[list[Result], Guesses]:
+    """Returns the mean overlap with the gold, and the guesses, which name each option that scores near the best."""
     gold, rows = np.array([one.label == "true" for one in examples]), defaultdict(list)
     for at, one in enumerate(examples):
         rows[one.item_id].append(at)
-    scores = {}
+    scores, guesses = {}, {}
     for name, found in _predictions(examples, np.eye(2)[gold.astype(int)][:, None]).items():
         chosen = [(found[own, 0, 1] >= found[own, 0, 1].max() / 2, gold[own]) for own in rows.values()]
         scores[name] = float(np.mean([(a & b).sum() / max(1, (a | b).sum()) for a, b in chosen]))
-    return [Result(ALL, len(rows), scores, MOST_ON_SETS)]
+        guesses[name] = {
+            item_id: [examples[at].option for at in compress(own, picks)]
+            for (item_id, own), (picks, _) in zip(rows.items(), chosen, strict=True)
+        }
+    return [Result(ALL, len(rows), scores, MOST_ON_SETS)], guesses
 
 
 def _examples_of(item: Item, reader: Reader) -> Iterator[Example]:
@@ -162,7 +168,9 @@ def _examples_of(item: Item, reader: Reader) -> Iterator[Example]:
         return
     for option, spelling in zip(item.options, item.spellings, strict=True):
         cues = context.cues(reader.question(f"{item.question} {spelling}"))
-        yield Example(item.item_id, group, item.family, item.question, "true" if option in item.gold else "false", cues)
+        yield Example(
+            item.item_id, group, item.family, item.question, "true" if option in item.gold else "false", cues, option
+        )
 
 
 def _sampled_ids(items: Sequence[Item]) -> set[str]:
@@ -176,8 +184,13 @@ def _sampled_ids(items: Sequence[Item]) -> set[str]:
     return chosen
 
 
-def trained_guessers(items: Sequence[Item], names: Sequence[Name], with_contexts: Iterable[Item]) -> Iterator[Finding]:
-    """Yields a finding for each setting and answer type. It warns if a guesser does too well, there or in a family."""
+def trained_guessers(
+    items: Sequence[Item], names: Sequence[Name], with_contexts: Iterable[Item], guesses: Guesses
+) -> Iterator[Finding]:
+    """Yields a finding for each setting and answer type. It warns if a guesser does too well, there or in a family.
+
+    Each guesser's answers, to items that it was not trained on, are added to `guesses`.
+    """
     has_controls = any(map(is_control, items))
     known = {item.item_id: item for item in items if not (has_controls and item.depth == 0)}
     wanted, examples = _sampled_ids(list(known.values())), defaultdict[tuple[str, str], list[Example]](list)
@@ -198,7 +211,10 @@ def trained_guessers(items: Sequence[Item], names: Sequence[Name], with_contexts
             text_of_finding = f"The {what} are too few, or too alike, to train guessers on."
             yield Finding(CHECK, NOT_CHECKED, None, n, text_of_finding, (), answer_type, setting)
             continue
-        whole, *families = results = (judge_labels if kind.labels else judge_sets)(own)
+        results, answers = (judge_labels if kind.labels else judge_sets)(own)
+        for name, by_item in answers.items():
+            guesses.setdefault(name, {}).update(by_item)
+        whole, *families = results
         faults = [result for result in results if result.is_fault]
         said = f"The best trained guesser, {whole.best}, scores {whole.scores[whole.best]:.1%} on {what}"
         said += f", against a threshold of {whole.threshold:.1%}."

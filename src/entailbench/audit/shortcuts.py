@@ -9,8 +9,9 @@ from entailbench.asking.baselines.provider import Guesser
 from entailbench.audit.finding import Finding, warning_if
 from entailbench.core.item import ALL, PROOF, Item
 from entailbench.metrics.cells import GROUPS, estimate_by_cell
-from entailbench.results.schemas import SHORTCUTS
+from entailbench.results.schemas import SHORTCUTS, TRAINED
 
+Guesses = dict[str, dict[str, list[str]]]  # By trained guesser and item, the answer.
 MOST_OVER_CHANCE, MOST_ON_SETS = 0.05, 0.5
 _SETTING = "setting "
 
@@ -26,6 +27,27 @@ def shortcut_scores(items: Sequence[Item]) -> pd.DataFrame:
     guess = Guesser(items, 0).guess
     scores = {name: [_score(guess(name, item)[0], item) for item in items] for name in SHORTCUTS}
     return pd.DataFrame(scores, dtype=float).assign(item_id=[item.item_id for item in items])
+
+
+def with_trained_guessers(scores: pd.DataFrame, items: Sequence[Item], guesses: Guesses) -> pd.DataFrame:
+    """Adds each trained guesser's score on each item.
+
+    It is tested on a sample of a large suite, and any other item gets its mean on the items that are most alike. Where
+    it was not trained at all, it gets the score of `lookup` on a control, and otherwise that of `prior`.
+    """
+    alike = pd.DataFrame(map(vars, items), columns=["answer_type", "setting", "family", "evidence", "depth"]).astype(
+        str
+    )
+    has_controls = any(map(is_control, items))
+    are_controls = pd.Series([has_controls and item.depth == 0 for item in items])
+    for name, column in TRAINED.items():
+        answers = guesses.get(name, {})
+        own = pd.Series([_score(answers[i.item_id], i) if i.item_id in answers else None for i in items], dtype=float)
+        tested = own
+        for width in range(len(alike.columns), 1, -1):
+            own = own.fillna(tested.groupby([alike[key] for key in alike.columns[:width]]).transform("mean"))
+        scores = scores.assign(**{column: own.fillna(scores["prior"]).mask(are_controls, scores["lookup"])})
+    return scores
 
 
 def is_control(item: Item) -> bool:

@@ -26,7 +26,7 @@ def _scores(results: Path) -> pd.DataFrame | None:
         return None
     if changed := changed_since_scoring(results, with_prompts(item_tables(results))):
         raise UserError(changed)
-    scores, metrics = load_scores(results), load_metrics(results)
+    scores, metrics = load_scores(results).dropna(subset="score"), load_metrics(results)
     adaptive = metrics[metrics["flags"].str.contains(ADAPTIVE)][["suite", "model"]].drop_duplicates()
     for suite, model in adaptive.itertuples(index=False):
         print(f"In {results}, {model} was asked {suite} in adaptive rounds, so is not tested. See its breaking levels.")

@@ -67,15 +67,22 @@ def _snakemake(arguments: Sequence[str]) -> int:
     """Runs Snakemake here, so that whatever ends this process ends the run, and its spending."""
     sys.argv, code, interrupted = ["snakemake", *arguments], 0, threading.Event()
 
-    def interrupt(*_: object) -> None:  # Snakemake would report it as the failure of the running jobs.
+    def stop_at_signal(pipe: int) -> None:
+        """Snakemake has handlers of its own, which let the running jobs finish. Python also writes each signal here."""
+        while os.read(pipe, 1)[0] not in (signal.SIGINT, signal.SIGTERM):
+            pass
         interrupted.set()
-        raise KeyboardInterrupt
+        runs.end_run()
 
-    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
-        signal.signal(signal.SIGINT, interrupt)
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+    signal.set_wakeup_fd(writing)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    threading.Thread(target=stop_at_signal, args=(reading,), daemon=True).start()
     try:
-        with suppress(KeyboardInterrupt):
-            runpy.run_module("snakemake", run_name="__main__")
+        runpy.run_module("snakemake", run_name="__main__")
+    except KeyboardInterrupt:
+        interrupted.set()
     except SystemExit as ending:
         code = ending.code if isinstance(ending.code, int) else int(bool(ending.code))
     return INTERRUPTED if interrupted.is_set() else code

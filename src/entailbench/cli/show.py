@@ -59,7 +59,8 @@ def _replies(item_id: str, items: Path, results: Path) -> Iterator[str]:
         for reply in (row for path in shards[score["model"]] for row in tables.read(path, filters=only)):
             thinking = f"(thinking) {reply['thinking']}\n\n" if reply["thinking"] else ""
             note = f"\n\n{score['proof_note']}" if score.get("proof_note") else ""
-            yield _block(f"{name}: score {score['score']:.3g}, {read_as}", thinking + reply["text"] + note)
+            verdict = "left out" if score["score"] is None else f"score {score['score']:.3g}"
+            yield _block(f"{name}: {verdict}, {read_as}", thinking + reply["text"] + note)
 
 
 def show(item_id: str, results: Path) -> None:

@@ -10,6 +10,9 @@ FAILED = "failed"  # The request kept failing while others were answered. It is 
 UNANSWERED = "unanswered"  # The model was stopped first. It then gets no scores, so no score has this status.
 STATUSES = (OK, TRUNCATED, REFUSED, FILTERED, TOO_LONG, MISSING, FAILED)  # A provider's. A score can be UNREADABLE too.
 ANSWERED = (OK, TRUNCATED, REFUSED)  # These show that the model's settings work.
+UNGRADED = "ungraded"  # The status of a score whose proof the reasoner could not decide.
+# The starts of the errors of failed requests that count against the model, since they fall on hard items.
+TIMED_OUT, CALLED_A_TOOL = "no reply within `timeout_seconds`", "the model called a tool"
 ZERO_SHOT = "zero_shot"
 
 
@@ -65,6 +68,10 @@ class Score(NamedTuple):
 
 
 Keep = Callable[[str, Reply], None]  # A callback that stores a reply under its request's key.
+
+
+def is_servers_fault(status: str, error: str | None) -> bool:
+    return status == FAILED and not any(cause in (error or "") for cause in (TIMED_OUT, CALLED_A_TOOL))
 
 
 def model_label(model: str, mode: str) -> str:

@@ -65,6 +65,17 @@ def begin_run(state: Path, unlocking: bool = False) -> None:
             shutil.rmtree(other, ignore_errors=True)
 
 
+def end_run() -> None:
+    """Makes this run count as dead, which ends its jobs at once."""
+    if run := os.environ.get(RUN_VARIABLE):
+        Path(run, "owner").unlink(missing_ok=True)
+
+
+def other_live_runs(state: Path) -> list[Path]:
+    runs = (state.resolve() / "entailbench").glob("[!.]*")
+    return [run for run in runs if str(run) != os.environ.get(RUN_VARIABLE) and _is_alive(run)]
+
+
 def end_with_run() -> None:
     """Starts a thread that ends this job when its run dies, so that no request is paid for by two runs."""
 

@@ -46,6 +46,8 @@ class Suite(Section):
     """The splits that models are asked. By default they are asked all."""
     version: Annotated[str | None, BeforeValidator(_as_version)] = None
     """The version that an export states."""
+    publish_seed: bool = False
+    """True puts the seed on the export's card. Anyone can then build the items again, held-out ones too."""
     source_keys: ClassVar[tuple[str, ...]] = ("source",)  # Provenance records these keys by their checksums.
 
     @model_validator(mode="after")
@@ -70,6 +72,11 @@ class Suite(Section):
     @property
     def is_recorded(self) -> bool:
         """Whether the suite brings recorded replies, in place of prompts. Only baselines are then asked."""
+        return False
+
+    @property
+    def has_foreign_gold(self) -> bool:
+        """Whether the gold was published elsewhere, so that the audit can hold it against the items' `evidence`."""
         return False
 
     @property

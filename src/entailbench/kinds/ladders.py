@@ -21,6 +21,7 @@ _CURVES = (
     "Solving means scoring at least halfway from guessing to perfect. Upright lines are 95% intervals, and a hollow "
     "point rests on few questions."
 )
+LEAST_SHIFT = 0.1  # In levels. A finding says so if replies that were cut off could move it this far.
 _SKILLS = {
     "chain": "Chain problems take one long deduction. ",
     "closure": "Closure problems ask for every member of a class. ",
@@ -71,7 +72,12 @@ def _where_it_breaks(row: Row) -> str:
         "below": f"already fails {problems} at level {level}",
         "not": f"has too few replies to tell on {problems}",
     }
-    return bounds.get(word, f"solves {problems} up to level {level_text(row)}")
+    uncut = row["uncut"] or math.nan
+    text = bounds.get(word, f"solves {problems} up to level {level_text(row)}")
+    if row["cut_off"] and not abs(uncut - (row["value"] or math.nan)) < LEAST_SHIFT and word != "above":
+        rise = f"as high as {uncut:.1f}" if math.isfinite(uncut) else "higher"
+        text += f", but {row['cut_off']:.0%} of those replies were cut off, so its level could be {rise}"
+    return text
 
 
 def _findings(suite: SuiteMetrics, runs: Sequence[str], by_run: dict[str, list[Row]]) -> list[str]:

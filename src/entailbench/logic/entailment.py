@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
-from entailbench.core.errors import UserError
 from entailbench.logic.bounded.chase import Chase, Unbounded
 from entailbench.logic.bounded.horn import NotHorn, halves, rules_of, stated_atoms
 from entailbench.logic.bounded.search import Grounding
@@ -28,18 +27,6 @@ def _hermit() -> "HermiT":
 
     atexit.register((reasoner := HermiT(HERMIT_SECONDS)).__exit__)
     return reasoner
-
-
-def _by_hermit(axioms: Sequence[Term], fact: Fact) -> bool:
-    from entailbench.logic.hermit.reasoner import Undecided
-
-    try:
-        return _hermit().entails(axioms, fact)
-    except Undecided:
-        raise UserError(
-            f"HermiT could not decide in {HERMIT_SECONDS} s whether a reply's statements prove {' '.join(fact)}. "
-            "Score again on a machine that is less busy."
-        ) from None
 
 
 def _is_horn(axiom: Term) -> bool:
@@ -72,12 +59,12 @@ def _by_rules(axioms: Sequence[Term], fact: Fact) -> bool | None:
 
 
 def entails(axioms: Sequence[Term], fact: Fact, needs_search: bool = False) -> bool:
-    """`needs_search` says that the axioms are from a generated `cases` problem."""
+    """`needs_search` says that the axioms are from a generated `cases` problem. Raises Undecided if HermiT gives up."""
     if needs_search:
         is_named = any(individual(fact.subject) in axiom.args for axiom in axioms)
         return is_named and bool(Grounding(axioms).decide(goal_of(fact)).follows)
     verdict = None if class_of(fact.object).args else _by_rules(axioms, fact)
-    return _by_hermit(axioms, fact) if verdict is None else verdict
+    return _hermit().entails(axioms, fact) if verdict is None else verdict
 
 
 def minimal_proof(axioms: Sequence[Term], fact: Fact, needs_search: bool = False) -> list[Term]:

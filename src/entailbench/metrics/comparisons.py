@@ -18,6 +18,7 @@ _STATISTICS = [mean("difference", change), mean("first_accuracy"), mean("second_
 
 def compare(scores: pd.DataFrame, baselines: Collection[str]) -> pd.DataFrame:
     """Returns one suite's paired tests, with Holm-adjusted p-values. An item's repeats are averaged first."""
+    scores = scores.dropna(subset="score")
     if scores.empty:
         return pd.DataFrame(columns=COMPARISONS.names)
     items = scores.drop_duplicates("item_id").set_index("item_id")[["suite", *SPLITS, *GROUPS, "question_id"]]

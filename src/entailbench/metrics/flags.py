@@ -13,11 +13,11 @@ from entailbench.metrics.ladders import BREAKING_LEVEL
 from entailbench.metrics.limits import FEWEST_GROUPS, FEWEST_ROWS, LEAST_COVERAGE
 from entailbench.metrics.measures import FAILURES
 from entailbench.metrics.scores import TOTALS
-from entailbench.metrics.standard import MARGIN, SHARED
+from entailbench.metrics.standard import LEFT_OUT, MARGIN, SHARED
 
 SMALL, LOW_COVERAGE, SHORTCUT, SUBSET = "small_n", "low_coverage", "no_better_than_shortcut", "subset"
 ADAPTIVE = "adaptive"
-_EXEMPT_FROM_COVERAGE = ["coverage", "steps_coverage", "no_confidence", "latency_seconds", *FAILURES, *TOTALS]
+_EXEMPT_FROM_COVERAGE = ["coverage", "steps_coverage", "no_confidence", "latency_seconds", LEFT_OUT, *FAILURES, *TOTALS]
 _STEP_METRICS = ["reported_steps", "steps_less_depth", "steps_depth_correlation"]
 
 

@@ -50,7 +50,7 @@ SLICED = [  # These are computed for every slice.
     mean("steps_less_depth", lambda spread: amount(spread, -np.inf)),
 ]
 WHOLE = [  # These are computed only for the slice `all`.
-    *map(mean, (*FAILURES, "no_confidence")),
+    *(mean(name) for name in (*FAILURES, "no_confidence") if name != FAILED),  # That one counts left-out replies too.
     Statistic("steps_depth_correlation", ["reported_steps", "depth", "xx", "yy", "xy"], _pearson, correlation),
 ]
 

@@ -1,14 +1,20 @@
 """Scores all of one model's replies to a suite."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from entailbench.answers.scoring import SCORED_BY, score_reply
 from entailbench.core.item import partial_item
-from entailbench.core.reply import Score
+from entailbench.core.reply import UNGRADED, Score, is_servers_fault
 from entailbench.results import schemas, tables
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 TOTALS = ["prompt_tokens", "completion_tokens", "cost_usd"]
 FROM_REPLY = ["suite", "part", "model", "mode", "item_id", "repeat", *TOTALS, "seconds"]
@@ -17,9 +23,29 @@ ITEM_COLUMNS = list(dict.fromkeys(["item_id", *FROM_ITEM, *SCORED_BY]))
 
 
 def score_replies(items: pa.Table, shards: Iterable[pa.Table]) -> pa.Table:
-    """Returns a row of scores for each reply. The replies come in shards, so that few texts are in memory at once."""
+    """Returns a row of scores for each reply. The replies come in shards, so that few texts are in memory at once.
+
+    A reply that the server or the grader failed on says nothing of the model, so its `score` is null.
+    """
     paid: set[str] = set()
-    return pa.concat_tables([schemas.SCORES.empty_table(), *(_score_shard(items, shard, paid) for shard in shards)])
+    scores = pa.concat_tables([schemas.SCORES.empty_table(), *(_score_shard(items, shard, paid) for shard in shards)])
+    return _without_broken_groups(scores) if scores["score"].null_count else scores
+
+
+def _without_broken_groups(scores: pa.Table) -> pa.Table:
+    """Takes away the scores of each group that lacks one. The rest of a group of mirrors would be unbalanced."""
+    groups = list(zip(*(scores[name].to_pylist() for name in ("group_id", "setting", "mode", "repeat")), strict=True))
+    values = scores["score"].to_pylist()
+    broken = {group for group, value in zip(groups, values, strict=True) if value is None}
+    kept = pa.array(
+        [None if group in broken else value for group, value in zip(groups, values, strict=True)], tables.FLOAT
+    )
+    return scores.set_column(scores.schema.get_field_index("score"), "score", kept)
+
+
+def read_counted(path: Path, columns: Sequence[str] | None = None) -> "pd.DataFrame":
+    """Reads the rows of a table of scores that count. The `columns` must include `score`."""
+    return tables.read_frame(path, columns).dropna(subset="score")
 
 
 def _score_shard(items: pa.Table, replies: pa.Table, paid: set[str]) -> pa.Table:
@@ -39,4 +65,10 @@ def _score_shard(items: pa.Table, replies: pa.Table, paid: set[str]) -> pa.Table
     columns = {name: replies[name] for name in FROM_REPLY} | {name: asked[name] for name in FROM_ITEM}
     columns |= {name: pc.multiply(replies[name], pa.array(bears_cost, tables.INT)) for name in TOTALS}
     columns |= {name: [score[at] for score in scores] for at, name in enumerate(Score._fields)}
+    errors = zip(
+        scores, replies["error"].to_pylist() if "error" in replies.column_names else repeat(None), strict=False
+    )
+    columns["score"] = [
+        None if one.status == UNGRADED or is_servers_fault(one.status, error) else one.score for one, error in errors
+    ]
     return pa.table(columns, schemas.SCORES)

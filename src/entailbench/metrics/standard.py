@@ -5,14 +5,15 @@ from collections.abc import Collection
 import pandas as pd
 
 from entailbench.core.item import ENTAILED, MIRRORED
-from entailbench.core.reply import ZERO_SHOT
+from entailbench.core.reply import FAILED, ZERO_SHOT
 from entailbench.metrics.cells import CELL, FIGURES, GROUPS, KEYS, RUN, SPLITS, Labels, estimate_by_cell
 from entailbench.metrics.intervals import Statistic, amount, change, mean
-from entailbench.metrics.measures import SLICED, WHOLE, measures
+from entailbench.metrics.measures import LABELS, SLICED, WHOLE, measures
 from entailbench.metrics.repeats import repeat_measures
 from entailbench.metrics.scores import TOTALS
 
 SHARED, MARGIN = "shared", "shortcut_margin"
+LEFT_OUT, AT_LEAST, AT_MOST = "left_out", "accuracy_at_least", "accuracy_at_most"
 
 
 def shared_among(scores: pd.DataFrame, unit: str, total: int) -> "pd.Index[str]":
@@ -26,10 +27,25 @@ def compute_metrics(
     scores: pd.DataFrame, shortcuts: pd.DataFrame | None = None, shared: Collection[str] = ()
 ) -> pd.DataFrame:
     """Returns a table of metrics. `shortcuts` has each shortcut's score by `item_id`; `shared` items get a slice."""
-    scores = scores.reset_index(drop=True).assign(repeat=lambda table: table["repeat"].fillna(0))
+    asked = scores.reset_index(drop=True).assign(repeat=lambda table: table["repeat"].fillna(0))
+    scores = asked.dropna(subset="score").reset_index(drop=True)
+    found = [_usage(asked), _failures(asked), *(_of_counted(scores, shortcuts, shared) if len(scores) else ())]
+    metrics = pd.concat([table for table in found if len(table)])
+    return metrics.sort_values(KEYS)[[*KEYS, *FIGURES]].reset_index(drop=True)
+
+
+def _failures(asked: pd.DataFrame) -> pd.DataFrame:
+    """Estimates the share of failed requests and, if any replies are left out, how far they could move the accuracy."""
+    values = {FAILED: asked["status"] == FAILED}
+    if (is_left_out := asked["score"].isna()).any():
+        values |= {LEFT_OUT: is_left_out, AT_LEAST: asked["score"].fillna(0), AT_MOST: asked["score"].fillna(1)}
+    return estimate_by_cell(asked[[*RUN, *SPLITS, *GROUPS]].join(pd.DataFrame(values).astype(float)))
+
+
+def _of_counted(scores: pd.DataFrame, shortcuts: pd.DataFrame | None, shared: Collection[str]) -> list[pd.DataFrame]:
     replies, dialogues, slices = measures(scores), _dialogue_scores(scores), slices_of(scores, shared)
     in_shared = pd.Series(SHARED, dialogues.index).where(dialogues["item_id"].isin(shared))
-    found = [
+    return [
         estimate_by_cell(replies, slices, SLICED),
         estimate_by_cell(replies, (), WHOLE),
         estimate_by_cell(dialogues, [in_shared]),
@@ -38,11 +54,8 @@ def compute_metrics(
         _mean_changes(_mode_changes(replies, "item_id", "accuracy"), slices),
         _mean_changes(_mode_changes(dialogues, "dialogue_id", "dialogue_accuracy")),
         _mean_changes(_noise_changes(replies, scores["clean_id"])),
-        _usage(scores),
         *([] if shortcuts is None else [_shortcut_margins(replies, shortcuts, slices)]),
     ]
-    metrics = pd.concat([table for table in found if len(table)])
-    return metrics.sort_values(KEYS)[[*KEYS, *FIGURES]].reset_index(drop=True)
 
 
 def slices_of(scores: pd.DataFrame, shared: Collection[str] = ()) -> Labels:
@@ -71,10 +84,18 @@ def _mean_changes(changes: pd.DataFrame, slices: Labels = ()) -> pd.DataFrame:
 
 
 def _shortcut_margins(replies: pd.DataFrame, shortcuts: pd.DataFrame, slices: Labels) -> pd.DataFrame:
-    """Estimates the lead in accuracy over each shortcut, and keeps the smallest value and interval ends per cell."""
-    theirs = shortcuts.reindex(replies["item_id"]).set_axis(replies.index)
-    leads = _mean_changes(replies.select_dtypes(exclude=float).join(theirs.rsub(replies["accuracy"], axis=0)), slices)
-    return leads.groupby([*CELL, "scoring"])[FIGURES].min().reset_index().assign(metric=MARGIN)
+    """Estimates the lead in accuracy over each shortcut, and keeps the smallest value and interval ends per cell.
+
+    The lower end is never above that of a perfect score, whose lead can vary more. A cell with one label has no lead.
+    """
+    theirs, keys = shortcuts.reindex(replies["item_id"]).set_axis(replies.index), replies.select_dtypes(exclude=float)
+    columns = [theirs.rsub(replies["accuracy"], axis=0), theirs.rsub(1).add_prefix("perfect_")]
+    found = _mean_changes(keys.join([*columns, replies[[f"due_{label}" for label in LABELS]]]), slices)
+    is_label, is_perfect = (found["metric"].str.startswith(prefix) for prefix in ("due_", "perfect_"))
+    leads = found[~is_label & ~is_perfect].groupby([*CELL, "scoring"])[FIGURES].min()
+    leads["low"] = found[~is_label].groupby([*CELL, "scoring"])["low"].min()
+    one_label = found[is_label & (found["value"] == 1)].set_index([*CELL, "scoring"]).index
+    return leads.drop(one_label).reset_index().assign(metric=MARGIN)
 
 
 def _dialogue_scores(scores: pd.DataFrame) -> pd.DataFrame:

@@ -53,7 +53,7 @@ async function showDetail(box, row) {
   }
   if (reply) {
     const answer = reply.answer ? reply.answer.join("\n") || "(the empty set)" : `(no answer: ${reply.status})`;
-    const known = { score: +reply.score.toFixed(3), confidence: reply.confidence, steps: reply.steps };
+    const known = { score: reply.score === null ? "left out" : +reply.score.toFixed(3), confidence: reply.confidence, steps: reply.steps };
     const figures = Object.entries(known).filter(([, value]) => value !== null);
     addText(box, `Read as (${figures.map((pair) => pair.join(" ")).join(", ")})`, answer, "answer");
     if (reply.proofNote) addText(box, "Its proof", reply.proofNote, "proof-note");

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
+from entailbench.core.reply import TOO_LONG, TRUNCATED
 from entailbench.english.phrases import some_of
 from entailbench.metrics.flags import SHORTCUT
 from entailbench.metrics.limits import LEAST_COVERAGE
 from entailbench.metrics.presentation import with_interval
-from entailbench.metrics.standard import MARGIN
+from entailbench.metrics.standard import AT_LEAST, AT_MOST, LEFT_OUT, MARGIN
 from entailbench.metrics.suite_metrics import SuiteMetrics, with_spaces
 from entailbench.report.differences import difference, is_significant, p_text, runs_of, tests_between
 from entailbench.results.tables import Row
 
+LEAST_CUT_OFF = 0.005
 _MODES = {"zero_shot": "zero-shot", "cot": "with chain of thought"}
 
 
@@ -48,6 +50,23 @@ def _reasoning(suite: SuiteMetrics, weak: Sequence[str]) -> Iterator[str]:
             )
 
 
+def _doubts(suite: SuiteMetrics, run: str) -> Iterator[str]:
+    """Yields sentences on the replies that were left out or cut off, and on how far they could move the accuracy."""
+    left_out, least, most = (suite.cell(run, metric=name) for name in (LEFT_OUT, AT_LEAST, AT_MOST))
+    if left_out:
+        yield (
+            f"{round(left_out.value * left_out.n):,} of {run}'s {left_out.n:,} replies are left out, as the server or "
+            f"the grader failed on one of their group. With them, its accuracy would be between {least} and {most}."
+        )
+    cut = sum(cell.value for status in (TRUNCATED, TOO_LONG) if (cell := suite.cell(run, metric=status)))
+    accuracy = suite.cell(run)
+    if accuracy and cut >= LEAST_CUT_OFF:
+        yield (
+            f"{cut:.1%} of {run}'s replies were cut off or did not fit, and score 0. Had they been right, its accuracy "
+            f"would be {accuracy.value + cut:.1%}."
+        )
+
+
 def findings(suite: SuiteMetrics, tests: Sequence[Row]) -> Iterator[str]:
     """Yields sentences on the best model, shortcuts, the largest gaps between settings and modes, and low coverage."""
     if not (ranked := suite.ranking()):
@@ -60,10 +79,13 @@ def findings(suite: SuiteMetrics, tests: Sequence[Row]) -> Iterator[str]:
     elif rivals:
         test = against[rivals[0]]
         text += f" It leads {rivals[0]} by {_gap_text(test, suite)}."
-    yield text
+    yield " ".join([text, *_doubts(suite, best)])
+    yield from (doubt for run in suite.contenders if run != best for doubt in _doubts(suite, run))
     yield from _unranked_models(suite, tests, best)
+    if not suite.cell(best, metric=MARGIN):
+        yield "Every question has the same answer, so no model can be shown to beat a guess."
     if weak := [run for run in suite.contenders if (own := suite.cell(run)) and SHORTCUT in own.flags]:
-        yield f"{some_of(weak)} {'are' if weak[1:] else 'is'} not shown to beat a shortcut, such as always saying yes."
+        yield f"{some_of(weak)} {'are' if weak[1:] else 'is'} not shown to beat the best shortcut or trained guesser."
     yield from _reasoning(suite, weak)
     for between in ("setting", "mode"):
         if found := [test for test in tests_between(tests, between, suite.contenders) if is_significant(test)]:

@@ -15,7 +15,7 @@ from entailbench.results.schemas import SHORTCUTS
 
 
 def best_shortcut(items: pd.DataFrame, shortcuts: pd.DataFrame) -> tuple[str, Cell]:
-    rows = items[["item_id", *GROUPS]].merge(shortcuts[["item_id", *SHORTCUTS]])
+    rows = items[["item_id", *GROUPS]].merge(shortcuts.drop(columns="suite", errors="ignore"))
     found = estimate_by_cell(rows.assign(suite=ALL, model=ALL, mode=ALL))
     best = found.iloc[int(found["value"].argmax())]
     flags = [SMALL] if is_small(best["n"], best["groups"]) else []

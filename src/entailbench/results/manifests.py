@@ -26,6 +26,9 @@ HASHED = [
 ]
 
 
+CARRIED_KEYS = ("asked_splits", "version", "license", "credit", "adaptive", "interval_width")
+
+
 class Manifest(BaseModel):
     format: int = FORMAT_VERSION
     name: str
@@ -36,6 +39,7 @@ class Manifest(BaseModel):
     splits: dict[str, int]
     has_levels: bool
     left_out: dict[str, list[str]]
+    keys: dict[str, Any] = {}  # The suite's values of CARRIED_KEYS, which are the defaults of a suite that imports it.
 
 
 def content_hash(rows: Iterable[Mapping[str, Any]]) -> str:

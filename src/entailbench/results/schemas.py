@@ -8,7 +8,8 @@ AUDIT = schema(
     suite=TEXT, check=TEXT, answer_type=TEXT, status=TEXT, count=INT, n=INT, finding=TEXT, detail=TEXTS, setting=TEXT
 )
 SHORTCUTS = ("always_true", "always_false", "lookup", "prior", "words")
-SHORTCUT_SCORES = schema(suite=TEXT, item_id=TEXT, **dict.fromkeys(SHORTCUTS, FLOAT))
+TRAINED = {name: f"trained_{name}" for name in ("roles", "paths", "words", "boosted")}  # The audit's guessers.
+SHORTCUT_SCORES = schema(suite=TEXT, item_id=TEXT, **dict.fromkeys([*SHORTCUTS, *TRAINED.values()], FLOAT))
 _RUN_KEY = schema(suite=TEXT, part=TEXT, model=TEXT, mode=TEXT)
 _REPLY_KEY = extended(_RUN_KEY, item_id=TEXT, repeat=INT)
 REPLIES = extended(

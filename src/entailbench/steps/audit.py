@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.parquet as pq
 
 from entailbench.audit.checks import audit_suite
 from entailbench.audit.finding import WARNING
@@ -26,13 +27,24 @@ def _with_contexts(paths: Sequence[Path]) -> Iterator[Item]:
     return (item for path in paths for item in read_items(path, _TEXTS))
 
 
+def _premises(paths: Sequence[Path]) -> set[str]:
+    with_roles = (path for path in paths if "role" in pq.read_schema(path).names)
+    return {
+        row["item_id"]
+        for path in with_roles
+        for row in tables.read(path, ["item_id", "role"])
+        if row["role"] == "premise"
+    }
+
+
 def audit(job: Job) -> None:
     rows, shortcuts = [], []
     for suite, listed in job["suites"].items():
         paths = list(map(Path, listed))
         names = [Name(**row) for path in paths for row in tables.read(path.with_name("names.parquet"))]
         parts = [list(read_items(path, _COLUMNS)) for path in paths]
-        findings, scores = audit_suite(parts, names, partial(_with_contexts, paths))
+        is_foreign = suite in job["with_foreign_gold"]
+        findings, scores = audit_suite(parts, names, partial(_with_contexts, paths), _premises(paths), is_foreign)
         rows += [{"suite": suite} | vars(finding) for finding in findings]
         shortcuts.append(scores.assign(suite=suite))
     for row in (row for row in rows if row["status"] == WARNING):

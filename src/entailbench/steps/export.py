@@ -5,15 +5,17 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
+from entailbench.core import runs
 from entailbench.core.errors import UserError
 from entailbench.core.item import DEV, PROMPT_COLUMNS, TEST, TRAIN
 from entailbench.export.files import write_export
 from entailbench.results import provenance, tables
-from entailbench.results.manifests import HASHED, MANIFEST, Manifest, canary_for, content_hash
+from entailbench.results.manifests import CARRIED_KEYS, HASHED, MANIFEST, Manifest, canary_for, content_hash
 from entailbench.results.parts import NAMES, prompts_beside, read_funnel
 from entailbench.results.tables import INT, TEXT, Row
 from entailbench.steps.job import Job
 
+LEAST_SECRET_SEED = 10**12
 _INNER = ("stratum", "form")  # Of no use outside the workflow.
 
 
@@ -63,9 +65,20 @@ def export_suite(job: Job) -> None:
         splits={split: sizes[split] for split in (TRAIN, DEV, TEST) if sizes[split]},
         has_levels=items[0]["level"] is not None,
         left_out=_left_out(paths),
+        keys={key: value for key, value in job["about"]["config"].items() if key in CARRIED_KEYS},
     )
     _write_data(paths, folder / "data", manifest)
     (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
-    about |= {"seed": job["seed"], "versions": provenance.versions(), "manifest": manifest}
+    is_public = job["about"]["config"]["publish_seed"]
+    if not is_public and job["about"]["config"]["kind"] == "generated" and abs(job["seed"]) < LEAST_SECRET_SEED:
+        runs.warn(
+            f"The export of {name} does not state its seed, but {job['seed']} is easy to guess, and with it anyone can "
+            "build the items again. For a held-out set, make `seed` a random number of 20 digits."
+        )
+    about |= {
+        "seed": job["seed"] if is_public else "not published",
+        "versions": provenance.versions(),
+        "manifest": manifest,
+    }
     about["audit"] = [row for row in job.rows("audit") if row["suite"] == name]
     write_export(folder, name, items, items[0]["prompt"], about)

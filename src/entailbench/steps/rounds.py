@@ -23,6 +23,7 @@ from entailbench.core.item import ALL, Item
 from entailbench.core.progress import log
 from entailbench.core.reply import FAILED, Reply
 from entailbench.metrics import ladders
+from entailbench.metrics.scores import read_counted
 from entailbench.results import schemas, tables
 from entailbench.results.tables import FLOAT, INT, TEXT
 from entailbench.steps.ask import history_of, session_of
@@ -34,7 +35,9 @@ from entailbench.steps.unfinished import go_on_after, write_replies
 P = TypeVar("P", bound=Provider[Any])
 ROUNDS = "rounds"
 STOPS = tables.schema(suite=TEXT, model=TEXT, mode=TEXT, slice=TEXT, stop=TEXT)
-BREAKING = tables.extended(STOPS, value=FLOAT, low=FLOAT, high=FLOAT, n=INT, cut_off=FLOAT, token_limit=INT)
+BREAKING = tables.extended(
+    STOPS, value=FLOAT, low=FLOAT, high=FLOAT, n=INT, cut_off=FLOAT, uncut=FLOAT, token_limit=INT
+)
 
 
 def _in_mode(provider: P, mode: str) -> P:
@@ -118,8 +121,8 @@ def most_still_asked(provider: Provider[Any], source: AskedItems, width: float, 
 
 def find_breaking_levels(job: Job) -> None:
     items = pd.concat([tables.read_frame(path, ladders.ITEM_FIELDS) for path in job.inputs("item_tables")])
-    scores = pd.concat([tables.read_frame(path, ladders.SCORE_FIELDS) for path in job.inputs("scores")])
-    found = pd.DataFrame(ladders.breaking_levels(items, scores), columns=[*schemas.METRICS.names, "cut_off"])
+    scores = pd.concat([read_counted(path, ladders.SCORE_FIELDS) for path in job.inputs("scores")])
+    found = pd.DataFrame(ladders.breaking_levels(items, scores), columns=[*schemas.METRICS.names, "cut_off", "uncut"])
     tables.write_table(job.output("metrics"), tables.from_frame(schemas.METRICS, found))
     stops = pd.DataFrame(job.rows("stops"), columns=STOPS.names)
     whole = found[found["setting"] == ALL].merge(stops, "left", STOPS.names[:-1])

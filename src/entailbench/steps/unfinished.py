@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from entailbench.core import runs
 from entailbench.core.errors import UserError
-from entailbench.core.reply import FAILED, UNANSWERED
+from entailbench.core.reply import FAILED, UNANSWERED, is_servers_fault
 from entailbench.english.phrases import counted
 from entailbench.results import tables
 from entailbench.steps.job import Job
@@ -46,9 +46,12 @@ def is_complete(replies: Iterable[Path]) -> bool:
 def _failures(model: str, suite: str, rows: list[tables.Row]) -> str:
     items = list(dict.fromkeys(row["item_id"] for row in rows))
     named = ", ".join(items[:MOST_NAMED]) + (f" and {len(items) - MOST_NAMED} more" if items[MOST_NAMED:] else "")
+    servers = sum(is_servers_fault(FAILED, row["error"]) for row in rows)
+    effects = [f"Left out with their groups, as the server's fault: {servers:,}."] if servers else []
+    effects += [f"Scored 0, as time-outs or tool calls: {len(rows) - servers:,}."] if len(rows) > servers else []
     return (
-        f"{model} has {counted(len(rows), 'failed request')} in {suite}: {named}. A failed request scores 0, and is "
-        f"tried again in the next run. The first failed with: {rows[0]['error']}"
+        f"{model} has {counted(len(rows), 'failed request')} in {suite}: {named}. {' '.join(effects)} Each is tried "
+        f"again in the next run. The first failed with: {rows[0]['error']}"
     )
 
 

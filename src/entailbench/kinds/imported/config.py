@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 
 from entailbench.core.item import ALL
 from entailbench.kinds.config import Suite
-from entailbench.results.manifests import MANIFEST, Manifest, read_manifest
-from entailbench.validation.sections import Count, Download, LocalFile, Several, Source, files_in, with_folders
+from entailbench.results.manifests import CARRIED_KEYS, MANIFEST, Manifest, read_manifest
+from entailbench.validation.sections import Amount, Count, Download, LocalFile, Several, Source, files_in, with_folders
 
 EXPORT = "entailbench"  # The format of what `snakemake export` writes.
 _SUFFIXES = {"chaosbench": (".jsonl", ".json"), "orbench": (".csv",), EXPORT: (".parquet", ".json")}
@@ -35,6 +35,11 @@ class Settings(Suite):
     ontology: Several[Source] | None = None
     """For `orbench`: the ontology against which the published answers are certified."""
 
+    adaptive: bool = False
+    """For an export with levels: each model is asked in rounds. By default it is as in the suite that was exported."""
+    interval_width: Amount = 1.0
+    """With `adaptive`: a skill's rounds end when the 95% interval of its breaking level spans this many levels."""
+
     source_keys = ("source", "ontology")
 
     @model_validator(mode="before")
@@ -51,7 +56,12 @@ class Settings(Suite):
         if self.splits:
             raise ValueError("has `splits`, but an imported suite keeps those that it came with; remove it")
         if self.format == EXPORT:
-            self.manifest()
+            manifest = self.manifest()
+            for key, value in ({"version": manifest.version} | manifest.keys).items():
+                if key in CARRIED_KEYS and key not in self.model_fields_set:
+                    object.__setattr__(self, key, value)
+        if self.adaptive and not self.has_levels:
+            raise ValueError("has `adaptive`, which needs the export of a generated suite; remove it")
         return self
 
     def manifest(self) -> Manifest:
@@ -67,6 +77,14 @@ class Settings(Suite):
     @property
     def has_levels(self) -> bool:
         return self.format == EXPORT and self.manifest().has_levels
+
+    @property
+    def adaptive_width(self) -> float | None:
+        return self.interval_width if self.adaptive else None
+
+    @property
+    def has_foreign_gold(self) -> bool:
+        return self.format != EXPORT
 
     @property
     def is_recorded(self) -> bool:

@@ -54,7 +54,9 @@ class Balance:
     def cost_of_pair(self, yes: Question, no: Question) -> int:
         """Sums the surpluses above one that the pair would add to, in the features that only one of the two has."""
         first, second = set(_features(yes)), set(_features(no))
-        surpluses = [self._yes_surplus[one] for one in first - second] + [-self._yes_surplus[one] for one in second - first]
+        surpluses = [self._yes_surplus[one] for one in first - second] + [
+            -self._yes_surplus[one] for one in second - first
+        ]
         return sum(max(0, surplus - 1) for surplus in surpluses)
 
     def add(self, question: Question, answer: bool, more_features: Iterable[Hashable] = ()) -> None:

@@ -11,7 +11,7 @@ from entailbench.kinds.hierarchy.review_tables import QUEUE, queue_rows, review_
 from entailbench.kinds.hierarchy.statements import Statements
 from entailbench.kinds.hierarchy.votes import SCORED, VOTED_ON, votes_of
 from entailbench.kinds.hierarchy.wording import Wording
-from entailbench.metrics.scores import ITEM_COLUMNS, score_replies
+from entailbench.metrics.scores import ITEM_COLUMNS, read_counted, score_replies
 from entailbench.results import schemas, tables
 from entailbench.results.edits import mark_as_written
 from entailbench.results.parts import AUXILIARY
@@ -25,7 +25,7 @@ from entailbench.wording.templates import Templates
 
 def remind(job: Job) -> None:
     """Writes the prompts that ask the held-out clusters again, with the facts that the model got wrong."""
-    votes = votes_of(tables.read_frame(job.input("item_table"), VOTED_ON), tables.read_frame(job.input("scores")))
+    votes = votes_of(tables.read_frame(job.input("item_table"), VOTED_ON), read_counted(job.input("scores")))
     votes = votes[(votes["mode"] == job["mode"]) & (votes["repeat"] == 0)]
     wording = Wording(load_hierarchy(job), Templates(job.input("wording")), (), job.suite(Settings).label_only)
     prompts = reminder_prompts(wording, votes, job["seed"])
@@ -35,9 +35,11 @@ def remind(job: Job) -> None:
 def diagnose(job: Job) -> None:
     tops, paths = job["tops"], dict(zip(job["tops"], job.inputs("item_tables"), strict=True))
     items = {suite: tables.read_frame(path, VOTED_ON) for suite, path in paths.items()}
-    scores = pd.concat([tables.read_frame(path, SCORED) for path in job.inputs("scores")])
+    scores = pd.concat([read_counted(path, SCORED) for path in job.inputs("scores")])
     reminded = (
-        score_replies(tables.read_table(paths[replies["suite"][0].as_py()], ITEM_COLUMNS), [replies]).to_pandas()
+        score_replies(tables.read_table(paths[replies["suite"][0].as_py()], ITEM_COLUMNS), [replies])
+        .to_pandas()
+        .dropna(subset="score")
         for replies in (tables.read_table(path) for path in job.inputs("reminded") if is_complete([path]))
         if len(replies)
     )

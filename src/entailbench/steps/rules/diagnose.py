@@ -11,7 +11,7 @@ from entailbench.steps.job import Job
 def find_conflicts(job: Job) -> None:
     found, scores, suspects = Diagnosis(), job.rows("scores", SCORE_FIELDS), list[tables.Row]()
     for suite, items, sources in zip(job["suites"], job.inputs("item_tables"), job.inputs("sources"), strict=True):
-        own = [row for row in scores if row["suite"] == suite]
+        own = [row for row in scores if row["suite"] == suite and row["score"] is not None]
         if "rule_ids" in tables.layout_of(items).names:
             suspects += blame.suspects(tables.read(items, blame.ITEM_FIELDS), own)
         else:

@@ -13,6 +13,7 @@ from entailbench.asking.providers.openai.config import OpenAI
 from entailbench.asking.providers.openai.keys import without_key
 from entailbench.asking.providers.openai.responses import FatalFault, Response, TransientFault
 from entailbench.core import retries
+from entailbench.core.reply import TIMED_OUT
 
 T = TypeVar("T")
 IDLE_SECONDS = 4  # Many servers close a connection after 5 idle seconds, and a request that meets that may be billed.
@@ -82,7 +83,7 @@ class Connection:
             cause = without_key(self._key, f"the connection failed: {_without_url(error)}")
             raise TransientFault(cause, reached=not isinstance(error, _NEVER_CONNECTED)) from None
         except TimeoutError:
-            raise TransientFault(f"no reply within `timeout_seconds`, {self._model.timeout_seconds:g}") from None
+            raise TransientFault(f"{TIMED_OUT}, {self._model.timeout_seconds:g}") from None
         if 200 <= response.status < 300:
             return Response(200, text)
         return Response(response.status, text, retries.retry_after(response.headers.get("retry-after")))

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from entailbench.core.reply import FAILED, FILTERED, OK, REFUSED, TOO_LONG, TRUNCATED, Reply
+from entailbench.core.reply import CALLED_A_TOOL, FAILED, FILTERED, OK, REFUSED, TOO_LONG, TRUNCATED, Reply
 
 NO_CREDIT, PASSING, SETTINGS = "no credit", "passing", "settings"
 _BAD_REQUEST, _ANY = (400, 422), range(1000)
@@ -145,7 +145,7 @@ def _completion_reply(document: dict[str, Any]) -> Reply:
         message = {}
     text, refusal = _content_text(message.get("content")), _content_text(message.get("refusal"))
     if not (text or refusal) and status == OK and (message.get("tool_calls") or message.get("function_call")):
-        raise PromptFault("the model called a tool, and gave no answer.")
+        raise PromptFault(f"{CALLED_A_TOOL}, and gave no answer.")
     if not (text or refusal or finish in ("stop", *_FINISHES)):
         raise TransientFault("the response is empty and unfinished")
     usage = document.get("usage")
