@@ -85,7 +85,7 @@ def _snakemake(arguments: Sequence[str]) -> int:
         interrupted.set()
     except SystemExit as ending:
         code = ending.code if isinstance(ending.code, int) else int(bool(ending.code))
-    return INTERRUPTED if interrupted.is_set() else code
+    return INTERRUPTED if interrupted.is_set() else code or int(runs.is_unfinished())
 
 
 def _failure(text: str) -> str:
@@ -111,7 +111,12 @@ def run(arguments: Sequence[str]) -> int:
     if code == INTERRUPTED:
         print("\nStopped. Every reply so far is kept, and the same command goes on from here.", file=sys.stderr)
     elif not runs.jobs_due():
-        print(log.read_text(encoding="utf-8", errors="replace"), end="", file=sys.stderr)
+        text = log.read_text(encoding="utf-8", errors="replace")
+        print(
+            f"Error: {runs.BUSY}\n" if runs.is_folder_busy() and "LockException" in text else text,
+            end="",
+            file=sys.stderr,
+        )
         log.unlink()
         with suppress(OSError):  # Only empty folders are removed.
             log.parent.rmdir()

@@ -21,6 +21,7 @@ from entailbench.core.progress import log
 
 RUN_VARIABLE, QUIET_VARIABLE = "ENTAILBENCH_RUN", "ENTAILBENCH_QUIET"
 SECONDS_BETWEEN_CHECKS = 0.2
+BUSY = "Another run is at work in this folder, and no two can write the same files. Wait for it to end, or stop it."
 
 
 def _is_on_this_host(run: Path) -> bool:
@@ -56,6 +57,9 @@ def begin_run(state: Path, unlocking: bool = False) -> None:
     locks = list((state / "locks").glob("*"))  # Listed first: a run registers before it takes a lock.
     others = [other for other in runs.glob("[!.]*") if other != run]
     dead = [other for other in others if not _is_alive(other) or (unlocking and not _is_on_this_host(other))]
+    if locks and dead != others:
+        _note("busy", "")
+        print(BUSY, file=sys.stderr)
     if dead and dead == others:
         for lock in locks:
             lock.unlink(missing_ok=True)
@@ -71,9 +75,9 @@ def end_run() -> None:
         Path(run, "owner").unlink(missing_ok=True)
 
 
-def other_live_runs(state: Path) -> list[Path]:
-    runs = (state.resolve() / "entailbench").glob("[!.]*")
-    return [run for run in runs if str(run) != os.environ.get(RUN_VARIABLE) and _is_alive(run)]
+def is_folder_busy() -> bool:
+    """Says whether another run was alive, and held Snakemake's locks, when this one began."""
+    return bool(_notes("busy"))
 
 
 def end_with_run() -> None:

@@ -1,6 +1,9 @@
 """Builds the one part of a rules suite whose source is a policy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import networkx
 
 from entailbench.core.errors import NoItems, UserError
 from entailbench.core.funnel import Funnel
@@ -48,12 +51,12 @@ def build_part(
     asked = [(case, group.outcome) for group, _ in groups for case in group.cases]
     exposed = iter(exposed_by(policy, [(case.whole, outcome) for case, outcome in asked]))
     writers = {split: PolicyWriter(policy, text, name, suite, seed, split, templates) for split in splits.names}
-    items: list[PolicyItem] = []
+    items, matches = list[PolicyItem](), _matches([group for group, _ in groups])
     for group, split in groups:
         own = [next(exposed) for _ in group.cases]
-        items += writers[split].items(
-            group, [[] if case.gold is None else found for case, found in zip(group.cases, own, strict=True)]
-        )
+        own = [[] if case.gold is None else found for case, found in zip(group.cases, own, strict=True)]
+        match = f"{name}/{ALL}/{matches[group.key]}"
+        items += (replace(item, concept_id=match, match_id=match) for item in writers[split].items(group, own))
     settings = suite.settings_for(is_policy=True)
     items = sorted(splits.counted(items, counts), key=lambda item: settings.index(item.setting))
     counts.count("conditions, exceptions and thresholds that decide some question", len(sampler.covered))
@@ -69,6 +72,16 @@ def build_part(
     return Part(
         ALL, items, dict.fromkeys(one for writer in writers.values() for one in writer.names()), counts, PolicyItem
     )
+
+
+def _matches(groups: Sequence[Group]) -> dict[str, str]:
+    """Maps each group's key to one that is shared by the groups which ask the same question, as a table's rows do.
+
+    Those are not independent in the intervals, and a guesser must not be tested on one if it was trained on another.
+    """
+    graph = networkx.Graph((group.key, (group.outcome, repr(asked.case))) for group in groups for asked in group.cases)
+    components = ([node for node in own if isinstance(node, str)] for own in networkx.connected_components(graph))
+    return {key: first for keys in components for first in [min(keys)] for key in keys}
 
 
 def _by_split(groups: Iterator[Group], splits: Splits) -> Iterator[tuple[Group, str | None]]:
