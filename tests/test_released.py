@@ -68,23 +68,42 @@ def test_every_rule_keeps_its_name():
     assert set(RULES.split()) <= set(re.findall(r"^(?:use rule \w+ as|rule) (\w+)", rules, re.M))
 
 
-@pytest.mark.slow
-def test_a_released_project_runs_with_no_new_call_and_gives_the_same_scores(project):
-    """None of its servers exists any more. Its Snakefile starts as the one that `init` wrote."""
+def snakemake(project, config, *arguments):
+    """None of the project's servers exists any more. Its Snakefile starts as the one that `init` wrote."""
     shutil.copy(KINSHIP, project)
+    (project / "now.yaml").write_text(yaml.safe_dump(config))
     (project / "Snakefile").write_text(
         'from entailbench.project import BUNDLED\ninclude: BUNDLED / "workflow" / "Snakefile"\n'
     )
     stored = {path: path.read_bytes() for path in project.glob("store/**/*.jsonl")}
-    run = [sys.executable, "-m", "snakemake", "--cores", "2", "--forceall", "results/metrics.parquet"]
-    done = subprocess.run([*run, "--configfile", "config.yaml"], cwd=project, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr[-4000:]
+    run = [sys.executable, "-m", "snakemake", "--cores", "2", "--forceall", "results/metrics.parquet", *arguments]
+    done = subprocess.run([*run, "--configfile", "now.yaml"], cwd=project, capture_output=True, text=True)
     assert stored == {path: path.read_bytes() for path in project.glob("store/**/*.jsonl")}
+    return done
+
+
+@pytest.mark.slow
+def test_a_released_suite_whose_prompts_stand_runs_with_no_new_call_and_gives_the_same_scores(project):
+    suites = {"tools": CONFIG["suites"]["tools"] | {"negatives": "random"}}  # The upgrade step of CHANGELOG.md.
+    done = snakemake(project, CONFIG | {"suites": suites})
+    assert done.returncode == 0, done.stderr[-4000:]
     for name in ("scores", "metrics", "comparisons"):
         now, before = (pd.read_parquet(folder / f"results/{name}.parquet") for folder in (project, RELEASED))
-        if name == "metrics":  # It may have rows for slices and metrics that the release lacked.
+        before = before[before.suite == "tools"].reset_index(drop=True)
+        if name == "metrics":  # It may have new rows. The lead over the shortcuts is now measured against more of them.
+            before = before[before.metric != "shortcut_margin"].drop(columns="flags").reset_index(drop=True)
             now = now.merge(before[KEYS])
         pd.testing.assert_frame_equal(now[before.columns], before)
+
+
+@pytest.mark.slow
+def test_a_released_project_whose_prompts_changed_stops_before_it_pays(project):
+    for suite, part in [("kin", "1hop"), ("shapes", "all")]:
+        ask_again(project, suite, part)  # This notes what was asked, as every run does.
+    done = snakemake(project, CONFIG, "--keep-going")
+    assert done.returncode and "Traceback" not in done.stderr
+    for suite in ("kin", "shapes"):
+        assert re.search(rf"prompts of {suite}, and \d+ of them would be asked again, because the prompts", done.stderr)
 
 
 def test_released_items_can_be_scored_and_released_scores_aggregated(project, monkeypatch):

@@ -70,9 +70,11 @@ def test_fewer_repeats_of_more_questions_need_no_consent(run):
     assert [run(PRICED | {"repeats": 3}, sample=20), run(sample=60)] == [60, 40]
 
 
-def test_a_model_with_no_price_only_warns(run, caplog):
-    assert run({}) == run(HOT) == 40
-    assert "would be asked again" in caplog.text
+def test_a_model_with_no_price_needs_consent_too(run, server):
+    assert run({}) == 40
+    with pytest.raises(UserError, match="ask_again=true"):
+        run(HOT)
+    assert len(server.requests) == 40 and run(HOT, ask_again=True) == 40
 
 
 @pytest.mark.parametrize("suffixes", [["jsonl"], ["jsonl", "index"]])

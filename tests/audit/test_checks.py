@@ -27,7 +27,7 @@ def sound():
 
 def warnings(rows, names):
     items = list(map(partial_item, rows))
-    findings, _ = audit_suite([items], [Name(**name) for name in names], lambda: items)
+    findings, _ = audit_suite([items], [Name(**name) for name in names], lambda: items, has_foreign_gold=True)
     assert len(findings) == 8 and "not checked" not in {finding.status for finding in findings}
     return {finding.check: finding.count for finding in findings if finding.status == "warning"}
 
@@ -68,3 +68,15 @@ def test_lopsided_labels_are_found():
     items, names = sound()
     kept = [item for n, item in enumerate(items) if item["gold"] == ["true"] or n < 100]
     assert warnings(kept, names).keys() == {"label_balance", "shortcut_baselines"}
+
+
+def test_a_shared_concept_excuses_no_repeated_prompt():
+    items, names = sound()
+    items = [item | {"concept_id": "c"} for item in items]
+    items[2] |= {"question": "Is it 3?"}
+    assert warnings(items, names) == {"duplicates": 1}
+
+
+def test_gold_with_no_second_source_gets_no_check_that_could_only_pass():
+    items = list(map(partial_item, sound()[0]))
+    assert "wrong_gold" not in {finding.check for finding in audit_suite([items], [], lambda: items)[0]}

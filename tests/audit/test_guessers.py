@@ -13,7 +13,7 @@ from entailbench.core.item import partial_item
 
 
 def findings(items, names=()):
-    return {(one.setting, one.answer_type): one for one in trained_guessers(items, list(names), items)}
+    return {(one.setting, one.answer_type): one for one in trained_guessers(items, list(names), items, {})}
 
 
 def best_score(finding):

@@ -53,7 +53,10 @@ def test_check_names_every_fault_at_once_and_makes_no_request(tmp_path, server):
     before = set(tmp_path.iterdir())
     output = entailbench("check", "--configfile", "c.yaml", cwd=tmp_path, fails=True, SET_KEY="sk-secret")
     lines = ["ok    Java: openjdk", "ok    suites.good: ", "ok    models.free", "ok    suites.far: not checked"]
-    lines += ["FAULT suites.clash: The ontology is inconsistent", "FAULT suites.table: bad.csv has no header row"]
+    lines += [
+        "FAULT suites.clash: The ontology is inconsistent",
+        "FAULT suites.table: bad.csv does not seem to be a taxonomy",
+    ]
     lines += ["FAULT models.keyless: UNSET_KEY holds no usable key", "FAULT models.priceless: has no `price`"]
     assert [line for line in lines if line not in output] == [] and output.count("FAULT") == 4
     assert "secret" not in output and not server.requests and set(tmp_path.iterdir()) == before

@@ -17,7 +17,9 @@ def inputs():
     }
     frames["few"] = frames["few"][:20]
     frames["mute"].loc[170:, "status"] = "refused"
-    guessed = frames["base"].assign(**dict.fromkeys(schemas.SHORTCUTS, 0.0) | {"prior": frames["base"].score})
+    guessed = frames["base"].assign(
+        **dict.fromkeys(schemas.SHORTCUT_SCORES.names[2:], 0.0) | {"prior": frames["base"].score}
+    )
     scores = tables.from_frame(schemas.SCORES, pd.concat(frames.values()))
     return [scores], guessed[schemas.SHORTCUT_SCORES.names], [], ["base"]
 

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 
 _TAG = r"(?:\w{1,12}:)?(?:think(?:ing)?|thought)"
 _THINKING_ENDS = re.compile(
-    rf"</{_TAG}>|\[/{_TAG}\]|\u25c1/think\u25b7|<\|end_of_thought\|>|assistantfinal|<\|channel\|>final<\|message\|>",
+    rf"</{_TAG}>|\[/{_TAG}\]|\u25c1/think\u25b7|<\|end_of_thought\|>|assistantfinal|<\|channel\|>final<\|message\|>"
+    r"|<channel\|>",
     re.I,
 )
 _THINKING_STARTS = re.compile(
-    rf"<{_TAG}>|\[{_TAG}\]|\u25c1think\u25b7|<\|begin_of_thought\|>|<\|channel\|>analysis|\A(?-i:analysis(?=[A-Z]))",
+    rf"<{_TAG}>|\[{_TAG}\]|\u25c1think\u25b7|<\|begin_of_thought\|>|<\|channel\|>analysis|\A(?-i:analysis(?=[A-Z]))"
+    r"|<\|channel>thought",
     re.I,
 )
 _TURN_ENDS = re.compile(
@@ -48,7 +50,7 @@ _REWRITES = [
         ("|", rf"^ ?\| ?\**({_KEYS})\**:?\** ?\|(?! ?\**(?:{_KEYS}))([^|\n]*)\| ?$", r"\1: \2"),
     ]
 ]
-MOST_OBJECTS, LONGEST_OBJECT = 1000, 100_000
+MOST_OBJECTS, LONGEST_OBJECT, DEEPEST = 1000, 100_000, 5
 
 
 def without_thinking(reply: str) -> str:
@@ -103,7 +105,12 @@ def _objects_as_lines(text: str) -> Iterator[str]:
     yield text[done:]
 
 
-def _as_text(value: object) -> str:
+def _as_text(value: object, depth: int = 0) -> str:
+    if depth > DEEPEST:
+        return CODE
     if isinstance(value, dict):
-        return _as_text(next((value[key] for key in ("label", "value", "name") if key in value), CODE))
-    return "[" + ", ".join(map(_as_text, value)) + "]" if isinstance(value, list) else str(value)
+        return _as_text(next((value[key] for key in ("label", "value", "name") if key in value), CODE), depth + 1)
+    if isinstance(value, list):
+        parts = [_as_text(one, depth + 1) for one in value]
+        return CODE if CODE in parts else f"[{', '.join(parts)}]"
+    return str(value)

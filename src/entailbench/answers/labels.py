@@ -25,6 +25,7 @@ _HEDGE = re.compile(
     + r"(?! (?!if\b|otherwise\b)\w)|\W{0,4}(?:or|(?:only )?if|unless)\b",
     re.I,
 )
+_CONDITION = re.compile(r"\W{0,4}(?:assuming|supposing|provided|providing|(?:as|so) long as|on condition)\b", re.I)
 _STRESSED = re.compile(r"\b(?:TRUE|FALSE|UNKNOWN|YES|NO)\b|(?<=[Ss]o )(?:yes|no)(?=\W{0,9}$)")
 LONGEST_LABELLED = 400
 
@@ -56,6 +57,8 @@ class Label(AnswerType):
 
 def is_hedged(rest: str, label: str) -> bool:
     """Says whether the text after a label takes it back, as ", or maybe no" and ", if it is bounded" do."""
+    if _CONDITION.match(rest) and {LABEL_BY_WORD[word] for word in re.findall(rf"\b{_WORD}", rest.lower())} - {label}:
+        return True
     found = _HEDGE.match(rest)
     return bool(found and LABEL_BY_WORD.get((found[1] or "").lower()) != label)
 

@@ -12,6 +12,7 @@ from entailbench.core.item import SET
 from entailbench.english.spelling import normal_form
 
 LONGEST_UNKNOWN_NAME = 8  # In words. Anything longer that is no option is taken for prose.
+SHORTEST_REMARK = 4  # In words.
 LONGEST_ENTRY = 4000
 MOST_STOPS = 100  # Only so many full stops are tested for being the end of the list.
 _ENTRY = re.compile(r"(?:<[^<>\s]{0,400}>|\([^()\n]{0,400}\)|[^,;|\n])+")
@@ -19,6 +20,10 @@ _REASON = re.compile(r"\W{0,3}(?:because|since|as(?! well)|by|via|according|base
 _REMARK = re.compile(r"(?::| [-\u2013\u2014\u2192]| ->) ")
 _DENIAL = re.compile(r"\W{0,3}(?:no\b(?! \w)|false\b|(?:does |is )?not\b|doesn't|isn't|excluded|unknown)", re.I)
 _DOUBT = re.compile(r"\b(?:maybe|possibly|perhaps|probably|unsure|uncertain|or)\b|\?(?!\w)", re.I)
+_RULED_OUT = re.compile(
+    r"(?:exclu|ruled out|rejected|eliminated|not |non-|the (?:others|rest)|others)[\w ]{0,40}:", re.I
+)
+_NUMBERING = re.compile(r" (?=\d{1,3}[.)] )")
 _NONE = re.compile(
     r"(there (is|are) )?no (such )?(individual|class|answer|result|name|match|member|entit)\w{0,3}"
     r"( found| exists?| follows?)?|(∅|none)( \(.*\)| of \w+( \w+)?| found| follows?)?"
@@ -72,6 +77,7 @@ def _list_in(text: str, options: Options) -> str:
     """Returns the list that starts the text, without words that lead in to it, its brackets, or a sentence after it."""
     if (lead_in := re.match(r"\s*([A-Za-z' ]{1,80}):(?=\s)", text)) and not options.covers(lead_in[1]):
         text = text[lead_in.end() :]
+    text = re.sub(r"\A\s*1[.)] .*", lambda line: _NUMBERING.sub("\n", line[0].strip()), text)  # "1. Ann 2. Bob".
     value = "\n".join(_list_lines(text, options))
     for stop in islice(re.finditer(r"\. (?=[A-Z])", value), MOST_STOPS):
         if options.covers(re.split(r"[,;\n]", value[max(0, stop.start() - 200) : stop.start()])[-1]):
@@ -90,10 +96,19 @@ def _list_lines(text: str, options: Options) -> Iterator[str]:
         is_bullet = bool(BULLET.match(line) and BULLET.match(previous or ""))
         if not re.search(r"\w|[\ue001∅]", line):
             is_block = is_block and bool(line) and previous is None
+        elif previous and _ends_list(line, options):
+            return
         elif previous is None or previous.endswith(",") or is_block or is_bullet or all(known):
             yield (previous := line)
         else:
             return
+
+
+def _ends_list(line: str, options: Options) -> bool:
+    """Says whether the line heads those that were ruled out, or is a sentence that names no option."""
+    is_sentence = line.endswith(".") and len(line.split()) >= SHORTEST_REMARK and not BULLET.match(line)
+    has_option = any(known for entry in re.split("[,;]", line[:LONGEST_ENTRY]) for _, known in options.resolve(entry))
+    return not options.covers(line[:LONGEST_ENTRY]) and bool(_RULED_OUT.match(line) or (is_sentence and not has_option))
 
 
 def _entries(line: str, options: Options) -> Iterator[str]:

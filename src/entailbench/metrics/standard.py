@@ -95,7 +95,7 @@ def _shortcut_margins(replies: pd.DataFrame, shortcuts: pd.DataFrame, slices: La
     leads = found[~is_label & ~is_perfect].groupby([*CELL, "scoring"])[FIGURES].min()
     leads["low"] = found[~is_label].groupby([*CELL, "scoring"])["low"].min()
     one_label = found[is_label & (found["value"] == 1)].set_index([*CELL, "scoring"]).index
-    return leads.drop(one_label).reset_index().assign(metric=MARGIN)
+    return leads[~leads.index.isin(one_label)].reset_index().assign(metric=MARGIN)
 
 
 def _dialogue_scores(scores: pd.DataFrame) -> pd.DataFrame:

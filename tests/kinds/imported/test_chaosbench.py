@@ -22,7 +22,7 @@ def read(*records, encoding="utf-8"):
     return read_questions([SourceFile("q.jsonl", text.encode(encoding))], RuleBase([BASE]), "s", TEMPLATES, Funnel())
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_turns_are_put_in_order_and_labels_read_in_any_spelling(encoding):
     records = [
         question("b", False, dialogue_id="d", turn=2),

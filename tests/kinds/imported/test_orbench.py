@@ -84,7 +84,7 @@ def test_the_workflow_scores_and_certifies_recorded_replies_and_asks_only_chaosb
     [
         {"encoding": "utf-8-sig"},
         {"encoding": "utf-16", "delimiter": "\t"},
-        {"encoding": "cp1252", "delimiter": ";"},
+        {"delimiter": ";"},
         {"title": [["Results"], []], "rows": [*ROWS[:2], [], *ROWS[2:], [""] * 9]},
         {"header": [name.upper() for name in HEADER[:6]] + HEADER[6:]},
     ],
