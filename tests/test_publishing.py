@@ -20,6 +20,7 @@ from support.server import by_prompt, completion
 import entailbench
 from entailbench.audit.splits import split_overlap
 from entailbench.cli.main import main
+from entailbench.config.check import check_config
 from entailbench.export.licenses import hub_license
 from entailbench.kinds.rules.question import Form
 
@@ -158,6 +159,34 @@ def test_the_workflow_runs_an_ontologys_export_without_its_source(server, tmp_pa
     again = check_export(published, folder, "s", Project)
     assert again.metric("oracle", "proof_valid").value == 1 > again.metric("m", "proof_valid").value
     assert again.metric("m", "unproved_label").value > 0
+
+
+def test_an_import_asks_what_its_suite_asked_and_keeps_its_version(server, tmp_path):
+    suite = LADDER | {"asked_splits": "test", "version": "2.1", "adaptive": True, "interval_width": 0.5}
+    folder = InProcess(tmp_path, suites={"s": suite}, models=MODELS).run().export("s")
+    imported = {"kind": "imported", "format": "entailbench", "source": str(folder)}
+    settings = check_config({"suites": {"s": imported}}, "c.yaml", has_models=False).suites["s"]
+    assert (settings.version, settings.adaptive_width) == ("2.1", 0.5)
+    models = {"m": server.entry()}
+    InProcess(tmp_path / "again", suites={"s": imported | {"adaptive": False}}, models=models).run()
+    assert {body["messages"][0]["content"] for body in server.requests} == set(
+        pd.read_parquet(folder / "data/test.parquet").prompt
+    )
+
+
+@pytest.mark.parametrize("is_chosen", [False, True])
+def test_an_export_holds_its_seed_only_by_choice(tmp_path, is_chosen):
+    seed, suite = 918273645546372819, LADDER | ({"publish_seed": True} if is_chosen else {})
+    folder = InProcess(tmp_path, suites={"s": suite}, models=MODELS, seed=seed).run().export("s")
+    assert any(str(seed).encode() in path.read_bytes() for path in folder.rglob("*.*")) == is_chosen
+
+
+@pytest.mark.slow
+def test_an_export_follows_its_suite(tmp_path):
+    suite = {"kind": "generated", "skills": "chain", "levels": 1, "settings": "natural"}
+    Project(tmp_path, suites={"s": suite | {"sample": 8}}, models={"o": baseline("oracle")}).run("export")
+    Project(tmp_path, suites={"s": suite | {"sample": 12}}, models={"o": baseline("oracle")}).run()
+    assert len(pd.read_parquet(tmp_path / "results/export/s/data/test.parquet")) == 12
 
 
 def test_repeats_give_pass_at_k_majority_and_agreement(server, tmp_path):

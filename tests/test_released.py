@@ -93,14 +93,15 @@ def test_a_released_suite_whose_prompts_stand_runs_with_no_new_call_and_gives_th
         if name == "metrics":  # It may have new rows. The lead over the shortcuts is now measured against more of them.
             before = before[before.metric != "shortcut_margin"].drop(columns="flags").reset_index(drop=True)
             now = now.merge(before[KEYS])
-        pd.testing.assert_frame_equal(now[before.columns], before)
+        pd.testing.assert_frame_equal(now[before.columns].astype(before.dtypes), before)
 
 
 @pytest.mark.slow
 def test_a_released_project_whose_prompts_changed_stops_before_it_pays(project):
     for suite, part in [("kin", "1hop"), ("shapes", "all")]:
         ask_again(project, suite, part)  # This notes what was asked, as every run does.
-    done = snakemake(project, CONFIG, "--keep-going")
+    suites = {name: CONFIG["suites"][name] for name in ("kin", "shapes")}
+    done = snakemake(project, CONFIG | {"suites": suites}, "--keep-going")
     assert done.returncode and "Traceback" not in done.stderr
     for suite in ("kin", "shapes"):
         assert re.search(rf"prompts of {suite}, and \d+ of them would be asked again, because the prompts", done.stderr)

@@ -4,7 +4,9 @@ import time
 from collections import Counter
 
 import pytest
+import yaml
 from support.batch_server import BatchApi
+from support.in_process import InProcess
 from support.server import completion
 from support.shards import Part
 
@@ -146,3 +148,25 @@ def test_an_open_batch_may_hold_requests_that_are_no_longer_asked(server, tmp_pa
         Part(tmp_path, 20).ask(server.entry(batch=True, retries=0))
     server.route = api.route
     assert len(Part(tmp_path, 10).ask(server.entry(batch=True))) == 10 and len(api.batches) == 1
+
+
+def test_many_failures_stop_a_policy_whose_questions_all_read_alike(server, tmp_path):
+    policy = {
+        "predicates": {name: f"is {name}" for name in ("boxed", "paid", "new", "small", "local", "returnable")},
+        "outcomes": ["returnable"],
+        "rules": [{"if": given, "then": "returnable"} for given in (["boxed", "paid"], ["new", "small", "local"])],
+    }
+    (tmp_path / "p.yaml").write_text(yaml.safe_dump(policy))
+    server.respond = lambda body: FAULTS["422"]() if len(server.requests) > 1 else completion()
+    suites = {"s": {"kind": "rules", "source": "p.yaml"}}
+    with pytest.raises(UserError, match="too many to go on"):
+        InProcess(tmp_path, suites=suites, models={"m": server.entry(concurrency=1)}).run()
+    assert len(server.requests) < 10
+
+
+def test_a_store_that_cannot_be_written_is_named_before_any_call(server, tmp_path):
+    (tmp_path / "store").mkdir()
+    (tmp_path / "store/replies").touch()  # Permissions would not stop root.
+    with pytest.raises(UserError, match="could not be written"):
+        Part(tmp_path, 3).ask(server.entry())
+    assert not server.requests

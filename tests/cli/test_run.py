@@ -78,6 +78,32 @@ def test_ctrl_c_stops_the_run_and_is_no_failure(run, server, tmp_path):
     assert process.returncode == 130 and "Stopped. Every reply" in output and "Error" not in output
 
 
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_to_the_process_alone_stops_the_spending_and_a_second_run_is_refused(run, server, tmp_path, number):
+    run("--dry-run", m=server.entry(concurrency=1))
+    asked, go_on = threading.Event(), threading.Event()
+    server.respond = lambda body: asked.set() or (go_on.wait(60) and completion())
+    command = [sys.executable, "-m", "entailbench", "run"]
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
+        assert asked.wait(120)
+        second = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        process.send_signal(number)
+        output = process.communicate(timeout=50)[1]
+    go_on.set()
+    time.sleep(2)  # A job that had outlived the run would now send the rest.
+    assert second.returncode == 1 and "Another run is at work in this folder" in second.stderr
+    assert process.returncode and "Stopped. Every reply" in output and len(server.requests) == 1
+
+
+def test_without_hooks_a_failed_model_fails_the_run_and_is_asked_again(run, server):
+    server.respond = lambda body: (401, {"error": "no"})
+    code, output = run("--no-hooks", m=server.entry())
+    assert code == 1 and "HTTP 401" in output
+    server.respond, before = lambda body: completion(), len(server.requests)
+    assert run("--no-hooks", m=server.entry())[0] == 0 and len(server.requests) == before + 24
+
+
 def test_a_run_that_starts_no_job_shows_all_and_leaves_nothing(run, tmp_path):
     code, output = run(m=baseline("oracle") | {"suites": ["ladders"]})
     assert code == 1 and "models.m.suites names ladders, which is not in suites; did you mean ladder?" in output

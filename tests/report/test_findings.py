@@ -26,7 +26,7 @@ def model(name, right, asked=ALL, **more):
 
 def reported(*frames):
     scores, items = pd.concat(frames), model("", 5)
-    shortcuts = items.assign(**dict.fromkeys(schemas.SHORTCUTS, items.score))
+    shortcuts = items.assign(**dict.fromkeys(schemas.SHORTCUT_SCORES.names[2:], items.score))
     guessed = shortcuts[schemas.SHORTCUT_SCORES.names]
     metrics, tests = aggregate_scores([tables.from_frame(schemas.SCORES, scores)], guessed, [], [])
     suite = SuiteMetrics("s", metrics, [], items, scores)
@@ -89,3 +89,13 @@ def test_a_fall_with_depth_is_told_only_if_the_intervals_show_it():
     depth = np.arange(len(steady)) // 100 + 1
     text = reported(steady.assign(depth=depth), falling.assign(depth=depth, score=falling.score * (depth == 1)))[0]
     assert "falling falls off at proofs of depth 2, where it scores 0.0%" in text and "steady falls" not in text
+
+
+def test_the_findings_say_how_far_lost_and_cut_off_replies_could_move_a_figure():
+    lost, cut = model("lost", 9), model("cut", 7)
+    lost.loc[lost.index < 20, ["score", "status"]] = [None, "failed"]
+    cut.loc[(cut.score == 0) & (cut.index < 100), "status"] = "truncated"
+    text = reported(lost, cut)[0]
+    assert "20 of lost's 200 replies are left out" in text and "between 81.0% and 91.0%" in text
+    assert "15.0% of cut's replies were cut off" in text and "its accuracy would be 85.0%" in text
+    assert "cut off" not in reported(model("whole", 7))[0]

@@ -88,7 +88,7 @@ def test_a_larger_sample_keeps_the_items_and_the_entailments_and_another_seed_do
 def test_the_page_opens_with_findings_and_a_leaderboard_on_shared_items(run):
     with opened(run.folder / "results/report.html") as page:
         assert page.locator("h2").all_inner_texts()[:3] == ["Findings", "Leaderboard", "kin"]
-        assert "not shown to beat a shortcut" in page.inner_text("#findings")
+        assert "not shown to beat the best shortcut" in page.inner_text("#findings")
         shared = run.metric("m", suite="kin", mode="zero_shot", slice="shared")
         whole, common = page.locator("#leaderboard table").all()[:2]
         assert "few" not in whole.inner_text() and "That leaves out few" in page.inner_text("#findings")

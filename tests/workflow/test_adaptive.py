@@ -105,3 +105,18 @@ def test_rounds_go_through_the_batch_api(planted, server, tmp_path, monkeypatch,
     replies = project.table("replies")
     assert project.table("stops").stop.tolist() == [NARROW] and 2 < len(api.batches) < 20
     assert replies.part.value_counts().index[0] in ("level3", "level4") and set(replies.status) == {"ok"}
+
+
+def test_a_level_that_cut_off_replies_lower_is_reported_with_its_caveat(server, tmp_path):
+    suite = SUITE | {"adaptive": False, "sample": 16}
+    items = {item.prompt: item for item in entailbench.prepare(suite, "ladder").items()}
+
+    def respond(body):
+        item = items[body["messages"][0]["content"]]
+        return completion("", "length") if item.level > 4 else completion(f"ANSWER: {item.gold[0]}")
+
+    server.respond = respond
+    Project(tmp_path, suites={"ladder": suite}, models={"m": server.entry()}).run()
+    assert "but 43% of those replies were cut off, so its level could be" in (
+        tmp_path / "results/findings.txt"
+    ).read_text().replace("\n", " ")

@@ -130,7 +130,7 @@ rule sample:
     params:
         **step(
             "ontology.questions.sample",
-            **part_plan(*SAMPLE_KEYS, *FILTER_KEYS, "asserted_share", "splits", "about", "roots"),
+            **part_plan(*SAMPLE_KEYS, *FILTER_KEYS, *STYLE_KEYS, "asserted_share", "splits", "about", "roots"),
         ),
     shell:
         RUN_JAVA_STEP

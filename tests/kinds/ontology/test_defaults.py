@@ -129,3 +129,12 @@ def test_init_makes_up_facts_for_an_ontology_that_has_none_and_waives_its_import
     assert (
         "kind: generated" in (config := (tmp_path / "p/config/config.yaml").read_text()) and "kind: onto" not in config
     )
+
+
+@pytest.mark.parametrize(("members", "family"), [("", "subsumption"), ("abcd", "class_membership")])
+def test_a_plain_tree_gets_mirrors_with_or_without_members_that_have_no_links(tmp_path, members, family):
+    axioms = "SubClassOf(:Saw :Tool) SubClassOf(:Drill :Tool) SubClassOf(:Jigsaw :Saw) SubClassOf(:Auger :Drill)"
+    axioms += "".join(f" ClassAssertion(:{('Jigsaw', 'Auger')[n % 2]} :{name}lex)" for n, name in enumerate(members))
+    (tmp_path / "t.ofn").write_text(document(axioms))
+    items = entailbench.prepare({"kind": "ontology", "source": tmp_path / "t.ofn", "hops": 1}).items()
+    assert family in {item.family for item in items} and all("mirrored" in item.slices for item in items)

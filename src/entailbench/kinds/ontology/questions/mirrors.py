@@ -65,7 +65,9 @@ class MirrorFinder:
         """Returns the problem's first question as a mirrored problem, or None if none is found."""
         question = problem.questions[0]
         uses = Counter(i for proof in question.proofs for i in proof if self._can_mask(i, problem))
-        for masked in sorted(rng.sample(sorted(uses), len(uses)), key=lambda i: -uses[i])[:AXIOMS_TRIED]:
+        # An axiom about the asked class itself is the last resort, as its decoy cannot name that class.
+        last = {i for i in uses if self._ontology.axioms[i].args[0].value == problem.root and problem.is_about_class}
+        for masked in sorted(rng.sample(sorted(uses), len(uses)), key=lambda i: (i in last, -uses[i]))[:AXIOMS_TRIED]:
             trial = replace(problem, questions=[question], masked=masked)
             try:
                 found = (
@@ -82,9 +84,7 @@ class MirrorFinder:
         axiom, question = self._ontology.axioms[i], problem.questions[0]
         if axiom.kind == "ObjectPropertyAssertion" or (question.object is None and question.answer_kind == CLASS):
             return axiom.kind == "ObjectPropertyAssertion"
-        is_plain = (
-            axiom.args[0].kind == CLASS and axiom.args[0].value != problem.root
-        )  # A decoy could not name the root.
+        is_plain = axiom.args[0].kind == CLASS
         return is_plain and axiom.kind == ("SubClassOf" if problem.is_about_class else "ClassAssertion")
 
     def _of_class(self, problem: Problem, rng: random.Random) -> Problem | None:
@@ -177,6 +177,9 @@ class MirrorFinder:
         fit = sorted(
             one for one in facts - barred if one.subject != one.object and nearness(one).count(0) == wanted.count(0)
         )
+        if predicate == TYPE and not graph.edges:  # The individual stands alone, so any other one will do.
+            others = rng.sample(self._ontology.individuals, min(len(self._ontology.individuals), DECOYS_TRIED))
+            return [Fact(one, TYPE, target).axiom() for one in others if one != subject]
         return [fact.axiom() for fact in sorted(rng.sample(fit, len(fit)), key=rank)[:DECOYS_TRIED]]
 
     def _both_answers(self, problem: Problem, ids: list[int], decoy: Term, closure: Closure) -> list[Question] | None:
