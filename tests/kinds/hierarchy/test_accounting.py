@@ -221,3 +221,49 @@ def test_no_question_holds_its_own_answer(negatives, name):
 def test_a_flat_taxonomy_has_as_many_noes_as_yeses():
     items, _ = build(read("child,parent\n" + "".join(f"{name},Toys\n" for name in ("Kite", "Top", "Yo-yo", "Ball"))))
     assert len(asked(items, "true")) == len(asked(items, "false")) == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        (
+            "a.tsv",
+            "53-XX\tGeometry\n53-01\tTextbooks\n53Cxx\tGlobal\n53C20\tManifolds\n53C21\tMethods",
+            "Textbooks<Geometry Global<Geometry Manifolds<Global Methods<Global",
+        ),
+        (
+            "a.json",
+            json.dumps(
+                {"children": [{"name": "Sun", "children": [{"name": "Spot"}]}], "deprecated": [{"name": "Old"}]}
+            ),
+            "Spot<Sun",
+        ),
+        (
+            "a.json",
+            json.dumps({"children": [{"name": "Sun", "children": [{"name": "Spot"}]}], "editors": ["Nobody"]}),
+            "Spot<Sun",
+        ),
+        (
+            "a.csv",
+            "code; path\neat; [eat]\nbar; [eat,bar]\npub; [eat,bar,pub]\ncafe; [eat,cafe]",
+            "bar<eat pub<bar cafe<eat",
+        ),
+        (
+            "a.csv",
+            "name,parent,obsolete,successor\nsaw,tool,false,\nawl,tool,false,\nadze,,true,saw\ngimlet,,true,awl",
+            "saw<tool awl<tool",
+        ),
+    ],
+)
+def test_wildcards_wrappers_lists_and_retired_rows_are_no_concepts_or_links(name, text, expected):
+    assert pairs(text, name)[0] == set(expected.split())
+
+
+def test_a_last_zero_that_may_be_a_digit_is_not_taken_for_padding():
+    ends = ["00", "05", "15", "20", "22", "25", "30", "35", "45"]
+    text = "code,name\n53000,Geometry\n" + "".join(
+        f"53{area}{end},{area} topic {end}\n" for area in "BC" for end in ends
+    )
+    with pytest.raises(UserError, match="code_lengths"):
+        pairs(text)
+    assert "C topic 22<C topic 00" in pairs(text, code_lengths=[2, 3, 5])[0]

@@ -17,13 +17,16 @@ from entailbench.kinds.hierarchy.reading.entries import (
     Listing,
     heading_key,
     is_code,
+    retired_entries,
     slug,
     split_cell,
 )
 from entailbench.kinds.hierarchy.reading.links import SIDEWAYS
 from entailbench.kinds.hierarchy.reading.tables import NAMES, clean_id, is_id_heading, share, words_of
 
-_REMARKS = re.compile(r"(?i)\balt|alias|keyword|example|note|comment|attribute|value|lang|locale|replace|exclu|inclu")
+_REMARKS = re.compile(
+    r"(?i)\balt|alias|keyword|example|note|comment|attribute|value|lang|locale|replace|consider|instead|exclu|inclu"
+)
 _UPWARD = {"parent", "parents", "broader", "bt", "superclass", "superclasses", "supercategory"}
 _DOWNWARD = {"child", "children", "narrower", "nt", "subcategory", "subcategories", "subclass", "subclasses"}
 _FLAG = re.compile(r"(?i)yes|no|true|false|[yn]")
@@ -115,7 +118,8 @@ def with_every_column(listing: Listing, suite: Settings) -> Listing:
     chosen = suite.columns
     if chosen.parent or chosen.path or chosen.tiers or chosen.code:
         return listing
-    tree, rows = _Tree(listing), [entry for entry in listing.entries if entry.cells]
+    tree, retired = _Tree(listing), {entry.place for entry in retired_entries(listing, None)}
+    rows = [entry for entry in listing.entries if entry.cells and entry.place not in retired]
     others: dict[str, list[str]] = defaultdict(list)
     for column, heading in enumerate(listing.header):
         cells = [(entry, entry.cells[column]) for entry in rows if entry.cells[column].casefold() not in BLANK]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from entailbench.core.errors import UserError
@@ -15,7 +15,9 @@ CODE = re.compile(r"(?=.*\d)[^\W_]+(?:[._-][^\W_]+)*\.?|[A-Z]{1,3}|[IVX]+")
 _MARK = re.compile("[._-]")
 _CODE_HEADING = re.compile(r"(?i)[ck][oó]d|код|notation|^(naics|sic|isic|nace|isco|cpv|unspsc)")
 _NUMBER_HEADING = re.compile(r"(?i)^(no|nr|#|ref|wbs|section|class)\W*$|number$|nummer")
+_WILDCARD = re.compile(r"(?i)(?<=[^x._-])[._-]?xx+$")
 MOST_IN_A_RANGE = 9
+LEAST_REGULAR = 0.8  # Of padded codes, the share whose parent must be at the usual level for a code of their length.
 COUNTED, NOT_COUNTED = 0.9, 0.6  # How full the sequences 1, 2, 3, ... must be to be counters, and not to be.
 
 
@@ -39,7 +41,12 @@ def _top_length(place: str, bare: Sequence[str], width: int) -> int:
 
 
 def _without_padding(place: str, codes: Sequence[str], lengths: Sequence[int] | None) -> list[str]:
-    """Cuts the zeros from codes of one length, so that 10100000 becomes 1010 and lies under 10."""
+    """Cuts the zeros from codes of one length, so that 10100000 becomes 1010 and lies under 10.
+
+    If some codes are padded with letters, as 53Cxx is, then those letters are cut, and every zero is a digit.
+    """
+    if sum(bool(_WILDCARD.search(code)) for code in codes) > 1:
+        return [_WILDCARD.sub("", code) for code in codes]
     whole = [code for code in codes if "." not in code]
     if 2 * len(whole) > len(codes) > len(whole) and {len(code.split(".")[0]) for code in codes} == {3}:  # Dewey's.
         short = dict(zip(whole, _without_padding(place, whole, lengths), strict=True))
@@ -95,6 +102,22 @@ def _prefixes(stem: str, by_part: bool, has_marks: bool) -> Iterator[str]:
             yield stem[:end]
 
 
+def _require_regular(place: str, stems: Mapping[str, str], codes: Sequence[str], parents: Sequence[str | None]) -> None:
+    """Raises if cutting zeros gave codes of one length parents of many. Such a last zero may be a digit like any."""
+    if len(set(map(len, codes))) > 1:
+        return
+    links = [(code, parent) for code, parent in zip(codes, parents, strict=True) if parent]
+    steps = Counter((len(stems[code]), len(stems[parent])) for code, parent in links)
+    usual = dict(step for step, _ in reversed(steps.most_common()))
+    is_padded = any(parent.endswith("0") for _, parent in links)
+    if is_padded and sum(steps[step] for step in usual.items()) < LEAST_REGULAR * len(links):
+        code, parent = max(links, key=lambda link: len(stems[link[1]]))
+        raise UserError(
+            f"{place}: the code {code} may be under {parent} or beside it. Say how many digits count at each level, "
+            "as in `code_lengths: [2, 3, 5]`."
+        )
+
+
 def _parents(place: str, codes: Sequence[str], suite: Settings) -> list[str | None] | None:
     """Returns each code's parent, or None if the codes do not form a tree."""
     stems, separator = _stems(place, codes, suite.code_lengths), suite.separator
@@ -120,6 +143,8 @@ def _parents(place: str, codes: Sequence[str], suite: Settings) -> list[str | No
     orphans = sum(not parent and len(own[0]) in lengths for own, parent in zip(stems, parents, strict=True))
     if not lengths or orphans > 0.1 * lengths.total():
         return None
+    if not suite.code_lengths:
+        _require_regular(place, dict(zip(codes, (own[0] for own in stems), strict=True)), codes, parents)
     section, has_sections = None, not any(a.isalpha() and b.isalpha() for a, b in pairwise(codes))
     for at, code in enumerate(codes):  # A lettered section holds the numbers that follow it, as in ISIC and NACE.
         if code.isalpha():

@@ -19,7 +19,7 @@ BLANK = frozenset(
 )
 NO_PARENT = frozenset({"0", "-1", "#"})  # In a column of parents' ids.
 LETTER = re.compile(r"[^\W\d]")
-_RETIRED = re.compile("retired|deprecated|obsolete", re.I)
+RETIRED = re.compile("retired|deprecated|obsolete", re.I)
 DEEPEST = 200  # For layouts that spell out each concept's whole path.
 
 
@@ -116,13 +116,13 @@ def entries_of(lineages: Iterable[Lineage]) -> list[Entry]:
     return [*(entry(node, lineage.place, lineage.cells) for node, lineage in mentions), *implied]
 
 
-def _retired(listing: Listing, asked: int | None) -> Iterator[Entry]:
+def retired_entries(listing: Listing, asked: int | None) -> Iterator[Entry]:
     """Yields the entries that are marked in a column such as "Retired on" or "Status"."""
     for column, heading in enumerate(listing.header):
-        is_flag, is_status = _RETIRED.search(heading), heading_key(heading) in ("status", "state")
+        is_flag, is_status = RETIRED.search(heading), heading_key(heading) in ("status", "state")
         for entry in listing.entries if column != asked and (is_flag or is_status) else ():
             cell = entry.cells[column].casefold() if entry.cells else ""
-            if (cell not in {*BLANK, "0", "no", "n", "false"}) if is_flag else _RETIRED.fullmatch(cell):
+            if (cell not in {*BLANK, "0", "no", "n", "false"}) if is_flag else RETIRED.fullmatch(cell):
                 yield entry
 
 
@@ -212,7 +212,7 @@ def add_listing(listing: Listing, wanted: str | None, into: Statements) -> None:
     into.note_relation(listing.relation)
     if not has_codes and sum(map(is_code, (entry.name for entry in entries))) > len(entries) / 2:
         into.warn("files whose names look like codes, which a model cannot know", [listing.place])
-    into.retired.update(concept(entry.key) for entry in _retired(listing, column))
+    into.retired.update(concept(entry.key) for entry in retired_entries(listing, column))
     linked = {end for edge in into.edges if edge[0] != edge[1] for end in edge[:2]}
     into.warn(
         "concepts with no parent and no child, not asked about",

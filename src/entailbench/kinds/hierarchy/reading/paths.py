@@ -15,6 +15,8 @@ LONGEST_NAMES = 60  # On average. A column with longer parts holds prose.
 
 def split_path(cell: str, separator: str) -> list[str]:
     """Splits the path. If the separator has spaces around it, then "A>B" is split too, but not "A/B" or "Age >18"."""
+    if separator == "," and cell[:1] + cell[-1:] == "[]":  # A list, as a program prints it.
+        return [part for one in cell[1:-1].split(",") if (part := one.strip(" '\""))]
     if separator == " > " and " >" not in cell.replace(" > ", ""):
         separator = ">"
     return [part for part in map(str.strip, f" {cell} ".split(separator)) if part]
@@ -52,7 +54,8 @@ def _best_column(table: Table, columns: Sequence[int], chosen: str | None) -> tu
     fits = {}
     for column in columns:
         cells = table.filled(column)
-        for separator in [chosen] if chosen else SEPARATORS:
+        are_lists = share(lambda cell: cell.startswith("[") and cell.endswith("]"), cells) > 0.5
+        for separator in [chosen] if chosen else [","] if are_lists else SEPARATORS:
             if any(separator.strip() in cell for cell in cells) and (fit := _fit(cells, separator, bool(chosen))):
                 fits[column, separator] = (fit * len(cells) > len(table.rows) / 2, separator in _ARROWS, round(fit, 1))
     return max(fits, key=fits.__getitem__, default=None)

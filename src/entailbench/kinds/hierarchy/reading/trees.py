@@ -7,7 +7,7 @@ from typing import Any
 
 from entailbench.core.errors import UserError
 from entailbench.kinds.hierarchy.config import Settings
-from entailbench.kinds.hierarchy.reading.entries import DEEPEST, Lineage, Listing, entries_of, heading_key
+from entailbench.kinds.hierarchy.reading.entries import DEEPEST, RETIRED, Lineage, Listing, entries_of, heading_key
 from entailbench.kinds.hierarchy.reading.parents import PARENT
 from entailbench.kinds.hierarchy.reading.tables import is_id_heading, words_of
 from entailbench.sources.sheets import Sheet, tidy
@@ -65,8 +65,10 @@ def _children(record: Record, suite: Settings) -> Iterator[tuple[str, Any]]:
 
 
 def _unwrapped(tree: Any, suite: Settings) -> Any:
-    """Steps into a document such as {"version": 2, "categories": [...]}."""
+    """Steps into a document such as {"version": 2, "categories": [...], "deprecated": [...]}."""
     while isinstance(tree, dict):
+        if not _WRAPPERS.isdisjoint(tree):
+            tree = {key: one for key, one in tree.items() if not RETIRED.fullmatch(key)}
         inner = [key for key, one in tree.items() if isinstance(one, list | dict) and heading_key(key) not in _METADATA]
         has_metadata = not _METADATA.isdisjoint(map(heading_key, tree))
         is_root = _name_key(tree, suite) and "version" not in map(heading_key, tree)
@@ -188,11 +190,11 @@ def read_nested(name: str, tree: Any, suite: Settings) -> Listing:
             walk(list(children.values()), path)
         else:
             wanted = [heading_key(suite.columns.children)] if suite.columns.children else _CHILD_LISTS
-            lists = [key for key in node if above and heading_key(key) in wanted]
+            lists = [key for key in node if heading_key(key) in wanted and (above or isinstance(node[key], list))]
             for key, value in node.items():
                 if key in lists:
                     walk(value, above)
-                elif above and (lists or key in _DETAILS):
+                elif lists or (above and key in _DETAILS):
                     details.add(key)
                 else:
                     if above and value and not isinstance(value, list | dict):
