@@ -80,3 +80,9 @@ def test_a_shared_concept_excuses_no_repeated_prompt():
 def test_gold_with_no_second_source_gets_no_check_that_could_only_pass():
     items = list(map(partial_item, sound()[0]))
     assert "wrong_gold" not in {finding.check for finding in audit_suite([items], [], lambda: items)[0]}
+
+
+def test_a_datatype_is_no_leak_of_a_property_that_is_named_after_it():
+    items, names = sound()
+    items[3] |= {"context": "Individual1 has a value that is a dateTime."}
+    assert warnings(items, [*names, names[0] | {"entity": "urn:x#startDateTime", "name": "start date time"}]) == {}

@@ -24,7 +24,8 @@ since so some someone something start state statement still student such sum sup
 the them then there therefore these they thing things this those three to too transfer true turn two under up use
 valid value values was we were what when where whether which while who with without would wrong yes you your
 """
-_PLAIN = frozenset(_PLAIN_WORDS.split())
+_DATATYPE_WORDS = "boolean date decimal double float negative non positive stamp string time uri"
+_PLAIN = frozenset([*_PLAIN_WORDS.split(), *_DATATYPE_WORDS.split()])
 
 
 def colliding_names(names: Sequence[Name]) -> Finding:

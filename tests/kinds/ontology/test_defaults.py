@@ -138,3 +138,10 @@ def test_a_plain_tree_gets_mirrors_with_or_without_members_that_have_no_links(tm
     (tmp_path / "t.ofn").write_text(document(axioms))
     items = entailbench.prepare({"kind": "ontology", "source": tmp_path / "t.ofn", "hops": 1}).items()
     assert family in {item.family for item in items} and all("mirrored" in item.slices for item in items)
+
+
+def test_a_tree_whose_every_fork_is_disjoint_is_asked_about_disjointness(tmp_path):
+    axioms = " ".join(f"SubClassOf(:{child} :{parent})" for child, parent in TREE.items())
+    (tmp_path / "t.ofn").write_text(document(f"{axioms} DisjointClasses(:Plant :Beast)"))
+    items = entailbench.prepare({"kind": "ontology", "source": tmp_path / "t.ofn", "hops": 1}).items()
+    assert len({item.group_id + item.question for item in items if item.family == "disjointness"}) > 3

@@ -197,7 +197,8 @@ class ClassQuestions:
                 fit = (one for one, above in self.above.items() if not above & against[other] and other not in above)
                 fit = (one for one in fit if one not in self.above[other] and self._is_new(one, expression))
                 rivals = self.rivals(DISJOINTNESS, subject, fit)[:RIVALS_TRIED]
-                rival = next((one for one in rivals if self._clash(one, other) is None), None)
+                spare = other if self._plan.suite.mirrors else None  # Mirrors do not use the near miss.
+                rival = next((one for one in rivals if self._clash(one, other) is None), spare)
                 if rival and self._is_new(subject, expression) and (proof := self._clash(subject, other)):
                     yield self.pair(DISJOINTNESS, subject, rival, expression, proof)
 
