@@ -70,7 +70,7 @@ def prompt(item: tables.Row) -> tables.Row:
 def score_and_aggregate(folder: Path, models: list[str]) -> tuple[float, float]:
     """As the workflow does on two cores: the audit and a job for each model, two at a time, and then one job."""
     checks = {"table": "audit.parquet", "csv": "audit.csv", "shortcuts": "shortcuts"}
-    jobs = [job("audit.audit", {}, checks, suites={"s": ITEMS})]
+    jobs = [job("audit.audit", {}, checks, suites={"s": ITEMS}, with_foreign_gold=[])]
     for model in models:
         inputs = {"item_tables": ITEMS, "replies": [f"replies/{model}/s/0.parquet"]}
         jobs.append(job("score.score", inputs, {"scores": f"{model}.scores"}))

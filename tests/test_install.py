@@ -70,10 +70,14 @@ def test_the_default_model_answers_a_hundred_items_and_has_a_curve_beside_the_bo
 def test_the_galleries_show_the_default_suites_items(page):
     suites = yaml.safe_load((ROOT / "config/config.yaml").read_text())["suites"]
     ((name, suite),) = ((name, suite) for name, suite in suites.items() if suite["kind"] == page)
-    for key in ("mirrors", *(("sample", "settings", "families") if page == "rules" else ())):
-        suite.pop(key, None)
+    for key in ("sample", "settings", "families") if page == "rules" else ():
+        del suite[key]
+    suite |= {} if page == "hierarchy" else {"mirrors": False}
     real = {(item.question.split("\n")[-1], ", ".join(item.gold)) for item in entailbench.prepare(suite, name).items()}
     assert len(samples := gallery_of(ROOT / f"docs/{page}.md")) > 5 and set(samples) <= real
+
+
+EXPORTING = [("audit", "export_suite"), ("export_suite", "default")]  # Only once a project has an export.
 
 
 def test_the_manual_shows_its_rule_graph(installed):
@@ -82,4 +86,4 @@ def test_the_manual_shows_its_rule_graph(installed):
     graph = nx.DiGraph((names[a], names[b]) for a, b in re.findall(r"(id\d+) --> (id\d+)", drawn))
     (block,) = (block for block in blocks_of(ROOT / "docs/architecture.md") if block.language == "mermaid")
     shown = {(a, b) for a, rest in re.findall(r"(\w+) --> (.*)", block.text) for b in rest.split(" & ")}
-    assert shown == set(nx.transitive_reduction(graph).edges) - {("report", "default")}
+    assert shown == set(nx.transitive_reduction(graph).edges) - {("report", "default"), *EXPORTING}

@@ -36,13 +36,18 @@ def test_a_servers_fault_is_left_out_with_its_group_and_bounded(run, code):
     project = run(lambda: (code, {"error": "oops"}))
     accuracy, left_out = project.metric("m"), project.metric("m", "left_out")
     assert (accuracy.value, accuracy.n, left_out.value, left_out.n) == (1, 76, pytest.approx(4 / 80), 80)
-    assert [project.metric("m", f"accuracy_at_{end}").value for end in ("least", "most")] == [pytest.approx(0.95), 1]
+    assert [project.metric("m", f"accuracy_at_{end}").value for end in ("least", "most")] == [pytest.approx(79 / 80), 1]
     assert project.table("scores").query("score.isna()").group_id.nunique() == 1
     assert project.table("comparisons").query("first == 'm' or second == 'm'").n.max() == 76
 
 
 @pytest.mark.parametrize(
-    "fault", [lambda: time.sleep(2), lambda: completion(None, "tool_calls", tool_calls=[{"id": "1"}])]
+    "fault",
+    [
+        lambda: time.sleep(2),
+        lambda: (504, {"error": "gateway"}),
+        lambda: completion(None, "tool_calls", tool_calls=[{"id": "1"}]),
+    ],
 )
 def test_a_time_out_or_a_tool_call_counts_against_the_model(run, fault):
     accuracy = run(fault).metric("m")

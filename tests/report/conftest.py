@@ -33,7 +33,13 @@ def run(tmp_path_factory):
     suites = {
         "kin": kinship(sample=24, noise=0.3, license="cc0-1.0", credit=MARKUP),
         "tax": {"kind": "hierarchy", "source": "=t_1 #.csv", "top": "cooking appliance"},
-        "chaos.1": {"kind": "rules", "source": str(ROOT / "resources/chaos"), "sample": 90, "settings": "open_book"},
+        "chaos.1": {
+            "kind": "rules",
+            "source": str(ROOT / "resources/chaos"),
+            "sample": 90,
+            "settings": "open_book",
+            "mirrors": False,
+        },
     }
     with ChatServer() as server:
         server.respond = respond

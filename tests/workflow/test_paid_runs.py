@@ -148,7 +148,11 @@ def test_failed_prompts_and_stopped_models_are_in_the_report_and_are_asked_again
     for text in (output, page := (tmp_path / "results/report.html").read_text()):
         assert "poor is incomplete in s, with 10 of 40 replies" in text and f"in s: {cursed.item_id}." in text
     assert "<b>odd" not in page and set(project.table("metrics").model) == {"fussy"}
-    assert (project.metric("fussy").n, project.metric("fussy", "failed").value) == (40, 1 / 40)
+    counted = (project.table("scores").group_id != cursed.group_id).sum()
+    assert (project.metric("fussy").n, project.metric("fussy", "failed").value) == (counted, 1 / 40)
+    assert f"{40 - counted} of fussy's 40 replies are left out" in output.replace("\n", " ") + page.replace(
+        "&#39;", "'"
+    )
     server.respond, server.requests[:] = by_prompt, []
     assert "incomplete" not in project.run()
     assert len(server.requests) == 1 + 30 and project.metric("fussy", "failed").value == 0

@@ -16,6 +16,7 @@ NO_BUDGET, LIMIT = "the budget ran out", "it reached its `limit`"
 FEWEST_PER_ROUND, GROWTH = 2, 0.2  # A round has at least this many groups, or up to this share of those asked so far.
 FEWEST_GROUPS = 8  # Fewer cannot show how much a group's replies go together.
 LEAST_GAIN = 0.1  # A level that would tell less than this share of what the best one would is not asked.
+Scores = Mapping[str, Sequence[float | None]]  # By item id. A reply that is left out has None.
 
 
 class Search:
@@ -55,14 +56,16 @@ class Search:
             gains[level] *= 0.6 ** (1 / size)  # This spreads a round over the levels that are nearly as good.
         return chosen
 
-    def record(self, group: str, scores: Mapping[str, Sequence[float]]) -> None:
-        """Takes the scores of a group's replies, by item id."""
+    def record(self, group: str, scores: Scores) -> None:
+        """Takes the scores of a group's replies. A group that lacks one tells nothing."""
         items = self.groups[group]
-        wins = [success(score, item.answer_type == SET) for item in items for score in scores[item.item_id]]
-        self.tallies.append(Tally(items[0].level or 0, len(wins), sum(wins)))
+        own = [(score, item.answer_type == SET) for item in items for score in scores[item.item_id]]
+        wins = [success(score, is_set) for score, is_set in own if score is not None]
+        if len(wins) == len(own):
+            self.tallies.append(Tally(items[0].level or 0, len(wins), sum(wins)))
 
 
-Ask = Callable[[Sequence[Item]], Mapping[str, Sequence[float]] | None]
+Ask = Callable[[Sequence[Item]], Scores | None]
 
 
 def search_in_rounds(items: Sequence[Item], ask: Ask, width: float, seed: int, limit: int | None) -> dict[str, Search]:

@@ -83,6 +83,7 @@ class Context:
         """`order` is the pattern in which words recur that few other contexts have, such as 0, 1, 1, 0."""
         self._order = [*order, *[-1] * (LONGEST_ORDER - len(order))]
         self._size, self._mentions = len(statements), Counter(word for one in statements for word in set(one.words))
+        self._affirmed = self._size - self._mentions["not"]
         self._about: dict[str, list[Statement]] = defaultdict(list)
         self._links: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self._rules = [one for one in statements if not one.individuals]
@@ -133,7 +134,15 @@ class Context:
             for name, own in self._about.items()
             if name in distances and any(not related.isdisjoint(one.words) for one in own)
         ]
-        counts = [self._size, len(near), len(paths), len(distances), min(marked, default=FAR), len(marked)]
+        counts = [
+            self._size,
+            self._affirmed,
+            len(near),
+            len(paths),
+            len(distances),
+            min(marked, default=FAR),
+            len(marked),
+        ]
         counts += [
             distances.get(asked[-1], FAR) if asked else FAR,
             *(self._mentions[word] for word in (*own, "", "")[:2]),

@@ -13,6 +13,7 @@ ANSWERED = (OK, TRUNCATED, REFUSED)  # These show that the model's settings work
 UNGRADED = "ungraded"  # The status of a score whose proof the reasoner could not decide.
 # The starts of the errors of failed requests that count against the model, since they fall on hard items.
 TIMED_OUT, CALLED_A_TOOL = "no reply within `timeout_seconds`", "the model called a tool"
+_GATEWAY_TIME_OUTS = ("HTTP 408", "HTTP 504", "HTTP 524")
 ZERO_SHOT = "zero_shot"
 
 
@@ -71,7 +72,13 @@ Keep = Callable[[str, Reply], None]  # A callback that stores a reply under its 
 
 
 def is_servers_fault(status: str, error: str | None) -> bool:
-    return status == FAILED and not any(cause in (error or "") for cause in (TIMED_OUT, CALLED_A_TOOL))
+    causes = (TIMED_OUT, CALLED_A_TOOL, *_GATEWAY_TIME_OUTS)
+    return status == FAILED and not any(cause in (error or "") for cause in causes)
+
+
+def is_left_out(status: str, error: str | None) -> bool:
+    """Says whether a score with this status, and its reply's error, says nothing of the model."""
+    return status == UNGRADED or is_servers_fault(status, error)
 
 
 def model_label(model: str, mode: str) -> str:

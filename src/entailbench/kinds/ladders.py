@@ -77,6 +77,10 @@ def _where_it_breaks(row: Row) -> str:
     if row["cut_off"] and not abs(uncut - (row["value"] or math.nan)) < LEAST_SHIFT and word != "above":
         rise = f"as high as {uncut:.1f}" if math.isfinite(uncut) else "higher"
         text += f", but {row['cut_off']:.0%} of those replies were cut off, so its level could be {rise}"
+    if row["left_out"]:
+        ends = [row["at_least"] or math.nan, row["at_most"] or math.nan]
+        text += f", leaving out {row['left_out']:,} replies for faults of the server or the grader"
+        text += " (with them, {:.1f} to {:.1f})".format(*ends) if all(map(math.isfinite, ends)) else ""
     return text
 
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from entailbench.answers.scoring import SCORED_BY, score_reply
 from entailbench.core.item import partial_item
-from entailbench.core.reply import UNGRADED, Score, is_servers_fault
+from entailbench.core.reply import Score, is_left_out
 from entailbench.results import schemas, tables
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 TOTALS = ["prompt_tokens", "completion_tokens", "cost_usd"]
 FROM_REPLY = ["suite", "part", "model", "mode", "item_id", "repeat", *TOTALS, "seconds"]
-FROM_ITEM = [name for name in schemas.SCORES.names if name not in (*FROM_REPLY, *Score._fields)]
+FROM_ITEM = [name for name in schemas.SCORES.names if name not in (*FROM_REPLY, *Score._fields, "own_score")]
 ITEM_COLUMNS = list(dict.fromkeys(["item_id", *FROM_ITEM, *SCORED_BY]))
 
 
@@ -68,7 +68,7 @@ def _score_shard(items: pa.Table, replies: pa.Table, paid: set[str]) -> pa.Table
     errors = zip(
         scores, replies["error"].to_pylist() if "error" in replies.column_names else repeat(None), strict=False
     )
-    columns["score"] = [
-        None if one.status == UNGRADED or is_servers_fault(one.status, error) else one.score for one, error in errors
+    columns["score"] = columns["own_score"] = [
+        None if is_left_out(one.status, why) else one.score for one, why in errors
     ]
     return pa.table(columns, schemas.SCORES)

@@ -38,7 +38,8 @@ def _failures(asked: pd.DataFrame) -> pd.DataFrame:
     """Estimates the share of failed requests and, if any replies are left out, how far they could move the accuracy."""
     values = {FAILED: asked["status"] == FAILED}
     if (is_left_out := asked["score"].isna()).any():
-        values |= {LEFT_OUT: is_left_out, AT_LEAST: asked["score"].fillna(0), AT_MOST: asked["score"].fillna(1)}
+        known = asked["score"].fillna(asked["own_score"].astype(float))
+        values |= {LEFT_OUT: is_left_out, AT_LEAST: known.fillna(0), AT_MOST: known.fillna(1)}
     return estimate_by_cell(asked[[*RUN, *SPLITS, *GROUPS]].join(pd.DataFrame(values).astype(float)))
 
 
@@ -90,7 +91,7 @@ def _shortcut_margins(replies: pd.DataFrame, shortcuts: pd.DataFrame, slices: La
     """
     theirs, keys = shortcuts.reindex(replies["item_id"]).set_axis(replies.index), replies.select_dtypes(exclude=float)
     columns = [theirs.rsub(replies["accuracy"], axis=0), theirs.rsub(1).add_prefix("perfect_")]
-    found = _mean_changes(keys.join([*columns, replies[[f"due_{label}" for label in LABELS]]]), slices)
+    found = _mean_changes(keys.join([*columns, replies[[f"due_{label}" for label in LABELS]].fillna(0.0)]), slices)
     is_label, is_perfect = (found["metric"].str.startswith(prefix) for prefix in ("due_", "perfect_"))
     leads = found[~is_label & ~is_perfect].groupby([*CELL, "scoring"])[FIGURES].min()
     leads["low"] = found[~is_label].groupby([*CELL, "scoring"])["low"].min()

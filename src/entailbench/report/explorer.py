@@ -97,6 +97,8 @@ def _sampling_order(items: pd.DataFrame, reply_counts: "pd.Series[int]", linked:
 def _outcome(row: Row) -> str:
     if row["status"] != OK:
         return f"no answer: {row['status'].replace('_', ' ')}"
+    if row["score"] is None:
+        return "left out with its group"
     if row["proof_note"] and not row["score"]:
         return "right label, no valid proof"
     return "right" if row["score"] == 1 else "partly right" if row["score"] else "wrong"
@@ -110,7 +112,7 @@ class _Packer:
         for row in sorted(rows, key=lambda row: row["model"] in baselines):
             clean_twin = (row["clean_id"], row["model"], row["mode"])
             row["marks"] = [name for name, own in marked if tuple(row[key] for key in REPLY_KEY) in own]
-            row["marks"] += [FOOLED_BY_NOISE] if row["score"] < 1 and clean_twin in right else []
+            row["marks"] += [FOOLED_BY_NOISE] if row["score"] not in (1, None) and clean_twin in right else []
             self._replies[row["item_id"]].append(row)
         self._names: dict[str, int] = {}
 

@@ -77,7 +77,7 @@ def accuracy_figures(suite: SuiteMetrics) -> Iterator[Figure]:
 
 def reliability_figures(suite: SuiteMetrics, scores: pd.DataFrame) -> Iterator[Figure]:
     """Yields a figure for each run, of how often it is wholly right at each confidence that it states."""
-    rows = scores[(scores["status"] == OK) & scores["confidence"].notna()]
+    rows = scores[(scores["status"] == OK) & scores["confidence"].notna() & scores["score"].notna()]
     rows = rows[~rows["model"].isin(suite.baselines)] if suite.contenders else rows
     measured = rows[[*RUN, "group_id", "confidence"]].assign(right=(rows["score"] == 1).astype(float))
     found = estimate_by_cell(measured, [confidence_bin(rows["confidence"]).astype(str)])

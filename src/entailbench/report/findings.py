@@ -53,7 +53,7 @@ def _reasoning(suite: SuiteMetrics, weak: Sequence[str]) -> Iterator[str]:
 def _doubts(suite: SuiteMetrics, run: str) -> Iterator[str]:
     """Yields sentences on the replies that were left out or cut off, and on how far they could move the accuracy."""
     left_out, least, most = (suite.cell(run, metric=name) for name in (LEFT_OUT, AT_LEAST, AT_MOST))
-    if left_out:
+    if left_out and left_out.value:
         yield (
             f"{round(left_out.value * left_out.n):,} of {run}'s {left_out.n:,} replies are left out, as the server or "
             f"the grader failed on one of their group. With them, its accuracy would be between {least} and {most}."

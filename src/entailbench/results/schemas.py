@@ -52,6 +52,7 @@ SCORES = extended(
     hallucination=FLOAT,
     proof_valid=FLOAT,
     proof_note=TEXT,
+    own_score=FLOAT,
     prompt_tokens=INT,
     completion_tokens=INT,
     cost_usd=FLOAT,

@@ -1,7 +1,7 @@
 """The steps that ask a model in adaptive rounds, and that find the breaking levels."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import partial
 from typing import Any, TypeVar
@@ -14,16 +14,15 @@ from entailbench.asking.history import WouldAskAgain
 from entailbench.asking.provider import Provider, Shard
 from entailbench.asking.registry import provider_of
 from entailbench.asking.replies import ask_shard, unfinished_shard
-from entailbench.asking.rounds import NO_BUDGET, search_in_rounds
+from entailbench.asking.rounds import NO_BUDGET, Scores, search_in_rounds
 from entailbench.asking.store import Store
 from entailbench.asking.stored import StoredProvider
 from entailbench.core import runs
 from entailbench.core.errors import BudgetSpent, UserError
 from entailbench.core.item import ALL, Item
 from entailbench.core.progress import log
-from entailbench.core.reply import FAILED, Reply
+from entailbench.core.reply import FAILED, Reply, is_left_out
 from entailbench.metrics import ladders
-from entailbench.metrics.scores import read_counted
 from entailbench.results import schemas, tables
 from entailbench.results.tables import FLOAT, INT, TEXT
 from entailbench.steps.ask import history_of, session_of
@@ -36,7 +35,17 @@ P = TypeVar("P", bound=Provider[Any])
 ROUNDS = "rounds"
 STOPS = tables.schema(suite=TEXT, model=TEXT, mode=TEXT, slice=TEXT, stop=TEXT)
 BREAKING = tables.extended(
-    STOPS, value=FLOAT, low=FLOAT, high=FLOAT, n=INT, cut_off=FLOAT, uncut=FLOAT, token_limit=INT
+    STOPS,
+    value=FLOAT,
+    low=FLOAT,
+    high=FLOAT,
+    n=INT,
+    cut_off=FLOAT,
+    uncut=FLOAT,
+    token_limit=INT,
+    left_out=INT,
+    at_least=FLOAT,
+    at_most=FLOAT,
 )
 
 
@@ -46,10 +55,11 @@ def _in_mode(provider: P, mode: str) -> P:
     return one
 
 
-def _scores(replies: Iterable[tuple[Item, str, str]]) -> dict[str, list[float]]:
+def _scores(replies: Iterable[tuple[Item, Reply]]) -> dict[str, list[float | None]]:
     found = defaultdict(list)
-    for item, text, status in replies:
-        found[item.item_id].append(score_reply(item, text, status).score)
+    for item, reply in replies:
+        score = score_reply(item, reply.text, reply.status)
+        found[item.item_id].append(None if is_left_out(score.status, reply.error) else score.score)
     return found
 
 
@@ -59,7 +69,7 @@ def ask_in_rounds(job: Job) -> None:
     source = AskedItems(provider, job.inputs("suite_items"), job["seed"], job["asked_splits"])
     outlines, replies, stops = source.outlines(), list[pa.Table](), []
 
-    def ask(mode: str, chosen: Sequence[Item]) -> Mapping[str, Sequence[float]] | None:
+    def ask(mode: str, chosen: Sequence[Item]) -> Scores | None:
         items = {item.item_id: item for item in source.whole(chosen)}
         log.info("Asking a round of %d items", len(items))
         try:
@@ -73,14 +83,14 @@ def ask_in_rounds(job: Job) -> None:
             return None
         rows = table.to_pylist()
         replies.append(pa.Table.from_pylist([row | {"part": items[row["item_id"]].part} for row in rows], table.schema))
-        return _scores((items[row["item_id"]], row["text"], row["status"]) for row in rows)
+        return _scores((items[row["item_id"]], Reply(row["status"], row["text"], error=row["error"])) for row in rows)
 
-    is_left_out, history = bool(read_notices(job.inputs("download"))), history_of(job, provider, ROUNDS)
+    is_absent, history = bool(read_notices(job.inputs("download"))), history_of(job, provider, ROUNDS)
     try:
-        if history and not is_left_out:
+        if history and not is_absent:
             due = most_still_asked(provider, source, job["width"], job["seed"])
             history.check(0, lambda _: due, bool(job.values.get("ask_again")))
-        for mode in [] if is_left_out else provider.config.modes:
+        for mode in [] if is_absent else provider.config.modes:
             for skill, search in search_in_rounds(
                 outlines, partial(ask, mode), job["width"], job["seed"], provider.config.limit
             ).items():
@@ -90,7 +100,7 @@ def ask_in_rounds(job: Job) -> None:
         due = most_still_asked(provider, source, job["width"], job["seed"])
         replies, stops = [unfinished_shard(provider, Shard(suite, ALL, due, lambda: outlines), session, str(error))], []
         history = None if isinstance(error, WouldAskAgain) else history
-    if not replies and not is_left_out:
+    if not replies and not is_absent:
         raise UserError(f"models.{provider.name} can be asked no whole group of {suite}. Raise its `limit`.")
     write_replies(job, table := pa.concat_tables([schemas.REPLIES.empty_table(), *replies]))
     tables.write_tuples(job.output("stops"), STOPS, stops)
@@ -103,13 +113,13 @@ def most_still_asked(provider: Provider[Any], source: AskedItems, width: float, 
     assert isinstance(provider, StoredProvider)
     store, asked = Store(STORE, provider.config.identity()), set[str]()
 
-    def replay(mode: str, chosen: Sequence[Item]) -> Mapping[str, Sequence[float]] | None:
+    def replay(mode: str, chosen: Sequence[Item]) -> Scores | None:
         asked.update(item.item_id for item in chosen)
         work = _in_mode(provider, mode).conversations(source.whole(chosen), store)
         if not all(request.failed_before for request in work.missing()):
             return None
         replies = (work.reply_to(number) or Reply(FAILED) for number in range(len(work.prompts)))
-        return _scores((one.item, reply.text, reply.status) for one, reply in zip(work.prompts, replies, strict=True))
+        return _scores((one.item, reply) for one, reply in zip(work.prompts, replies, strict=True))
 
     outlines = source.outlines()
     for mode in provider.config.modes:
@@ -121,8 +131,8 @@ def most_still_asked(provider: Provider[Any], source: AskedItems, width: float, 
 
 def find_breaking_levels(job: Job) -> None:
     items = pd.concat([tables.read_frame(path, ladders.ITEM_FIELDS) for path in job.inputs("item_tables")])
-    scores = pd.concat([read_counted(path, ladders.SCORE_FIELDS) for path in job.inputs("scores")])
-    found = pd.DataFrame(ladders.breaking_levels(items, scores), columns=[*schemas.METRICS.names, "cut_off", "uncut"])
+    scores = pd.concat([tables.read_frame(path, ladders.SCORE_FIELDS) for path in job.inputs("scores")])
+    found = pd.DataFrame(ladders.breaking_levels(items, scores), columns=[*schemas.METRICS.names, *ladders.DOUBTS])
     tables.write_table(job.output("metrics"), tables.from_frame(schemas.METRICS, found))
     stops = pd.DataFrame(job.rows("stops"), columns=STOPS.names)
     whole = found[found["setting"] == ALL].merge(stops, "left", STOPS.names[:-1])

@@ -250,12 +250,33 @@ def test_a_flat_taxonomy_has_as_many_noes_as_yeses():
         ),
         (
             "a.csv",
+            "code,title\nA00-B99,Germs\nA00-A09,Gut\nA00,Cholera\nA00.1,Tor\nA01,Typhoid\nB01,Pox\nC00-D48,Growths\nC50,Breast",
+            "Gut<Germs Cholera<Gut Tor<Cholera Typhoid<Gut Pox<Germs Breast<Growths",
+        ),
+        (
+            "a.csv",
+            "code,name\n100-199,Assets\n100,Cash\n120,Stock\n200-299,Debts\n210,Loans",
+            "Cash<Assets Stock<Assets Loans<Debts",
+        ),
+        ("a.yaml", "Wear: {Men: [Ties], Children: [Bibs]}", "Men<Wear Children<Wear Ties<Men Bibs<Children"),
+        ("a.csv", 'sku,path\n1,"All/Men/Ties,All/Sale"\n2,All/Men/Hats', "Men<All Ties<Men Hats<Men Sale<All"),
+        ("a.csv", "sku,path\n1,Wear>Ties|Sale>May\n2,Wear>Hats", "Ties<Wear Hats<Wear May<Sale"),
+        ("a.txt", "PC/Cards\nPC/Cards/I/O\nPC/Mice", "Cards<PC I/O<Cards Mice<PC"),
+        ("a.txt", "Fruit:\n- Pears\n  - Bosc\n\nRoots:\n- Beets", "Pears<Fruit Bosc<Pears Beets<Roots"),
+        ("a.md", "**Fruit**\n\n- Pears\n\n**Roots**\n\n- Beets", "Pears<Fruit Beets<Roots"),
+        (
+            "a.csv",
+            "Category,Subcategory\nTools,Saws\n\u3003,Drills\n\u3003,Awls\nBeds,Cots",
+            "Saws<Tools Drills<Tools Awls<Tools Cots<Beds",
+        ),
+        (
+            "a.csv",
             "name,parent,obsolete,successor\nsaw,tool,false,\nawl,tool,false,\nadze,,true,saw\ngimlet,,true,awl",
             "saw<tool awl<tool",
         ),
     ],
 )
-def test_wildcards_wrappers_lists_and_retired_rows_are_no_concepts_or_links(name, text, expected):
+def test_a_notation_is_not_taken_for_concepts_or_links(name, text, expected):
     assert pairs(text, name)[0] == set(expected.split())
 
 
@@ -267,3 +288,18 @@ def test_a_last_zero_that_may_be_a_digit_is_not_taken_for_padding():
     with pytest.raises(UserError, match="code_lengths"):
         pairs(text)
     assert "C topic 22<C topic 00" in pairs(text, code_lengths=[2, 3, 5])[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.csv", "Code,Name\n1000,Cash\n1010,Till\n6000,Rent\n6010,Fees\n6020,Post", "1010 may be under 1000"),
+        ("a.csv", "Code,Name,Type\n400,Rent,Cost\n420,Fun,Cost\n425,Post,Cost\n200,Sales,Gain", "parent: Type"),
+        ("a.yaml", "wear: {men: [ties], children: [bibs]}", "or be a concept beside `men`"),
+        ("a.md", "1. Travel\n2. Office\n  - Paper", "line 3 is indented, but too little"),
+        ("a.txt", "Birds\n  BT Animals\n  NT Owls", "thesaurus"),
+    ],
+)
+def test_a_file_that_reads_in_two_ways_is_refused_with_the_cause(name, text, message):
+    with pytest.raises(UserError, match=message):
+        pairs(text, name)

@@ -137,7 +137,7 @@ def test_table_3_is_reproduced_and_the_audit_finds_the_wrong_gold(data, tmp_path
     assert strict_scores(every_item, replies).to_pandas().groupby("model").size().tolist() == [10_796] * 3
 
     outputs = {"csv": tmp_path / "audit.csv", **tables_in(tmp_path, "table", "shortcuts")}
-    call(audit, {}, outputs, suites={"orbench": list(paths.values())})
+    call(audit, {}, outputs, suites={"orbench": list(paths.values())}, with_foreign_gold=["orbench"])
     output = "\n".join(pd.read_parquet(outputs["table"]).query("status == 'warning'").finding)
     assert "Every one of the 3,041 binary questions has the gold TRUE" in output
     assert "591 of 3,041 binary questions does not follow" in output

@@ -70,9 +70,9 @@ def test_a_verbalizer_is_paid_once_and_noise_is_paired_in_the_report(tmp_path, s
         if not prompt.startswith("Rewrite"):
             return completion(f"ANSWER: {'FALSE' if prompt in noisy_prompts else 'TRUE'}")
         sentence = re.sub(
-            r"^(\w+ \w+) has (\w+ \w+) as a (mother|sister)\.", r"\2 is the \3 of \1.", prompt.split("\n")[-1]
+            r"^(\w+ \w+) is (\w+ \w+)'s (mother|sister)\.", r"\1 is the \3 of \2.", prompt.split("\n")[-1]
         )
-        return completion(sentence.replace("as a father", "as a dad"))
+        return completion(sentence.replace("'s father", "'s dad"))
 
     server.respond, noisy_prompts = respond, set()
     suite = kinship(verbalizer="m", settings=["natural", "formal"], noise=0.5, sample=20, open_share=0)
@@ -83,10 +83,10 @@ def test_a_verbalizer_is_paid_once_and_noise_is_paired_in_the_report(tmp_path, s
     assert {body["temperature"] for body in server.requests} == {0}
     assert len({body["messages"][0]["content"] for body in server.requests}) == paid
     text = "\n".join(items.context)
-    assert " is the mother of " in text and "as a father" in text and "dad" not in text
+    assert " is the mother of " in text and "'s father" in text and "dad" not in text
     funnel = project.table("suites/kin/1hop/funnel").set_index("step")["count"]
     lost = funnel["sentences left in the built-in words, as the verbalizer's wording loses an entity"]
-    assert lost == sum("as a father" in body["messages"][0]["content"] for body in server.requests) > 0
+    assert lost == sum("'s father" in body["messages"][0]["content"] for body in server.requests) > 0
 
     prompts = project.table("suites/kin/1hop/prompts").prompt
     noisy_prompts |= set(prompts[items.clean_id.notna() & (items.gold.str[0] == "true")])

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from itertools import product
 
 import pytest
+from support.in_process import InProcess
+from support.projects import baseline
 
 import entailbench
 from entailbench.core.errors import UserError
@@ -97,3 +99,18 @@ def test_a_long_policy_gets_a_bounded_sample_from_all_of_its_length(tmp_path):
     policy = {"predicates": {name: f"is {name}" for name in names + outcomes}, "outcomes": outcomes, "rules": rules}
     items = items_of(tmp_path, policy, settings="open_book")
     assert len(items) == 600 and len({item.predicate for item in items} & set(outcomes[-20:])) > 10
+
+
+def test_a_decimal_comma_is_not_taken_for_thousands(tmp_path):
+    with pytest.raises(UserError, match="plain figure"):
+        items_of(tmp_path, f"{HEAD}rules:\n  - {{if: 'total >= 0,125', then: R}}")
+
+
+def test_what_a_ternary_table_states_tells_no_yes_from_a_no_and_the_guessers_see_the_rest(tmp_path):
+    chosen = defaultdict(set)
+    for item in items_of(tmp_path, table(), answers="ternary"):
+        chosen[item.gold[0]].add(len(row_of(item)))
+    assert chosen == {"true": {2}, "false": {2}, "unknown": {1}}
+    suite = {"kind": "rules", "source": "p.yaml", "answers": "ternary"}
+    project = InProcess(tmp_path, suites={"s": suite}, models={"o": baseline("oracle")}).run()
+    assert project.table("shortcuts").trained_boosted.mean() > 0.6

@@ -11,7 +11,7 @@ from entailbench.core.item import ALL, PROOF
 from entailbench.core.part import Part
 from entailbench.core.splits import Splits
 from entailbench.kinds.rules.answers import Answers
-from entailbench.kinds.rules.config import CLOSED, MOST_TURNS, Settings
+from entailbench.kinds.rules.config import CLOSED, MIRRORED_PAIR, MOST_TURNS, Settings
 from entailbench.kinds.rules.items import ItemWriter, RulesItem
 from entailbench.kinds.rules.sample import DIALOGUE, Group, sample_groups
 from entailbench.logic.sat.rulebase import RuleBase
@@ -64,13 +64,16 @@ def _items(groups: Sequence[tuple[Group, ItemWriter]], suite: Settings, counts: 
     settings = suite.settings_for(is_policy=False)
     plain = [setting for setting in settings if setting == CLOSED or not suite.mirrors]
     mirrored = [setting for setting in settings if setting not in plain]
-    room, unmirrored = suite.sample or math.inf, []
+    room, unmirrored, lacks_mirrors = suite.sample or math.inf, [], bool(mirrored)
     for group, writer in groups:
-        items = list(writer.items(group, plain))
+        items, mirrors = list(writer.items(group, plain)), []
         if mirrored and group.family != DIALOGUE:
             items += (mirrors := writer.mirrored_items(group, mirrored))
             unmirrored += [] if mirrors else [f"{group.family}: {group.questions[0][0].form}"]
-        if (room := room - len({item.question_id for item in items})) < 0:
+        size, lacks_mirrors = len({item.question_id for item in items}), lacks_mirrors and not mirrors
+        if lacks_mirrors and room - size < MIRRORED_PAIR:  # A small sample keeps its room for a group in every setting.
+            continue
+        if (room := room - size) < 0:
             break
         yield from items
     counts.warn("pairs of questions that could not be mirrored, as no one rule or fact decides them", unmirrored)

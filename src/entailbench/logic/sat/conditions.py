@@ -61,8 +61,8 @@ ALWAYS, NEVER = Condition(ALL), Condition(ANY_OF)
 
 def without_separators(text: str) -> str:
     """Takes the commas out of `total >= 1,000` in a file's text. Inside brackets, YAML would split the test there."""
-    figure, sign = r"\d{1,3}(?:,\d{3})+(?!\d)", r"[<>=\u2264\u2265\u2260]"
-    pattern = rf"{sign} *[-+]?{figure}|(?<![\w.,]){figure}(?:\.\d+)? *(?=!?{sign})"
+    figure, sign = r"[1-9]\d{0,2}(?:,\d{3})+(?!\d)", r"[<>=\u2264\u2265\u2260]"
+    pattern = rf"{sign} *[-+]?{figure}(?! *{sign})|(?<![\w.,]){figure}(?:\.\d+)? *(?=!?{sign})"
     return re.sub(pattern, lambda found: found[0].replace(",", ""), text)
 
 
@@ -129,6 +129,8 @@ class ConditionParser:
         if left not in self._numbers:
             hint = suggestion(left, self._numbers) if self._numbers else ". Add it there, with `says` and `range`."
             raise UserError(f"{place} has `{text}`, but {left} is not among the `numbers`{hint}")
+        if re.search(r" (or|and) ", right):
+            raise UserError(f"{place} has `{text}`. To join conditions, write `{{any: [A, B]}}` or `{{all: [A, B]}}`.")
         if not NUMBER.fullmatch(right):
             raise UserError(f"{place} has `{text}`. Compare {left} with a plain figure, such as 1500 or 99.5.")
         return Condition(sign, name=left, bound=Decimal(right))

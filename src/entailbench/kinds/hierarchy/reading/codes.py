@@ -16,7 +16,9 @@ _MARK = re.compile("[._-]")
 _CODE_HEADING = re.compile(r"(?i)[ck][oó]d|код|notation|^(naics|sic|isic|nace|isco|cpv|unspsc)")
 _NUMBER_HEADING = re.compile(r"(?i)^(no|nr|#|ref|wbs|section|class)\W*$|number$|nummer")
 _WILDCARD = re.compile(r"(?i)(?<=[^x._-])[._-]?xx+$")
-MOST_IN_A_RANGE = 9
+_RANGE = re.compile(r"([A-Z]?\d+)-([A-Z]?\d+)")
+_GROUPINGS = ("type", "accounttype", "category", "group", "class")
+ACCOUNT_DIGITS = 4
 LEAST_REGULAR = 0.8  # Of padded codes, the share whose parent must be at the usual level for a code of their length.
 COUNTED, NOT_COUNTED = 0.9, 0.6  # How full the sequences 1, 2, 3, ... must be to be counters, and not to be.
 
@@ -66,22 +68,27 @@ def _without_padding(place: str, codes: Sequence[str], lengths: Sequence[int] | 
     return [code.ljust(top, "0") for code in bare]
 
 
-def _stems(place: str, codes: Sequence[str], lengths: Sequence[int] | None) -> list[list[str]]:
-    """Returns for each code the texts that its children's codes start with. A range such as 31-33 has several."""
+def _stems(place: str, codes: Sequence[str], lengths: Sequence[int] | None) -> list[str]:
+    """Returns for each code the text that its children's codes start with."""
     stems = _without_padding(place, [code.rstrip(".") for code in codes], lengths)
     if any("." in code for code in stems):  # A spreadsheet turns 01.1 into 1.1, but leaves 01.1.1 as it is.
         stems = [re.sub(r"^0+(?=\d+(\.|$))", "", code) for code in stems]
-    has_ranges = 10 * sum("-" in code for code in stems) < len(stems) or all(c.count("-") < 2 for c in stems)
-    listed = set(stems)
+    return stems
 
-    def members(code: str) -> list[str]:
-        ends = re.fullmatch(r"(\d+)-(\d+)", code) if has_ranges else None
-        if not ends or ends[1] in listed or len(ends[1]) != len(ends[2]):
-            return [code]
-        numbers = range(int(ends[1]), int(ends[2]) + 1)
-        return [str(n).zfill(len(ends[1])) for n in numbers] if 1 < len(numbers) <= MOST_IN_A_RANGE else [code]
 
-    return list(map(members, stems))
+def _ranges(stems: Collection[str]) -> dict[str, tuple[str, str]]:
+    """Returns the ends of each code that is a range, such as 31-33 or A00-B99. The innermost come first."""
+    if 10 * sum("-" in stem for stem in stems) >= len(stems) and any(stem.count("-") > 1 for stem in stems):
+        return {}
+    ends = {stem: (found[1], found[2]) for stem in stems if (found := _RANGE.fullmatch(stem))}
+
+    def is_range(low: str, high: str) -> bool:
+        """11-12 is no range but a part of 11, if that is listed. A00-A09 and 100-199 are ranges all the same."""
+        is_plain = (low[0].isalpha() and high[0].isalpha()) or (low[1:] + high[1:]).strip("09") == "" != low[2:]
+        return len(low) == len(high) and low < high and (low not in stems or is_plain)
+
+    by_high = sorted((stem for stem in ends if is_range(*ends[stem])), key=lambda stem: ends[stem][1])
+    return {stem: ends[stem] for stem in sorted(by_high, key=lambda stem: ends[stem][0], reverse=True)}
 
 
 def _fullness(stems: Collection[str]) -> float:
@@ -121,8 +128,9 @@ def _require_regular(place: str, stems: Mapping[str, str], codes: Sequence[str],
 def _parents(place: str, codes: Sequence[str], suite: Settings) -> list[str | None] | None:
     """Returns each code's parent, or None if the codes do not form a tree."""
     stems, separator = _stems(place, codes, suite.code_lengths), suite.separator
-    owners = {stem: code for code, own in zip(codes, stems, strict=True) for stem in own}
-    has_marks = 2 * sum(bool(_MARK.search(stem)) for stem in owners) > len(owners)
+    owners = dict(zip(stems, codes, strict=True))
+    ranges = _ranges(owners)
+    has_marks = 2 * sum(bool(_MARK.search(stem)) for stem in owners if stem not in ranges) > len(owners)
     fullness = _fullness([stem for stem in owners if not has_marks or _MARK.search(stem)])
     if has_marks and separator is None and NOT_COUNTED < fullness < COUNTED:
         raise UserError(
@@ -134,17 +142,23 @@ def _parents(place: str, codes: Sequence[str], suite: Settings) -> list[str | No
     is_roman = "II" in owners and all(re.fullmatch("[IVX]+", code) for code in owners if code.isalpha())
 
     def parent_of(stem: str) -> str | None:
+        low, high = ranges.get(stem, (stem, stem))
         numeral = re.match("[IVX]*" if is_roman else "", stem)
-        prefixes = (one for one in _prefixes(stem, by_part, has_marks) if numeral and len(one) >= numeral.end())
-        return None if has_marks and stem.isdecimal() else next((owners[p] for p in prefixes if p in owners), None)
+        prefixes = (one for one in _prefixes(low, by_part, has_marks) if numeral and len(one) >= numeral.end())
+        found = "" if has_marks and stem.isdecimal() else next((one for one in prefixes if one in owners), "")
+        for other, (first, last) in ranges.items():
+            if other != stem and len(found) < len(first) <= len(low) and first <= low and high[: len(last)] <= last:
+                return owners[other]
+        return owners.get(found)
 
-    parents = [parent_of(own[0]) for own in stems]
-    lengths = Counter(len(own[0]) for own, parent in zip(stems, parents, strict=True) if parent)
-    orphans = sum(not parent and len(own[0]) in lengths for own, parent in zip(stems, parents, strict=True))
+    parents = list(map(parent_of, stems))
+    plain = [(len(stem), parent) for stem, parent in zip(stems, parents, strict=True) if stem not in ranges]
+    lengths = Counter(length for length, parent in plain if parent)
+    orphans = 0 if ranges else sum(not parent and length in lengths for length, parent in plain)
     if not lengths or orphans > 0.1 * lengths.total():
         return None
     if not suite.code_lengths:
-        _require_regular(place, dict(zip(codes, (own[0] for own in stems), strict=True)), codes, parents)
+        _require_regular(place, dict(zip(codes, stems, strict=True)), codes, parents)
     section, has_sections = None, not any(a.isalpha() and b.isalpha() for a, b in pairwise(codes))
     for at, code in enumerate(codes):  # A lettered section holds the numbers that follow it, as in ISIC and NACE.
         if code.isalpha():
@@ -176,6 +190,8 @@ def read_codes(sheet: Sheet, suite: Settings, earlier: Collection[str]) -> Listi
         if parents and (suite.chosen_layout or not _may_be_chance(table, column, names, codes, parents)):
             table.check()
             _refuse_twins(rows, column, names)
+            if not suite.code_lengths:
+                _refuse_accounts(table, names, codes, parents)
             _refuse_lost_zeros(sheet.place, codes)
             entries = [
                 Entry(row[column], row[names], [parent] if parent else [], place, row)
@@ -202,6 +218,21 @@ def _may_be_chance(table: Table, column: int, names: int, codes: Sequence[str], 
         strays += bool(parent) and parent not in branch
         branch = [*(branch[: branch.index(parent) + 1] if parent and parent in branch else ()), code]
     return 10 * strays > len(codes)
+
+
+def _refuse_accounts(table: Table, names: int, codes: Sequence[str], parents: Sequence[str | None]) -> None:
+    """In a chart of accounts, 6010 may just follow 6000. Short padded codes count only if they go three levels down."""
+    if len(set(map(len, codes))) > 1 or len(codes[0]) > ACCOUNT_DIGITS or not all(map(str.isdecimal, codes)):
+        return
+    above, grouping = dict(zip(codes, parents, strict=True)), table.find(*_GROUPINGS)
+    if grouping not in (None, names) or not any(above[parent] for parent in parents if parent):
+        code = next(code for code in codes if above[code])
+        other = table.header[grouping] if grouping is not None else "..."
+        raise UserError(
+            f"{table.sheet.place}: the code {code} may be under {above[code]} or beside it. If it is under it, say how "
+            "many digits count at each level, as in `code_lengths: [1, 2, 3]`. If a column gives the parents, set "
+            f"`columns: {{child: {table.header[names] or '...'}, parent: {other}}}`."
+        )
 
 
 def _refuse_lost_zeros(place: str, codes: Sequence[str]) -> None:

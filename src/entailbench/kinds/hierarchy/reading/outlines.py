@@ -18,7 +18,8 @@ from entailbench.sources.sheets import Sheet, tidy
 _INDENT = re.compile(r"(?:[\s│¦]|[|+`\\](?=[\s-]{2})|[├└]|─+|-{2,}(?=\s))*")
 _BULLET = re.compile(r"^(?:[-*+•◦▪·]|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+|[a-z][.)])\s+(?:\[[ xX]\]\s+)?")
 _SENTENCE = re.compile(r"(?<!\.\w)(?<!etc)[.:!?]\W?$|\b(must|may|can|cannot|shall|will|is|are|gets?|[Ii]f|unless)\b")
-_LEVEL_HEADINGS = ("level", "depth", "tier", "indent")
+_THESAURUS_LINK = re.compile(r"(?m)^[ \t]+[BN]T\d?:?[ \t]")
+_LEVEL_HEADINGS = ("level", "depth", "tier", "indent", "indentation")
 BELOW_HEADINGS = 10
 MOST_LONE = 0.7  # The share of the lines that may have no parent and no child.
 LONGEST_NAME = 4  # In words. A longer line is a sentence if it has a mark of one.
@@ -77,7 +78,13 @@ def is_prose(text: str) -> bool:
 
 
 def read_indented(name: str, text: str) -> Listing | None:
+    if len(_THESAURUS_LINK.findall(text)) > 1:
+        raise UserError(
+            f"{name} is a thesaurus with BT or NT lines. Export it as SKOS, or as a table with a BT column."
+        )
     lines, last, has_dashes = [], "", re.search(r"(?m)^-- ", text)
+    # Where both plain lines and bullets stand at the margin, the plain lines are headings, and all else lies below.
+    has_sections = re.search(r"(?m)^[^\W\d][^\n]*\n\s*?^[-*•] ", text) and not re.search(r"(?m)\A\s*^[-*•] ", text)
     is_numbered = 2 * len(re.findall(r"(?m)^\s*\d[\d.]*\s", text)) > len(re.findall(r"(?m)^\s*\S", text))
     for number, line in enumerate(text.splitlines(), 1):
         indent = (has_dashes and re.match(r"-+(?= )", line)) or _INDENT.match(line)
@@ -91,7 +98,9 @@ def read_indented(name: str, text: str) -> Listing | None:
         if not (spaces.startswith(last) or last.startswith(spaces)):
             raise UserError(f"{place} is indented with tabs, and a line near it with spaces. Use one or the other.")
         last = spaces
-        lines.append(Line(len(spaces.expandtabs(4)), words if re.search(r"\w", words) else "", place))
+        is_heading = bool(has_sections and not has_dashes and line[0].isalpha())
+        words = words.removesuffix(":") if is_heading else words
+        lines.append(Line(len(spaces.expandtabs(4)) - 2 * is_heading, words if re.search(r"\w", words) else "", place))
     least = min((line.depth for line in lines), default=0)
     lone = sum(a.depth == b.depth == least for a, b in pairwise(lines))
     if lone > MOST_LONE * len(lines):  # A list or a table with a few stray spaces is no outline.
@@ -118,9 +127,21 @@ def _tokens(text: str) -> list[Token]:
     return MarkdownIt("commonmark", {"maxNesting": 2 * DEEPEST + 9}).enable("table").parse(without_front_matter)
 
 
+def _refuse_short_indents(name: str, rows: Sequence[str], tokens: Sequence[Token]) -> None:
+    """Markdown takes an item that is indented too little for a sibling, which its writer seldom meant."""
+    items = [(token.level, token.map[0]) for token in tokens if token.type == "list_item_open" and token.map]
+    for (level, before), (own, at) in pairwise(items):
+        if own == level and len(rows[at]) - len(rows[at].lstrip()) > len(rows[before]) - len(rows[before].lstrip()):
+            raise UserError(
+                f"{name}, line {at + 1} is indented, but too little to lie under the item before it. Start it below "
+                "that item's first letter, or in line with that item."
+            )
+
+
 def read_markdown(name: str, text: str) -> Listing | None:
     """Reads headings and nested lists. A list lies under the heading before it."""
     lines, skipped, tokens = [], [], _tokens(text)
+    _refuse_short_indents(name, text.splitlines(), tokens)
     for before, opening, token in zip([None, *tokens], tokens, tokens[1:], strict=False):
         if token.type == "list_item_open":  # It ends the item before it, even if it has no text.
             lines.append(Line(BELOW_HEADINGS + token.level + 2, "", name))
@@ -131,6 +152,8 @@ def read_markdown(name: str, text: str) -> Listing | None:
             lines.append(Line(int(opening.tag[1]), _BULLET.sub("", words), place))
         elif before and before.type == "list_item_open":
             lines.append(Line(BELOW_HEADINGS + token.level, words, place))
+        elif opening.type == "paragraph_open" and not opening.level and re.fullmatch(r"\*\*[^*]+\*\*:?", token.content):
+            lines.append(Line(BELOW_HEADINGS - 1, words.removesuffix(":"), place))  # A bold line serves as a heading.
         elif opening.type == "paragraph_open":
             skipped.append(place)
     return _listing(name, "a Markdown outline", lines, skipped)

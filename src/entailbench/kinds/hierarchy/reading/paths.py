@@ -1,5 +1,6 @@
 """Reads paths such as "Garden > Tools > Rakes", from a column or from plain lines."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from entailbench.kinds.hierarchy.config import Settings
@@ -10,6 +11,7 @@ from entailbench.sources.sheets import Sheet
 _ARROWS = (" >> ", " -> ", " => ", " > ", "»", "\u203a", "→", "::", ">")  # Names seldom have these.
 _SLASHES = (" / ", "/", "\\", "|")
 SEPARATORS = (*_ARROWS, *_SLASHES, " - ", ":", ".")  # The last three count only if parents have rows of their own.
+_SEAM = re.compile(r"(.+)(, ?|; ?|\|)(.+)")  # Where one path of a cell may end, and the next start.
 LONGEST_NAMES = 60  # On average. A column with longer parts holds prose.
 
 
@@ -19,17 +21,21 @@ def split_path(cell: str, separator: str) -> list[str]:
         return [part for one in cell[1:-1].split(",") if (part := one.strip(" '\""))]
     if separator == " > " and " >" not in cell.replace(" > ", ""):
         separator = ">"
-    return [part for part in map(str.strip, f" {cell} ".split(separator)) if part]
+    # The slash between two single letters, as in "I/O", is part of a name.
+    pattern = r"(?<!\b[A-Za-z])/|/(?![A-Za-z]\b)" if separator == "/" else re.escape(separator)
+    return [part for part in map(str.strip, re.split(pattern, f" {cell} ")) if part]
 
 
 def _paths_in(cell: str, separator: str, tops: Collection[str]) -> list[list[str]]:
-    """Returns the cell's paths. Shops list several, as in "Drinks > Tea, Gifts > Hampers"."""
+    """Returns the cell's paths. Shops list several, as in "Drinks > Tea, Gifts > Hampers" or "Drinks>Tea|Gifts"."""
     paths: list[list[str]] = [[]]
-    for part in split_path(cell, separator):
-        end, comma, start = part.rpartition(", ")
-        if comma and paths[-1] and start.casefold() in tops and part != cell.rsplit(separator.strip())[-1].strip():
-            paths[-1].append(end)
-            paths.append([start])
+    parts = split_path(cell, separator)
+    for at, part in enumerate(parts):
+        found = _SEAM.fullmatch(part) if at else None
+        is_last = at == len(parts) - 1  # "Tea, Gifts" may then be one name.
+        if found and (found[2] == "|" or (found[3].casefold() in tops and not (is_last and found[2] == ", "))):
+            paths[-1].append(found[1].strip())
+            paths.append([found[3].strip()])
         else:
             paths[-1].append(part)
     return list(filter(None, paths))

@@ -124,7 +124,7 @@ class Table:
         return next((keys.index(key) for one in headings if one and (key := heading_key(one)) in keys), None)
 
     def is_text(self, column: int) -> bool:
-        cells = self.filled(column)
+        cells = [cell for cell in self.filled(column) if re.search(r"\w", cell)]
         return bool(cells) and share(is_code, cells) < 0.5 and not is_id_heading(self.header[column])
 
     def name_column(self, others: Collection[int], language: str) -> int | None:

@@ -21,6 +21,7 @@ _TIER = re.compile(
 )
 _NUMBERED = re.compile(rf"[a-z]*(?:tier|level|lvl|{_LEVELS})(\d\d?)[a-z]*|[lt](\d\d?)(?:{_ROLE}|{_LEVELS})")
 _NOTES = {"description", "desc", "definition", "note", "notes"}
+_EMPTY = BLANK | {'"', "''", "\u3003", "\u201d", "ditto"}
 LEAF = 9
 _GENERATIONS = {"grandparent": -2, "parent": -1, "child": 0, "grandchild": 1, "item": LEAF, "product": LEAF}
 
@@ -81,10 +82,10 @@ def _own_ids(table: Table, tiers: Sequence[int]) -> dict[int, int]:
 
 
 def _paths(table: Table, tiers: Sequence[int]) -> Iterator[list[str]]:
-    """Yields each row's path. Blank cells at its start repeat the row above, as merged cells do."""
+    """Yields each row's path. Blank cells or ditto marks at its start repeat the row above, as merged cells do."""
     above: list[str] = []
     for _, row in table.rows:
-        cells = ["" if row[i].casefold() in BLANK else row[i] for i in tiers]
+        cells = ["" if row[i].casefold() in _EMPTY else row[i] for i in tiers]
         start = next((at for at, cell in enumerate(cells) if cell), 0)
         if any(cells):
             cells = above = [*(above or cells)[:start], *cells[start:]]

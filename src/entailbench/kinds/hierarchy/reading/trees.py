@@ -82,6 +82,9 @@ def _records(tree: Any, suite: Settings) -> list[Record]:
     """Returns the records of a list, or of a mapping from ids to records. Returns none if the tree is not flat."""
     if isinstance(tree, dict) and tree and all(isinstance(one, dict) for one in tree.values()):
         key = "id" if all(_name_key(one, suite) for one in tree.values()) else "name"
+        doubtful = (name for name, one in tree.items() if not set(_CHILD_LISTS).isdisjoint(map(heading_key, one)))
+        if key == "name" and any(not _child_lists(name, tree[name], suite) for name in doubtful):
+            return []
         found = [{key: name} | record for name, record in tree.items()]
         return found if any(_links_to_others(record, suite) for record in found) else []
     return tree if isinstance(tree, list) and all(isinstance(one, dict) for one in tree) else []
@@ -165,6 +168,22 @@ def _refuse_unnamed_records(place: str, members: Sequence[Any], suite: Settings)
             )
 
 
+def _child_lists(place: str, node: Record, suite: Settings) -> list[str]:
+    """Returns the keys under which a mapping with no name holds its children. "Children" may also be a concept."""
+    if suite.columns.children:
+        return [key for key in node if heading_key(key) == heading_key(suite.columns.children)]
+    lists = [key for key in node if heading_key(key) in _CHILD_LISTS]
+    rivals = [key for key, one in node.items() if isinstance(one, list | dict) and key not in (*lists, *_DETAILS)]
+    if not (lists and rivals) or any(isinstance(one, dict) and _name_key(one, suite) for one in node[lists[0]] or ()):
+        return lists
+    if lists[0].islower():
+        raise UserError(
+            f"{place}: `{lists[0]}` may hold the children, or be a concept beside `{rivals[0]}`. Set "
+            f"`columns: {{children: {lists[0]}}}` for the first, or give it a capital letter for the second."
+        )
+    return []
+
+
 def read_nested(name: str, tree: Any, suite: Settings) -> Listing:
     """Reads records that hold their children, and mappings from names to children, in any mixture."""
     found: list[tuple[list[str], Record]] = []
@@ -189,8 +208,7 @@ def read_nested(name: str, tree: Any, suite: Settings) -> Listing:
             )
             walk(list(children.values()), path)
         else:
-            wanted = [heading_key(suite.columns.children)] if suite.columns.children else _CHILD_LISTS
-            lists = [key for key in node if heading_key(key) in wanted and (above or isinstance(node[key], list))]
+            lists = _child_lists(f"{name}, at {' > '.join(above) or 'the top'}", node, suite)
             for key, value in node.items():
                 if key in lists:
                     walk(value, above)

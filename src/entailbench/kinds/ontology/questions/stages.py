@@ -229,7 +229,7 @@ def _no_questions_message(suite: Settings, hops: int) -> str:
     if suite.min_depth:
         needs.append(f"have proofs of `min_depth: {suite.min_depth}`")
     if suite.mirrors:
-        needs.append("have a second individual or class to serve as a decoy, for `mirrors`")
+        needs.append("have a second individual or class to serve as a decoy, unless you set `mirrors: false`")
     if suite.tags or suite.per_depth or suite.max_depth is not None or len(suite.families) < 3:
         needs.append("have facts that `families`, `tags`, `max_depth` and `per_depth` allow")
     return (

@@ -104,26 +104,33 @@ class GroupSampler:
 
         All three lack the same number if they can, so that the number of facts says nothing of the answer.
         """
-        others = [name for name in self._policy.inputs if name not in pair.changed]
-        others = sorted(rng.sample(others, len(others)), key=lambda name: name not in self._inputs_of(outcome))
-        wanted = len(pair.changed) + rng.randrange(MOST_OMITTED)
+        deciding = next(unit for unit in self._finder.units if pair.changed[0] in unit)
+        others, inputs = [unit for unit in self._finder.units if unit is not deciding], self._inputs_of(outcome)
+        others = sorted(rng.sample(others, len(others)), key=inputs.isdisjoint)
+        tried = others[:OMISSIONS_TRIED] + others[OMISSIONS_TRIED:][-len(deciding) - 1 :]  # The last matter least.
 
-        # The last of the others are the least likely to matter. Of two that were exchanged, either may imply the other.
-        tried = dict.fromkeys(
-            [*others[:OMISSIONS_TRIED], *others[-wanted:], *(pair.changed if pair.changed[1:] else ())]
-        )
-
-        def idle(case: Case) -> list[str]:
+        def idle(case: Case, count: int) -> list[str]:
+            """Returns up to `count` facts that the answer does not need. A choice is omitted whole, or not at all."""
             found: list[str] = []
-            for name in tried:
-                if len(found) < wanted and self._finder.answer(_without(case, [*found, name]), outcome) is not None:
-                    found.append(name)
+            for unit in tried:
+                more = [*found, *unit]
+                if len(more) <= count and self._finder.answer(_without(case, more), outcome) is not None:
+                    found = more
             return found
 
-        first, second = idle(pair.first), idle(pair.second)
-        size = max(len(pair.changed), min(len(first), len(second)))
-        unknown = list(dict.fromkeys([*pair.changed, *first]))[:size]
-        return [_without(pair.first, first[:size]), _without(pair.second, second[:size]), _without(pair.first, unknown)]
+        for spare in range(rng.randrange(MOST_OMITTED), -1, -1):
+            size = len(deciding) + spare
+            omitted = idle(pair.first, size), idle(pair.second, size), [*deciding, *idle(pair.first, spare)]
+            if {len(names) for names in omitted} == {size}:
+                return list(map(_without, (pair.first, pair.second, pair.first), omitted))
+        # Both answers need the rest, as in a table. They can still spare the denials that their choices imply.
+        spared = [self._implied_denials(case, rng)[: len(deciding)] for case in (pair.first, pair.second)]
+        return list(map(_without, (pair.first, pair.second, pair.first), [*spared, deciding]))
+
+    def _implied_denials(self, case: Case, rng: random.Random) -> list[str]:
+        made = (own for own in self._finder.choices if any(case[name] for name in own))
+        names = sorted({name for own in made for name in own if not case[name]})
+        return rng.sample(names, len(names))
 
 
 def _without(case: Case, names: Sequence[str]) -> Case:

@@ -77,12 +77,13 @@ class PairFinder:
             name: [circuit.differ(*pair) for pair in zip(bits, self._second.bits[name], strict=True)]
             for name, bits in self._first.bits.items()
         }
-        self._choices = _choices_of(policy)
-        joined = networkx.Graph((own[0], name) for own in self._choices for name in own)
-        units = [[name] for name in policy.inputs if name not in joined] + sorted(
+        self.choices = _choices_of(policy)
+        # A unit is an input, or the inputs of one choice. The cases of a pair differ in one unit.
+        joined = networkx.Graph((own[0], name) for own in self.choices for name in own)
+        self.units = [[name] for name in policy.inputs if name not in joined] + sorted(
             map(sorted, networkx.connected_components(joined))
         )
-        changes = ([change for name in unit for change in self._changes[name]] for unit in units)
+        changes = ([change for name in unit for change in self._changes[name]] for unit in self.units)
         circuit.require_at_most_one([circuit.any_of(own) for own in changes if own])
         self._demands: dict[Target, list[int] | None] = {}
 
@@ -113,7 +114,7 @@ class PairFinder:
         tested = {test.name for _, test in rule.body.leaves()}
         return [
             self._circuit.any_of(world.bits[name][0] for name in own)
-            for own in self._choices
+            for own in self.choices
             if not tested.issuperset(own)
             for world in (self._first, self._second)
         ]
@@ -138,7 +139,7 @@ class PairFinder:
         for name in self._policy.inputs:
             value = rng.choice(scales[name].spans())[0] if name in scales else rng.random() < 0.5
             wished[name] = self._first.has(name, value)
-        for own in self._choices:
+        for own in self.choices:
             chosen = rng.choice(own)
             wished |= {name: self._first.has(name, True) if name == chosen else [] for name in own}
             if target.test.name in own:  # Otherwise the solver would always exchange it for the same one.

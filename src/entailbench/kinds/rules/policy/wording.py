@@ -50,7 +50,8 @@ class PolicyWording:
                 words[unit] = singular(words[unit])
             return " ".join([f"{comparison}{found[1]}{figure:f}", *words])
 
-        return re.sub(r"(\S*)\{\}((?: [a-z-]+\b){0,3})", filled, self.phrases[name])
+        phrase = re.sub(r"(\S*)\{\}((?: [a-z-]+\b){0,3})", filled, self.phrases[name])
+        return phrase.replace(" at at most ", " at no more than ").replace(" at at least ", " at no less than ")
 
     def _predicate(self, test: Condition) -> str:
         if test.is_comparison:
