@@ -13,7 +13,7 @@ import pytest
 import yaml
 from support.commands import entailbench as command
 from support.in_process import call, tables_in
-from support.projects import KINSHIP, ROOT
+from support.projects import KINSHIP, PAPER, ROOT
 from support.surface import public_names
 
 import entailbench
@@ -100,7 +100,7 @@ def test_a_released_suite_whose_prompts_stand_runs_with_no_new_call_and_gives_th
 def test_a_released_project_whose_prompts_changed_stops_before_it_pays(project):
     for suite, part in [("kin", "1hop"), ("shapes", "all")]:
         ask_again(project, suite, part)  # This notes what was asked, as every run does.
-    suites = {name: CONFIG["suites"][name] for name in ("kin", "shapes")}
+    suites = {"kin": CONFIG["suites"]["kin"] | PAPER, "shapes": CONFIG["suites"]["shapes"]}
     done = snakemake(project, CONFIG | {"suites": suites}, "--keep-going")
     assert done.returncode and "Traceback" not in done.stderr
     for suite in ("kin", "shapes"):

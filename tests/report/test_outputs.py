@@ -82,7 +82,15 @@ def test_a_larger_sample_keeps_the_items_and_the_entailments_and_another_seed_do
     }
     assert small < prompts(run.config["seed"]) and len(small & prompts(seed=1)) < len(small) / 2
     changed = Project(run.folder, **run.config | {"suites": run.config["suites"] | {"kin": larger}})
-    assert set(jobs_in(changed.run("items", "--dry-run"))) == {"sample", "certify", "select", "verbalize", "items"}
+    assert set(jobs_in(changed.run("items", "--dry-run"))) == {
+        "sample",
+        "certify",
+        "select",
+        "verbalize",
+        "items",
+        "audit",
+        "export_suite",
+    }
 
 
 def test_the_page_opens_with_findings_and_a_leaderboard_on_shared_items(run):

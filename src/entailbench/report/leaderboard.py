@@ -36,7 +36,12 @@ def leaderboards(suite: SuiteMetrics, shortcuts: pd.DataFrame, strategies: Mappi
         guessers = (suite.cell(run, slice=name) for run in runs if strategies.get(run) in SHORTCUTS)
         if not any(cell and cell.value > shortcut.value - 1e-9 for cell in guessers):
             blanks: list[Entry] = [None] * (len(table.columns) - 2)
-            lines.append(Line([f"best shortcut ({strategy})", shortcut, *blanks], is_baseline=True))
+            lines.append(
+                Line(
+                    [f"best shortcut ({strategy.replace('trained_', 'trained: ')})", shortcut, *blanks],
+                    is_baseline=True,
+                )
+            )
         lines.sort(key=lambda line: -cell.value if isinstance(cell := line.entries[1], Cell) else 0)
         return replace(table, lines=lines)
 

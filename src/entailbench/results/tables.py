@@ -22,7 +22,7 @@ T = TypeVar("T")
 Row = dict[str, Any]
 TEXT, TEXTS, INT, FLOAT, FLAG = pa.string(), pa.list_(pa.string()), pa.int64(), pa.float64(), pa.bool_()
 # The columns of items, replies and scores that the tables of the first release lack. They are read as null there.
-_LATER_COLUMNS = {"facts_joined": INT, "true_in_source": FLAG, "split": TEXT, "proof_key": TEXT}
+_LATER_COLUMNS = {"own_score": FLOAT, "facts_joined": INT, "true_in_source": FLAG, "split": TEXT, "proof_key": TEXT}
 _LATER_COLUMNS |= {"proof_valid": FLOAT, "proof_note": TEXT, "match_id": TEXT, "cache_write_tokens": INT, "error": TEXT}
 _LATER_COLUMNS |= dict.fromkeys(["branch", "subject_label", "predicate_label", "object_label"], TEXT)
 

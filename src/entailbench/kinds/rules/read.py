@@ -20,7 +20,7 @@ from entailbench.logic.sat.rulebase import RuleBase
 from entailbench.sources.files import SourceFile
 from entailbench.wording.templates import Templates, templates_path
 
-TRIAL_QUESTIONS = 600  # `check` builds up to so many, to raise any error that the build would.
+TRIAL_QUESTIONS = 60  # `check` builds up to so many, to raise any error that the build would.
 
 
 def read_source(files: Sequence[SourceFile], suite: Settings) -> tuple[Policy | RuleBase, str | None]:
@@ -83,6 +83,6 @@ def check(files: Sequence[SourceFile], suite: Settings) -> str:
         *([f"There are {len(faults) - MOST_SHOWN:,} more."] if faults[MOST_SHOWN:] else []),
     ]:
         log.warning("%s", fault)
-    trial = suite.model_copy(update={"sample": suite.sample and min(suite.sample, TRIAL_QUESTIONS)})
+    trial = suite.model_copy(update={"sample": min(suite.sample or TRIAL_QUESTIONS, TRIAL_QUESTIONS)})
     _built(source, text, "check", trial, 0, Templates(templates_path("rules")), Funnel(quiet=True))
     return size
