@@ -24,12 +24,12 @@ from typing import Any
 
 import yaml
 
+from entailbench.kinds.ontology.files import load_lemmas, load_ontology
 from entailbench.kinds.ontology.reasoning.pellet import as_ntriples, pellet_facts
 from entailbench.logic.datalog.engine import Engine
 from entailbench.logic.datalog.justify import justify
 from entailbench.logic.datalog.rules import compile_rules
 from entailbench.results import tables
-from entailbench.steps.ontology.files import load_lemmas, load_ontology
 
 ROOT = Path(__file__).resolve().parents[1]
 COLD_CALLS, WARM_UP, WARM_CALLS, EXPLAINED = 8, 20, 40, 60

@@ -84,10 +84,18 @@ def test_imports_point_down_the_manuals_table():
     assert [(a, b) for a, b in graph.edges if a.parts[0] != b.parts[0] and rank[a.parts[0]] > rank[b.parts[0]]] == []
 
 
-def test_only_a_kind_its_steps_and_the_registry_import_its_modules():
+def test_only_a_kind_the_registry_and_the_steps_that_diagnose_import_its_modules():
+    diagnosing = [("steps", f"{name}.py") for name in ("diagnose", "find_conflicts", "score_recorded")]
     for a, b in imports().edges:
         if b.parts[0] == "kinds" and b.parts[1] in kinds():
-            assert a.parts[:2] in [("kinds", b.parts[1]), ("steps", b.parts[1]), ("kinds", "registry.py")], (a, b)
+            assert a.parts[:2] in [("kinds", b.parts[1]), ("kinds", "registry.py"), *diagnosing], (a, b)
+
+
+def test_no_kind_but_imported_constructs_an_item():
+    for path in PACKAGE.glob("kinds/*/**/*.py"):
+        calls = (node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Call))
+        made = [name for call in calls if (name := ast.unparse(call.func)).endswith("Item")]
+        assert not made or path.parent.name == "imported", (path, made)
 
 
 def test_a_steps_code_version_covers_all_that_it_imports():
@@ -96,9 +104,12 @@ def test_a_steps_code_version_covers_all_that_it_imports():
 
 
 @pytest.mark.parametrize(
-    "step",
-    ["ontology.read", "ontology.reasoning", "ontology.questions", "hierarchy.build", "rules.build", "rules.regimes"],
+    "stage",
+    [
+        *(f"ontology.{name}" for name in ("read", "reasoning.jobs", "questions.jobs")),
+        *("hierarchy.build", "rules.read", "rules.dynamics.regimes", "generated.ladder"),
+    ],
 )
-def test_reasoning_does_not_depend_on_the_parser_the_statistics_or_the_report(step):
-    folders = {path.relative_to(PACKAGE).parts[0] for path in files_needed_by(f"entailbench.steps.{step}")}
-    assert "kinds" in folders and not folders & {"answers", "metrics", "report", "asking"}
+def test_problems_do_not_depend_on_the_tasks_the_parser_the_statistics_or_the_report(stage):
+    folders = {path.relative_to(PACKAGE).parts[0] for path in files_needed_by(f"entailbench.kinds.{stage}")}
+    assert "kinds" in folders and not folders & {"tasks", "answers", "metrics", "report", "asking"}

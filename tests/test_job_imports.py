@@ -4,16 +4,17 @@ import json
 import subprocess
 import sys
 
-LIGHT = ["retrieve", "ask", "score", "ontology.read", "ontology.reasoning", "ontology.questions", "ontology.wording"]
+LIGHT = ["steps.parts", "steps.ask", "steps.score", "kinds.stages.retrieve", "kinds.stages.posing"]
+LIGHT += [f"kinds.ontology.{name}" for name in ("read", "reasoning.jobs", "questions.jobs", "wording.verbalize")]
 
 
 def test_light_steps_load_no_pandas_and_frames_still_work_afterwards(tmp_path):
     code = f"""
-import sys, {", ".join(f"entailbench.steps.{name}" for name in LIGHT)}
+import sys, {", ".join(f"entailbench.{name}" for name in LIGHT)}
 from pathlib import Path
 from entailbench.cli.main import main
 from entailbench.results import schemas, tables
-main(["job", "retrieve.list_parts", "job.log"])
+main(["job", "steps.parts.list_parts", "job.log"])
 path = Path("parts.parquet")
 print(tables.read(path), "pandas" in sys.modules)
 print(tables.from_frame(schemas.PARTS, tables.read_frame(path).reindex([0, 1])).to_pylist())

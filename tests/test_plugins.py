@@ -81,7 +81,7 @@ def test_a_plugin_cannot_take_a_name_and_a_broken_one_is_named(monkeypatch):
 
 
 def build_in_step(folder, part="all"):
-    values = {"suite": "sums", "part": part, "config": {"kind": "sums", "sample": 5}, "seed": 0, "source_dirs": []}
+    values = {"suite": "sums", "part": part, "config": {"kind": "sums", "sample": 5}, "seed": 0}
     call(build_part, {}, {"item_table": folder / "items.parquet"}, **values)
     return tables.read(folder / "items.parquet")
 

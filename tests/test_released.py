@@ -21,7 +21,8 @@ from entailbench.asking.ledger import Ledger, Totals
 from entailbench.asking.providers.openai.batch_records import open_records
 from entailbench.core.errors import UserError
 from entailbench.kinds.hierarchy.config import Settings
-from entailbench.kinds.hierarchy.read import read_source
+from entailbench.kinds.hierarchy.stages import PULL
+from entailbench.kinds.stages.build import Build, spare_workspace
 from entailbench.metrics.cells import KEYS
 from entailbench.results import schemas, tables
 from entailbench.sources.files import SourceReader
@@ -126,7 +127,9 @@ def test_spending_batches_snapshots_and_downloads_open(project):
     (record,) = open_records(batches.parent, set(facts["batched"]))
     assert record.known["batch"] == "batch_0"
     offline = SourceReader(store=store, may_download=False)
-    assert len(read_source(Settings(**CONFIG["suites"]["tools"]), offline).to_table()) == facts["statements"]
+    with spare_workspace() as workspace:
+        build = Build([PULL], "tools", Settings(**CONFIG["suites"]["tools"]), 0, offline, workspace)
+        assert len(tables.read_table(build.file(PULL.outputs["table"]))) == facts["statements"]
     assert offline.read([Download(**CONFIG["suites"]["shapes"]["source"])])[0].content
 
 

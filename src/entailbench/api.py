@@ -8,8 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, SupportsIndex
 
-from entailbench.answers.reply_forms import reference_reply
-from entailbench.answers.scoring import score_reply
 from entailbench.config.check import check_config
 from entailbench.core.errors import UserError
 from entailbench.core.funnel import FunnelRow
@@ -20,6 +18,7 @@ from entailbench.kinds.kind import Draw
 from entailbench.kinds.registry import build_suite, kinds
 from entailbench.results.folder import Folder
 from entailbench.sources.files import SourceReader
+from entailbench.tasks.registry import score_reply, task_of
 
 
 class Benchmark:
@@ -76,7 +75,7 @@ class Benchmark:
 def _own_copy(item: Item) -> Item:
     """Adds the reference reply. Items share lists, so those are copied: changing one then changes no other item."""
     lists: dict[str, Any] = {name: copy(value) for name, value in vars(item).items() if isinstance(value, list)}
-    return replace(item, reference_reply=reference_reply(item), **lists)
+    return replace(item, reference_reply=task_of(item.answer_type).reference_reply(item), **lists)
 
 
 def _as_yaml_would_give(value: Any) -> Any:

@@ -11,7 +11,7 @@ from support.projects import ROOT
 import entailbench
 from entailbench.answers.members import Options
 from entailbench.answers.parse import parse_reply
-from entailbench.answers.registry import ANSWER_TYPES
+from entailbench.tasks.registry import task_of
 
 NAMES = ["Ida Vance", "Omar Lind", "Pia Roth"]
 PIECES = [
@@ -88,4 +88,4 @@ def test_a_deeply_nested_answer_is_unreadable(items):
     ],
 )
 def test_a_reply_is_read_as_its_writer_meant_it(answer_type, reply, expected):
-    assert parse_reply(reply, ANSWER_TYPES[answer_type], Options(NAMES, NAMES)).answer == expected
+    assert parse_reply(reply, task_of(answer_type).form, Options(NAMES, NAMES)).answer == expected

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from entailbench.answers.members import Options
 from entailbench.answers.parse import Parsed, parse_reply
-from entailbench.answers.registry import ANSWER_TYPES
+from entailbench.tasks.registry import task_of
 
 PEOPLE = ["Ann Lee", "Ann Lee (1)", "Bo", "Rock and Roll", "Individual1", "Individual12", "St. Ives"]
 IRIS = ["http://a.org/x#ann", "http://a.org/x#bo", "http://b.org/bo", "http://a.org/x#a,b"]
@@ -14,7 +14,7 @@ SPELLED = [":ann", ":bo", "ns1:bo", "<http://a.org/x#a,b>"]
 
 
 def parsed(reply, answer_type, *options):
-    return parse_reply(reply, ANSWER_TYPES[answer_type], *options)
+    return parse_reply(reply, task_of(answer_type).form, *options)
 
 
 def test_real_replies_are_read_as_labelled(data):

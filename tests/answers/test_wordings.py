@@ -6,14 +6,14 @@ import pytest
 
 from entailbench.answers.members import Options
 from entailbench.answers.parse import parse_reply
-from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.answers.verdicts import read_verdict
+from entailbench.tasks.registry import task_of
 
 NAMES = ["Ida", "Joe Park", "Kim"]
 
 
 def read(kind, text):
-    return read_verdict(text) if kind == "verdict" else parse_reply(text, ANSWER_TYPES[kind], Options(NAMES, NAMES))[0]
+    return read_verdict(text) if kind == "verdict" else parse_reply(text, task_of(kind).form, Options(NAMES, NAMES))[0]
 
 
 @pytest.mark.parametrize(

@@ -12,11 +12,11 @@ from support.server import completion
 from support.shards import Part
 
 import entailbench
-from entailbench.answers.reply_forms import reply_schema
 from entailbench.asking.store import Store
 from entailbench.core.errors import UserError
-from entailbench.core.proof_keys import read_key
 from entailbench.core.reply import Reply
+from entailbench.tasks.proof_keys import read_key
+from entailbench.tasks.registry import task_of
 
 PRICED = {"price": {"input": 1, "output": 100}, "params": {"max_tokens": 20}}
 HOT = {"params": {"max_tokens": 20, "temperature": 1}}
@@ -138,7 +138,7 @@ def test_structured_output_is_asked_for_and_read(server, tmp_path):
 def test_a_right_reply_in_the_schema_scores_in_full(keys):
     items = entailbench.prepare({"kind": "generated", "levels": [2], "sample": 40} | keys).items()
     for item in items:
-        schema = json.loads(reply_schema(item, "cot"))["properties"]
+        schema = task_of(item.answer_type).schema(item, "cot")
         names = [item.spellings[item.options.index(option)] for option in item.gold]
         given = {"reasoning": "ANSWER: none", "answer": names if "items" in schema["answer"] else names[0]}
         given |= {"confidence": 0.5, "reasoning_steps": 2}

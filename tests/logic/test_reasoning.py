@@ -12,14 +12,15 @@ from entailbench.logic.datalog.engine import Engine
 from entailbench.logic.datalog.justify import justify
 from entailbench.logic.datalog.lemmas import learn_lemmas
 from entailbench.logic.datalog.rules import compile_rules
+from entailbench.logic.hermit.entailments import EntailmentFinder, Inconsistent
 from entailbench.logic.hermit.proofs import ProofChecker
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
-from entailbench.logic.hermit.sieve import Inconsistent, Sieve
 from entailbench.logic.owl import tags
 from entailbench.logic.owl.modules import Modules
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.terms import CLASS, SUBCLASS, TYPE, Fact, Term, iris, signature, substitute
 from entailbench.logic.subsets import minimise
+from entailbench.logic.theory import Claim
 from entailbench.wording.names import abstract_names
 
 
@@ -151,15 +152,15 @@ def test_a_worker_that_is_killed_for_its_memory_is_undecided_and_the_next_one_wo
 @settings(max_examples=40)
 @given(random_ontologies)
 def test_the_sieve_finds_in_a_module_the_facts_that_the_whole_ontology_entails(hermit, ontology):
-    assertions, sieve = ontology.terms(whole(ontology).assertions), Sieve(hermit)
+    assertions, finder = ontology.terms(whole(ontology).assertions), EntailmentFinder(hermit)
     context = ontology.terms(Modules(ontology).around(signature(assertions))) + assertions
     if not hermit.consistent(ontology.axioms):
         with pytest.raises(Inconsistent):
-            list(sieve.entailed(context, every_fact(ontology)))
+            list(finder.entailed(context, every_fact(ontology)))
         return
     expected = {one for one in every_fact(ontology) if hermit.entails(ontology.axioms, one)}
     for _ in range(2):  # The second pass starts from the groups that the first one found.
-        assert set(sieve.entailed(context, every_fact(ontology))) == expected
+        assert set(finder.entailed(context, every_fact(ontology))) == expected
 
 
 @settings(max_examples=30)
@@ -186,9 +187,9 @@ def test_abstraction_leaves_every_answer_as_it_is(hermit, ontology):
 )
 def test_a_checked_proof_is_not_reused_for_another_nominal_or_value(hermit, axioms):
     ontology = parse(axioms)
-    checker = ProofChecker(ontology, hermit)
-    assert checker.proof_of(fact("a", "a", "A"), [0, 2])
-    assert checker.proof_of(fact("b", "a", "A"), [1, 2]) is None
+    checker = ProofChecker(hermit, ontology.axioms)
+    assert checker.proof_of(Claim(fact("a", "a", "A")), [0, 2])
+    assert checker.proof_of(Claim(fact("b", "a", "A")), [1, 2]) is None
 
 
 def test_a_subsumption_may_go_through_an_unnamed_individual():

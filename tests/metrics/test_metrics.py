@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from entailbench.answers.scoring import score_reply
 from entailbench.core.item import partial_item
 from entailbench.metrics.standard import compute_metrics
 from entailbench.results import schemas
+from entailbench.tasks.registry import score_reply
 
 WHERE = {"suite": "s", "part": "1hop", "model": "m", "mode": "zero_shot", "item_id": "i"}
 

@@ -17,18 +17,16 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 from support.browser import choose, first_detail, opened
+from support.builds import Build
 from support.programs import named_by, program
 from support.projects import KINSHIP, ROOT, Project, assert_same_items, jobs_in
 
 import entailbench
 from entailbench.core.files import PACKAGE
-from entailbench.core.funnel import Funnel
-from entailbench.kinds.ontology.build import build_part, derive, plan_parts
 from entailbench.kinds.ontology.config import Settings
 from entailbench.report import explorer
 from entailbench.results import tables
 from entailbench.results.parts import write_part
-from entailbench.sources.files import SourceReader
 from entailbench.steps.report import load_item_frame, load_texts
 
 
@@ -60,20 +58,17 @@ def test_editing_the_parser_the_statistics_or_the_report_runs_no_reasoning_again
 
 
 def test_one_process_with_another_hash_seed_builds_the_same_tables(run, tmp_path, hermit):
-    suite, folder, counts = Settings(**run.config["suites"]["kin"]), run.folder / "results/suites/kin/1hop", Funnel()
-    (plan,) = plan_parts(SourceReader().read(suite.source_files()), suite, run.config["seed"], hermit, counts)
-    entailments = derive(plan, hermit, counts).entailments
-    assert entailments.equals(tables.read_table(folder / "entailments.parquet"))
-    write_part(tmp_path / "items.parquet", "kin", build_part(plan, "kin", entailments, hermit, counts))
+    suite, folder = Settings(**run.config["suites"]["kin"]), run.folder / "results/suites/kin/1hop"
+    built = Build(hermit, suite, name="kin", seed=run.config["seed"])
+    assert built.entailments.equals(tables.read_frame(folder / "entailments.parquet"))
+    write_part(tmp_path / "items.parquet", "kin", built.part)
     for name in ("items.parquet", "prompts.parquet"):
         assert (tmp_path / name).read_bytes() == (folder / name).read_bytes()
 
 
 def test_a_larger_sample_keeps_the_items_and_the_entailments_and_another_seed_does_not(run, hermit):
     def prompts(seed):
-        suite = Settings(**larger)
-        (plan,) = plan_parts(SourceReader().read(suite.source_files()), suite, seed, hermit, Funnel())
-        part = build_part(plan, "kin", tables.read_table(folder / "entailments.parquet"), hermit, Funnel())
+        part = Build(hermit, Settings(**larger), name="kin", seed=seed).part
         return {(item.item_id, item.prompt, item.cot_prompt) for item in part.items}
 
     folder, larger = run.folder / "results/suites/kin/1hop", run.config["suites"]["kin"] | {"sample": 36}

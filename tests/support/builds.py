@@ -1,23 +1,43 @@
-"""Builds a part of an ontology suite in the test's own process, and checks items as a model would see them."""
+"""Builds suites as `prepare` does, with access to each stage's files, and checks items as a model would see them."""
 
+import atexit
+import shutil
+import tempfile
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from pathlib import Path
 
 import pandas as pd
 from support.ontologies import read_ontology
 from support.projects import PAPER
 
-from entailbench.core.funnel import Funnel
-from entailbench.kinds.ontology.build import build_part, derive, plan_parts
+from entailbench.kinds.ontology import stages
 from entailbench.kinds.ontology.config import Settings
-from entailbench.kinds.ontology.part_plan import PartPlan
+from entailbench.kinds.ontology.files import load_plan
+from entailbench.kinds.stages import build
+from entailbench.logic.hermit.reasoner import Reasoners
 from entailbench.logic.owl.terms import Fact, functional
-from entailbench.results.parts import item_layout, item_table
+from entailbench.results import tables
+from entailbench.results.parts import item_layout, item_table, read_funnel
 from entailbench.sources.files import SourceReader
 
-LEARNING_KEYS = {"language", "ignore_imports", "ignore_axioms", "about"}
-DERIVING_KEYS = LEARNING_KEYS | {"hops", "roots", "shards", "reasoner", "justifications"}
-_SHARED = {}
+_FOLDER = Path(tempfile.mkdtemp(prefix="entailbench-tests-"))
+atexit.register(shutil.rmtree, _FOLDER, ignore_errors=True)
+
+
+def new_folder():
+    return Path(tempfile.mkdtemp(dir=_FOLDER))
+
+
+def saved(name, content):
+    """Writes a file into a folder of its own, and returns that folder."""
+    folder = new_folder()
+    (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def whole(part):
+    return replace(part, items=list(part.items), names=list(part.names))
 
 
 def ontology_suite(source, **keys):
@@ -28,31 +48,35 @@ def ontology_suite(source, **keys):
 class Build:
     """One part of a suite, by default the one with the fewest hops. Its items are built when they are first read.
 
-    Builds that agree on the keys of a stage share its lemmas or entailments. A test that patches a stage must pass
-    `shared=False`.
+    Builds share the files of the jobs that they agree on. A test that patches a stage must pass `shared=False`.
     """
 
     def __init__(self, hermit, suite, hops=None, *, name="s", seed=0, source_dirs=(), shared=True):
-        self._hermit, self._name, results = hermit, name, _SHARED if shared else {}
-        hops = hops or min(suite.hops)
-        files = SourceReader(source_dirs, may_download=False).read(suite.source)
-        contents = tuple(file.content for file in files)
-        if (key := (contents, suite.model_dump_json(include=LEARNING_KEYS))) not in results:
-            results[key] = plan_parts(files, suite, seed, hermit, counts := Funnel())[0], counts.rows
-        learned, rows = results[key]
-        self.plan = PartPlan(learned.ontology, learned.lemmas, suite, hops, hops == min(suite.hops), seed)
-        if (key := (contents, suite.model_dump_json(include=DERIVING_KEYS), hops, seed)) not in results:
-            results[key] = derive(self.plan, hermit, counts := Funnel(rows)), counts.rows
-        self.derived, self.reasoning_rows = results[key]
+        workspace = build.Workspace(_FOLDER if shared else new_folder(), Reasoners({suite.reasoner_seconds: hermit}))
+        sources = SourceReader(source_dirs, may_download=False)
+        self._build = build.Build(stages.STAGES, name, suite, seed, sources, workspace)
+        self.hops = hops or min(suite.hops)
+        funnels = (self.file(stage, "funnel") for stage in (stages.LEARN, stages.GATHER, stages.AUDIT_RULES))
+        self.reasoning_rows = read_funnel(*funnels).rows
+
+    def file(self, stage, output="table"):
+        return self._build.file(stage.outputs[output], hops=self.hops)
+
+    @cached_property
+    def plan(self):
+        return load_plan(self._build.job_for(stages.AUDIT_RULES.outputs["funnel"].replace("{hops}", str(self.hops)))[1])
 
     @cached_property
     def entailments(self):
-        return self.derived.entailments.to_pandas()
+        return tables.read_frame(self.file(stages.GATHER))
+
+    @property
+    def disagreements(self):
+        return tables.read(self.file(stages.GATHER, "disputes"))
 
     @cached_property
     def part(self):
-        part = build_part(self.plan, self._name, self.derived.entailments, self._hermit, Funnel(self.reasoning_rows))
-        return replace(part, items=list(part.items), names=list(part.names))
+        return whole(self._build.part(f"{self.hops}hop"))
 
     @cached_property
     def items(self):

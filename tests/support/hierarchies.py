@@ -1,18 +1,20 @@
 """Reads and builds hierarchy suites as values, and simulates models that answer them."""
 
 import re
+from pathlib import Path
 
 import networkx as nx
 import pandas as pd
+from support.builds import saved, whole
 from support.projects import ROOT
 
 from entailbench.core.text_files import as_utf8
-from entailbench.kinds.hierarchy.build import build_part
 from entailbench.kinds.hierarchy.config import Settings
 from entailbench.kinds.hierarchy.read import read_files
 from entailbench.kinds.hierarchy.statements import Statements
+from entailbench.kinds.registry import build_suite
 from entailbench.results.parts import item_layout, item_table
-from entailbench.sources.files import SourceFile
+from entailbench.sources.files import SourceFile, SourceReader
 from entailbench.wording.templates import Templates
 
 WORDING = Templates(ROOT / "resources/prompts/hierarchy.yaml")
@@ -27,13 +29,21 @@ def read(content, name="source.csv", **more):
     """Returns a file's statements, after the trip through a table that they make in the workflow."""
     content = content.encode() if isinstance(content, str) else content
     file = SourceFile(name, as_utf8(name, content, more.get("encoding")))
-    return Statements.from_table(read_files([file], Settings(**settings(**more))).to_table())
+    statements = Statements.from_table(read_files([file], Settings(**settings(**more))).to_table())
+    statements.read_from = name, content, more
+    return statements
 
 
-def build(statements, judged=None, **more):
-    """Returns the items as a frame, with their prompts, and the funnel's counts."""
-    part = build_part(statements, "s", Settings(**settings(**more)), 0, WORDING, judged)
-    items = list(part.items)
+def build(statements, **more):
+    """Builds the file that `read` gave these statements of. Returns the items with their prompts, and the funnel."""
+    name, content, keys = statements.read_from
+    source = Path(name) if Path(name).is_absolute() else saved(name, content) / name
+    return built(Settings(**settings(source=str(source), **keys | more)), SourceReader())
+
+
+def built(suite, sources):
+    (part,) = map(whole, build_suite("s", suite, 0, sources))
+    items = part.items
     frame = item_table(item_layout(part.item_class), items).to_pandas().assign(prompt=[item.prompt for item in items])
     return frame, {row.step: row.number for row in part.funnel.rows}
 

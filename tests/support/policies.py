@@ -5,25 +5,27 @@ import re
 from itertools import product
 
 import yaml
+from support.builds import saved, whole
 
+from entailbench.kinds.registry import build_suite, kinds
 from entailbench.kinds.rules.config import Settings
-from entailbench.kinds.rules.read import build_part
-from entailbench.sources.files import SourceFile
-from entailbench.wording.templates import Templates, templates_path
+from entailbench.sources.files import SourceReader
 
 SIGNS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt, "=": operator.eq, "!=": operator.ne}
 
 
-def files_of(policy):
-    return [SourceFile("policy.yaml", (policy if isinstance(policy, str) else yaml.safe_dump(policy)).encode())]
-
-
-def suite(**keys):
-    return Settings(**{"kind": "rules", "source": __file__, "settings": ["open_book"]} | keys)
+def suite(policy, **keys):
+    path = saved("policy.yaml", policy if isinstance(policy, str) else yaml.safe_dump(policy)) / "policy.yaml"
+    return Settings(**{"kind": "rules", "source": str(path), "settings": ["open_book"]} | keys)
 
 
 def build(policy, seed=0, **keys):
-    return build_part(files_of(policy), "p", suite(**keys), seed, Templates(templates_path("rules")))
+    (part,) = map(whole, build_suite("p", suite(policy, **keys), seed, SourceReader()))
+    return part
+
+
+def check(policy, **keys):
+    return kinds()["rules"].check(suite(policy, **keys), SourceReader())
 
 
 def holds(condition, values):

@@ -5,17 +5,14 @@ import re
 from itertools import combinations, product
 
 import yaml
+from support.builds import saved
 from support.projects import ROOT
 
-from entailbench.core.funnel import Funnel
-from entailbench.kinds.rules.build import build_part
-from entailbench.kinds.rules.config import Settings
+import entailbench
 from entailbench.logic.sat.rulebase import RuleBase
-from entailbench.sources.files import SourceFile, SourceReader
-from entailbench.wording.templates import Templates
+from entailbench.sources.files import SourceReader
 
 CHAOS = sorted((ROOT / "resources/chaos").glob("*.yaml"))
-WORDING = Templates(ROOT / "resources/prompts/rules.yaml")
 
 
 def manual_example():
@@ -23,18 +20,17 @@ def manual_example():
 
 
 def rule_base(text):
-    content = text if isinstance(text, bytes) else text.encode()
-    return RuleBase([SourceFile("base.yaml", content)])
+    return rule_base_in([saved("base.yaml", text) / "base.yaml"])
 
 
 def rule_base_in(files):
-    return RuleBase(SourceReader().read(map(str, files)))
+    base = RuleBase(SourceReader().read(list(map(str, files))))
+    base.files = files
+    return base
 
 
 def build(base, seed=0, **keys):
-    """Returns the rule base's items. `build_part` does not read `source`, which need only be valid."""
-    suite = Settings(kind="rules", source=str(CHAOS[0]), **{"mirrors": False} | keys)
-    return list(build_part(base, "s", suite, seed, WORDING, Funnel()).items)
+    return entailbench.prepare({"kind": "rules", "source": base.files, "mirrors": False} | keys, "s", seed).items()
 
 
 def merged(files):

@@ -8,9 +8,9 @@ import pytest
 from support.ontologies import document
 
 import entailbench
-from entailbench.answers import proofs
 from entailbench.core.item import Item
 from entailbench.logic.hermit.reasoner import HermiT, OutOfTime
+from entailbench.tasks import proof
 
 # The union keeps the quick reasoner from being sure, so HermiT judges each proof that falls short.
 ZOO = "SubClassOf(:Kid :Goat) SubClassOf(:Goat :Stock) SubClassOf(:Stock :Beast) "
@@ -21,7 +21,7 @@ ZOO += " ".join(f"ClassAssertion(:Kid :k{n}) ObjectPropertyAssertion(:tends :ann
 @pytest.fixture(autouse=True)
 def forget_grades(monkeypatch):
     """A remembered grade would spare HermiT the question."""
-    monkeypatch.setattr(proofs, "_grade_citations", proofs._grade_citations.__wrapped__)
+    monkeypatch.setattr(proof, "_grade_citations", proof._grade_citations.__wrapped__)
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ import json
 import re
 import shlex
 import sys
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from entailbench.asking.registry import provider_of
@@ -12,6 +12,7 @@ from entailbench.core.code_versions import code_version
 from entailbench.core.errors import UserError
 from entailbench.core.files import file_digest
 from entailbench.core.runs import begin_run, errors_of_run, is_unfinished, warnings_of_run
+from entailbench.tasks.registry import selected_task
 from entailbench.wording.templates import templates_path
 from entailbench.validation.sections import NAME
 
@@ -29,7 +30,6 @@ SOURCE_DIRS = {"source_dirs": CONFIG.general.source_dirs}
 MODELS = {name: provider_of(name, config) for name, config in CONFIG.models.items()}
 BASELINES = [name for name, model in MODELS.items() if model.is_baseline]
 RECORDED = [name for name, suite in CONFIG.suites.items() if suite.is_recorded]
-PROOF_WORDING = str(templates_path("proofs"))
 RUN_STEP = "entailbench job {params.step} {log[0]} <<< '['{params.files:q},{params.given:q}']'"
 RUN_JAVA_STEP = "ENTAILBENCH_MEM_MB={resources.mem_mb} " + RUN_STEP  # Java's heap is a share of the rule's memory.
 
@@ -65,22 +65,61 @@ def conda_env(wildcards):
 
 
 def step(name, tracked_files=None, untracked=None, **values):
-    """Returns the parameters with which RUN_STEP calls the function `name` of entailbench.steps.
+    """Returns the parameters with which RUN_STEP calls the function `name` of entailbench.steps. See `job`."""
+    code = partial(code_version, f"entailbench.steps.{name.rpartition('.')[0]}")
+    return job(f"steps.{name}", code, tracked_files, untracked, lambda wildcards: {}, values)
 
-    The step gets the rule's files and wildcards, and the `values` and `untracked` values, each of which may be a
-    function of the wildcards. The job runs again if the step's code or one of the `values` changes. It also does if
-    the content of one of the `tracked_files` does: Snakemake itself misses a file that is replaced by an older one.
+
+def stage(declared, tracked_files=None, untracked=None, **values):
+    """Returns the parameters with which RUN_STEP runs a kind's declared stage. See `job`.
+
+    A stage that yields problems also runs again if the tasks change, but not for a change to the parser of replies.
+    """
+    poses = "item_table" in declared.outputs and "answers" in declared.keys
+
+    def code():
+        own = code_version(f"entailbench.{declared.function.rpartition('.')[0]}")
+        return own + (code_version("entailbench.kinds.stages.posing", without="answers") if poses else "")
+
+    def files(wildcards):
+        task = [inspect.getfile(type(selected_task(CONFIG.suites[wildcards.suite].answers)))] if poses else []
+        return [*wording_of(declared), *task, *(tracked_files(wildcards) if tracked_files else ())]
+
+    def parameters(wildcards):
+        return declared.parameters(CONFIG.suites[wildcards.suite], SEED, dict(wildcards))
+
+    return job(declared.function, code, files, untracked, parameters, values)
+
+
+def wording_of(declared):
+    return [str(templates_path(name)) for name in declared.wording]
+
+
+def inputs_of(declared):
+    """Returns the input function of a stage's rule."""
+
+    def files(wildcards):
+        return declared.input_files(CONFIG.suites[wildcards.suite], dict(wildcards)) | {"wording": wording_of(declared)}
+
+    return files
+
+
+def job(name, code, tracked_files, untracked, parameters, values):
+    """The function `name` gets the rule's files and wildcards, its `parameters`, and the `values` and `untracked` ones.
+
+    Each of those may be a function of the wildcards. The job runs again if its `code`, a parameter or one of the `values`
+    changes. It also does if the content of one of the `tracked_files` does: Snakemake itself misses a file that is
+    replaced by an older one.
     """
 
     def known(value, wildcards):
         return value(wildcards) if callable(value) else value
 
     def version(wildcards):
-        step_module = f"entailbench.steps.{name.rpartition('.')[0]}"
-        return code_version(step_module) + "".join(map(checksum, known(tracked_files, wildcards) or ()))
+        return code() + "".join(map(checksum, known(tracked_files, wildcards) or ()))
 
     def given(wildcards):
-        return json.dumps({key: known(value, wildcards) for key, value in values.items()})
+        return json.dumps(parameters(wildcards) | {key: known(value, wildcards) for key, value in values.items()})
 
     def files(wildcards, input, output, threads):  # Snakemake does not track a parameter that depends on files.
         others = dict(wildcards) | {key: known(value, wildcards) for key, value in (untracked or {}).items()}
@@ -114,26 +153,16 @@ def claim_suites(kind):
     return suites
 
 
-def suite_keys(*keys):
-    """Picks some keys of the job's suite, so that a change to any other does not run the job again."""
-    return lambda wildcards: CONFIG.suites[wildcards.suite].model_dump(include=set(keys))
+def paths_of(suite, patterns):
+    return [pattern.format(suite=suite) for pattern in patterns]
 
 
 def local_files(entries):
     return [entry for entry in entries if isinstance(entry, str)]
 
 
-def as_entries(entries):
-    return [entry if isinstance(entry, str) else entry.model_dump() for entry in entries]
-
-
 def local_sources(wildcards):
     return local_files(CONFIG.suites[wildcards.suite].source_files())
-
-
-def part_outputs(folder):
-    tables = {"item_table": "items", "prompts": "prompts", "names": "names", "funnel": "funnel"}
-    return {name: f"{folder}/{table}.parquet" for name, table in tables.items()}
 
 
 def part_files(table, suites=None):

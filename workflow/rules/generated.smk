@@ -1,16 +1,13 @@
+from entailbench.kinds.generated.stages import GENERATE
+
 LADDERS = claim_suites("generated")
-GENERATED_WORDING = str(templates_path("generated"))
-LADDER_KEYS = ["ignore_imports", "skills", "sample", "settings", "answers", "label_only"]
-LADDER_KEYS += ["max_context_tokens", "reasoner_seconds", "splits"]
 
 
 rule generate:
     input:
-        sources=rules.retrieve.output.sources,
-        wording=GENERATED_WORDING,
-        proof_wording=PROOF_WORDING,
+        unpack(inputs_of(GENERATE)),
     output:
-        **part_outputs("results/suites/{suite}/level{level}"),
+        **GENERATE.outputs,
     log:
         "results/logs/{suite}/level{level}/generate.log",
     wildcard_constraints:
@@ -24,6 +21,6 @@ rule generate:
         mem_mb=4000,
         runtime=240,
     params:
-        **step("generated.build.generate", [GENERATED_WORDING, PROOF_WORDING], keys=suite_keys(*LADDER_KEYS), seed=SEED),
+        **stage(GENERATE),
     shell:
         RUN_JAVA_STEP

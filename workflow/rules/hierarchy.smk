@@ -1,13 +1,41 @@
-include: "hierarchy_inputs.smk"
+# entailbench/kinds/hierarchy/stages.py declares each stage's files, and the config keys that it reads.
+from entailbench.kinds.hierarchy import stages as hierarchy
+from entailbench.kinds.hierarchy.config import TABLE_FILE
+from entailbench.kinds.stages.stage import auxiliary_replies
+from entailbench.results.edits import keep_if_edited
 
+HIERARCHIES = claim_suites("hierarchy")
+# A file of decisions need not exist until there is one to record.
+DECISIONS = {name: [path for path in suite.decisions if Path(path).is_file()] for name, suite in HIERARCHIES.items()}
 
 workflow.register_resource("sparql", 1)  # Wikidata allows one query at a time.
+
+# Snakemake deletes a job's outputs before the job starts, so this cannot wait for the step.
+if workflow.is_main_process and (kept := keep_if_edited(Path("results/review.csv"))):
+    print(
+        f"results/review.csv may have been edited, so it is kept as {kept}. For verdicts to count, list a copy outside "
+        "results/ in the suite's `decisions`.",
+        file=sys.stderr,
+    )
+
+
+def imports_of_hierarchy(wildcards):
+    return importable_files_digest(path for path in local_sources(wildcards) if not TABLE_FILE.search(path))
+
+
+def reminded_replies(suite):
+    models = [name for name in asked_of(suite) if isinstance(MODELS[name], StoredProvider)]
+    return paths_of(suite, auxiliary_replies("remind", models if HIERARCHIES[suite].with_facts else []))
+
+
+for name, suite in HIERARCHIES.items():
+    wording = paths_of(name, hierarchy.proposals(suite, {}) + hierarchy.judgements(suite, {}))
+    OWN_REPLIES[name] = {"wording": wording, "with_facts": reminded_replies(name)}
 
 
 rule pull:
     output:
-        table="results/suites/{suite}/work/pulled.parquet",
-        origin="results/suites/{suite}/work/snapshot.parquet",
+        **hierarchy.PULL.outputs,
     log:
         "results/logs/{suite}/pull.log",
     localrule: True
@@ -19,16 +47,16 @@ rule pull:
         runtime=240,
         sparql=1,
     params:
-        **step("hierarchy.build.pull", keys=suite_keys(*SOURCE_KEYS, "property_label", "relation", "max_chain")),
+        **stage(hierarchy.PULL),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP
 
 
 rule read_hierarchy:
     input:
-        sources=rules.retrieve.output.sources,
+        unpack(inputs_of(hierarchy.READ_HIERARCHY)),
     output:
-        table="results/suites/{suite}/work/read.parquet",
+        **hierarchy.READ_HIERARCHY.outputs,
     log:
         "results/logs/{suite}/read.log",
     conda:
@@ -38,125 +66,69 @@ rule read_hierarchy:
         mem_mb=4000,
         runtime=60,
     params:
-        **step("hierarchy.build.read_hierarchy", keys=suite_keys(*READ_KEYS), imports=imports_of_hierarchy),
+        **stage(hierarchy.READ_HIERARCHY, imports=imports_of_hierarchy),
     shell:
         RUN_JAVA_STEP
 
 
-rule propose:
+use rule read_hierarchy as propose with:
     input:
-        statements=statements,
-        wording=HIERARCHY_WORDING,
+        unpack(inputs_of(hierarchy.PROPOSE)),
     output:
-        table="results/suites/{suite}/steps/propose/all.prompts.parquet",
+        **hierarchy.PROPOSE.outputs,
     log:
         "results/logs/{suite}/propose.log",
-    conda:
-        conda_env
-    threads: 1
     resources:
         mem_mb=2000,
         runtime=60,
     params:
-        **step("hierarchy.templates.propose", [HIERARCHY_WORDING], keys=suite_keys(*GRAPH_KEYS), seed=SEED),
-    shell:
-        RUN_STEP
+        **stage(hierarchy.PROPOSE),
 
 
-rule instantiate:
+use rule propose as instantiate with:
     input:
-        statements=statements,
-        wording=HIERARCHY_WORDING,
-        proposals=proposals,
+        unpack(inputs_of(hierarchy.INSTANTIATE)),
     output:
-        table="results/suites/{suite}/steps/judge/all.prompts.parquet",
+        **hierarchy.INSTANTIATE.outputs,
     log:
         "results/logs/{suite}/instantiate.log",
-    conda:
-        conda_env
-    threads: 1
-    resources:
-        mem_mb=2000,
-        runtime=60,
     params:
-        **step("hierarchy.templates.instantiate", [HIERARCHY_WORDING], keys=suite_keys(*GRAPH_KEYS), seed=SEED),
-    shell:
-        RUN_STEP
+        **stage(hierarchy.INSTANTIATE),
 
 
-rule judge:
+use rule propose as judge with:
     input:
-        replies=judgements,
+        unpack(inputs_of(hierarchy.JUDGE)),
     output:
-        table="results/suites/{suite}/templates.parquet",
+        **hierarchy.JUDGE.outputs,
     log:
         "results/logs/{suite}/judge.log",
-    conda:
-        conda_env
-    threads: 1
-    resources:
-        mem_mb=2000,
-        runtime=60,
     params:
-        **step("hierarchy.templates.judge", keys=suite_keys("agreement")),
-    shell:
-        RUN_STEP
+        **stage(hierarchy.JUDGE),
 
 
-rule build_clusters:
+use rule read_hierarchy as build_clusters with:
     input:
-        statements=statements,
-        wording=HIERARCHY_WORDING,
-        judged=judged_templates,
+        unpack(inputs_of(hierarchy.BUILD_CLUSTERS)),
     output:
-        **part_outputs("results/suites/{suite}/{part}"),
+        **hierarchy.BUILD_CLUSTERS.outputs,
     log:
         "results/logs/{suite}/{part}/build.log",
     wildcard_constraints:
         suite=one_of(HIERARCHIES),
-    conda:
-        conda_env
-    threads: 1
-    resources:
-        mem_mb=4000,
-        runtime=60,
     params:
-        **step(
-            "hierarchy.build.build_clusters",
-            [HIERARCHY_WORDING],
-            keys=suite_keys(*GRAPH_KEYS, *SAMPLING_KEYS, "label_only", "reasoner_seconds"),
-            seed=SEED,
-        ),
-    shell:
-        RUN_JAVA_STEP
+        **stage(hierarchy.BUILD_CLUSTERS),
 
 
-rule remind:
+use rule propose as remind with:
     input:
-        statements=statements,
-        wording=HIERARCHY_WORDING,
-        item_table="results/suites/{suite}/all/items.parquet",
-        scores=rules.score.output.scores,
+        unpack(inputs_of(hierarchy.REMIND)),
     output:
-        table="results/suites/{suite}/steps/remind/{model}.prompts.parquet",
+        **hierarchy.REMIND.outputs,
     log:
         "results/logs/{suite}/remind-{model}.log",
-    conda:
-        conda_env
-    threads: 1
-    resources:
-        mem_mb=2000,
-        runtime=60,
     params:
-        **step(
-            "hierarchy.diagnose.remind",
-            [HIERARCHY_WORDING],
-            keys=suite_keys(*GRAPH_KEYS, "label_only"),
-            seed=SEED,
-            mode=first_mode,
-        ),
-    shell:
-        RUN_STEP
+        **stage(hierarchy.REMIND, mode=first_mode),
 
 
 rule diagnose:
@@ -164,7 +136,9 @@ rule diagnose:
         item_tables=part_files("items", HIERARCHIES),
         scores=scores_of(HIERARCHIES),
         reminded=[path for name in HIERARCHIES for path in reminded_replies(name)],
-        statements=list(map(statements_of, HIERARCHIES)),
+        statements=[
+            path for name, suite in HIERARCHIES.items() for path in paths_of(name, hierarchy.statements(suite, {}))
+        ],
     output:
         metrics="results/kinds/hierarchy/metrics.parquet",
         queue="results/kinds/hierarchy/queue.parquet",
@@ -180,7 +154,7 @@ rule diagnose:
         runtime=60,
     params:
         **step(
-            "hierarchy.diagnose.diagnose",
+            "diagnose.diagnose",
             [path for paths in DECISIONS.values() for path in paths],
             decisions=DECISIONS,
             tops={name: suite.review_top for name, suite in HIERARCHIES.items()},

@@ -1,16 +1,25 @@
+from entailbench.kinds.imported.stages import READ_CHAOSBENCH, READ_ORBENCH, RETRIEVE_ONTOLOGY
+
 IMPORTED = claim_suites("imported")
 for exported in [name for name, suite in IMPORTED.items() if suite.format == "entailbench"]:
     del IMPORTED[exported]
     HAVE_OWN_RULES.remove(exported)  # The rule `build_part` reads it.
 
 
+def rule_files(wildcards):
+    return IMPORTED[wildcards.suite].rules
+
+
+def ontology_files(wildcards):
+    return local_files(IMPORTED[wildcards.suite].ontology)
+
+
 rule read_chaosbench:
     input:
-        sources=rules.retrieve.output.sources,
-        rule_files=lambda wildcards: IMPORTED[wildcards.suite].rules,
-        wording=RULES_WORDING,
+        unpack(inputs_of(READ_CHAOSBENCH)),
+        rule_files=rule_files,
     output:
-        **part_outputs("results/suites/{suite}/all"),
+        **READ_CHAOSBENCH.outputs,
     log:
         "results/logs/{suite}/all/build.log",
     wildcard_constraints:
@@ -22,39 +31,27 @@ rule read_chaosbench:
         mem_mb=2000,
         runtime=60,
     params:
-        **step(
-            "imported.build.read_chaosbench",
-            lambda wildcards: [*IMPORTED[wildcards.suite].rules, RULES_WORDING],
-            keys=suite_keys("sample", "rules"),
-            seed=SEED,
-        ),
+        **stage(READ_CHAOSBENCH, rule_files),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP
 
 
 use rule retrieve as retrieve_ontology with:
     input:
-        files=lambda wildcards: local_files(IMPORTED[wildcards.suite].ontology),
+        files=ontology_files,
     output:
-        sources="results/suites/{suite}/ontology.parquet",
+        **RETRIEVE_ONTOLOGY.outputs,
     log:
         "results/logs/{suite}/retrieve_ontology.log",
     params:
-        **step(
-            "retrieve.retrieve",
-            lambda wildcards: local_files(IMPORTED[wildcards.suite].ontology),
-            SOURCE_DIRS,
-            entries=lambda wildcards: as_entries(IMPORTED[wildcards.suite].ontology),
-        ),
+        **stage(RETRIEVE_ONTOLOGY, ontology_files, SOURCE_DIRS),
 
 
 rule read_orbench:
     input:
-        sources=rules.retrieve.output.sources,
-        ontology=lambda wildcards: source_tables(wildcards.suite)[1:],
+        unpack(inputs_of(READ_ORBENCH)),
     output:
-        **part_outputs("results/suites/{suite}/{part}"),
-        recorded="results/suites/{suite}/{part}/recorded.parquet",
+        **READ_ORBENCH.outputs,
     log:
         "results/logs/{suite}/{part}/build.log",
     wildcard_constraints:
@@ -66,9 +63,9 @@ rule read_orbench:
         mem_mb=4000,
         runtime=240,
     params:
-        **step("imported.build.read_orbench", keys=suite_keys("sample"), seed=SEED),
+        **stage(READ_ORBENCH),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP
 
 
 rule score_recorded:
@@ -87,7 +84,7 @@ rule score_recorded:
         mem_mb=4000,
         runtime=30,
     params:
-        **step("imported.score.score_recorded", baselines=BASELINES),
+        **step("score_recorded.score_recorded", baselines=BASELINES),
     shell:
         RUN_STEP
 

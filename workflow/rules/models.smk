@@ -44,7 +44,7 @@ def asked_splits(wildcards):
 def model_files(wildcards):
     """The second is the code of a provider that another package adds, and the third words a model's examples."""
     model = MODELS[wildcards.model]
-    wording = [PROOF_WORDING] if "shots" in MODEL_CONFIGS[wildcards.model] else []
+    wording = [str(templates_path("proofs"))] if "shots" in MODEL_CONFIGS[wildcards.model] else []
     return [*model.input_files(), inspect.getfile(type(model)), *wording]
 
 
@@ -151,11 +151,6 @@ def ask_resources():
         workflow.register_resource(f"api_{number}", 1)
         resources[f"api_{number}"] = lambda wildcards, queue=queue: int(queues[wildcards.model] == queue)
     return resources
-
-
-def auxiliary_replies(suite, purpose, models):
-    """Returns the tables of replies to prompts that help to build or diagnose a suite."""
-    return [f"results/suites/{suite}/steps/{purpose}/{model}-0.replies.parquet" for model in models]
 
 
 def auxiliary_prompts(wildcards):

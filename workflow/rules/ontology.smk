@@ -1,12 +1,23 @@
-include: "ontology_inputs.smk"
+# entailbench/kinds/ontology/stages.py declares each stage's files, and the config keys that it reads.
+from entailbench.kinds.ontology import stages as ontology
+from entailbench.logic.owl.imports import importable_files_digest
+
+ONTOLOGIES = claim_suites("ontology")
+
+for name, suite in ONTOLOGIES.items():
+    rewordings = [path for hops in suite.hops for path in ontology.rewordings(suite, {"hops": hops})]
+    OWN_REPLIES[name] = {"wording": paths_of(name, rewordings)}
+
+
+wildcard_constraints:
+    draft="(?:draft)?",
 
 
 rule read:
     input:
-        sources=rules.retrieve.output.sources,
+        unpack(inputs_of(ontology.READ)),
     output:
-        **ONTOLOGY_TABLES,
-        funnel="results/suites/{suite}/work/read.funnel.parquet",
+        **ontology.READ.outputs,
     log:
         "results/logs/{suite}/read.log",
     conda:
@@ -14,217 +25,119 @@ rule read:
     threads: 1
     resources:
         mem_mb=4000,
-        runtime=60,
+        runtime=240,
     params:
-        **step(
-            "ontology.read.read",
-            keys=suite_keys("language", "ignore_imports", "ignore_axioms", "keep", "max_chain"),
-            imports=possible_imports,
-        ),
+        # Which files a source imports is known only once it is read, so a change to any that it might import counts.
+        **stage(ontology.READ, imports=lambda wildcards: importable_files_digest(local_sources(wildcards))),
     shell:
         RUN_JAVA_STEP
 
 
-rule learn:
+use rule read as learn with:
     input:
-        **ONTOLOGY_TABLES,
-        earlier=rules.read.output.funnel,
+        unpack(inputs_of(ontology.LEARN)),
     output:
-        lemmas=PLAN_TABLES["lemmas"],
-        funnel="results/suites/{suite}/work/learn.funnel.parquet",
+        **ontology.LEARN.outputs,
     log:
         "results/logs/{suite}/learn.log",
-    conda:
-        conda_env
-    threads: 1
-    resources:
-        mem_mb=4000,
-        runtime=240,
     params:
-        **step("ontology.reasoning.learn", keys=suite_keys("about", "reasoner_seconds")),
-    shell:
-        RUN_JAVA_STEP
+        **stage(ontology.LEARN),
 
 
-rule reason:
+use rule read as reason with:
     input:
-        **PLAN_TABLES,
+        unpack(inputs_of(ontology.REASON)),
     output:
-        table="results/suites/{suite}/{hops}hop/work/reason-{shard}.parquet",
-        disputes="results/suites/{suite}/{hops}hop/work/reason-{shard}.disagreements.parquet",
-        funnel="results/suites/{suite}/{hops}hop/work/reason-{shard}.funnel.parquet",
+        **ontology.REASON.outputs,
     log:
         "results/logs/{suite}/{hops}hop/reason-{shard}.log",
-    conda:
-        conda_env
-    threads: 1
-    resources:
-        mem_mb=4000,
-        runtime=240,
     params:
-        **step(
-            "ontology.reasoning.reason",
-            **part_plan("about", "roots", "shards", "reasoner", "justifications", "reasoner_seconds"),
-        ),
-    shell:
-        RUN_JAVA_STEP
+        **stage(ontology.REASON),
 
 
-rule gather:
+use rule read as gather with:
     input:
-        parts=every_shard(rules.reason.output.table),
-        disputes=every_shard(rules.reason.output.disputes),
-        earlier=every_shard(rules.reason.output.funnel),
+        unpack(inputs_of(ontology.GATHER)),
     output:
-        table="results/suites/{suite}/{hops}hop/entailments.parquet",
-        disputes="results/suites/{suite}/{hops}hop/disagreements.parquet",
-        funnel="results/suites/{suite}/{hops}hop/work/reason.funnel.parquet",
+        **ontology.GATHER.outputs,
     log:
         "results/logs/{suite}/{hops}hop/gather.log",
-    conda:
-        conda_env
-    threads: 1
     resources:
         mem_mb=2000,
         runtime=30,
     params:
-        **step("ontology.reasoning.gather"),
-    shell:
-        RUN_JAVA_STEP
+        **stage(ontology.GATHER),
 
 
-rule audit_rules:
+use rule read as audit_rules with:
     input:
-        **PLAN_TABLES,
+        unpack(inputs_of(ontology.AUDIT_RULES)),
     output:
-        funnel="results/suites/{suite}/{hops}hop/work/audit.funnel.parquet",
+        **ontology.AUDIT_RULES.outputs,
     log:
         "results/logs/{suite}/{hops}hop/audit.log",
-    conda:
-        conda_env
-    threads: 1
-    resources:
-        mem_mb=4000,
-        runtime=240,
     params:
-        **step("ontology.reasoning.audit_rules", **part_plan("about", "reasoner_seconds")),
-    shell:
-        RUN_JAVA_STEP
+        **stage(ontology.AUDIT_RULES),
 
 
-rule sample:
+use rule read as sample with:
     input:
-        **PLAN_TABLES,
-        entailments=rules.gather.output.table,
+        unpack(inputs_of(ontology.SAMPLE)),
     output:
-        table="results/suites/{suite}/{hops}hop/work/candidates.parquet",
-        funnel="results/suites/{suite}/{hops}hop/work/sample.funnel.parquet",
+        **ontology.SAMPLE.outputs,
     log:
         "results/logs/{suite}/{hops}hop/sample.log",
-    conda:
-        conda_env
-    threads: 1
-    resources:
-        mem_mb=4000,
-        runtime=240,
     params:
-        **step(
-            "ontology.questions.sample",
-            **part_plan(*SAMPLE_KEYS, *FILTER_KEYS, *STYLE_KEYS, "asserted_share", "splits", "about", "roots"),
-        ),
-    shell:
-        RUN_JAVA_STEP
+        **stage(ontology.SAMPLE),
 
 
-rule certify:
+use rule read as certify with:
     input:
-        **PLAN_TABLES,
-        drawn=rules.sample.output.table,
+        unpack(inputs_of(ontology.CERTIFY)),
     output:
-        table="results/suites/{suite}/{hops}hop/work/certify-{shard}.parquet",
+        **ontology.CERTIFY.outputs,
     log:
         "results/logs/{suite}/{hops}hop/certify-{shard}.log",
-    conda:
-        conda_env
-    threads: 1
-    resources:
-        mem_mb=4000,
-        runtime=240,
     params:
-        **step("ontology.questions.certify", **part_plan(*CERTIFY_KEYS, "shards")),
-    shell:
-        RUN_JAVA_STEP
+        **stage(ontology.CERTIFY),
 
 
-rule select:
+use rule read as select with:
     input:
-        **PLAN_TABLES,
-        drawn=rules.sample.output.table,
-        judged=every_shard(rules.certify.output.table),
+        unpack(inputs_of(ontology.SELECT)),
     output:
-        table="results/suites/{suite}/{hops}hop/work/questions.parquet",
-        funnel="results/suites/{suite}/{hops}hop/work/select.funnel.parquet",
+        **ontology.SELECT.outputs,
     log:
         "results/logs/{suite}/{hops}hop/select.log",
-    conda:
-        conda_env
-    threads: 1
-    resources:
-        mem_mb=4000,
-        runtime=240,
     params:
-        **step("ontology.questions.select", **part_plan(*CERTIFY_KEYS, *FILTER_KEYS, "about")),
-    shell:
-        RUN_JAVA_STEP
+        **stage(ontology.SELECT),
 
 
-rule list_sentences:
+use rule read as list_sentences with:
     input:
-        **PLAN_TABLES,
-        questions=rules.select.output.table,
-        wording=ONTOLOGY_WORDING,
+        unpack(inputs_of(ontology.LIST_SENTENCES)),
     output:
-        table="results/suites/{suite}/steps/reword{hops}/all.prompts.parquet",
+        **ontology.LIST_SENTENCES.outputs,
     log:
         "results/logs/{suite}/{hops}hop/list_sentences.log",
-    conda:
-        conda_env
-    threads: 1
     resources:
         mem_mb=4000,
         runtime=60,
     params:
-        **step("ontology.wording.list_sentences", [ONTOLOGY_WORDING], **part_plan(*STYLE_KEYS)),
-    shell:
-        RUN_JAVA_STEP
+        **stage(ontology.LIST_SENTENCES),
 
 
-rule verbalize:
+use rule read as verbalize with:
     input:
-        **PLAN_TABLES,
-        questions=rules.select.output.table,
-        wording=ONTOLOGY_WORDING,
-        reworded=reworded_sentences,
-        earlier=[
-            rule.output.funnel for rule in (rules.learn, rules.gather, rules.audit_rules, rules.sample, rules.select)
-        ],
+        unpack(inputs_of(ontology.VERBALIZE)),
     output:
-        **part_outputs("results/suites/{suite}/{hops}hop{draft}"),
+        **ontology.VERBALIZE.outputs,
     log:
         "results/logs/{suite}/{hops}hop{draft}/verbalize.log",
     wildcard_constraints:
         suite=one_of(ONTOLOGIES),
-    conda:
-        conda_env
-    threads: 1
     resources:
         mem_mb=4000,
         runtime=60,
     params:
-        **step(
-            "ontology.wording.verbalize",
-            [ONTOLOGY_WORDING, PROOF_WORDING],
-            **part_plan("settings", "answers", "splits", *STYLE_KEYS),
-        ),
-    shell:
-        RUN_JAVA_STEP
+        **stage(ontology.VERBALIZE),

@@ -1,11 +1,12 @@
 from entailbench.kinds.registry import kinds
+from entailbench.kinds.stages.stage import part_outputs
 
 
 rule build_part:
     input:
         sources=rules.retrieve.output.sources,
     output:
-        **part_outputs("results/suites/{suite}/{part}"),
+        **part_outputs("{part}"),
     log:
         "results/logs/{suite}/{part}/build.log",
     wildcard_constraints:

@@ -1,3 +1,6 @@
+from entailbench.kinds.stages.stage import RETRIEVE
+
+
 rule list_parts:
     output:
         table="results/parts.parquet",
@@ -11,7 +14,7 @@ rule list_parts:
         mem_mb=1000,
         runtime=10,
     params:
-        **step("retrieve.list_parts", parts={name: list(suite.parts()) for name, suite in CONFIG.suites.items()}),
+        **step("parts.list_parts", parts={name: list(suite.parts()) for name, suite in CONFIG.suites.items()}),
     shell:
         RUN_STEP
 
@@ -20,7 +23,7 @@ rule retrieve:
     input:
         files=local_sources,
     output:
-        sources="results/suites/{suite}/sources.parquet",
+        **RETRIEVE.outputs,
     log:
         "results/logs/{suite}/retrieve.log",
     localrule: True
@@ -31,12 +34,6 @@ rule retrieve:
         mem_mb=1000,
         runtime=30,
     params:
-        **step(
-            "retrieve.retrieve",
-            local_sources,
-            SOURCE_DIRS,
-            entries=lambda wildcards: as_entries(CONFIG.suites[wildcards.suite].source_files()),
-            encoding=lambda wildcards: CONFIG.suites[wildcards.suite].encoding,
-        ),
+        **stage(RETRIEVE, local_sources, SOURCE_DIRS),
     shell:
         RUN_STEP

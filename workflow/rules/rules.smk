@@ -1,14 +1,13 @@
+from entailbench.kinds.rules.stages import BUILD_QUESTIONS, RUN_EQUATIONS
+
 RULE_SUITES = claim_suites("rules")
-RULES_WORDING = str(templates_path("rules"))
-READING_KEYS = ["text", "answers", "families"]
 
 
 rule build_questions:
     input:
-        sources=rules.retrieve.output.sources,
-        wording=RULES_WORDING,
+        unpack(inputs_of(BUILD_QUESTIONS)),
     output:
-        **part_outputs("results/suites/{suite}/all"),
+        **BUILD_QUESTIONS.outputs,
     log:
         "results/logs/{suite}/all/build.log",
     wildcard_constraints:
@@ -20,14 +19,20 @@ rule build_questions:
         mem_mb=2000,
         runtime=60,
     params:
-        **step(
-            "rules.build.build_questions",
-            [RULES_WORDING, PROOF_WORDING],
-            keys=suite_keys(*READING_KEYS, "sample", "settings", "mirrors", "splits"),
-            seed=SEED,
-        ),
+        **stage(BUILD_QUESTIONS),
     shell:
-        RUN_STEP
+        RUN_JAVA_STEP
+
+
+use rule build_questions as run_equations with:
+    input:
+        unpack(inputs_of(RUN_EQUATIONS)),
+    output:
+        **RUN_EQUATIONS.outputs,
+    log:
+        "results/logs/{suite}/run_equations.log",
+    params:
+        **stage(RUN_EQUATIONS),
 
 
 rule find_conflicts:
@@ -50,26 +55,7 @@ rule find_conflicts:
         mem_mb=4000,
         runtime=60,
     params:
-        **step("rules.diagnose.find_conflicts", suites=list(RULE_SUITES)),
-    shell:
-        RUN_STEP
-
-
-rule run_equations:
-    input:
-        sources=rules.retrieve.output.sources,
-    output:
-        table="results/suites/{suite}/regimes.parquet",
-    log:
-        "results/logs/{suite}/run_equations.log",
-    conda:
-        conda_env
-    threads: 1
-    resources:
-        mem_mb=2000,
-        runtime=60,
-    params:
-        **step("rules.regimes.run_equations", keys=suite_keys(*READING_KEYS)),
+        **step("find_conflicts.find_conflicts", suites=list(RULE_SUITES)),
     shell:
         RUN_STEP
 

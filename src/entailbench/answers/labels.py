@@ -1,10 +1,10 @@
-"""The answer types `boolean` and `ternary`, whose answer is one label."""
+"""Reads an answer that is one label."""
 
 import re
 from functools import lru_cache
 
-from entailbench.answers.answer_type import AnswerType
 from entailbench.answers.fields import CORRECTING, TEXTS_REMEMBERED
+from entailbench.answers.form import AnswerForm
 from entailbench.answers.members import Options
 
 LABEL_BY_WORD = {"true": "true", "yes": "true", "false": "false", "no": "false", "unknown": "unknown"}
@@ -30,9 +30,9 @@ _STRESSED = re.compile(r"\b(?:TRUE|FALSE|UNKNOWN|YES|NO)\b|(?<=[Ss]o )(?:yes|no)
 LONGEST_LABELLED = 400
 
 
-class Label(AnswerType):
-    def __init__(self, name: str, title: str, labels: tuple[str, ...]) -> None:
-        self.name, self.title, self.labels = name, title, labels
+class Label(AnswerForm):
+    def __init__(self, labels: tuple[str, ...]) -> None:
+        self.labels = labels
 
     def read(self, text: str, options: Options) -> list[str] | None:
         return [label] if (label := leading_label(text.strip()[:LONGEST_LABELLED], "unknown" in self.labels)) else None
@@ -51,8 +51,8 @@ class Label(AnswerType):
         found = {*(opening or ()), *(closing or ()), *(LABEL_BY_WORD[word.lower()] for word in stressed)}
         return opening or closing if len(found) == 1 else None
 
-    def grammar(self, option: str, count: int) -> str:
-        return option
+
+TWO_LABELS, THREE_LABELS = Label(("true", "false")), Label(("true", "false", "unknown"))
 
 
 def is_hedged(rest: str, label: str) -> bool:

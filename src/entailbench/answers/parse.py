@@ -4,7 +4,6 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from entailbench.answers.answer_type import AnswerType
 from entailbench.answers.cleaning import without_markup, without_thinking
 from entailbench.answers.fields import (
     ANSWER,
@@ -17,6 +16,7 @@ from entailbench.answers.fields import (
     fields_of,
     questions_of,
 )
+from entailbench.answers.form import AnswerForm
 from entailbench.answers.labels import is_taken_back
 from entailbench.answers.members import Options
 
@@ -37,7 +37,7 @@ class Parsed(NamedTuple):
     steps: int | None
 
 
-def parse_reply(reply: str, answer_type: AnswerType, options: Options = _NO_OPTIONS) -> Parsed:
+def parse_reply(reply: str, form: AnswerForm, options: Options = _NO_OPTIONS) -> Parsed:
     """Drops the thinking and the markup, finds the fields, and matches the answer to the options."""
     first = None
     for text in questions_of(without_markup(options.with_placeholders(without_thinking(reply)))):
@@ -45,7 +45,7 @@ def parse_reply(reply: str, answer_type: AnswerType, options: Options = _NO_OPTI
         confidences = [_confidence(field.text[:LONGEST_NUMBER]) for field in fields if field.label == CONFIDENCE]
         steps = [_steps(field.text[:LONGEST_NUMBER]) for field in fields if field.label == STEPS]
         parsed = Parsed(
-            _answer(fields, answer_type, options, is_cut=text.rstrip().endswith(("...", "…"))),
+            _answer(fields, form, options, is_cut=text.rstrip().endswith(("...", "…"))),
             next((value for value in reversed(confidences) if value is not None), None),
             next((value for value in reversed(steps) if value is not None), None),
         )
@@ -55,7 +55,7 @@ def parse_reply(reply: str, answer_type: AnswerType, options: Options = _NO_OPTI
     return first or Parsed(None, None, None)
 
 
-def _answer(fields: list[Field], answer_type: AnswerType, options: Options, is_cut: bool) -> list[str] | None:
+def _answer(fields: list[Field], form: AnswerForm, options: Options, is_cut: bool) -> list[str] | None:
     """Finds the answer among the reply's fields. `is_cut` says that the reply breaks off with an ellipsis."""
     answers: list[list[str] | None] = []
     statements: list[list[str] | None] = []
@@ -64,18 +64,18 @@ def _answer(fields: list[Field], answer_type: AnswerType, options: Options, is_c
         text, given = field.text.strip(), len(answers)
         if _PLACEHOLDER.match(text[:LONGEST_NUMBER]):
             continue
-        answer = answer_type.read(field.text, options) if field.label in (MENTION, STATEMENT) else None
-        if answer and (answer_type.labels or all(map(options.is_option, answer))):
+        answer = form.read(field.text, options) if field.label in (MENTION, STATEMENT) else None
+        if answer and (form.labels or all(map(options.is_option, answer))):
             (answers if field.label == MENTION else statements).append(answer)
         # A blank field means the empty set only where the reply goes on to its confidence.
-        is_given = text or (not answer_type.labels and following and following.label == CONFIDENCE)
+        is_given = text or (not form.labels and following and following.label == CONFIDENCE)
         if field.label == ANSWER and is_given:
-            answers.append(answer_type.read(field.text, options))
+            answers.append(form.read(field.text, options))
         if len(answers) > given:
             since.clear()
         since.append(text)
     if answers:
-        if answer_type.labels and answers[-1] and is_taken_back("\n".join(since), answers[-1][0]):
+        if form.labels and answers[-1] and is_taken_back("\n".join(since), answers[-1][0]):
             return None
         # The last answer stands, unless the reply breaks off while it is still changing its mind.
         return None if is_cut and any(answer not in (None, answers[-1]) for answer in answers) else answers[-1]
@@ -83,7 +83,7 @@ def _answer(fields: list[Field], answer_type: AnswerType, options: Options, is_c
     if is_cut or opening.lstrip().startswith("ANSW") or any(field.label == ANSWER for field in fields):
         return None
     # With no answer in so many words, all that the reply does say must agree.
-    first = answer_type.read_opening(opening, options, len(fields) > 1 and fields[1].label == CONFIDENCE)
+    first = form.read_opening(opening, options, len(fields) > 1 and fields[1].label == CONFIDENCE)
     said = [answer for answer in (first, *statements) if answer is not None]
     return said[0] if said and all(answer == said[0] for answer in said) else None
 

@@ -1,14 +1,13 @@
-"""The answer type `set`, whose answer is a list of names."""
+"""Reads an answer that is a list of names."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
-from entailbench.answers.answer_type import AnswerType
 from entailbench.answers.cleaning import CODE
+from entailbench.answers.form import AnswerForm
 from entailbench.answers.labels import LABEL_BY_WORD
 from entailbench.answers.members import BULLET, NO_MEMBERS, Options
-from entailbench.core.item import SET
 from entailbench.english.spelling import normal_form
 
 LONGEST_UNKNOWN_NAME = 8  # In words. Anything longer that is no option is taken for prose.
@@ -38,9 +37,7 @@ _PROSE_WORDS = re.compile(
 _REFUSAL = re.compile(r"(?:unable|not sure|unsure|sorry|no.answer|no idea|can't|don't|insufficient|not enough)\b", re.I)
 
 
-class NameSet(AnswerType):
-    name, title = SET, "open"
-
+class NameSet(AnswerForm):
     def read(self, text: str, options: Options) -> list[str] | None:
         """Reads a list of names. Returns [] if the text says there are none, and None if it is prose or in doubt."""
         if text.lstrip().startswith(CODE):
@@ -66,11 +63,8 @@ class NameSet(AnswerType):
         answer = self.read(text, options) if text.strip() or confidence_follows else None
         return answer if confidence_follows or not answer or any(map(options.is_option, answer)) else None
 
-    def grammar(self, option: str, count: int) -> str:
-        return f"{option}(, {option}){{0,{max(count - 1, 0)}}}"
 
-    def hallucination(self, answer: Collection[str], gold: Collection[str]) -> float | None:
-        return len(set(answer).difference(gold)) / len(set(answer)) if answer else None
+NAME_SET = NameSet()
 
 
 def _list_in(text: str, options: Options) -> str:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from entailbench.answers.reply_forms import reference_reply
 from entailbench.core import seeds
 from entailbench.core.errors import UserError
 from entailbench.core.item import PROMPT_COLUMNS, SET, Item, explain
 from entailbench.core.sampling import round_robin
+from entailbench.tasks.registry import task_of
 from entailbench.wording.templates import Templates
 
 CHOSEN_BY = ["item_id", "group_id", "setting", "answer_type", "family", "gold", "split", "level", "turn"]
@@ -55,7 +55,12 @@ class Examples:
     def _texts_for(self, setting: str, answer_type: str, family: str) -> str:
         texts = []
         for number, item in enumerate(self._load(self._choose(setting, answer_type, family)), 1):
-            text = self._fill("examples.one", number=str(number), prompt=str(item.prompt), reply=reference_reply(item))
+            text = self._fill(
+                "examples.one",
+                number=str(number),
+                prompt=str(item.prompt),
+                reply=task_of(item.answer_type).reference_reply(item),
+            )
             texts.append(
                 text if item.proof_key else f"{text}\n\n{self._fill('examples.reasons', reasons=explain(item))}"
             )

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
-from entailbench.answers.scoring import SCORED_BY
 from entailbench.asking.config import SECRET_NAME, LanguageModel, Model
 from entailbench.core.errors import UserError
 from entailbench.core.item import PROMPT_COLUMNS, Item
 from entailbench.core.reply import STATUSES, ZERO_SHOT, Reply
+from entailbench.tasks.registry import SCORED_BY
 
 M = TypeVar("M", bound=Model)
 # The fields that the items of a shard have, beside their prompts.

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from entailbench.asking.baselines.provider import BaselineProvider
 from entailbench.asking.config import Model
 from entailbench.asking.provider import Provider
+from entailbench.asking.providers.baseline import BaselineProvider
 from entailbench.asking.providers.embedded import EmbeddedProvider
 from entailbench.asking.providers.imported import ImportedProvider
 from entailbench.asking.providers.openai.provider import OpenAIProvider

@@ -2,15 +2,13 @@
 
 from collections import Counter
 
-from entailbench.answers.citations import with_fields_apart
-from entailbench.answers.registry import ANSWER_TYPES
-from entailbench.answers.scoring import read_reply
 from entailbench.asking.conversations import Conversations
 from entailbench.asking.store import Store
 from entailbench.core import runs
 from entailbench.core.errors import UserError
-from entailbench.core.item import Item
+from entailbench.core.item import FREE_TEXT, Item
 from entailbench.core.reply import FAILED, OK, TRUNCATED, UNREADABLE, Reply
+from entailbench.tasks.registry import task_of
 
 MOST_FAILED, MOST_FAILED_SHARE = 2, 0.1  # So many questions may always fail, and more up to this share of a shard.
 FIRST_REPLIES = 10
@@ -64,7 +62,6 @@ class Watch:
         return UserError(f"models.{self._model}: {count}, {verdict}. The last failed with: {self._failed[-1].error}")
 
     def _reading(self, item: Item, reply: Reply) -> str:
-        if item.answer_type not in ANSWER_TYPES:
+        if item.answer_type in (FREE_TEXT, None):
             return OK
-        text = with_fields_apart(reply.text) if item.proof_key else reply.text
-        return UNREADABLE if read_reply(item, text).answer is None else OK
+        return UNREADABLE if task_of(item.answer_type).read(item, reply.text).answer is None else OK

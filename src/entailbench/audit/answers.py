@@ -4,9 +4,9 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.audit.finding import NOT_CHECKED, Finding, warning_if
 from entailbench.core.item import CLOSED_WORLD, ENTAILED, PUBLISHED, REFUTED, Item
+from entailbench.tasks.registry import task_of
 
 _LABEL_BY_EVIDENCE = {ENTAILED: "true", REFUTED: "false", CLOSED_WORLD: "false"}
 MOST_OVER_EVEN = 0.1
@@ -23,7 +23,7 @@ def _group_items(items: Iterable[Item]) -> dict[str, dict[str, list[Item]]]:
 
 def label_balance(items: Sequence[Item]) -> Iterator[Finding]:
     """Yields a finding for each answer type with labels. It warns if one label dominates, overall or in a family."""
-    for answer_type, questions in _group_items(item for item in items if ANSWER_TYPES[item.answer_type].labels).items():
+    for answer_type, questions in _group_items(item for item in items if task_of(item.answer_type).labels).items():
         firsts, families = [own[0] for own in questions.values()], defaultdict[str, Counter[str]](Counter)
         for item in firsts:
             families[item.family][item.gold[0].upper()] += 1
@@ -35,7 +35,7 @@ def label_balance(items: Sequence[Item]) -> Iterator[Finding]:
             for label, count in own.most_common(1)
             if own.total() >= SMALLEST_FAMILY and count > MOST_IN_A_FAMILY * own.total()
         ]
-        name, shares = ANSWER_TYPES[answer_type].title, ", ".join(f"{count / n:.0%} {label}" for label, count in labels)
+        name, shares = task_of(answer_type).title, ", ".join(f"{count / n:.0%} {label}" for label, count in labels)
         text = f"The gold of the {n:,} {name} questions is {shares}."
         if len(labels) == 1:
             text = f"Every one of the {n:,} {name} questions has the gold {labels[0][0]}."
@@ -50,7 +50,7 @@ def _gold_fault(items: Sequence[Item]) -> str | None:
     """Says what is wrong with the gold of one question, given its item in each setting. Returns None if nothing is."""
     for item in items:
         evidence, gold = item.evidence, item.gold
-        labels = ANSWER_TYPES[item.answer_type].labels
+        labels = task_of(item.answer_type).labels
         if not set(gold) <= set(item.options):
             return "the gold is not among the options"
         if not labels:
@@ -73,7 +73,7 @@ def wrong_gold(items: Sequence[Item]) -> Iterator[Finding]:
             for name, own in questions.items()
             if (fault := _gold_fault(own))
         ]
-        name = ANSWER_TYPES[answer_type].title
+        name = task_of(answer_type).title
         checked = sum(any(item.evidence != PUBLISHED for item in own) for own in questions.values())
         if not (checked or faults):
             text = f"The gold of the {len(questions):,} {name} questions is as published, and is not proved."

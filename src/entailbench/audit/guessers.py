@@ -1,41 +1,26 @@
-"""Trains guessers on the cues in a suite's own texts, and tests them on groups that they have not seen."""
+"""Checks whether the trained guessers do better on a suite than they would by chance."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, compress
-from typing import Any, NamedTuple
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
-import numpy.typing as npt
 
-from entailbench.answers.registry import ANSWER_TYPES
-from entailbench.audit.cues import Cues, Reader
 from entailbench.audit.finding import NOT_CHECKED, Finding, warning_if
 from entailbench.audit.shortcuts import MOST_OVER_CHANCE, Guesses, is_control
 from entailbench.core import seeds
 from entailbench.core.item import ALL, Item
 from entailbench.core.part import Name
+from entailbench.guessers.cues import Reader
+from entailbench.guessers.trained import FOLDS, Example, examples_of, held_out_scores
+from entailbench.tasks.registry import task_of
 
-Array = npt.NDArray[Any]
-CHECK, BAGS, BOOSTED = "trained_guessers", ("roles", "paths", "words"), "boosted"
-FOLDS, SHUFFLES = 5, 100
+CHECK, SHUFFLES = "trained_guessers", 100
 DEVIATIONS = 3.3  # A guesser with nothing to learn passes the threshold about once in 2,000 tries.
 FEWEST_QUESTIONS, MOST_ROWS = 40, 2500  # Training takes time as the cube of the rows.
 MOST_ON_SETS = 0.6
-BOOSTED_FEATURES = 60
-
-
-class Example(NamedTuple):
-    """A question or, for a set, one option of it. `label` is then whether the option is in the gold."""
-
-    item_id: str
-    group: str
-    family: str
-    question: str
-    label: str
-    cues: Cues
-    option: str = ""
 
 
 class Result(NamedTuple):
@@ -59,60 +44,6 @@ class Result(NamedTuple):
         return f"{self.family} (n={self.n:,}): {scores}; the threshold is {self.threshold:.1%}"
 
 
-def _predictions(examples: Sequence[Example], targets: Array) -> dict[str, Array]:
-    """Returns each guesser's scores for each row, from the other folds.
-
-    `targets` has for each row, labelling and label a 0 or a 1. The linear guessers are trained on every labelling at
-    once. The boosted one gets their scores, the counts and the commonest cues, and learns the first labelling alone.
-    """
-    from sklearn.ensemble import HistGradientBoostingClassifier
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.kernel_ridge import KernelRidge
-    from threadpoolctl import ThreadpoolController
-
-    groups = sorted({one.group for one in examples}, key=lambda group: seeds.digest("fold", group))
-    fold_of = {group: at % FOLDS for at, group in enumerate(groups)}
-    folds, flat = (
-        np.array([fold_of[one.group] for one in examples]),
-        targets.reshape(len(examples), -1).astype(np.float32),
-    )
-    kernels, columns = {}, [np.array([one.cues.counts for one in examples])]
-    for bag in BAGS:
-        matrix = TfidfVectorizer(analyzer=list, binary=True).fit_transform(
-            [["", *getattr(one.cues, bag)] for one in examples]
-        )
-        kernels[bag] = (matrix @ matrix.T).toarray().astype(np.float32)
-        shares = np.asarray((matrix > 0).mean(axis=0)).ravel()
-        columns.append(matrix[:, np.argsort(abs(shares - 0.5), kind="stable")[:BOOSTED_FEATURES]].toarray() > 0)
-
-    def held_out(kernel: Array, values: Array, test: Array) -> Array:
-        middle, model = values[~test].mean(axis=0), KernelRidge(alpha=0.5, kernel="precomputed")
-        model.fit(kernel[np.ix_(~test, ~test)], values[~test] - middle)
-        return np.asarray(model.predict(kernel[np.ix_(test, ~test)]) + middle)
-
-    found, real = {bag: np.zeros(flat.shape) for bag in BAGS}, flat[:, : targets.shape[2]]
-    # For each fold, scores that owe nothing to that fold or to the row's own. The boosted guesser learns from them.
-    inner = np.zeros((FOLDS, len(BAGS), *real.shape))
-    for at, bag in enumerate(BAGS):
-        for fold in range(FOLDS):
-            found[bag][folds == fold] = held_out(kernels[bag], flat, folds == fold)
-            inner[fold, at, folds == fold] = found[bag][folds == fold, : real.shape[1]]
-        for a, b in combinations(range(FOLDS), 2):
-            scores = held_out(kernels[bag], real, both := (folds == a) | (folds == b))
-            inner[a, at, folds == b], inner[b, at, folds == a] = scores[folds[both] == b], scores[folds[both] == a]
-    boosted, cores = np.zeros(real.shape), ThreadpoolController()
-    for fold in range(FOLDS):
-        train, test = folds != fold, folds == fold
-        features, labels = np.hstack([*inner[fold], *columns]), real.argmax(axis=1)
-        if len(seen := np.unique(labels[train])) == 1:
-            boosted[test, seen[0]] = 1
-            continue
-        trees = HistGradientBoostingClassifier(max_iter=40, max_depth=4, max_bins=32, early_stopping=False)
-        with cores.limit(limits=1, user_api="openmp"):  # Its threads would spin while other jobs hold the cores.
-            boosted[np.ix_(test, seen)] = trees.fit(features[train], labels[train]).predict_proba(features[test])
-    return {bag: scores.reshape(targets.shape) for bag, scores in found.items()} | {BOOSTED: boosted[:, None]}
-
-
 def judge_labels(examples: Sequence[Example]) -> tuple[list[Result], Guesses]:
     """Returns the accuracies, on all the examples and then on each family that is large enough, and the guesses.
 
@@ -128,7 +59,7 @@ def judge_labels(examples: Sequence[Example]) -> tuple[list[Result], Guesses]:
     orders = np.random.default_rng(0).random((groups.max() + 1, 1 + SHUFFLES, len(names))).argsort(axis=2)
     orders[:, 0] = range(len(names))
     labellings = orders[groups, :, labels]
-    predictions = _predictions(examples, np.eye(len(names))[labellings])
+    predictions = held_out_scores(examples, np.eye(len(names))[labellings])
     right = {name: one.argmax(axis=2) == labellings for name, one in predictions.items()}
     families, results = np.array([one.family for one in examples]), []
     large = [name for name, n in sorted(Counter(families.tolist()).items()) if FEWEST_QUESTIONS <= n < len(examples)]
@@ -149,7 +80,7 @@ def judge_sets(examples: Sequence[Example]) -> tuple[list[Result], Guesses]:
     for at, one in enumerate(examples):
         rows[one.item_id].append(at)
     scores, guesses = {}, {}
-    for name, found in _predictions(examples, np.eye(2)[gold.astype(int)][:, None]).items():
+    for name, found in held_out_scores(examples, np.eye(2)[gold.astype(int)][:, None]).items():
         chosen = [(found[own, 0, 1] >= found[own, 0, 1].max() / 2, gold[own]) for own in rows.values()]
         scores[name] = float(np.mean([(a & b).sum() / max(1, (a | b).sum()) for a, b in chosen]))
         guesses[name] = {
@@ -159,27 +90,13 @@ def judge_sets(examples: Sequence[Example]) -> tuple[list[Result], Guesses]:
     return [Result(ALL, len(rows), scores, MOST_ON_SETS)], guesses
 
 
-def _examples_of(item: Item, reader: Reader) -> Iterator[Example]:
-    context, group = reader.context(item.context or ""), item.held_out_with
-    if ANSWER_TYPES[item.answer_type].labels:
-        yield Example(
-            item.item_id, group, item.family, item.question, item.gold[0], context.cues(reader.question(item.question))
-        )
-        return
-    for option, spelling in zip(item.options, item.spellings, strict=True):
-        cues = context.cues(reader.question(f"{item.question} {spelling}"))
-        yield Example(
-            item.item_id, group, item.family, item.question, "true" if option in item.gold else "false", cues, option
-        )
-
-
 def _sampled_ids(items: Sequence[Item]) -> set[str]:
     """Chooses whole groups for each setting and answer type, up to MOST_ROWS examples."""
     rows, chosen, full = Counter[tuple[str, str]](), set(), dict[tuple[str, str, str], bool]()
     for item in sorted(items, key=lambda item: seeds.digest("guessers", item.held_out_with)):
         key = item.setting, item.answer_type
         if not full.setdefault((*key, item.held_out_with), rows[key] >= MOST_ROWS) and rows[key] < 2 * MOST_ROWS:
-            rows[key] += 1 if ANSWER_TYPES[item.answer_type].labels else len(item.options)
+            rows[key] += 1 if task_of(item.answer_type).labels else len(item.options)
             chosen.add(item.item_id)
     return chosen
 
@@ -199,9 +116,9 @@ def trained_guessers(
     }
     for text in (text for text in with_contexts if text.item_id in wanted):
         item = replace(known[text.item_id], context=text.context)
-        examples[item.answer_type, item.setting] += _examples_of(item, readers[item.setting])
+        examples[item.answer_type, item.setting] += examples_of(item, readers[item.setting])
     for (answer_type, setting), own in sorted(examples.items()):
-        n, kind = len({one.item_id for one in own}), ANSWER_TYPES[answer_type]
+        n, kind = len({one.item_id for one in own}), task_of(answer_type)
         what = f"{n:,} {kind.title} questions in the {setting.replace('_', ' ')} setting"
         if (
             n < (FEWEST_QUESTIONS if kind.labels else FOLDS * 4)

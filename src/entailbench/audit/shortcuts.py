@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from entailbench.answers.registry import ANSWER_TYPES
-from entailbench.asking.baselines.provider import Guesser
 from entailbench.audit.finding import Finding, warning_if
-from entailbench.core.item import ALL, PROOF, Item
+from entailbench.core.item import ALL, Item
+from entailbench.guessers.strategies import Guessers
 from entailbench.metrics.cells import GROUPS, estimate_by_cell
 from entailbench.results.schemas import SHORTCUTS, TRAINED
+from entailbench.tasks.registry import task_of
 
 Guesses = dict[str, dict[str, list[str]]]  # By trained guesser and item, the answer.
 MOST_OVER_CHANCE, MOST_ON_SETS = 0.05, 0.5
@@ -17,14 +17,12 @@ _SETTING = "setting "
 
 
 def _score(answer: list[str], item: Item) -> float:
-    """A shortcut gives only a label, which earns nothing where a proof or a counterexample is due."""
-    is_due = item.answer_type == PROOF and (item.gold == ["true"] or not item.chance)
-    return 0.0 if is_due else ANSWER_TYPES[item.answer_type].score(answer, item.gold)
+    return task_of(item.answer_type).credit(item, answer)
 
 
 def shortcut_scores(items: Sequence[Item]) -> pd.DataFrame:
     """Returns each shortcut's score on each item. `items` must be one part, since baselines learn from a part."""
-    guess = Guesser(items, 0).guess
+    guess = Guessers(lambda: items, 0).guess
     scores = {name: [_score(guess(name, item)[0], item) for item in items] for name in SHORTCUTS}
     return pd.DataFrame(scores, dtype=float).assign(item_id=[item.item_id for item in items])
 
@@ -66,10 +64,10 @@ def shortcut_baselines(items: Sequence[Item], scores: pd.DataFrame) -> Iterator[
     found = estimate_by_cell(rows, [rows["family"], _SETTING + rows["setting"]], splits=[["answer_type"]])
     found = found.sort_values("value", ascending=False, kind="stable")
     for answer_type, own in found.groupby("answer_type"):
-        labels = ANSWER_TYPES[str(answer_type)].labels
+        labels = task_of(str(answer_type)).labels
         limit = 1 / len(labels) + MOST_OVER_CHANCE if labels else MOST_ON_SETS
         whole, winners = own[own["slice"] == ALL], own[own["low"] > limit].drop_duplicates("slice")
-        best, name = whole.iloc[0], ANSWER_TYPES[str(answer_type)].title
+        best, name = whole.iloc[0], task_of(str(answer_type)).title
         shortcut, score = best["metric"], best["value"]
         text = f"The best shortcut, {shortcut}, scores {score:.1%} on the {name} items that need reasoning."
         if len(winners) and ALL not in set(winners["slice"]):

@@ -12,8 +12,9 @@ from entailbench.asking.config import Model, StoredModel
 from entailbench.asking.registry import providers
 from entailbench.core.errors import UserError, suggestion
 from entailbench.core.item import TRAIN
-from entailbench.kinds.config import Suite
+from entailbench.kinds.config import ProblemSuite, Suite
 from entailbench.kinds.registry import kinds
+from entailbench.tasks.registry import require_support
 from entailbench.validation.faults import section_of
 from entailbench.validation.sections import NAME, Count, Money, Section, Whole, as_list
 
@@ -81,6 +82,7 @@ def check_config(raw: Mapping[str, Any], origin: str, has_models: bool = True) -
         if name not in suites
     ]
     suites = {name: suite for name, suite in suites.items() if suite.enabled}
+    faults += filter(None, (_fault_in_task(name, suite) for name, suite in suites.items()))
     if not suites and not faults:
         faults.append("suites is empty; add or enable one")
     for name in general.skip_models if general and not faults else ():
@@ -123,6 +125,15 @@ def check_config(raw: Mapping[str, Any], origin: str, has_models: bool = True) -
     if faults or not general:
         raise UserError("\n".join(f"{origin}: {fault}" for fault in faults))
     return Config(general, suites, models)
+
+
+def _fault_in_task(name: str, suite: Suite) -> str | None:
+    try:
+        if isinstance(suite, ProblemSuite):
+            require_support(suite.answers, suite.lacks())
+    except UserError as error:
+        return f"suites.{name}.{error}"
+    return None
 
 
 def _has_shots(model: Model, suite: str) -> bool:

@@ -36,9 +36,9 @@ def files_needed_by(module: str) -> list[Path]:
 
 
 @cache
-def code_version(module: str) -> str:
-    """Hashes the module, all that it imports, and the templates that lie beside those files."""
-    paths = files_needed_by(module)
+def code_version(module: str, without: str = "") -> str:
+    """Hashes the module, all that it imports but the folder `without`, and the templates beside those files."""
+    paths = [path for path in files_needed_by(module) if path.parent.name != without]
     beside = (file for folder in {path.parent for path in paths} for file in folder.iterdir())
     return _hash([*paths, *(file for file in beside if file.suffix in _TEMPLATES)])
 

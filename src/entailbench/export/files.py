@@ -20,7 +20,7 @@ _TEX_ESCAPES = str.maketrans({sign: f"\\{sign}" for sign in "#$%&_"})
 
 def _write_parser(folder: Path) -> None:
     """Copies the code that scores replies here, so that a harness needs no entailbench and gives the same accuracy."""
-    for path in files_needed_by("entailbench.answers.scoring"):
+    for path in files_needed_by("entailbench.tasks.registry"):
         (copy := folder / path.relative_to(PACKAGE)).parent.mkdir(parents=True, exist_ok=True)
         code = path.read_text(encoding="utf-8").replace("from entailbench.", f"from {folder.name}.")
         copy.write_text(code, encoding="utf-8")

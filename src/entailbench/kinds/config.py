@@ -1,10 +1,11 @@
 """The config keys that all kinds share. Each kind has a subclass with its own."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from entailbench.core.item import ALL
+from entailbench.core.item import ALL, TERNARY
 from entailbench.validation.sections import Download, Section, Several, Share
 
 SplitName = Literal["train", "dev", "test"]
@@ -87,6 +88,10 @@ class Suite(Section):
         """Returns each part's name, with the most items that it can have. A part of unknown size has 1."""
         return {ALL: 1}
 
+    def for_job(self, wildcards: Mapping[str, str]) -> Self:
+        """Returns the config without what does not bear on one job, so that a change to that does not run it again."""
+        return self
+
     def source_files(self) -> list[str | Download]:
         """Returns the files that the key `source` names, if the kind has that key."""
         source = getattr(self, "source", None) or []
@@ -107,3 +112,21 @@ class Suite(Section):
     def unplanned(self) -> str | None:
         """Describes the requests that `plan` cannot count, as the end of a sentence that starts with the suite."""
         return None
+
+
+class ProblemSuite(Suite):
+    """A suite whose kind yields problems, which any task may then ask."""
+
+    answers: Annotated[str, Field(examples=["binary", "ternary", "proof"])] = "binary"
+    """The task: `binary`, `ternary`, which adds UNKNOWN, `proof`, or one that another package adds."""
+
+    @property
+    def is_ternary(self) -> bool:
+        return self.answers == TERNARY
+
+    def lacks(self) -> dict[str, str]:
+        """Returns what some task may need, and this suite cannot give, each with the reason and the fix.
+
+        `statements` are shown, and settle each answer. `refutations` tell a false fact from one that is left open.
+        """
+        return {}

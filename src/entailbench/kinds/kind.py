@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, TypeVar
 from entailbench.core.item import Item
 from entailbench.core.part import Part
 from entailbench.kinds.config import Suite
+from entailbench.kinds.stages.stage import Stage
 from entailbench.sources.files import SourceReader
 
 if TYPE_CHECKING:  # Loading a config imports every kind, and must not wait for pandas.
@@ -36,9 +36,16 @@ class Kind(Protocol[S]):
     config_class: ClassVar[type[Suite]]
     makes_splits: ClassVar[bool] = False  # Whether `build` sets each item's `split`. If not, its subject decides.
 
-    @abstractmethod
+    def stages(self, suite: S) -> Sequence[Stage]:
+        """Returns the stages of a built-in kind. A kind that has none writes `build`."""
+        return ()
+
     def build(self, name: str, suite: S, seed: int, sources: SourceReader) -> Iterator[Part]:
         """Yields each of the suite's parts. The same arguments must give the same items, whatever the machine."""
+        from entailbench.kinds.stages.build import Build, spare_workspace
+
+        with spare_workspace() as workspace:
+            yield from map(Build(self.stages(suite), name, suite, seed, sources, workspace).part, suite.parts())
 
     def endless(self, name: str, suite: S, seed: int, sources: SourceReader) -> Draw | None:
         """Returns a function that draws single items without end, if this kind can."""

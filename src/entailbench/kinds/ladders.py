@@ -4,13 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
-from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core.item import BOOLEAN, TERNARY
 from entailbench.core.reply import model_label
 from entailbench.english.phrases import listed
 from entailbench.metrics.presentation import Curves, Line, Number, Presentation, Remark, Table
 from entailbench.metrics.suite_metrics import SuiteMetrics
 from entailbench.results.tables import Row
+from entailbench.tasks.registry import task_of
 
 _NOTE = (
     "The level at which a model's success, corrected for chance, falls to a half, with its 95% interval. Level L takes "
@@ -97,7 +97,7 @@ def _findings(suite: SuiteMetrics, runs: Sequence[str], by_run: dict[str, list[R
 def _chance(suite: SuiteMetrics, skill: str) -> float | None:
     """Returns the accuracy of guessing, where that is one label in so many."""
     (name, *others) = set(suite.items["answer_type"][suite.items["family"] == skill])
-    return 1 / len(ANSWER_TYPES[name].labels) if name in (BOOLEAN, TERNARY) and not others else None
+    return 1 / len(task_of(name).labels) if name in (BOOLEAN, TERNARY) and not others else None
 
 
 def ladder_presentation(suite: SuiteMetrics) -> Presentation:
@@ -119,7 +119,7 @@ def ladder_presentation(suite: SuiteMetrics) -> Presentation:
             curves.append(Curves(f"Accuracy against level: {skill}", note, "level", shown, _chance(suite, skill)))
     tables = [
         suite.table(
-            f"The ladder: {ANSWER_TYPES[name].title} questions by level", "", suite.slices("level=", answer_type=name)
+            f"The ladder: {task_of(name).title} questions by level", "", suite.slices("level=", answer_type=name)
         )
         for name in suite.values("answer_type")
     ]

@@ -1,21 +1,21 @@
 """The report's tables in the layout of LLM-ORBench's and ChaosBench-Logic's papers. Several kinds show them."""
 
-from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core.item import ALL
 from entailbench.metrics.presentation import Line, Presentation, Table
 from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric, in_order
+from entailbench.tasks.registry import task_of, tasks
 
 _METRICS = {"accuracy": "accuracy", "calibration": "confidence score", "hallucination": "hallucination"}
 
 
 def _question_counts_table(suite: SuiteMetrics) -> Table:
     questions, lines = suite.items.drop_duplicates("question_id"), []
-    answer_types = sorted(questions["answer_type"].unique(), key=list(ANSWER_TYPES).index)
+    answer_types = sorted(questions["answer_type"].unique(), key=list(tasks()).index)
     for part in in_order(questions["part"]):
         own = questions[questions["part"] == part]
         counts = [int((own["answer_type"] == name).sum()) for name in answer_types]
         lines.append(Line([part, *counts, len(own), own["concept_id"].fillna(own["group_id"]).nunique()]))
-    columns = ["part", *(ANSWER_TYPES[name].title for name in answer_types), "questions", "roots"]
+    columns = ["part", *(task_of(name).title for name in answer_types), "questions", "roots"]
     return Table("Questions", "As in LLM-ORBench's Table 2.", columns, lines)
 
 
@@ -24,7 +24,7 @@ def _score_tables(suite: SuiteMetrics, scoring: str = "strict", note: str = "") 
     note = f"As in LLM-ORBench's Table 3, whose confidence score is our calibration. {note}".strip()
     tables = []
     for answer_type in suite.values("answer_type"):
-        title = f"{ANSWER_TYPES[answer_type].title.capitalize()} questions, {scoring} scoring"
+        title = f"{task_of(answer_type).title.capitalize()} questions, {scoring} scoring"
         only = {"answer_type": answer_type, "scoring": scoring}
         columns = {
             f"{heading} {part}".removesuffix(f" {ALL}"): {"metric": metric, "part": part, **only}

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core.item import ENTAILED, PROOF
 from entailbench.core.reply import FAILED, FILTERED, MISSING, OK, REFUSED, TOO_LONG, TRUNCATED, UNREADABLE
 from entailbench.metrics.cells import GROUPS, RUN, SPLITS
 from entailbench.metrics.intervals import Array, Statistic, amount, correlation, gaps, mean, share
+from entailbench.tasks.registry import tasks
 
 FAILURES = (UNREADABLE, TRUNCATED, REFUSED, FILTERED, TOO_LONG, MISSING, FAILED)
 LABELS = ("true", "false", "unknown")
@@ -66,7 +66,7 @@ def measures(scores: pd.DataFrame) -> pd.DataFrame:
     `due_*` marks the gold label, and `said_*` the given one. A reply with no answer counts as the wrong one of two
     labels, or as a fourth beside three.
     """
-    label_count = scores["answer_type"].map({name: len(one.labels) for name, one in ANSWER_TYPES.items()})
+    label_count = scores["answer_type"].map({name: len(one.labels) for name, one in tasks().items()})
     is_ok, is_right, is_label = scores["status"] == OK, scores["score"] == 1, label_count > 0
     due, said = (scores[name].astype(object).str[0] for name in ("gold", "answer"))
     has_label, valid = (said == due).astype(float), scores.reindex(columns=["proof_valid"])["proof_valid"].astype(float)

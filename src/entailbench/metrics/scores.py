@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from entailbench.answers.scoring import SCORED_BY, score_reply
 from entailbench.core.item import partial_item
 from entailbench.core.reply import Score, is_left_out
 from entailbench.results import schemas, tables
+from entailbench.tasks.registry import SCORED_BY, score_reply
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core.item import ALL, MIRRORED, PROOF
 from entailbench.metrics.measures import FAILURES
 from entailbench.metrics.presentation import Line, Number, Table
 from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric, with_spaces
+from entailbench.tasks.registry import task_of
 
 _OVERVIEW = (
     "A label scores 1 or 0. A list of names gets partial credit: its overlap (Jaccard) with the gold. "
@@ -51,7 +51,7 @@ def _nonzero_metrics(suite: SuiteMetrics, names: Iterable[str]) -> list[str]:
 def overview(suite: SuiteMetrics, headline: Sequence[str], note: str) -> Table:
     """Returns the suite's main table. It shows the `headline` metrics, or else the accuracy on each answer type."""
     prefix, only = ("inferred ", {"slice": "inferred"}) if "inferred" in suite.values("slice") else ("", {})
-    by_type = {prefix + ANSWER_TYPES[name].title: {"answer_type": name, **only} for name in suite.values("answer_type")}
+    by_type = {prefix + task_of(name).title: {"answer_type": name, **only} for name in suite.values("answer_type")}
     others = by_metric(
         ["group_accuracy", "calibration", "hallucination", "coverage", *_nonzero_metrics(suite, FAILURES)]
     )
@@ -99,7 +99,7 @@ def by_slice(suite: SuiteMetrics, covered: Sequence[str] = ()) -> list[Table]:
     answer_types, found = suite.values("answer_type"), []
     prefixes = sorted({name.partition("=")[0] for name in suite.values("slice") if "=" in name} - set(covered))
     for answer_type in answer_types:
-        title = f"Accuracy on {ANSWER_TYPES[answer_type].title} questions" if len(answer_types) > 1 else "Accuracy"
+        title = f"Accuracy on {task_of(answer_type).title} questions" if len(answer_types) > 1 else "Accuracy"
         for column in ("setting", "part"):
             columns = {
                 with_spaces(value): {column: value, "answer_type": answer_type} for value in suite.values(column)

@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core import seeds
 from entailbench.core.item import PROMPT_COLUMNS, Item, explain
 from entailbench.core.reply import OK, ZERO_SHOT, model_label
 from entailbench.metrics.standard import slices_of
 from entailbench.metrics.suite_metrics import in_order
 from entailbench.results.tables import Row
+from entailbench.tasks.registry import task_of
 
 MOST_REPLIES = 150_000  # More would make the page slow to open.
 ITEMS_PER_CHUNK = 400
@@ -129,7 +129,7 @@ class _Packer:
                 if len(chunk) >= ITEMS_PER_CHUNK and not (item.dialogue_id and item.turn):
                     yield chunk
                     chunk = []
-                forms = [f"setting={item.setting}", f"answers={ANSWER_TYPES[item.answer_type].title}"]
+                forms = [f"setting={item.setting}", f"answers={task_of(item.answer_type).title}"]
                 chunk.append((item, [*forms, *labels.get(at, []), f"part={part}"]))
             if chunk:
                 yield chunk

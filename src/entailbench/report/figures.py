@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core.item import ALL
 from entailbench.core.reply import OK, model_label
 from entailbench.metrics.cells import RUN, estimate_by_cell
@@ -16,6 +15,7 @@ from entailbench.metrics.presentation import MARKS, Cell, HeatMap
 from entailbench.metrics.suite_metrics import SuiteMetrics, with_spaces
 from entailbench.report import plots
 from entailbench.report.breakdowns import DEPTH
+from entailbench.tasks.registry import task_of
 
 _BARS = "Lines are 95% intervals, and a hollow point has a small n."
 
@@ -47,7 +47,7 @@ def _explain_marks(labels: Iterable[str]) -> str:
 def _depth_note(items: pd.DataFrame, answer_type: str) -> str:
     """Returns the note that explains depth. It names the gold if all the items that have a depth share one label."""
     golds = items[items["depth"].notna() & (items["answer_type"] == answer_type)]["gold"]
-    labels = {gold[0].upper() for gold in golds} if ANSWER_TYPES[answer_type].labels else set()
+    labels = {gold[0].upper() for gold in golds} if task_of(answer_type).labels else set()
     return f"{DEPTH} Every item with a depth has the gold {min(labels)}." if len(labels) == 1 else DEPTH
 
 
@@ -57,7 +57,7 @@ def accuracy_figures(suite: SuiteMetrics) -> Iterator[Figure]:
     depths = {int(depth): only["slice"] for depth, only in suite.slices("depth=").items()}
     for answer_type in answer_types:
         runs, accuracy = _legend_labels(suite, answer_type), partial(suite.cell, answer_type=answer_type)
-        suffix = f", {ANSWER_TYPES[answer_type].title} questions" if len(answer_types) > 1 else ""
+        suffix = f", {task_of(answer_type).title} questions" if len(answer_types) > 1 else ""
         note = _explain_marks(runs.values())
         by_depth = {
             label: {depth: cell for depth, name in depths.items() if (cell := accuracy(run, slice=name))}

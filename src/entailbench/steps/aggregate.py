@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from entailbench.kinds.stages.job import Job
 from entailbench.metrics.aggregate import aggregate_scores
 from entailbench.results import checksums, schemas, tables
-from entailbench.steps.job import Job
 
 
 def aggregate(job: Job) -> None:

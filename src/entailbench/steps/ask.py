@@ -11,11 +11,11 @@ from entailbench.asking.selection import positions_in_shard
 from entailbench.asking.stored import StoredProvider
 from entailbench.core.errors import UserError
 from entailbench.core.item import Item
+from entailbench.kinds.stages.job import STORE, Job
 from entailbench.results import tables
 from entailbench.results.parts import read_items
 from entailbench.steps.asked import AskedItems
 from entailbench.steps.downloads import read_notices, write_notice
-from entailbench.steps.job import STORE, Job
 from entailbench.steps.unfinished import go_on_after, write_replies
 
 

@@ -12,10 +12,10 @@ from entailbench.audit.finding import WARNING
 from entailbench.core.item import Item
 from entailbench.core.part import Name
 from entailbench.core.progress import log
+from entailbench.kinds.stages.job import Job
 from entailbench.results import schemas, tables
 from entailbench.results.parts import item_layout, read_items
 from entailbench.results.spreadsheets import write_csv
-from entailbench.steps.job import Job
 
 _COLUMNS = [
     name for name in item_layout(Item).names if name not in ("context", "formal_problem", "proof_key", "statements")

@@ -9,11 +9,11 @@ from entailbench.core import runs
 from entailbench.core.errors import UserError
 from entailbench.core.item import DEV, PROMPT_COLUMNS, TEST, TRAIN
 from entailbench.export.files import write_export
+from entailbench.kinds.stages.job import Job
 from entailbench.results import provenance, tables
 from entailbench.results.manifests import CARRIED_KEYS, HASHED, MANIFEST, Manifest, canary_for, content_hash
 from entailbench.results.parts import NAMES, prompts_beside, read_funnel
 from entailbench.results.tables import INT, TEXT, Row
-from entailbench.steps.job import Job
 
 LEAST_SECRET_SEED = 10**12
 _INNER = ("stratum", "form")  # Of no use outside the workflow.

@@ -8,8 +8,8 @@ from entailbench.asking.plan import plan_run
 from entailbench.asking.provider import Provider
 from entailbench.asking.registry import provider_of
 from entailbench.core.item import Item
+from entailbench.kinds.stages.job import STORE, Job
 from entailbench.steps.asked import AskedItems
-from entailbench.steps.job import STORE, Job
 from entailbench.steps.rounds import most_still_asked
 
 

@@ -1,17 +1,17 @@
 """The step that builds a suite whose kind has no rules of its own."""
 
 from collections import deque
+from dataclasses import replace
 
 from entailbench.core.errors import UserError
 from entailbench.kinds.registry import build_suite, kinds
+from entailbench.kinds.stages.job import Job
 from entailbench.results.parts import write_part
-from entailbench.sources.files import SourceReader
-from entailbench.steps.job import STORE, Job
 
 
 def build_part(job: Job) -> None:
     suite = kinds()[job["config"]["kind"]].config_class.model_validate(job["config"])
-    sources = SourceReader(job["source_dirs"], STORE, only=suite.source_files())
+    sources = replace(job.reader, may_write=False, only=suite.source_files())
     for part in build_suite(job["suite"], suite, job["seed"], sources):
         if part.name == job["part"]:
             return write_part(job.output("item_table"), job["suite"], part)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from entailbench.asking.registry import provider_of
 from entailbench.core.item import ALL, Item
+from entailbench.kinds.stages.job import Job
 from entailbench.metrics.cells import GROUPS
 from entailbench.report import terminal
 from entailbench.report.breakdowns import Usage
@@ -21,7 +22,6 @@ from entailbench.results import provenance, tables
 from entailbench.results.parts import prompts_beside, read_items
 from entailbench.results.tables import Row
 from entailbench.steps.downloads import read_notices
-from entailbench.steps.job import Job
 from entailbench.steps.unfinished import notices_of
 
 _ITEMS = [

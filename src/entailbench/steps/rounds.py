@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 import pandas as pd
 import pyarrow as pa
 
-from entailbench.answers.scoring import score_reply
 from entailbench.asking.history import WouldAskAgain
 from entailbench.asking.provider import Provider, Shard
 from entailbench.asking.registry import provider_of
@@ -22,14 +21,15 @@ from entailbench.core.errors import BudgetSpent, UserError
 from entailbench.core.item import ALL, Item
 from entailbench.core.progress import log
 from entailbench.core.reply import FAILED, Reply, is_left_out
+from entailbench.kinds.stages.job import STORE, Job
 from entailbench.metrics import ladders
 from entailbench.results import schemas, tables
 from entailbench.results.tables import FLOAT, INT, TEXT
 from entailbench.steps.ask import history_of, session_of
 from entailbench.steps.asked import AskedItems
 from entailbench.steps.downloads import read_notices
-from entailbench.steps.job import STORE, Job
 from entailbench.steps.unfinished import go_on_after, write_replies
+from entailbench.tasks.registry import score_reply
 
 P = TypeVar("P", bound=Provider[Any])
 ROUNDS = "rounds"

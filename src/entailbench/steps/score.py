@@ -2,9 +2,9 @@
 
 import pyarrow as pa
 
+from entailbench.kinds.stages.job import Job
 from entailbench.metrics.scores import FROM_REPLY, ITEM_COLUMNS, score_replies
 from entailbench.results import tables
-from entailbench.steps.job import Job
 from entailbench.steps.unfinished import is_complete
 
 

@@ -10,8 +10,8 @@ from entailbench.core import runs
 from entailbench.core.errors import UserError
 from entailbench.core.reply import FAILED, UNANSWERED, is_servers_fault
 from entailbench.english.phrases import counted
+from entailbench.kinds.stages.job import Job
 from entailbench.results import tables
-from entailbench.steps.job import Job
 
 MOST_NAMED = 10
 

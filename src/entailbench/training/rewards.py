@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from entailbench.answers.scoring import SCORED_BY, score_reply
 from entailbench.core.errors import UserError
 from entailbench.core.item import PROMPT_COLUMNS, SET, Item, partial_item
+from entailbench.tasks.registry import SCORED_BY, score_reply
 
 LONGEST_REPLY = 500_000  # In characters. No model's window holds a longer one, so it is not read.
 

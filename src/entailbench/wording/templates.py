@@ -1,6 +1,7 @@
 """Prompt and question wording, which lives in YAML files that users may edit."""
 
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from pathlib import Path
 from string import Template
 
@@ -31,6 +32,9 @@ class Templates:
             raise UserError(f"{self._path}: {key} needs a wording with none of ${', $'.join(sorted(unfit))}. Add one.")
         return fit[choice % len(fit)].substitute(values)
 
+    def has(self, key: str) -> bool:
+        return self._look_up(key) is not None
+
     def _look_up(self, key: str) -> object:
         node: object = self._tree
         for part in key.split("."):
@@ -60,3 +64,14 @@ class Templates:
 def templates_path(name: str) -> Path:
     """Returns the project's own resources/prompts/NAME.yaml, or else the one that came with entailbench."""
     return Path(resource(f"resources/prompts/{name}.yaml"))
+
+
+def templates_named(name: str) -> Templates:
+    """Loads the templates at `templates_path(name)`. They are read again only if the file has changed."""
+    path = templates_path(name)
+    return _loaded(path.absolute(), path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=16)
+def _loaded(path: Path, _changed: int) -> Templates:
+    return Templates(path)

@@ -3,6 +3,7 @@
 import random
 import re
 from collections import Counter
+from itertools import islice
 from statistics import mean, median
 
 import networkx as nx
@@ -11,13 +12,12 @@ from pysat.solvers import Solver
 from support.generated import groups_of, hermits_answer, ladder, parsed
 from support.generated_english import Reader
 
-from entailbench.asking.baselines.bounded import bounded_guess
 from entailbench.core.tokens import estimate
+from entailbench.guessers.bounded import bounded_guess
 from entailbench.kinds.generated import cases, moves, walks
-from entailbench.kinds.generated.config import SKILLS
-from entailbench.kinds.generated.items import Group
+from entailbench.kinds.generated.config import SKILLS, Settings
 from entailbench.kinds.generated.limits import expected_tokens
-from entailbench.kinds.generated.solve import solve
+from entailbench.kinds.generated.problems import MirrorGroup
 from entailbench.logic.bounded import horn
 from entailbench.logic.bounded.problems import FormalProblem
 from entailbench.logic.bounded.search import Grounding
@@ -77,9 +77,9 @@ def test_hermit_agrees_with_a_thousand_answers(hermit):
 def test_the_english_reads_back_to_the_same_axioms(skill):
     templates = Templates(templates_path("generated"))
     for puzzle in [*puzzles(skill, 3, 2, 12), *puzzles(skill, 2, 2 if skill == "closure" else 3, 4)]:
-        group = Group(puzzle, "s/level3/g", skill, 3, templates, random.Random(0))
-        numbered = {name: entity for entity, name in group.setting("abstract").names.items()}
-        natural, formal, abstract = group.mirror(0, ["natural", "formal", "abstract"])
+        group = MirrorGroup(puzzle, "s/level3/g", skill, 3, Settings(kind="generated"), templates, random.Random(0))
+        numbered = {name: entity for entity, name in group.wording("abstract").names.items()}
+        natural, formal, abstract = (one for _, one in islice(group.worded(["natural", "formal", "abstract"]), 3))
         assert Reader().axioms(natural.context) == Reader(numbered).axioms(abstract.context) == set(parsed(formal))
 
 
@@ -141,15 +141,15 @@ def test_one_model_does_not_give_a_search_problems_answer(solver, order):
 
 def test_a_search_problems_two_extra_links_look_alike():
     for puzzle in puzzles("cases", 3, 2, 20):
-        graph = nx.Graph(axiom.args[1:] for axiom in puzzle.shared if axiom.kind == "ObjectPropertyAssertion")
-        pairs = [axiom.args[1:] for axiom in puzzle.facts[0]]
+        graph = nx.Graph(axiom.args[1:] for axiom in puzzle.mirrors.shared if axiom.kind == "ObjectPropertyAssertion")
+        pairs = [axiom.args[1:] for axiom in puzzle.mirrors.facts[0]]
         assert len({(len(nx.common_neighbors(graph, a, b)), graph.degree(a) + graph.degree(b)) for a, b in pairs}) == 1
 
 
 def test_a_fault_in_a_generator_is_caught(monkeypatch):
     monkeypatch.setattr(moves.Relay, "connect", lambda self, route, start, end, elsewhere: None)
     with pytest.raises(Invalid):
-        solve(next(one for one in puzzles("chain", 3, 2, 30) if one.shape == "relay"), (0, 0))
+        next(one for one in puzzles("chain", 3, 2, 30) if one.shape == "relay").solved((0, 0))
 
 
 @pytest.mark.parametrize("mirror", [(0, 0), (0, 1)])
@@ -162,7 +162,7 @@ def test_a_fault_in_the_reasoner_is_caught_by_the_checker(monkeypatch, fault, mi
     puzzle = next(one for one in puzzles("chain", 3, 2, 30) if one.shape == "relay")
     monkeypatch.setattr("entailbench.logic.bounded.chase.rules_of", faulty)
     with pytest.raises(Invalid, match=r"A step does not follow|The model breaks"):
-        solve(puzzle, mirror)
+        puzzle.solved(mirror)
 
 
 @pytest.mark.parametrize("fault", [lambda clauses: clauses[: len(clauses) // 2], lambda clauses: [*clauses, [1], [-1]]])
@@ -175,7 +175,7 @@ def test_a_fault_in_the_search_is_caught_by_the_checker(monkeypatch, fault):
 
     monkeypatch.setattr(Grounding, "__init__", faulty)
     with pytest.raises(Invalid, match=r"The model breaks|has no model"):
-        solve(puzzle, (0, 1))
+        puzzle.solved((0, 1))
 
 
 def test_a_second_solver_refuses_a_refutation_that_does_not_hold(monkeypatch):
@@ -187,4 +187,4 @@ def test_a_second_solver_refuses_a_refutation_that_does_not_hold(monkeypatch):
 
     monkeypatch.setattr(Grounding, "decide", always_follows)
     with pytest.raises(Invalid, match="A second solver"):
-        solve(puzzle, (0, 1))
+        puzzle.solved((0, 1))

@@ -10,13 +10,12 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 import requests
-from support.hierarchies import ApplianceExpert, build, read, settings
+from support.hierarchies import ApplianceExpert, build, built, read, settings
 from support.projects import Project
 from support.server import completion
 
 from entailbench.core.errors import UserError
 from entailbench.kinds.hierarchy.config import Settings
-from entailbench.kinds.hierarchy.read import read_source
 from entailbench.sources import sparql
 from entailbench.sources.files import SourceReader
 
@@ -93,7 +92,7 @@ def endpoint(url):
 def pulled(store, url, **more):
     """Returns the items of a suite that is pulled from the URL, or read from the store's snapshot."""
     suite = Settings(**settings(source=endpoint(url), **more))
-    return build(read_source(suite, SourceReader(store=store, may_write=True)), **more)[0]
+    return built(suite, SourceReader(store=store, may_write=True))[0]
 
 
 @pytest.mark.slow

@@ -11,12 +11,12 @@ from support.in_process import call, tables_in
 from support.projects import ROOT, Project, baseline
 
 from entailbench.core.errors import UserError
-from entailbench.kinds.imported.build import orbench_part
 from entailbench.kinds.imported.config import Settings
-from entailbench.kinds.imported.orbench import RECORDED
 from entailbench.kinds.imported.orbench_files import read_entries
 from entailbench.kinds.imported.orbench_quirks import paper_scores
 from entailbench.kinds.imported.orbench_scores import paper_metrics, strict_scores
+from entailbench.kinds.imported.stages import STAGES
+from entailbench.kinds.stages.build import Build, spare_workspace
 from entailbench.results import tables
 from entailbench.results.parts import write_part
 from entailbench.sources.files import SourceReader
@@ -120,15 +120,14 @@ def test_table_3_is_reproduced_and_the_audit_finds_the_wrong_gold(data, tmp_path
     for entry in [*config["suites"]["orbench"]["source"], config["suites"]["orbench"]["ontology"]]:
         entry["url"] = re.sub(r"^https://[^/]+", server.url, entry["url"])
     suite, sources = Settings(**config["suites"]["orbench"]), SourceReader([data / "orbench"], tmp_path)
-    files, ontology = sources.read(suite.source), sources.read(suite.ontology)
+    paths = {part: tmp_path / part / "items.parquet" for part in suite.parts()}
+    with spare_workspace() as workspace:
+        build = Build(STAGES["orbench"], "orbench", suite, 0, sources, workspace)
+        for name, path in paths.items():
+            write_part(path, "orbench", build.part(name))
+        replies = [row for path in workspace.folder.glob("*/recorded.parquet") for row in tables.read(path)]
     assert not server.requests and "models" not in config
-    paths, replies = {part: tmp_path / part / "items.parquet" for part in suite.parts()}, []
-    for name, path in paths.items():
-        part, recorded = orbench_part(files, ontology, "orbench", name, suite.sample, 0)
-        write_part(path, "orbench", part)
-        replies += recorded
     every_item = pa.concat_tables(map(tables.read_table, paths.values()))
-    replies = pa.Table.from_pylist(replies, RECORDED).to_pylist()
 
     paper = pd.read_csv(data / "orbench/table3.csv").assign(part=lambda table: table.hops.astype(str) + "hop")
     ours = paper_metrics(every_item, replies).query("scoring == 'paper'")

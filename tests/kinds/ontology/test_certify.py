@@ -7,7 +7,7 @@ from entailbench.core.errors import UserError
 from entailbench.core.item import ENTAILED, REFUTED, UNDETERMINED
 from entailbench.kinds.ontology.questions.certify import TOO_HARD, Certifier
 from entailbench.kinds.ontology.questions.contexts import Contexts
-from entailbench.kinds.ontology.questions.question import Problem, Question
+from entailbench.kinds.ontology.questions.question import Candidate, Question
 from entailbench.logic.datalog.engine import Engine
 from entailbench.logic.hermit.reasoner import HermiT
 
@@ -26,22 +26,22 @@ def false(target, evidence=UNDETERMINED):
     return Question(*fact("a", "a", target), evidence, proofs=[EVERYTHING] * (evidence == REFUTED))
 
 
-def certified(hermit, problems, axioms=AXIOMS, ternary=False):
+def certified(hermit, candidates, axioms=AXIOMS, ternary=False):
     ontology = parse(axioms)
     certifier = Certifier(Contexts(ontology, 1), Engine(ontology, []), hermit, ternary)
-    return certifier.certify([Problem(number, NS + "a", questions) for number, questions in enumerate(problems)])
+    return certifier.certify([Candidate(number, NS + "a", questions) for number, questions in enumerate(candidates)])
 
 
 def test_proofs_are_made_minimal_and_hermit_decides_the_evidence(hermit):
-    (problem,) = certified(hermit, [[true("B"), false("C"), false("D")]])
-    assert [q.evidence for q in problem.questions] == [ENTAILED, REFUTED, UNDETERMINED]
-    assert [[len(proof) for proof in q.proofs] for q in problem.questions] == [[2], [3], []]
-    assert (problem.depth, problem.tags, problem.fault) == (1, "DH", None)
+    (candidate,) = certified(hermit, [[true("B"), false("C"), false("D")]])
+    assert [q.evidence for q in candidate.questions] == [ENTAILED, REFUTED, UNDETERMINED]
+    assert [[len(proof) for proof in q.proofs] for q in candidate.questions] == [[2], [3], []]
+    assert (candidate.depth, candidate.tags, candidate.fault) == (1, "DH", None)
 
 
 def test_two_unproved_facts_are_both_kept_although_one_of_them_must_hold(hermit):
-    problems = [[true(members="AB")], [true("B"), false("F")], [true("A"), false("G")]]
-    assert [problem.fault for problem in certified(hermit, problems)] == [None] * 3
+    candidates = [[true(members="AB")], [true("B"), false("F")], [true("A"), false("G")]]
+    assert [candidate.fault for candidate in certified(hermit, candidates)] == [None] * 3
 
 
 @pytest.mark.parametrize(
@@ -56,9 +56,9 @@ def test_two_unproved_facts_are_both_kept_although_one_of_them_must_hold(hermit)
         ([true("B"), false("C")], "HermiT and the rules disagree on a refutation"),
     ],
 )
-def test_a_wrong_problem_is_dropped_and_the_others_of_its_batch_are_kept(hermit, questions, reason):
+def test_a_wrong_candidate_is_dropped_and_the_others_of_its_batch_are_kept(hermit, questions, reason):
     sound = [true("B"), false("E")]
-    assert [problem.fault for problem in certified(hermit, [sound, questions, sound], ternary=True)] == [
+    assert [candidate.fault for candidate in certified(hermit, [sound, questions, sound], ternary=True)] == [
         None,
         reason,
         None,
@@ -67,8 +67,8 @@ def test_a_wrong_problem_is_dropped_and_the_others_of_its_batch_are_kept(hermit,
 
 def test_an_inconsistent_context_gives_no_question_and_names_its_conflict(hermit):
     axioms = AXIOMS.replace("DisjointClasses(:B :C)", "DisjointClasses(:A :F :G)")
-    for problem in certified(hermit, [[true(members="AB")], [true("B"), false("D")]], axioms):
-        reason, *conflict = problem.fault.split("\n")
+    for candidate in certified(hermit, [[true(members="AB")], [true("B"), false("D")]], axioms):
+        reason, *conflict = candidate.fault.split("\n")
         assert reason == "the context is inconsistent" and len(conflict) == 3
 
 
@@ -76,8 +76,8 @@ def test_a_question_that_takes_too_many_steps_is_dropped():
     holes = " ".join(f":h{i}" for i in range(14))
     axioms = AXIOMS.replace("SubClassOf(:D :E)", f"SubClassOf(:D ObjectMinCardinality(15 :p ObjectOneOf({holes})))")
     with HermiT(seconds=1) as impatient:
-        problems = certified(impatient, [[true("B"), false("D")], [true("B"), false("F")]], axioms)
-    assert [problem.fault for problem in problems] == [TOO_HARD, None]
+        candidates = certified(impatient, [[true("B"), false("D")], [true("B"), false("F")]], axioms)
+    assert [candidate.fault for candidate in candidates] == [TOO_HARD, None]
 
 
 def test_the_clock_stops_the_build_and_never_changes_the_items(monkeypatch):

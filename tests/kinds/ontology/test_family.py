@@ -3,38 +3,21 @@
 import os
 from collections import defaultdict
 from contextlib import suppress
-from pathlib import Path
 
 import pandas as pd
 import pytest
-from support.builds import Build
 from support.hub import SMOL, smol_folder
 from support.in_process import InProcess
 from support.projects import ROOT
 
 from entailbench.core import tokens
-from entailbench.kinds.ontology.config import Settings
-from entailbench.results.parts import write_part
+from entailbench.results import tables
 from entailbench.validation.yaml_files import load_yaml
 
 pytestmark = pytest.mark.slow
 KEY = ["root", "subject", "predicate", "object"]
 QUESTIONS = {1: 1424, 2: 2183}
 SHORTCUTS = ("always-true", "prior", "lookup")
-
-
-class Prebuilt(InProcess):
-    """Asks, scores and aggregates parts that the test has already built."""
-
-    def __init__(self, folder, parts, **config):
-        super().__init__(folder, **config)
-        self._parts = parts
-
-    def _build(self):
-        (name,) = self._suites
-        self._items[name] = [Path("results/suites", name, part.name, "items.parquet") for part in self._parts]
-        for path, part in zip(self._items[name], self._parts, strict=True):
-            write_part(path, name, part)
 
 
 @pytest.fixture(scope="module")
@@ -46,21 +29,15 @@ def papers():
 
 
 @pytest.fixture(scope="module")
-def builds(papers, data, hermit):
-    suite = Settings(**papers["suites"]["family"])
-    return {hops: Build(hermit, suite, hops, name="family", source_dirs=[data]) for hops in suite.hops}
-
-
-@pytest.fixture(scope="module")
-def family(papers, builds, tmp_path_factory):
+def family(papers, data, tmp_path_factory):
     models = {name: papers["models"][name] for name in ("oracle", *SHORTCUTS)}
     with suppress(pytest.skip.Exception):  # Without the hub, only the test of this model is skipped.
         smol_folder()
         models["smol"] = SMOL
-    parts, suites = [built.part for built in builds.values()], {"family": papers["suites"]["family"]}
+    suites = {"family": papers["suites"]["family"]}
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RAYON_NUM_THREADS", str(SMOL["resources"]["threads"]))  # As the workflow's rule does.
-        return Prebuilt(tmp_path_factory.mktemp("family"), parts, suites=suites, models=models).run()
+        return InProcess(tmp_path_factory.mktemp("family"), suites=suites, models=models, source_dirs=str(data)).run()
 
 
 def rows(table, columns):
@@ -68,8 +45,8 @@ def rows(table, columns):
 
 
 @pytest.mark.parametrize("hops", QUESTIONS)
-def test_entailments_equal_the_reference_closure(builds, data, hops):
-    ours = builds[hops].derived.entailments.select([*KEY, "asserted"]).to_pandas()
+def test_entailments_equal_the_reference_closure(family, data, hops):
+    ours = tables.read_frame(family.folder / f"results/suites/family/{hops}hop/entailments.parquet", [*KEY, "asserted"])
     reference = pd.read_csv(data / f"orbench/family-{hops}hop-entailments.tsv.gz", sep="\t")
     assert len(ours) == len(reference)
     assert rows(ours, [*KEY, "asserted"]) == rows(reference, [*KEY, "asserted"])
@@ -93,11 +70,11 @@ def test_the_embedded_model_answers_real_items(family):
     assert family.metric("smol", "coverage").value == 1
 
 
-def test_most_prompt_tokens_are_a_prefix_that_a_provider_can_cache(builds):
+def test_most_prompt_tokens_are_a_prefix_that_a_provider_can_cache(family):
     shared = total = 0
     for hops in QUESTIONS:
         by_setting = defaultdict(list)
-        for item in builds[hops].part.items:
+        for item in family.table(f"suites/family/{hops}hop/prompts").itertuples():
             by_setting[item.item_id.split("/")[-1]].append(item.prompt)
         for texts in by_setting.values():
             prefix = tokens.estimate(os.path.commonprefix(texts))  # noqa: RUF071

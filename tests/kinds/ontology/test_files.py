@@ -5,9 +5,9 @@ from dataclasses import replace
 from support.ontologies import EVERY_CONSTRUCT, NS, fact, parse
 
 from entailbench.core.item import ENTAILED, UNDETERMINED
-from entailbench.kinds.ontology.questions.question import Problem, Question
+from entailbench.kinds.ontology import files
+from entailbench.kinds.ontology.questions.question import Candidate, Question
 from entailbench.logic.datalog.lemmas import learn_lemmas
-from entailbench.steps.ontology import files
 
 
 def test_an_ontology_is_read_back_with_its_labels(tmp_path):
@@ -24,13 +24,13 @@ def test_lemmas_are_read_back(tmp_path, hermit):
     assert lemmas and list(files.load_lemmas(tmp_path / "lemmas.parquet")) == lemmas
 
 
-def test_problems_are_read_back_with_their_reduced_contexts_noise_and_faults(tmp_path):
+def test_candidates_are_read_back_with_their_reduced_contexts_noise_and_faults(tmp_path):
     questions = [Question(*fact(*"aaB"), ENTAILED, proofs=[[0, 1]]), Question(*fact(*"aaC"), UNDETERMINED)]
-    plain = Problem(0, NS + "a", questions, depth=1, complexity=2, stratum="s", tags="DH")
-    problems = [
+    plain = Candidate(0, NS + "a", questions, depth=1, complexity=2, stratum="s", tags="DH")
+    candidates = [
         plain,
         replace(plain, removed=[3], axioms=[0, 1], noise=[fact(*"apb").axiom()]),
         replace(plain, questions=[Question(NS + "a", NS + "p", None, ENTAILED, [NS + "b"], [[2]])], fault="a reason"),
     ]
-    files.save_problems(tmp_path / "problems.parquet", problems)
-    assert files.load_problems(tmp_path / "problems.parquet") == problems
+    files.save_candidates(tmp_path / "candidates.parquet", candidates)
+    assert files.load_candidates(tmp_path / "candidates.parquet") == candidates

@@ -7,10 +7,10 @@ from support.builds import Build, ontology_suite
 from support.ontologies import NS, document, fact
 
 import entailbench
-from entailbench.answers.reply_forms import reference_reply
 from entailbench.core.tokens import estimate
 from entailbench.logic.owl.reader import read_axioms
 from entailbench.logic.owl.terms import Fact, Term, functional, make
+from entailbench.tasks.registry import task_of
 
 KEEP = ["swrl", "different_individuals"]
 V = {name: f"Variable(<urn:v:{name}>)" for name in "xyzv"}
@@ -129,7 +129,9 @@ def test_restrictions_and_disjointness_are_asked_in_balanced_pairs(hermit, tmp_p
     assert further.question.str.fullmatch(forms).all() and further.depth.min() >= 1
     assert (further.gold.str[0] == "true").groupby([further.predicate, further.object]).mean().eq(0.5).all()
     assert max(map(estimate, items[items.clean_id.isna()].context)) < 750
-    assert all(entailbench.score(item, reference_reply(item)).score == 1 for item in build.part.items)
+    assert all(
+        entailbench.score(item, task_of(item.answer_type).reference_reply(item)).score == 1 for item in build.part.items
+    )
 
 
 def test_thresholds_are_asked_on_both_sides(hermit, tmp_path):

@@ -9,8 +9,8 @@ from support.projects import KINSHIP
 
 from entailbench.core import tokens
 from entailbench.core.errors import UserError
+from entailbench.kinds.ontology.stages import GATHER
 from entailbench.logic.owl.terms import ASSERTION_KINDS, Fact
-from entailbench.results import tables
 from entailbench.results.parts import write_part
 
 TREE = " ".join(f"SubClassOf(:C{n} :C{n // 2})" for n in range(2, 60))
@@ -125,15 +125,11 @@ def test_a_fact_that_holds_of_every_individual_is_not_asked(build):
 
 def test_roots_are_a_seeded_sample_and_shards_change_nothing(build, tmp_path):
     one, three, other = (build(KINSHIP, roots=8, sample=20, **keys) for keys in ({}, {"shards": 3}, {"seed": 1}))
-    for built in (one, three):
-        folder, entailments = tmp_path / str(shards := built.plan.suite.shards), built.derived.entailments
-        write_part(folder / "items.parquet", "s", built.part)
-        pieces, size = [folder / f"piece{shard}.parquet" for shard in range(shards)], len(entailments) // shards + 1
-        for shard, path in enumerate(pieces):
-            tables.write_table(path, entailments.slice(shard * size, size))
-        tables.concatenate(folder / "entailments.parquet", entailments.schema, pieces)
-    for name in ("entailments", "items", "funnel"):
-        assert (tmp_path / f"1/{name}.parquet").read_bytes() == (tmp_path / f"3/{name}.parquet").read_bytes()
+    for number, built in enumerate((one, three)):
+        write_part(tmp_path / f"{number}/items.parquet", "s", built.part)
+    assert one.file(GATHER).read_bytes() == three.file(GATHER).read_bytes()
+    for name in ("items", "funnel"):
+        assert (tmp_path / f"0/{name}.parquet").read_bytes() == (tmp_path / f"1/{name}.parquet").read_bytes()
     roots = set(one.entailments.root)
     assert len(roots) == one.funnel["roots"] == 8 and roots != set(other.entailments.root)
 
@@ -170,5 +166,5 @@ def test_an_axiom_that_cannot_be_worded_is_left_out_and_listed(build):
 
 def test_pellet_and_the_rules_give_the_same_entailments_on_a_plain_ontology(build):
     ours, pellets = (build(KINSHIP, roots=2, sample=6, reasoner=name) for name in ("rules", "pellet"))
-    assert len(ours.entailments) > 20 and not pellets.derived.disagreements
+    assert len(ours.entailments) > 20 and not pellets.disagreements
     assert pellets.entailments.equals(ours.entailments)

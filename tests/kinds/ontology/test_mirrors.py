@@ -157,7 +157,7 @@ def test_joined_tests_and_small_models_save_hermit_calls_and_change_no_item(herm
         tests, consistent = [], hermit.consistent
         with monkeypatch.context() as patch:
             patch.setattr(hermit, "consistent", lambda axioms: tests.append(1) or consistent(axioms))
-            return build(hermit, sample=60).formal, len(tests)
+            return Build(hermit, ontology_suite(KINSHIP, sample=60), shared=False).formal, len(tests)
 
     monkeypatch.setattr(small_models, "MOST_AXIOMS", 0)
     apart, many = built()

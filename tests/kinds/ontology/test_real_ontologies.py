@@ -85,7 +85,7 @@ def test_owl2bench_builds_with_few_misses(data, hermit):
 
 def test_pellets_wrong_facts_are_listed_and_not_kept(data, hermit):
     built = Build(hermit, ontology_suite(data / "orbench/family.owl", reasoner="pellet", roots=4, hops=2, sample=6))
-    wrong = pd.DataFrame(built.derived.disagreements).query("pellet == 'entailed'")
+    wrong = pd.DataFrame(built.disagreements).query("pellet == 'entailed'")
     assert len(wrong) and set(wrong.hermit) == {"not entailed"}
     assert wrong.merge(built.entailments, on=["root", "subject", "predicate", "object"]).empty
     check_items(hermit, built.items)

@@ -5,7 +5,7 @@ from support.ontologies import parse
 from support.projects import Project, kinship
 from support.server import completion
 
-from entailbench.kinds.ontology.items.rewording import accepted
+from entailbench.kinds.ontology.wording.rewording import accepted
 from entailbench.wording.names import natural_names
 
 AXIOMS = """ObjectPropertyAssertion(:hasFather :ann_lee :bo_lee) ClassAssertion(:Man :ann)

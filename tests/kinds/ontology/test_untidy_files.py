@@ -9,10 +9,10 @@ from support.builds import Build, ontology_suite
 
 from entailbench.core import progress
 from entailbench.core.errors import UserError
-from entailbench.kinds.ontology.build import check_ontology
+from entailbench.kinds.ontology.check import check_ontology
 from entailbench.logic.owl.imports import importable_files_digest
 from entailbench.logic.owl.reader import read_axioms
-from entailbench.sources.files import SourceFile
+from entailbench.sources.files import SourceReader
 from entailbench.wording.english import natural_english
 from entailbench.wording.style import Style
 
@@ -112,23 +112,22 @@ def test_codes_leave_the_labels_of_properties_and_foreign_names_are_quoted():
 
 
 def test_names_word_any_entity_and_check_shows_each_property(tmp_path):
-    (path := tmp_path / "t.ttl").touch()
+    (path := tmp_path / "t.ttl").write_text(HEAD + BIRDS)
     names = {"http://e.org/t#hunts": "{subject} preyed on {object}.", "Owl": "barn owl", "mo": "Mo Mouse"}
-    files = [SourceFile("t.ttl", (HEAD + BIRDS).encode())]
     suite = ontology_suite(path, names=names)
-    assert "hunts: Olga preyed on Mo Mouse." in check_ontology(files, suite)
+    assert "hunts: Olga preyed on Mo Mouse." in check_ontology(suite, SourceReader())
     assert "Every barn owl is a bird." in read(BIRDS, names=suite.names)[0]
     with pytest.raises(UserError, match=r"`names` has hunt, .* Did you mean hunts"):
-        check_ontology(files, ontology_suite(path, names={"hunt": "eats"}))
+        check_ontology(ontology_suite(path, names={"hunt": "eats"}), SourceReader())
     with pytest.raises(ValueError, match="once each"):
         ontology_suite(path, names={"hunts": "{subject} eats {prey}"})
 
 
 def test_a_very_long_chain_is_refused_at_once(tmp_path):
-    (path := tmp_path / "t.ttl").touch()
     text = HEAD + "".join(f":C{n} a owl:Class ; rdfs:subClassOf :C{n + 1} ." for n in range(600))
+    (path := tmp_path / "t.ttl").write_text(text)
     with pytest.raises(UserError, match=r"chain of 601 subclasses, .* raise `max_chain`"):
-        check_ontology([SourceFile("t.ttl", text.encode())], ontology_suite(path))
+        check_ontology(ontology_suite(path), SourceReader())
 
 
 def test_one_slow_step_gives_no_wild_estimate(monkeypatch, caplog):

@@ -6,13 +6,13 @@ from support.projects import ROOT
 
 from entailbench.answers.members import Options
 from entailbench.answers.parse import parse_reply
-from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.core.errors import UserError
 from entailbench.english.phrases import phrase_for
 from entailbench.english.spelling import normal_form
+from entailbench.tasks.registry import task_of
 from entailbench.wording.english import English
 from entailbench.wording.names import abstract_names, natural_names
-from entailbench.wording.settings import make_setting
+from entailbench.wording.owl import owl_wording
 from entailbench.wording.templates import Templates
 
 TEMPLATES = Templates(ROOT / "resources/prompts/ontology.yaml")
@@ -20,7 +20,7 @@ LABEL = "AnnotationAssertion(<http://www.w3.org/2000/01/rdf-schema#label>"
 
 
 def context(ontology, setting, seed=0):
-    return make_setting(setting, ontology, TEMPLATES, seed).context(ontology.axioms)
+    return owl_wording(setting, ontology, TEMPLATES, seed).context(ontology.axioms)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_a_property_name_becomes_a_question(name, question):
 @pytest.mark.parametrize("setting", ["natural", "abstract"])
 def test_every_axiom_has_a_sentence_of_its_own(setting):
     ontology = parse(EVERY_CONSTRUCT + "SubObjectPropertyOf(:parent :isRelatedTo)")
-    sentences = {make_setting(setting, ontology, TEMPLATES, 0).statement(axiom) for axiom in ontology.axioms}
+    sentences = {owl_wording(setting, ontology, TEMPLATES, 0).statement(axiom) for axiom in ontology.axioms}
     assert len(sentences) == len(ontology.axioms)
     assert sentences <= set(context(ontology, setting).split("\n"))
 
@@ -148,7 +148,7 @@ def test_individuals_get_distinct_names_that_cannot_be_misread_in_a_reply():
     assert len({normal_form(name) for name in people}) == len(members)
     assert "None" not in people
     assert not re.search("[:\n]", "".join(people))
-    reply = parse_reply("ANSWER: Smith, John, John Smith (1)", ANSWER_TYPES["set"], Options(people, people))
+    reply = parse_reply("ANSWER: Smith, John, John Smith (1)", task_of("set").form, Options(people, people))
     assert reply.answer == ["Smith, John", "John Smith (1)"]
 
 

@@ -8,14 +8,13 @@ from itertools import combinations, product
 import pandas as pd
 import pytest
 import yaml
-from support.policies import build, decide, every_case, files_of, random_policy, suite
+from support.policies import build, check, decide, every_case, random_policy
 from support.projects import ROOT, Project
 from support.rule_bases import rule_base
 from support.server import completion
 
 import entailbench
 from entailbench.core.errors import UserError
-from entailbench.kinds.rules.read import check
 
 REFUNDS = re.search(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/policies.md").read_text())[1]
 LEAVE = ROOT / "resources/leave.yaml"
@@ -128,7 +127,7 @@ rules:
 )
 def test_an_error_names_the_rule_and_the_fix(rules, message):
     with pytest.raises(UserError, match=message):
-        check(files_of(f"{REFUNDS}  - {rules}"), suite())
+        check(f"{REFUNDS}  - {rules}")
 
 
 @pytest.mark.parametrize(
@@ -146,8 +145,8 @@ def test_an_error_names_the_rule_and_the_fix(rules, message):
     ],
 )
 def test_check_warns_of_rules_that_do_nothing(rules, message, caplog):
-    assert check(files_of(REFUNDS), suite()) == "5 inputs, 2 rules and 1 outcome" and not caplog.messages
-    check(files_of(f"{REFUNDS}  - {rules}"), suite())
+    assert check(REFUNDS) == "5 inputs, 2 rules and 1 outcome" and not caplog.messages
+    check(f"{REFUNDS}  - {rules}")
     assert len(caplog.messages) == 1 + ("days > 90" in rules) and re.search(message, caplog.messages[-1])
 
 
@@ -155,9 +154,9 @@ def test_entities_are_worked_examples():
     example = (
         REFUNDS + "entities: {first: {facts: {days: DAYS, Unused: yes, Sale: no, Faulty: no, Wrong: no, Refund: yes}}}"
     )
-    check(files_of(example.replace("DAYS", "14")), suite())
+    check(example.replace("DAYS", "14"))
     with pytest.raises(UserError, match=r"entities\.first is Refund, but the rules say otherwise"):
-        check(files_of(example.replace("DAYS", "15")), suite())
+        check(example.replace("DAYS", "15"))
 
 
 def test_a_rule_base_without_outcomes_may_use_the_language_and_is_checked_for_clashes(caplog):
@@ -170,10 +169,10 @@ entities: {a: {facts: [Late, not Gift]}}
     expanded += "{if: [Gift, not Kept], then: not Back}]"
     assert rule_base(text).rules == rule_base(re.sub("(?<=rules: ).*", expanded, text)).rules
     with pytest.raises(UserError, match="yields no question"):  # One entity is too few for a pair.
-        check(files_of(text), suite())
+        check(text)
     assert "clash: a case with Late, not Kept and Gift gets Back by the first and not Back" in caplog.messages[0]
     with pytest.raises(UserError, match="no `outcomes`, which `answers: ternary` needs"):
-        check(files_of(text), suite(answers="ternary"))
+        check(text, answers="ternary")
 
 
 def misread(old, new):
@@ -227,4 +226,4 @@ def test_the_report_puts_the_misread_rule_first(tmp_path, server):
 def test_a_rule_base_past_the_limits_is_refused():
     tree = {"predicates": {f"P{n}": f"is of type {n}" for n in range(90)}, "entities": {"a": {"facts": ["P0"]}}}
     with pytest.raises(UserError, match=r"4,005 rules with one conclusion each\. The limits"):
-        check(files_of(tree | {"rules": [{"exclusive": list(tree["predicates"])}]}), suite())
+        check(tree | {"rules": [{"exclusive": list(tree["predicates"])}]})

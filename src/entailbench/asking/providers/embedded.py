@@ -10,14 +10,15 @@ from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
-from entailbench.answers.reply_forms import reply_grammar
 from entailbench.asking.config import StoredModel
 from entailbench.asking.ledger import Ledger
 from entailbench.asking.provider import NotDownloaded, Prompt, Session
 from entailbench.asking.stored import StoredProvider
 from entailbench.core.errors import UserError
+from entailbench.core.item import FREE_TEXT
 from entailbench.core.progress import log
 from entailbench.core.reply import OK, TOO_LONG, TRUNCATED, Keep, Reply, Request
+from entailbench.tasks.registry import task_of
 
 MOST_TOKENS = 1024
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
@@ -48,8 +49,10 @@ class EmbeddedProvider(StoredProvider[Embedded]):
     def is_optional(self) -> bool:
         return self.config.optional
 
-    def grammar(self, prompt: Prompt) -> str:
-        return reply_grammar(prompt.item, prompt.mode)
+    def grammar(self, prompt: Prompt) -> str | None:
+        if prompt.item.answer_type == FREE_TEXT:
+            return r"([^\n]{1,160}\n){1,10}"
+        return task_of(prompt.item.answer_type).grammar(prompt.item, prompt.mode)
 
     def check(self, budget_usd: float | None) -> str:
         folder = Path(self.config.model).expanduser()
@@ -110,7 +113,7 @@ class EmbeddedProvider(StoredProvider[Embedded]):
             messages=request.messages,
             max_tokens=MOST_TOKENS,
             temperature=0,
-            grammar_type="regex",
+            grammar_type="regex" if request.grammar else None,
             grammar=request.grammar,
         )
         try:

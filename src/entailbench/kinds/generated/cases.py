@@ -18,10 +18,10 @@ from statistics import median
 from pysat.solvers import Minisat22
 
 from entailbench.kinds.generated import axioms as owl
-from entailbench.kinds.generated.puzzle import Names, Puzzle, Question
-from entailbench.kinds.generated.solve import claims_of
+from entailbench.kinds.generated.puzzle import Names, Puzzle, Query
 from entailbench.logic.bounded.search import Grounding
 from entailbench.logic.owl.terms import THING, TYPE, Term, make
+from entailbench.problems.mirrors import Mirrors
 
 SHAPES = ("colouring", "lists", "seating")
 Pair = tuple[int, int]
@@ -172,12 +172,14 @@ def _puzzle(shape: str, world: _World, names: Names, extras: Sequence[Term], pai
         [owl.subproperty(*((one, link) if at == r else (link, one))) for at, one in enumerate(switches)]
         for r in versions
     ]
-    return Puzzle(shape, names.given, shared, facts, rules, Question(root.value, TYPE, question_class.value), True)
+    return Puzzle(
+        shape, names.given, Mirrors(shared, facts, rules), Query(root.value, TYPE, question_class.value), True
+    )
 
 
 def _conflicts(trial: Puzzle, outcome: int, most: int) -> float:
     """Returns the conflicts that the outcome takes. A refutation that needs no guess counts as none."""
-    claims, grounding = claims_of(trial), Grounding(trial.axioms((0, outcome)))
+    claims, grounding = trial.atoms, Grounding(trial.mirrors.statements((0, outcome)))
     results = [grounding.decide(claim, most) for claim in claims[outcome : outcome + 1] or claims]
     if any(result.follows is None for result in results):
         return math.inf

@@ -4,8 +4,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from entailbench.core.item import TERNARY
-from entailbench.kinds.config import Suite
+from entailbench.kinds.config import ProblemSuite
 from entailbench.kinds.generated.limits import why_too_large
 from entailbench.validation.sections import Amount, Count, Several, Source
 
@@ -13,7 +12,7 @@ Skill = Literal["chain", "closure", "cases", "counting", "unnamed"]
 SKILLS: tuple[str, ...] = get_args(Skill)
 
 
-class Settings(Suite):
+class Settings(ProblemSuite):
     kind: Literal["generated"]
     source: Several[Source] | None = None
     """An ontology whose TBox gives the rules. Without one, every problem has rules of its own."""
@@ -26,8 +25,6 @@ class Settings(Suite):
     sample: Count = 40
     """Questions for each skill and level. It is rounded down to whole groups of mirrors, but at least one."""
     settings: Several[Literal["natural", "formal", "abstract"]] = ["natural", "formal", "abstract"]
-    answers: Literal["binary", "ternary", "proof"] = "binary"
-    """`ternary` adds UNKNOWN, and `proof` asks for the statements that prove a yes. `closure` always asks for a set."""
     label_only: bool = False
     """A yes/no question asks for TRUE or FALSE alone, with no confidence or count of steps. Replies are shorter."""
     adaptive: bool = False
@@ -43,8 +40,6 @@ class Settings(Suite):
 
     @model_validator(mode="after")
     def _check_levels(self) -> Self:
-        if self.source and self.is_ternary:
-            raise ValueError("has a `source`, whose worlds give no refuted questions; remove it or `answers: ternary`")
         if self.label_only and self.answers != "binary":
             raise ValueError(f"cannot have `label_only` with `answers: {self.answers}`; remove one")
         for skill in self.wanted_skills:
@@ -60,9 +55,8 @@ class Settings(Suite):
     def wanted_skills(self) -> list[str]:
         return list(self.skills or SKILLS)
 
-    @property
-    def is_ternary(self) -> bool:
-        return self.answers == TERNARY
+    def lacks(self) -> dict[str, str]:
+        return {"refutations": "the worlds of a `source` give no refuted questions; remove one"} if self.source else {}
 
     @property
     def needs_java(self) -> bool:

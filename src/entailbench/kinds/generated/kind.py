@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from entailbench.core.errors import NoItems
-from entailbench.core.part import Part
 from entailbench.kinds.config import Suite
 from entailbench.kinds.generated.config import SKILLS, Settings
+from entailbench.kinds.generated.stages import STAGES
 from entailbench.kinds.kind import Draw, Kind
+from entailbench.kinds.stages.stage import Stage
 from entailbench.sources.files import SourceReader
-from entailbench.wording.templates import Templates, templates_path
 
 if TYPE_CHECKING:
     from entailbench.kinds.generated.ladder import Ladder
@@ -25,17 +25,20 @@ FIRST_LEVELS = [1, 2, 3, 4, 5]
 def _ladder(name: str, suite: Settings, seed: int, sources: SourceReader) -> Ladder:
     from entailbench.kinds.generated.ladder import Ladder
 
-    return Ladder(name, suite, seed, sources.read(suite.source_files()), Templates(templates_path("generated")))
+    return Ladder(name, suite, seed, sources.read(suite.source_files()))
 
 
 class GeneratedKind(Kind[Settings]):
-    config_class, makes_splits = Settings, True
+    config_class = Settings
 
-    def build(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Iterator[Part]:
-        return map(_ladder(name, suite, seed, sources).part, suite.levels)
+    def stages(self, suite: Settings) -> Sequence[Stage]:
+        return STAGES
 
     def endless(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Draw:
-        return _ladder(name, suite, seed, sources).draw
+        from entailbench.tasks.registry import pose
+
+        ladder = _ladder(name, suite, seed, sources)
+        return lambda *choices: pose(suite.answers, *ladder.draw(*choices))
 
     def check(self, suite: Settings, sources: SourceReader) -> str:
         if not suite.source:

@@ -1,30 +1,31 @@
 """Draws a generated suite's groups. Each depends only on the suite's name and seed, its skill, level and number."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import product
 
 from entailbench.core import seeds
 from entailbench.core.errors import NoItems, UserError, suggestion
 from entailbench.core.funnel import Funnel
-from entailbench.core.item import PROOF
-from entailbench.core.part import Name, Part
+from entailbench.core.part import Name
 from entailbench.core.splits import Splits
 from entailbench.kinds.generated.cases import cases_puzzle
 from entailbench.kinds.generated.config import SKILLS, Settings
-from entailbench.kinds.generated.items import GeneratedItem, Group
+from entailbench.kinds.generated.problems import GeneratedItem, MirrorGroup
 from entailbench.kinds.generated.puzzle import Unsupported
 from entailbench.kinds.generated.walks import walk_puzzle
+from entailbench.kinds.stages.job import Job
+from entailbench.kinds.stages.problems import Problems, Worded
 from entailbench.sources.files import SourceFile
-from entailbench.wording.templates import Templates
+from entailbench.wording.templates import templates_named
 
 DRAW_ATTEMPTS = 3
 
 
 class Ladder:
-    def __init__(self, name: str, suite: Settings, seed: int, files: Sequence[SourceFile], wording: Templates) -> None:
-        self._name, self._suite, self._seed, self._templates, self._worlds = name, suite, seed, wording, None
+    def __init__(self, name: str, suite: Settings, seed: int, files: Sequence[SourceFile]) -> None:
+        self._name, self._suite, self._seed, self._worlds = name, suite, seed, None
+        self._templates = templates_named("generated")
         self._splits, self._reached = Splits(suite.splits, seed), dict[tuple[str, int], bool]()
         if files:
             from entailbench.kinds.generated.worlds import Worlds  # Only a source needs Java.
@@ -35,26 +36,20 @@ class Ladder:
     def source_has_links(self) -> bool:
         return bool(self._worlds and self._worlds.has_links)
 
-    def _group(self, skill: str, level: int, *key: object) -> Group:
+    def _group(self, skill: str, level: int, *key: object) -> MirrorGroup:
         """Builds the group that the `key` names. Raises Unsupported if the source's TBox cannot give it."""
         outcomes = 3 if self._suite.group_size(skill) == 9 else 2
-        rng = seeds.generator(
-            identity := seeds.digest("generated", self._name, self._seed, skill, level, outcomes, key)
-        )
+        identity = seeds.digest("generated", self._name, self._seed, skill, level, outcomes, key)
+        rng = seeds.generator(identity)
         if self._worlds:
             puzzle = self._worlds.puzzle(skill, level, rng)
         else:
             puzzle = (cases_puzzle if skill == "cases" else partial(walk_puzzle, skill))(level, outcomes, rng)
         group_id = f"{self._name}/level{level}/{skill}-{identity[:16]}"
-        return Group(puzzle, group_id, skill, level, self._templates, rng, self._suite.label_only)
+        return MirrorGroup(puzzle, group_id, skill, level, self._suite, self._templates, rng)
 
-    def part(self, level: int) -> Part:
-        counts, names = Funnel(), dict[Name, None]()
-        items = self._splits.counted(self._items(level, counts, names), counts)
-        return Part(f"level{level}", items, names.keys(), counts, GeneratedItem)
-
-    def _items(self, level: int, counts: Funnel, names: dict[Name, None]) -> Iterator[GeneratedItem]:
-        """Yields the level's items, and meanwhile fills in `counts` and `names`."""
+    def worded(self, level: int, counts: Funnel, names: dict[Name, None]) -> Iterator[Worded]:
+        """Yields the level's problems, and meanwhile fills in `counts` and `names`."""
         suite, unsupported = self._suite, []
         if self._worlds:
             self._worlds.count_left_out(counts)
@@ -63,9 +58,8 @@ class Ladder:
             try:
                 for number in range(suite.group_count(skill)):
                     group = self._group(skill, level, number)
-                    items, question = group.items(suite.settings, suite.answers == PROOF), group.puzzle.question
-                    split = self._splits.of(question.subject or f"{skill} {level} {number}")
-                    yield from (replace(item, split=split) for item in items) if split else items
+                    split = self._splits.of(group.puzzle.question.subject or f"{skill} {level} {number}")
+                    yield from group.worded(suite.settings, split)
                     names.update(dict.fromkeys(group.names(suite.settings)))
                     made += suite.group_size(skill)
             except Unsupported as reason:
@@ -102,8 +96,8 @@ class Ladder:
                 break
         return found
 
-    def draw(self, seed: int, skill: str | None, level: int | None, setting: str | None) -> GeneratedItem:
-        """Returns an item that is in no part of the suite. What is not given is drawn from what the suite can give."""
+    def draw(self, seed: int, skill: str | None, level: int | None, setting: str | None) -> Worded:
+        """Returns a problem that is in no part of the suite. What is not given is drawn from the suite's choices."""
         suite, rng = self._suite, seeds.generator("draw", self._name, self._seed, seed)
         setting = suite.settings[0] if setting is None else setting
         for what, value, known in [("skill", skill, SKILLS), ("setting", setting, ("natural", "formal", "abstract"))]:
@@ -116,13 +110,21 @@ class Ladder:
         rng.shuffle(choices)
         fault = "the source cannot support any skill and level that this allows"
         for choice in choices:
-            if refusal := suite.why_refused(*choice):
+            refusal = suite.why_refused(*choice)
+            if refusal:
                 fault = refusal
             elif len(choices) == 1 or self.reaches(*choice):
                 for attempt in range(DRAW_ATTEMPTS):  # A level that the source only just reaches fails for some seeds.
                     try:
-                        group = self._group(*choice, "draw", seed, attempt)
-                        return next(group.items([setting], suite.answers == PROOF, 1))
+                        return next(self._group(*choice, "draw", seed, attempt).worded([setting]))
                     except Unsupported as reason:
                         fault = f"the source cannot support {choice[0]} at level {choice[1]}: {reason}"
         raise UserError(f"draw: {fault}.")
+
+
+def generate(job: Job) -> Problems:
+    """The stage that makes one level's problems."""
+    ladder = Ladder(job["suite"], job.suite(Settings), job["seed"], job.sources())
+    counts, names = Funnel(), dict[Name, None]()
+    worded = ladder.worded(int(job["level"]), counts, names)
+    return Problems(f"level{job['level']}", worded, names.keys(), counts, GeneratedItem)

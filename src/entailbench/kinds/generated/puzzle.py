@@ -1,15 +1,21 @@
 """A group of mirrored problems, before they are proved and worded."""
 
 import random
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from entailbench.core.item import ENTAILED, REFUTED, UNDETERMINED
 from entailbench.english.made_up import VERBS, as_verb, made_up_name, made_up_word
-from entailbench.logic.certificates.forms import Atom
+from entailbench.logic.certificates.forms import Atom, Invalid
 from entailbench.logic.owl.ontology import mentioned
-from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, PROPERTY, TYPE, Term
+from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, PROPERTY, Fact, Term, iris
+from entailbench.logic.theories.measured import HornTheory, MeasuredTheory, SearchTheory
+from entailbench.logic.theories.owl import atom_for
+from entailbench.logic.theory import Claim
+from entailbench.problems.certify import claims_of, solve
+from entailbench.problems.mirrors import Mirrors, Switches
+from entailbench.problems.problem import Answer, Goal
 
 NAMESPACE = "https://example.org/world#"
 TRIES_PER_LENGTH = 5
@@ -19,16 +25,12 @@ class Unsupported(Exception):
     """The source's TBox cannot give this skill or level. The message says why."""
 
 
-class Question(NamedTuple):
+class Query(NamedTuple):
     """A triple of IRIs. One with no subject asks for all the members of a class."""
 
     subject: str | None
     predicate: str
     object: str
-
-    def atom(self, member: str = "") -> Atom:
-        subject = self.subject or member
-        return (self.object, subject, "") if self.predicate == TYPE else (self.predicate, subject, self.object)
 
 
 class Names:
@@ -63,32 +65,41 @@ class Names:
 
 @dataclass(frozen=True)
 class Puzzle:
-    """Each mirror has the `shared` axioms, one version of the facts and one version of the rules.
+    """The mirrors' outcome 0 is that the question's triple follows, and their last is that it is left open.
 
-    With n versions of each, mirror (f, r) has the outcome number (f + r) % n. Outcome 0 is that the question's triple
-    follows, and the last outcome is that it is left open. With three, outcome 1 is that it is refuted. For a set, each
-    outcome is a different answer. The versions have the same words, so one who ignores either is right 1 time in n.
+    With three, the outcome 1 is that it is refuted. For a set, each outcome is a different answer.
     """
 
     shape: str
     names: dict[Term, str] = field(repr=False)
-    shared: Sequence[Term]
-    facts: Sequence[Sequence[Term]]
-    rules: Sequence[Sequence[Term]]
-    question: Question
+    mirrors: Mirrors[Term]
+    question: Query
     needs_search: bool = False
-
-    @property
-    def mirrors(self) -> list[tuple[int, int]]:
-        return [(f, r) for f in range(len(self.facts)) for r in range(len(self.rules))]
 
     @cached_property
     def entities(self) -> list[Term]:
         """The entities that each mirror mentions."""
-        return sorted(mentioned(self.axioms((0, 0))))
+        return sorted(mentioned(self.mirrors.statements((0, 0))))
 
-    def outcome(self, mirror: tuple[int, int]) -> int:
-        return sum(mirror) % len(self.facts)
+    @cached_property
+    def goal(self) -> Goal:
+        subject, predicate, target = self.question
+        subjects = [subject] if subject else iris(self.entities, INDIVIDUAL)
+        return Goal([Fact(one, predicate, target) for one in subjects], is_open=not subject)
 
-    def axioms(self, mirror: tuple[int, int]) -> list[Term]:
-        return [*self.shared, *self.facts[mirror[0]], *self.rules[mirror[1]]]
+    @property
+    def claims(self) -> list[Claim]:
+        return claims_of(self.goal, with_denial=self.mirrors.outcomes == 3)
+
+    @property
+    def atoms(self) -> list[Atom]:
+        return list(map(atom_for, self.claims))
+
+    def solved(self, mirror: Switches) -> tuple[MeasuredTheory, Answer]:
+        """Certifies a mirror's answer. Raises Invalid if it is not the one that the puzzle was built to have."""
+        theory = (SearchTheory if self.needs_search else HornTheory)(self.mirrors.statements(mirror))
+        answer = solve(theory, self.goal, with_denial=self.mirrors.outcomes == 3)
+        outcomes = (ENTAILED, REFUTED, UNDETERMINED) if self.mirrors.outcomes == 3 else (ENTAILED, UNDETERMINED)
+        if not (answer.proved if self.goal.is_open else answer.evidence == outcomes[self.mirrors.outcome(mirror)]):
+            raise Invalid(f"Mirror {mirror} of a {self.shape} problem does not have its outcome")
+        return theory, answer

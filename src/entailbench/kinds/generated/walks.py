@@ -17,8 +17,9 @@ from itertools import count
 from entailbench.kinds.generated import axioms as owl
 from entailbench.kinds.generated import moves
 from entailbench.kinds.generated.moves import DECOY_SHARE, Node, Relay
-from entailbench.kinds.generated.puzzle import Names, Puzzle, Question
+from entailbench.kinds.generated.puzzle import Names, Puzzle, Query
 from entailbench.logic.owl.terms import TYPE, Term
+from entailbench.problems.mirrors import Mirrors
 
 SHAPES: dict[str, dict[str, type[Relay]]] = {
     "chain": {"relay": Relay, "signposts": moves.Signposts, "composed": moves.Composed, "gates": moves.Gates},
@@ -123,5 +124,5 @@ def walk_puzzle(skill: str, level: int, outcomes: int, rng: random.Random) -> Pu
         rival, bystander = names.link(), names.individual()
         way.axioms.append(owl.subclass(owl.some(rival, asked), owl.outside(asked)))
         way.axioms += [owl.linked(rival, ends[0], ends[1]), owl.linked(rival, bystander, ends[2])]
-    question = Question(None if skill == "closure" else ends[0].value, TYPE, asked.value)
-    return Puzzle(shape, names.given, list(dict.fromkeys(way.axioms)), facts, rules, question)
+    question = Query(None if skill == "closure" else ends[0].value, TYPE, asked.value)
+    return Puzzle(shape, names.given, Mirrors(list(dict.fromkeys(way.axioms)), facts, rules), question)

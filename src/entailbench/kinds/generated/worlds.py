@@ -16,18 +16,17 @@ from entailbench.english.phrases import listed
 from entailbench.kinds.generated import axioms as owl
 from entailbench.kinds.generated.config import Settings
 from entailbench.kinds.generated.growth import Tree
-from entailbench.kinds.generated.puzzle import Names, Puzzle, Question, Unsupported
-from entailbench.kinds.generated.solve import claims_of
+from entailbench.kinds.generated.puzzle import Names, Puzzle, Query, Unsupported
 from entailbench.kinds.generated.tbox import TBox, assertion, needs_skill
 from entailbench.logic.bounded.chase import Chase, Unbounded
 from entailbench.logic.bounded.horn import NONE, stated_atoms
 from entailbench.logic.certificates.forms import DIFFERENT, Atom, Invalid
 from entailbench.logic.certificates.models import check_model
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
-from entailbench.logic.owl.masks import Mask
 from entailbench.logic.owl.ontology import mentioned
 from entailbench.logic.owl.reader import read_axioms
 from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, TYPE, Term, individual
+from entailbench.problems.masks import Mask, masked_axioms
 from entailbench.sources.files import SourceFile
 from entailbench.wording.names import natural_names
 
@@ -127,7 +126,7 @@ class Worlds:
         rules += rng.sample(near, min(len(near), SPARE_AXIOMS))
         facts = [assertion(one) for atom in shown for one in (atom, copied(atom))]
         predicate, subject, target = trees[0].goal
-        question = Question(subject, predicate, target) if target else Question(subject, TYPE, predicate)
+        question = Query(subject, predicate, target) if target else Query(subject, TYPE, predicate)
         if skill == "closure":
             question = question._replace(subject=None)
         else:  # Idle links join the proof and its copy, so that nearness does not tell them apart.
@@ -140,9 +139,7 @@ class Worlds:
             new = names.named_class if assertion(atom).args[0].kind == CLASS else names.link
             pair = aliases.get(atom[0]) or aliases.setdefault(atom[0], (new(), new()))
             masks.append(Mask(assertion(atom), assertion(copied(atom)), pair, is_reversed))
-        versions = [[[one for mask in masks for one in mask.facts(at)] for at in (0, 1)]]
-        versions.append([list(dict.fromkeys(one for mask in masks for one in mask.rules(at))) for at in (0, 1)])
-        puzzle = Puzzle("from the source", names.given, [*rules, *facts], versions[0], versions[1], question)
+        puzzle = Puzzle("from the source", names.given, masked_axioms([*rules, *facts], masks), question)
         self._check_outcomes(puzzle, skill, work)
         if not self._hermit.consistent([*self._whole, *facts, *(one for mask in masks for one in mask[:2])]):
             raise _Rejected("the worlds that were tried contradict its other axioms")
@@ -150,11 +147,11 @@ class Worlds:
 
     def _check_outcomes(self, puzzle: Puzzle, skill: str, work: int) -> None:
         """Raises _Rejected unless the switch decides the answer, and the proof has its length and needs its skill."""
-        claims, answers, limit = claims_of(puzzle), [], FIRINGS + FIRINGS_PER_STEP * work
+        claims, answers, limit = puzzle.atoms, [], FIRINGS + FIRINGS_PER_STEP * work
         if any(end and individual(end) not in puzzle.entities for end in claims[0][1:]):
             raise _Rejected(_TOO_SHORT)
         for mirror in [(0, 0), (0, 1)]:
-            chase = Chase(axioms := puzzle.axioms(mirror), most_firings=limit)
+            chase = Chase(axioms := puzzle.mirrors.statements(mirror), most_firings=limit)
             answers.append({claim for claim in claims if claim in chase.proofs})
             if not any(mirror) and not work / 2 < chase.mask_of(answers[0]).bit_count() <= 2 * work:
                 raise _Rejected(_TOO_SHORT)
@@ -166,6 +163,8 @@ class Worlds:
         if len(first & second) > MOST_OVERLAP * len(first | second):
             raise _Rejected("its proofs have no fact that they cannot do without")
         if skill in ("counting", "unnamed"):
-            others = [one for one in puzzle.axioms((0, 0)) if stated_atoms(one) or not needs_skill(one, skill)]
+            others = [
+                one for one in puzzle.mirrors.statements((0, 0)) if stated_atoms(one) or not needs_skill(one, skill)
+            ]
             if claims[0] in Chase(others, most_firings=limit).proofs:
                 raise _Rejected("its facts also follow without that skill")

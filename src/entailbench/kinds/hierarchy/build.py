@@ -1,25 +1,26 @@
-"""Builds a hierarchy suite's one part."""
+"""The stage that draws a hierarchy suite's problems."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 
 from entailbench.core.errors import UserError
 from entailbench.core.funnel import Funnel
-from entailbench.core.item import ALL, Item
-from entailbench.core.part import Name, Part
-from entailbench.core.splits import Splits
+from entailbench.core.item import ALL
+from entailbench.core.part import Name
 from entailbench.kinds.hierarchy.clusters import INHERITANCE, NEGATIVE, Rules, draw_clusters, held_out_edges
 from entailbench.kinds.hierarchy.config import Settings
 from entailbench.kinds.hierarchy.denials import Denials
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
-from entailbench.kinds.hierarchy.items import HierarchyItem, cluster_items
 from entailbench.kinds.hierarchy.near import Match, draw_matches, match_keys
+from entailbench.kinds.hierarchy.problems import ClusterProblems, HierarchyItem
 from entailbench.kinds.hierarchy.statements import Statements
 from entailbench.kinds.hierarchy.values import Inheritance
 from entailbench.kinds.hierarchy.wording import Wording
-from entailbench.results.tables import Row
-from entailbench.wording.templates import Templates
+from entailbench.kinds.stages.job import Job
+from entailbench.kinds.stages.problems import Problems, Worded
+from entailbench.results import tables
+from entailbench.wording.templates import templates_named
 
 
 def hierarchy_of(statements: Statements, suite: Settings, seed: int, counts: Funnel | None = None) -> Hierarchy:
@@ -39,20 +40,21 @@ def hierarchy_of(statements: Statements, suite: Settings, seed: int, counts: Fun
     return hierarchy
 
 
-def build_part(
-    source: Statements,
-    name: str,
-    suite: Settings,
-    seed: int,
-    templates: Templates,
-    judged: Sequence[Row] | None = None,
-    counts: Funnel | None = None,
-) -> Part:
-    """Draws the clusters, proves their answers, and words them. `judged` has the verdicts on proposed templates."""
-    counts, kept = counts or Funnel(), [row["template"] for row in judged or () if row["kept"]]
-    hierarchy = hierarchy_of(source, suite, seed, counts)
-    wording = Wording(hierarchy, templates, kept, suite.label_only)
-    if judged is not None:
+def load_statements(job: Job) -> Statements:
+    return Statements.from_table(tables.read_table(job.input("statements")))
+
+
+def load_hierarchy(job: Job) -> Hierarchy:
+    return hierarchy_of(load_statements(job), job.suite(Settings), job["seed"])
+
+
+def build_clusters(job: Job) -> Problems:
+    """Draws the clusters, proves their answers, and words them. The input `judged` has any proposed templates."""
+    source, suite, seed, counts = load_statements(job), job.suite(Settings), job["seed"], Funnel()
+    hierarchy, judged = hierarchy_of(source, suite, seed, counts), job.rows("judged")
+    kept = [row["template"] for row in judged if row["kept"]]
+    wording = Wording(hierarchy, templates_named("hierarchy"), kept, suite.label_only)
+    if job.inputs("judged"):
         counts.count("templates proposed", len(judged))
         counts.count("templates kept", len(kept))
         counts.warn("built-in templates that fill in for proposed ones", [], max(suite.paraphrases - len(kept), 0))
@@ -66,21 +68,19 @@ def build_part(
         matches = _sample(drawn, suite, counts)
         denials.record(counts)
     clusters, keys = [cluster for match in matches for cluster in match], match_keys(matches) if is_near else {}
+    maker = ClusterProblems(hierarchy, wording, job["suite"], suite)
 
-    def items() -> Iterator[Item]:
+    def worded() -> Iterator[Worded]:
         total = 0
         for cluster in clusters:
-            yield from (
-                own := list(cluster_items(hierarchy, wording, cluster, name, suite.paraphrases, keys.get(cluster)))
-            )
+            own = list(maker.worded(cluster, keys.get(cluster)))
             total += len(own)
+            yield from own
         counts.count("items", total)
 
     asked = sorted({end for cluster in clusters for fact in cluster.facts for end in (fact.subject, fact.object)})
     names = (Name("natural", one, "concept" if one in hierarchy.names else "value", wording.name(one)) for one in asked)
-    splits = Splits(suite.splits, seed)
-    marked = splits.counted(splits.by_subject(items(), counts), counts) if splits else items()
-    return Part(ALL, marked, names, counts, HierarchyItem)
+    return Problems(ALL, worded(), names, counts, HierarchyItem, own_splits=False)
 
 
 def _sample(drawn: Iterator[Match], suite: Settings, counts: Funnel) -> list[Match]:

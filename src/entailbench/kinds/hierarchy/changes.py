@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from entailbench.kinds.hierarchy.clusters import Fact
 from entailbench.kinds.hierarchy.curation import Curation
 from entailbench.kinds.hierarchy.decisions import ACCEPTED
 from entailbench.kinds.hierarchy.review import DISPUTED
 from entailbench.kinds.hierarchy.review_tables import OPEN
 from entailbench.kinds.hierarchy.statements import Statements
+from entailbench.logic.theories.hierarchy import Link
 from entailbench.results import tables
 from entailbench.results.tables import Row
 
@@ -17,9 +17,9 @@ QUEUE_PATH = "kinds/hierarchy/queue.parquet"
 SHOWN = 20
 
 
-def _queue(results: Path, suite: str) -> dict[Fact, Row]:
+def _queue(results: Path, suite: str) -> dict[Link, Row]:
     rows = (row for row in tables.read(results / QUEUE_PATH) if row["suite"] == suite)
-    return {Fact(*(row[name] for name in Fact._fields)): row for row in rows}
+    return {Link(*(row[name] for name in Link._fields)): row for row in rows}
 
 
 def _is_dispute(row: Row | None) -> bool:
@@ -40,7 +40,7 @@ def dispute_changes(first: Path, second: Path, suite: str) -> Iterator[str]:
     if not (before or after):
         return
     source = _source(second, suite)
-    asked = {Fact(**row) for row in tables.read(second / f"suites/{suite}/all/items.parquet", Fact._fields)}
+    asked = {Link(**row) for row in tables.read(second / f"suites/{suite}/all/items.parquet", Link._fields)}
     groups = defaultdict(list)
     for fact, row in (before | after).items():
         was, now = before.get(fact), after.get(fact)

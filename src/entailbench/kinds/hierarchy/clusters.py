@@ -15,8 +15,8 @@ from entailbench.core.sampling import round_robin
 from entailbench.kinds.hierarchy.denials import Denials
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
 from entailbench.kinds.hierarchy.values import Inheritance
+from entailbench.logic.theories.hierarchy import SUBCONCEPT, Link
 
-SUBCONCEPT = "subconcept_of"
 EDGE, NEGATIVE, INVERSE, TRANSITIVITY, INHERITANCE = "edge", "negative", "inverse", "transitivity", "inheritance"
 PATIENCE = 300  # The search for negatives gives up after this many unusable pairs in a row.
 MOST_HELD_OUT = 12
@@ -24,17 +24,11 @@ Pair = tuple[str, str]
 T = TypeVar("T")
 
 
-class Fact(NamedTuple):
-    subject: str
-    predicate: str
-    object: str
-
-
 class Cluster(NamedTuple):
     """Facts that all have the same answer. Any premises come first, and the conclusion is last."""
 
     family: str
-    facts: tuple[Fact, ...]
+    facts: tuple[Link, ...]
 
     @property
     def holds(self) -> bool:
@@ -51,12 +45,12 @@ class Rules:
     families: Collection[str]
     held_out: Collection[Pair]
 
-    def is_banned(self, fact: Fact) -> bool:
+    def is_banned(self, fact: Link) -> bool:
         return (fact.subject, fact.object) in self.held_out or (fact.object, fact.subject) in self.held_out
 
 
-def under(child: str, parent: str) -> Fact:
-    return Fact(child, SUBCONCEPT, parent)
+def under(child: str, parent: str) -> Link:
+    return Link(child, SUBCONCEPT, parent)
 
 
 def shuffled(things: Iterable[T], *purpose: object) -> list[T]:
@@ -97,7 +91,7 @@ def draw_clusters(rules: Rules, seed: int) -> Iterator[Cluster]:
     def inherited(concept: str) -> list[Cluster]:
         link = str(hierarchy.property)
         return [
-            Cluster(INHERITANCE, (under(concept, above), Fact(above, link, value), Fact(concept, link, value)))
+            Cluster(INHERITANCE, (under(concept, above), Link(above, link, value), Link(concept, link, value)))
             for value, above in rules.inheritance.inherited(concept).items()
         ]
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from entailbench.kinds.config import Suite
+from entailbench.kinds.config import ProblemSuite
 from entailbench.validation.sections import Amount, Count, Download, Section, Several, Share, Source, Url, as_list
 
 TABLE_FILE = re.compile(r"\.(csv|tsv|tab|txt|xlsx?|md|markdown)$", re.I)
@@ -47,7 +47,7 @@ def _source_tag(value: object) -> str:
     return "<endpoint>" if is_endpoint else "<files>"
 
 
-class Settings(Suite):
+class Settings(ProblemSuite):
     kind: Literal["hierarchy"]
     source: Annotated[
         Annotated[Endpoint, Tag("<endpoint>")] | Annotated[Several[Source], Tag("<files>")], Discriminator(_source_tag)
@@ -119,6 +119,12 @@ class Settings(Suite):
         named = {"paths": self.columns.path, "tiers": self.columns.tiers, "codes": self.columns.code}
         named["parents"] = self.columns.parent or self.columns.child
         return self.layout or next((layout for layout, column in named.items() if column), None)
+
+    def lacks(self) -> dict[str, str]:
+        return {
+            "statements": "a hierarchy is asked from the model's own knowledge, with no statements to cite",
+            "refutations": "a hierarchy only lacks a link, and never denies one",
+        }
 
     def parts(self) -> dict[str, int]:
         return {"all": self.sample or 1}  # With no `sample`, the size is unknown, and the part is one shard.

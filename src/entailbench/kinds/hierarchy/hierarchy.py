@@ -14,6 +14,7 @@ from entailbench.core.funnel import Funnel
 from entailbench.kinds.hierarchy.config import Settings
 from entailbench.kinds.hierarchy.naming import distinct_names, without_ancestors
 from entailbench.kinds.hierarchy.statements import ENTITY, TWO_PARENTS, Statements, local_name
+from entailbench.logic.theories.hierarchy import HierarchyTheory, Link
 
 MOST_SUSPECTS, NEARLY_THE_SAME = 10, 0.85
 CACHED_SUBTREES = 1024
@@ -181,15 +182,10 @@ class Hierarchy:
     def ancestors(self, concept: str) -> list[str]:
         return sorted(_reachable(self.sure_parents, self.sure_parents[concept]))
 
-    def path(self, start: str, end: str) -> list[str]:
-        """Returns a shortest path of the source's edges that passes no ambiguous concept, or an empty list."""
-        graph = self.graph
-        if self.ambiguous:
-            graph = nx.subgraph_view(graph, filter_node=lambda node: node in (start, end) or node not in self.ambiguous)
-        try:
-            return nx.shortest_path(graph, start, end)
-        except nx.NetworkXNoPath:
-            return []
+    def theory(self, own_values_replace: bool) -> HierarchyTheory:
+        values = {one: [Link(one, str(self.property), value) for value in own] for one, own in self.values.items()}
+        mates = (node for cycle in self._cycles if not values.keys().isdisjoint(cycle) for node in cycle)
+        return HierarchyTheory(self.graph, values, self.ambiguous, {*values, *mates} if own_values_replace else ())
 
     @cached_property
     def descendants(self) -> Callable[[str], set[str]]:

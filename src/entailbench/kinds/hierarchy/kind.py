@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from entailbench.core.part import Part
 from entailbench.kinds.hierarchy.config import Endpoint, Settings
 from entailbench.kinds.hierarchy.recognition import recognize
+from entailbench.kinds.hierarchy.stages import STAGES
 from entailbench.kinds.kind import Kind, Recognition
+from entailbench.kinds.stages.stage import Stage
 from entailbench.sources.files import SourceReader
-from entailbench.wording.templates import Templates, templates_path
 
 if TYPE_CHECKING:
     from entailbench.metrics.presentation import Presentation
@@ -19,13 +19,10 @@ if TYPE_CHECKING:
 
 
 class HierarchyKind(Kind[Settings]):
-    config_class, makes_splits = Settings, True
+    config_class = Settings
 
-    def build(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Iterator[Part]:
-        from entailbench.kinds.hierarchy import build, read
-
-        statements = read.read_source(suite, sources)
-        yield build.build_part(statements, name, suite, seed, Templates(templates_path("hierarchy")))
+    def stages(self, suite: Settings) -> Sequence[Stage]:
+        return STAGES
 
     def recognize(self, path: Path) -> Recognition:
         return recognize(path)

@@ -18,15 +18,14 @@ from entailbench.kinds.hierarchy.clusters import (
     INHERITANCE,
     INVERSE,
     NEGATIVE,
-    SUBCONCEPT,
     TRANSITIVITY,
     Cluster,
-    Fact,
     Rules,
     shuffled,
     shuffled_edges,
     under,
 )
+from entailbench.logic.theories.hierarchy import SUBCONCEPT, Link
 
 # What the subject of a no is to its object. A nephew is asked about its uncle, and a parent gives an `inverse`.
 SIBLING, NEPHEW, COUSIN, PARENT, DISTANT = "sibling", "nephew", "cousin", "parent", "distant"
@@ -93,8 +92,8 @@ class _Noes:
     def __init__(self, rules: Rules, seed: int) -> None:
         self._rules, self._seed, self.relatives = rules, seed, _Relatives(rules, seed)
         self._names = {**rules.hierarchy.value_names, **rules.hierarchy.names}
-        self._pools: dict[tuple[str, Fact, str, bool], list[deque[str]]] = {}
-        self._used: dict[str, set[Fact]] = defaultdict(set)  # By subject.
+        self._pools: dict[tuple[str, Link, str, bool], list[deque[str]]] = {}
+        self._used: dict[str, set[Link]] = defaultdict(set)  # By subject.
 
     def _looks(self, subject: str, target: str) -> int:
         """Says whether the subject's name has a word of the target's (2), only one of its parents' (1), or neither."""
@@ -103,7 +102,7 @@ class _Noes:
             return 2
         return int(any(share_a_word(name, self._names[parent]) for parent in parents))
 
-    def _pool(self, centre: str, fact: Fact, kinship: str, is_strict: bool) -> list[deque[str]]:
+    def _pool(self, centre: str, fact: Link, kinship: str, is_strict: bool) -> list[deque[str]]:
         """Returns the relatives of `centre` that are left, by their looks beside the fact's object."""
         if (key := (centre, fact._replace(subject=""), kinship, is_strict)) not in self._pools:
             found = islice(
@@ -115,7 +114,7 @@ class _Noes:
                 self._pools[key][self._looks(one, fact.object)].append(one)
         return self._pools[key]
 
-    def _is_usable(self, fact: Fact, kinship: str) -> bool:
+    def _is_usable(self, fact: Link, kinship: str) -> bool:
         rules = self._rules
         if fact in self._used[fact.subject] or rules.is_banned(fact):
             return False
@@ -124,7 +123,7 @@ class _Noes:
         is_apart = kinship == PARENT or not rules.hierarchy.overlap(fact.subject, fact.object)
         return is_apart and rules.denials.allow(fact.subject, fact.object)
 
-    def _take(self, fact: Fact, centre: str, is_strict: bool) -> tuple[Cluster, deque[str]] | None:
+    def _take(self, fact: Link, centre: str, is_strict: bool) -> tuple[Cluster, deque[str]] | None:
         is_link, looks = fact.predicate == SUBCONCEPT, self._looks(fact.subject, fact.object)
         first = _CHOICES[int(seeds.digest("kinship", self._seed, fact)[:8], 16) % len(_CHOICES)]
         near = dict.fromkeys([first, NEPHEW, SIBLING, COUSIN, PARENT])
@@ -143,7 +142,7 @@ class _Noes:
                     return Cluster(INVERSE if kinship == PARENT else NEGATIVE, (no,)), pool
         return None
 
-    def swapped(self, yes: Fact, no: Fact, is_free: Callable[[Fact], bool]) -> Match:
+    def swapped(self, yes: Link, no: Link, is_free: Callable[[Link], bool]) -> Match:
         """If the no's subject has an edge of its own, returns that edge and the no that swaps the two parents.
 
         Then each of the four names is in one yes and one no, and so says nothing of the answer.
@@ -157,7 +156,7 @@ class _Noes:
                 return [Cluster(EDGE, (edge,)), Cluster(NEGATIVE, (other,))]
         return []
 
-    def about_subject(self, yes: Fact) -> Match:
+    def about_subject(self, yes: Link) -> Match:
         """For an object that can have no no, such as the only top: puts the subject under a sibling, or above it."""
         siblings = islice(self.relatives.of(yes.subject, SIBLING), SPARE_RELATIVES)
         tries = chain(
@@ -199,12 +198,12 @@ def _heirs(rules: Rules, seed: int) -> Iterator[Cluster]:
     hierarchy, link = rules.hierarchy, str(rules.hierarchy.property)
     for concept in shuffled(hierarchy.names, INHERITANCE, seed) if hierarchy.values else ():
         for value, owner in rules.inheritance.inherited(concept).items():
-            yield Cluster(INHERITANCE, (under(concept, owner), Fact(owner, link, value), Fact(concept, link, value)))
+            yield Cluster(INHERITANCE, (under(concept, owner), Link(owner, link, value), Link(concept, link, value)))
 
 
 class _Sampler:
     def __init__(self, rules: Rules, seed: int) -> None:
-        self._rules, self._noes, self._chained = rules, _Noes(rules, seed), defaultdict[Fact, int](int)
+        self._rules, self._noes, self._chained = rules, _Noes(rules, seed), defaultdict[Link, int](int)
         self.left_over: list[Cluster] = []
 
     def chains(self, clusters: Iterable[Cluster]) -> Iterator[Match]:
@@ -223,7 +222,7 @@ class _Sampler:
 
     def edges(self, edges: Iterable[tuple[str, str]]) -> Iterator[Match]:
         """Yields the edges that have a strict no, and that no chain has asked. The others are left over."""
-        taken: set[Fact] = set()
+        taken: set[Link] = set()
         for edge in (fact for pair in edges if not self._rules.is_banned(fact := under(*pair)) and fact not in taken):
             taken.add(edge)
             if self._chained[edge] or not (found := self._noes.match(Cluster(EDGE, (edge,)), True)):

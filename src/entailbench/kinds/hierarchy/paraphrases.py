@@ -9,16 +9,21 @@ from typing import Any
 
 from entailbench.answers.cleaning import without_thinking
 from entailbench.answers.parse import parse_reply
-from entailbench.answers.registry import ANSWER_TYPES
-from entailbench.core.item import BOOLEAN, FREE_TEXT
+from entailbench.core.item import FREE_TEXT
 from entailbench.core.reply import OK
-from entailbench.kinds.hierarchy.clusters import SUBCONCEPT, Fact, held_out_edges
+from entailbench.kinds.hierarchy.build import load_hierarchy
+from entailbench.kinds.hierarchy.clusters import held_out_edges
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
 from entailbench.kinds.hierarchy.wording import BUILT_IN, Wording
-from entailbench.kinds.yes_no import yes_no_fields
-from entailbench.results.tables import Row
-from entailbench.wording.templates import Templates
+from entailbench.kinds.stages.job import Job
+from entailbench.logic.theories.hierarchy import SUBCONCEPT, Link
+from entailbench.results import tables
+from entailbench.results.parts import AUXILIARY
+from entailbench.results.tables import FLAG, TEXT, TEXTS, Row
+from entailbench.tasks.registry import BINARY
+from entailbench.wording.templates import Templates, templates_named
 
+TEMPLATES = tables.schema(template=TEXT, accepted_by=TEXTS, kept=FLAG)
 MOST_PER_PROPOSER, LONGEST = 10, 160
 FEWEST_EDGES, EXAMPLES = 2, 5
 LEAST_MATCH = 0.9
@@ -70,11 +75,12 @@ def trial_prompts(hierarchy: Hierarchy, templates: Templates, seed: int, proposa
     proposed = dict.fromkeys(text for reply in proposals for text in templates_in(without_thinking(reply)))
     wording = Wording(hierarchy, templates)
     for number, (a, b) in enumerate(held_out_edges(hierarchy, seed) if proposed else ()):
-        for reverse, fact in ((False, Fact(a, SUBCONCEPT, b)), (True, Fact(b, SUBCONCEPT, a))):
+        for reverse, fact in ((False, Link(a, SUBCONCEPT, b)), (True, Link(b, SUBCONCEPT, a))):
             questions = {str(n): question for n, question in enumerate(wording.questions(fact, BUILT_IN)[:3])}
             questions |= {text: Template(text).substitute(wording.slots(fact)) for text in proposed}
             for key, question in questions.items():
-                yield {"item_id": json.dumps([key, number, reverse]), **wording.prompts(question), **yes_no_fields()}
+                asking = BINARY.asking_fields(wording.frame(), "", question)
+                yield {"item_id": json.dumps([key, number, reverse]), **asking}
 
 
 def judge_templates(judges: Sequence[Sequence[Row]], agreement: float) -> list[Row]:
@@ -83,7 +89,7 @@ def judge_templates(judges: Sequence[Sequence[Row]], agreement: float) -> list[R
     for replies in judges:
         answers: dict[Any, bool | None] = {}
         for reply in replies:
-            answer = parse_reply(reply["text"], ANSWER_TYPES[BOOLEAN]).answer if reply["status"] == OK else None
+            answer = parse_reply(reply["text"], BINARY.form).answer if reply["status"] == OK else None
             answers[tuple(json.loads(reply["item_id"]))] = answer == ["true"] if answer else None
         names = list(dict.fromkeys(key[0] for key in answers))
         references = [name for name in names if name.isdecimal()]
@@ -93,3 +99,19 @@ def judge_templates(judges: Sequence[Sequence[Row]], agreement: float) -> list[R
     return [
         {"template": t, "accepted_by": by, "kept": len(by) >= agreement * len(judges)} for t, by in accepted.items()
     ]
+
+
+def propose(job: Job) -> None:
+    prompt = proposal_prompt(load_hierarchy(job), templates_named("hierarchy"), job["seed"])
+    tables.write(job.output("table"), AUXILIARY, [prompt])
+
+
+def instantiate(job: Job) -> None:
+    proposals = [row["text"] for row in job.rows("proposals")]
+    prompts = trial_prompts(load_hierarchy(job), templates_named("hierarchy"), job["seed"], proposals)
+    tables.write(job.output("table"), AUXILIARY, prompts)
+
+
+def judge(job: Job) -> None:
+    verdicts = judge_templates(list(map(tables.read, job.inputs("replies"))), job["keys"]["agreement"])
+    tables.write(job.output("table"), TEMPLATES, verdicts)

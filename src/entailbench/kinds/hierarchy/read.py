@@ -5,17 +5,20 @@ import shutil
 from collections.abc import Sequence
 
 from entailbench.core.errors import UserError
-from entailbench.core.files import replacing
+from entailbench.core.files import file_digest, replacing
 from entailbench.core.funnel import Funnel
 from entailbench.core.progress import log
 from entailbench.core.text_files import decode_text
-from entailbench.kinds.hierarchy.config import TABLE_FILE, TREE_FILE, Endpoint, Settings
+from entailbench.kinds.hierarchy import sparql
+from entailbench.kinds.hierarchy.config import TABLE_FILE, TREE_FILE, Settings
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
 from entailbench.kinds.hierarchy.reading.layouts import read_layout
-from entailbench.kinds.hierarchy.sparql import pull, snapshot_path
+from entailbench.kinds.hierarchy.sparql import snapshot_path
 from entailbench.kinds.hierarchy.statements import Statements
+from entailbench.kinds.stages.job import Job
 from entailbench.results import tables
-from entailbench.sources.files import SourceFile, SourceReader
+from entailbench.results.parts import SOURCES
+from entailbench.sources.files import SourceFile
 from entailbench.sources.syntax import OBO_GRAPHS
 
 
@@ -29,7 +32,8 @@ def _is_rdf(name: str, content: bytes) -> bool:
 def read_files(files: Sequence[SourceFile], suite: Settings) -> Statements:
     """Parses files of any layout into one set of statements."""
     statements = Statements()
-    if linked := [file for file in files if _is_rdf(*file)]:
+    linked = [file for file in files if _is_rdf(*file)]
+    if linked:
         from entailbench.kinds.hierarchy.reading.rdf import read_rdf  # Tables need neither rdflib nor Java.
 
         read_rdf(linked, suite, statements)
@@ -42,20 +46,26 @@ def read_files(files: Sequence[SourceFile], suite: Settings) -> Statements:
     return statements
 
 
-def read_source(suite: Settings, sources: SourceReader) -> Statements:
-    """Reads the suite's files. For an endpoint, it reads the store's snapshot, or else queries the endpoint."""
-    if not isinstance(suite.source, Endpoint):
-        return read_files(sources.read(suite.source), suite)
-    kept = snapshot_path(suite, sources.store)
+def read_hierarchy(job: Job) -> None:
+    tables.write_table(job.output("table"), read_files(job.sources(), job.suite(Settings)).to_table())
+
+
+def pull(job: Job) -> None:
+    """Copies the store's snapshot of an endpoint to the job's output. If there is none, it queries the endpoint."""
+    suite, reader, table = job.suite(Settings), job.reader, job.output("table")
+    kept = snapshot_path(suite, reader.store)
     if kept.exists():
         log.info("Using the snapshot %s. To pull again, give `refresh` a new value.", kept)
-        return Statements.from_table(tables.read_table(kept))
-    pages = sources.store / "pulling" / kept.stem
-    statements = pull(suite, pages if sources.may_write else None)
-    if sources.may_write:
-        shutil.rmtree(pages, ignore_errors=True)
-    Hierarchy(statements, suite, 0, Funnel(quiet=True))  # This raises on an unusable pull, before it is stored.
-    if sources.may_write:
-        with replacing(kept) as draft:
-            tables.write_table(draft, statements.to_table())
-    return statements
+        shutil.copyfile(kept, table)
+    else:
+        pages = reader.store / "pulling" / kept.stem
+        statements = sparql.pull(suite, pages if reader.may_write else None)
+        if reader.may_write:
+            shutil.rmtree(pages, ignore_errors=True)
+        Hierarchy(statements, suite, 0, Funnel(quiet=True))  # This raises on an unusable pull, before it is stored.
+        tables.write_table(table, statements.to_table())
+        if reader.may_write:
+            with replacing(kept) as draft:
+                shutil.copyfile(table, draft)
+    origin = {"name": f"a snapshot of {job['keys']['source']['sparql']}", "sha256": file_digest(table)}
+    tables.write(job.output("origin"), SOURCES, [origin])

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from entailbench.core.reply import model_label
-from entailbench.kinds.hierarchy.clusters import SUBCONCEPT, Fact
 from entailbench.kinds.hierarchy.curation import Curation
+from entailbench.logic.theories.hierarchy import SUBCONCEPT, Link
 
 DISPUTED = 0.5  # A fact is disputed if this share of the votes is against the graph.
 RESAMPLES = 1000
@@ -19,7 +19,7 @@ RESAMPLES = 1000
 
 @dataclass(eq=False)
 class Entry:
-    fact: Fact
+    fact: Link
     item: dict[Any, Any]
     votes: dict[str, tuple[int, int]] = field(default_factory=dict)  # Yeses and noes, by model and mode.
     cause: "Entry | None" = None  # The disputed fact that this one follows from.
@@ -93,10 +93,10 @@ def _better_parent(entry: Entry, facts: Sequence[Entry], curation: Curation) -> 
 
 def review_queue(votes: pd.DataFrame, curation: Curation) -> list[Entry]:
     """Returns the facts with any vote against the graph, the likely causes first. Each fact has its `cause`, if any."""
-    entries: dict[Fact, Entry] = {}
+    entries: dict[Link, Entry] = {}
     # A fact recurs as a premise of many clusters. Each wording of it counts once.
-    for row in votes.drop_duplicates(["model", "mode", "repeat", *Fact._fields, "question"]).to_dict("records"):
-        fact = Fact(row["subject"], row["predicate"], row["object"])
+    for row in votes.drop_duplicates(["model", "mode", "repeat", *Link._fields, "question"]).to_dict("records"):
+        fact = Link(row["subject"], row["predicate"], row["object"])
         entry = entries.setdefault(fact, Entry(fact, row))
         if row["yes"] or row["no"]:
             voter = model_label(row["model"], row["mode"])

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from entailbench.kinds.hierarchy.clusters import SUBCONCEPT, Fact
 from entailbench.kinds.hierarchy.decisions import ACCEPTED
 from entailbench.kinds.hierarchy.review import Entry
 from entailbench.kinds.hierarchy.statements import ENTITY
+from entailbench.logic.theories.hierarchy import SUBCONCEPT, Link
 from entailbench.metrics.presentation import explorer_link
 from entailbench.results import tables
 from entailbench.results.tables import FLAG, FLOAT, INT, TEXT, TEXTS, Row
@@ -13,7 +13,7 @@ from entailbench.results.tables import FLAG, FLOAT, INT, TEXT, TEXTS, Row
 OPEN, FOLDED = "open", "folded"  # With ACCEPTED, the values of `state`.
 MOST_LISTED = 50  # A spreadsheet's cell holds about 32,000 characters.
 QUEUE = tables.schema(
-    **dict.fromkeys(["suite", *Fact._fields, "subject_label", "object_label", "verdict"], TEXT),
+    **dict.fromkeys(["suite", *Link._fields, "subject_label", "object_label", "verdict"], TEXT),
     **{"top": INT, "holds": FLAG, "deduced": FLAG, "disagreements": INT, "rate": FLOAT, "dissenters": TEXTS},
     **dict.fromkeys(["state", "fact", "place", "votes", "better_parent", "decision", "note", "replies"], TEXT),
     follows=TEXTS,
@@ -45,7 +45,7 @@ def _url(end: str) -> str:
 def review_sheet(queues: Mapping[str, Sequence[Entry]]) -> list[Sequence[object]]:
     """Returns the header and rows of `review.csv`. It has a row for each cause that the owner has not accepted."""
     voters = sorted({voter for queue in queues.values() for entry in queue for voter in entry.votes})
-    header = ["suite", "rank", *Fact._fields, "subject_label", "object_label", "graph_says", "links", "verdict"]
+    header = ["suite", "rank", *Link._fields, "subject_label", "object_label", "graph_says", "links", "verdict"]
     header += ["dissenters", "disagreement_rate", "disagreement_share", "blame", "subject_url", "object_url"]
     header += [f"{voter}: {vote}" for voter in voters for vote in ("yes", "no")]
     rows: list[Sequence[object]] = [

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from entailbench.english.phrases import counted, listed
-from entailbench.kinds.hierarchy.clusters import EDGE, INHERITANCE, INVERSE, NEGATIVE, SUBCONCEPT, TRANSITIVITY
+from entailbench.kinds.hierarchy.clusters import EDGE, INHERITANCE, INVERSE, NEGATIVE, TRANSITIVITY
 from entailbench.kinds.hierarchy.consistency import CLASSES
 from entailbench.kinds.hierarchy.curation import UNMATCHED
 from entailbench.kinds.hierarchy.decisions import ACCEPTED
 from entailbench.kinds.hierarchy.review import DISPUTED
 from entailbench.kinds.hierarchy.review_tables import OPEN
+from entailbench.logic.theories.hierarchy import SUBCONCEPT
 from entailbench.metrics.flags import SHORTCUT
 from entailbench.metrics.presentation import (
     Edge,

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from functools import cache
 from string import Template
 
-from entailbench.core.item import PROMPT_COLUMNS, VERDICT
 from entailbench.english.lexicon import is_english_word, lemmas
 from entailbench.english.nouns import head_of, indefinite, is_mass, is_plural, may_be_mass, may_be_noun
 from entailbench.english.phrases import phrase_for
-from entailbench.kinds.hierarchy.clusters import SUBCONCEPT, Fact
 from entailbench.kinds.hierarchy.hierarchy import Hierarchy
 from entailbench.kinds.hierarchy.statements import INSTANCE
-from entailbench.results.tables import Row
+from entailbench.logic.theories.hierarchy import SUBCONCEPT, Link
+from entailbench.wording.setting import Frame
 from entailbench.wording.templates import Templates
 
 BUILT_IN = 6  # The number of built-in templates for each form of question.
@@ -34,7 +33,7 @@ class Wording:
     def link_name(self, link: str) -> str:
         return f"{link} of" if self._relation == "kind_of" else self._relation.replace("_", " ")
 
-    def _form(self, fact: Fact) -> str:
+    def _form(self, fact: Link) -> str:
         """Returns the key of the fact's templates."""
         if fact.predicate != SUBCONCEPT:
             return "attribute" if _PLAIN_VALUE.fullmatch(self.name(fact.object)) else "property"
@@ -80,7 +79,7 @@ class Wording:
         phrase = bare if is_heading or self._takes_no_article(entity) else indefinite(name)
         return {letter: name, f"bare_{letter}": bare, f"a_{letter}": phrase, f"an_{letter}": indefinite(name)}
 
-    def slots(self, fact: Fact) -> dict[str, str]:
+    def slots(self, fact: Link) -> dict[str, str]:
         """Returns the values that fill a template about the fact: `x` is its subject, and `y` is its object."""
         values = self._name_slots("x", fact.subject, self.subject_name(fact.subject))
         values |= self._name_slots("y", fact.object, self.name(fact.object))
@@ -93,26 +92,22 @@ class Wording:
         statement = f"{values['a_x']} {phrase.of(values['a_y'])}"
         return values | {"property": self._property, "clause": clause[0].upper() + clause[1:], "statement": statement}
 
-    def questions(self, fact: Fact, count: int) -> list[str]:
+    def questions(self, fact: Link, count: int) -> list[str]:
         """Returns up to `count` distinct wordings of the question. Those from proposed templates come first."""
         values, form = self.slots(fact), self._form(fact)
         own = [Template(text).substitute(values) for text in self._proposed] if fact.predicate == SUBCONCEPT else []
         built_in = [self._templates.fill(f"{form}.q{number + 1}", **values) for number in range(BUILT_IN)]
         return list(dict.fromkeys([*own, *built_in]))[:count]
 
-    def statement(self, fact: Fact, holds: bool) -> str:
+    def statement(self, fact: Link, holds: bool) -> str:
         key = self._form(fact) + (".holds" if holds else ".fails")
         text = self._templates.fill(key, **self.slots(fact))
         return text[0].upper() + text[1:]
 
-    def prompts(self, question: str, facts: Sequence[str] = ()) -> Row:
-        """Returns each mode's prompt and the form of the reply, by column. Any `facts` come before the question."""
+    def frame(self, facts: Sequence[str] = ()) -> Frame:
+        """The questions are closed-book, so instructions stand in the context's place. Any `facts` follow them."""
         fill, domain = self._templates.fill, self._hierarchy.domain
         context = fill("instructions") + (" " + fill("domain", domain=domain) if domain else "")
         if facts:
             context += "\n\n" + fill("known", facts="\n".join(facts))
-        section = "label_only." if self._label_only else ""
-        return {"reply_form": VERDICT if self._label_only else None} | {
-            column: fill(f"{section}prompt", context=context, question=question, manner=fill(f"{section}manner.{mode}"))
-            for mode, column in PROMPT_COLUMNS.items()
-        }
+        return Frame(self._templates, is_label_only=self._label_only, says_yes=True, values={"context": context})

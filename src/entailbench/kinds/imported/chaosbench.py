@@ -11,9 +11,10 @@ from entailbench.core.funnel import Funnel
 from entailbench.core.item import PUBLISHED, Item
 from entailbench.core.part import Name
 from entailbench.core.text_files import json_records
-from entailbench.kinds.yes_no import verdict_fields, verdict_prompts
 from entailbench.logic.sat.rulebase import RuleBase
 from entailbench.sources.files import SourceFile
+from entailbench.tasks.registry import BINARY
+from entailbench.wording.setting import Frame
 from entailbench.wording.templates import Templates
 
 _LABELS = {"yes": True, "true": True, "no": False, "false": False}
@@ -125,6 +126,7 @@ def _item(question: _Question, turn: int, suite: str, templates: Templates) -> I
         evidence=PUBLISHED,
         explanation=["This is the published answer. It has not been proved."],
         tags=question.template,
-        **verdict_fields(bool(question.label)),
-        **verdict_prompts(templates, "", question.question, turn),
+        gold=["true" if question.label else "false"],
+        stated=["false"],
+        **BINARY.asking_fields(Frame(templates, is_label_only=True, says_yes=True), "", question.question, turn > 0),
     )

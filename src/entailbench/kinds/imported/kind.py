@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from entailbench.core.item import PUBLISHED
 from entailbench.core.part import Part
 from entailbench.kinds.imported.config import EXPORT, Settings
+from entailbench.kinds.imported.stages import STAGES
 from entailbench.kinds.kind import BY_FORMAT, UNLIKELY, Kind, Recognition
+from entailbench.kinds.stages.stage import Stage
 from entailbench.results.manifests import MANIFEST
 from entailbench.sources.files import SourceReader, read_start
 
@@ -23,17 +25,15 @@ _FORMAT_MARKERS = {"orbench": ("*.csv", "SPARQL Query"), "chaosbench": ("*.jsonl
 class ImportedKind(Kind[Settings]):
     config_class = Settings
 
+    def stages(self, suite: Settings) -> Sequence[Stage]:
+        return STAGES.get(suite.format, ())
+
     def build(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Iterator[Part]:
-        from entailbench.kinds.imported.build import chaosbench_part, orbench_part
         from entailbench.kinds.imported.exports import exported_parts
 
-        files, ontology = sources.read(suite.source), sources.read(suite.ontology or ())
         if suite.format == EXPORT:
-            yield from exported_parts(files, name, suite, seed)
-        elif suite.is_recorded:
-            yield from (orbench_part(files, ontology, name, part, suite.sample, seed)[0] for part in suite.parts())
-        else:
-            yield chaosbench_part(files, name, suite, seed)
+            return exported_parts(sources.read(suite.source), name, suite, seed)
+        return super().build(name, suite, seed, sources)
 
     def recognize(self, path: Path) -> Recognition:
         if (path / MANIFEST).is_file():
@@ -44,15 +44,12 @@ class ImportedKind(Kind[Settings]):
         return Recognition(UNLIKELY, ["format: chaosbench # Or orbench."])
 
     def check(self, suite: Settings, sources: SourceReader) -> str:
-        from entailbench.kinds.imported.build import chaosbench_part, check_orbench
+        from entailbench.kinds.imported.build import check_orbench
 
-        files = sources.read(suite.source)
-        if suite.format == EXPORT:
-            return f"{sum(len(list(part.items)) for part in self.build('SUITE', suite, 0, sources)):,} items"
         if suite.is_recorded:
-            return check_orbench(files, sources.read(suite.ontology or ()), suite.parts())
-        whole = suite.model_copy(update={"sample": None})
-        return f"{len(list(chaosbench_part(files, 'SUITE', whole, 0).items)):,} items"
+            return check_orbench(sources.read(suite.source), sources.read(suite.ontology or ()), suite.parts())
+        counted = suite if suite.format == EXPORT else suite.model_copy(update={"sample": None})
+        return f"{sum(len(list(part.items)) for part in self.build('SUITE', counted, 0, sources)):,} items"
 
     def present(self, suite: SuiteMetrics) -> Presentation:
         from entailbench.kinds.ladders import ladder_presentation

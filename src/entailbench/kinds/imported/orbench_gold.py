@@ -12,11 +12,12 @@ from entailbench.logic.datalog.engine import Engine, TooLarge
 from entailbench.logic.datalog.justify import justify
 from entailbench.logic.datalog.lemmas import learn_lemmas
 from entailbench.logic.datalog.rules import compile_rules
+from entailbench.logic.hermit.entailments import EntailmentFinder, Inconsistent
 from entailbench.logic.hermit.proofs import ProofChecker
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
-from entailbench.logic.hermit.sieve import Inconsistent, Sieve
 from entailbench.logic.owl.ontology import Ontology, Subgraph, stated
 from entailbench.logic.owl.terms import TYPE, Fact, Term, split_iri
+from entailbench.logic.theory import Claim
 
 MOST_HOPS = 3
 
@@ -35,7 +36,7 @@ class Judge:
 
     def __init__(self, ontology: Ontology, hermit: HermiT) -> None:
         self._ontology, self._hermit = ontology, hermit
-        self._checker, self._sieve = ProofChecker(ontology, hermit), Sieve(hermit)
+        self._checker, self._finder = ProofChecker(hermit, ontology.axioms), EntailmentFinder(hermit)
         self._iris: dict[str, set[str]] = defaultdict(set)
         for entity in ontology.labels:
             self._iris[split_iri(entity.value)[1]].add(entity.value)
@@ -96,9 +97,11 @@ class Judge:
         facts, closure = sorted({fact for own in asked.values() for fact in own}), engine.saturate(subgraph)
         derived = {fact: closure.facts[fact] for fact in facts if fact in closure.facts}
         proposed, context = justify(closure, 1, derived.values()), self._ontology.context(subgraph)
-        proofs = {fact: self._checker.proof_of(fact, proposed[position][0]) for fact, position in derived.items()}
-        for fact in self._sieve.entailed(context, [fact for fact in facts if not proofs.get(fact)]):
-            proofs[fact] = self._checker.proof_of(fact, self._ontology.tbox + subgraph.assertions)
+        proofs = {
+            fact: self._checker.proof_of(Claim(fact), proposed[position][0]) for fact, position in derived.items()
+        }
+        for fact in self._finder.entailed(context, [fact for fact in facts if not proofs.get(fact)]):
+            proofs[fact] = self._checker.proof_of(Claim(fact), self._ontology.tbox + subgraph.assertions)
         unproved = [asked[entry.key][0] for entry in entries if entry.object and not proofs.get(asked[entry.key][0])]
         none_is_refuted = not unproved or self._hermit.consistent([*context, *(fact.axiom() for fact in unproved)])
         refuted = set() if none_is_refuted else {fact for fact in unproved if self._hermit.refutes(context, fact)}

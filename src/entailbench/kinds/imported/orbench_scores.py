@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import pandas as pd
 import pyarrow as pa
 
-from entailbench.answers.registry import ANSWER_TYPES
 from entailbench.kinds.imported.orbench_quirks import paper_scores, readable_text
 from entailbench.metrics.cells import RUN, SPLITS, estimate_by_cell
 from entailbench.metrics.scores import score_replies
 from entailbench.results import schemas
 from entailbench.results.tables import Row
+from entailbench.tasks.registry import task_of
 
 
 def strict_scores(items: pa.Table, replies: Sequence[Row]) -> pa.Table:
@@ -26,5 +26,5 @@ def paper_metrics(items: pa.Table, replies: Sequence[Row]) -> pd.DataFrame:
         item = known[reply["item_id"]]
         given = (item["published_answer"], reply["stored_answer"], reply["stored_confidence"])
         keys = {name: reply.get(name) or item[name] for name in (*RUN, *SPLITS, "group_id")}
-        rows.append(keys | paper_scores(*given, not ANSWER_TYPES[item["answer_type"]].labels))
+        rows.append(keys | paper_scores(*given, not task_of(item["answer_type"]).labels))
     return estimate_by_cell(pd.DataFrame(rows)).assign(scoring="paper") if rows else pd.DataFrame()

@@ -1,12 +1,12 @@
 """The config keys of an ontology suite."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, StrictBool, Tag, model_validator
 
-from entailbench.core.item import TERNARY
-from entailbench.kinds.config import Suite
+from entailbench.kinds.config import ProblemSuite
 from entailbench.logic.owl.tags import ORDER as TAG_LETTERS
 from entailbench.validation.sections import Amount, Count, Several, Share, Source, Whole, as_list, retired
 from entailbench.wording.style import Style
@@ -56,7 +56,7 @@ def _valid_wording(text: str) -> str:
     return text.rstrip(".")
 
 
-class Settings(Suite):
+class Settings(ProblemSuite):
     kind: Literal["ontology"]
     source: Several[Source]
     """A path, `{url, sha256}`, or a list of them. The files are merged."""
@@ -85,8 +85,6 @@ class Settings(Suite):
     sample: Sample = 1000
     """Questions per hop count: one number, or one for each count. Each question is asked in every setting."""
     settings: Several[Literal["natural", "formal", "abstract"]] = ["natural", "formal", "abstract"]
-    answers: Literal["binary", "ternary", "proof"] = "binary"
-    """`ternary` adds UNKNOWN, and keeps FALSE for what the context contradicts. `proof` asks for a yes's proof."""
     open_share: Share = 0.2
     """The share of questions that ask for a set."""
     asserted_share: Annotated[Share, Field(le=0.5)] = 0.1
@@ -181,10 +179,6 @@ class Settings(Suite):
     def needs_java(self) -> bool:
         return True
 
-    @property
-    def is_ternary(self) -> bool:
-        return self.answers == TERNARY
-
     def question_count(self, hops: int) -> int:
         return self.sample[hops] if isinstance(self.sample, dict) else self.sample
 
@@ -195,8 +189,11 @@ class Settings(Suite):
         each = len(self.settings) * (2 if self.noise else 1)
         return {f"{hops}hop": self.question_count(hops) * each for hops in self.hops}
 
-    def for_part(self, hops: int) -> Self:
-        """Returns the config with only this hop count's `sample` and `roots`."""
+    def for_job(self, wildcards: Mapping[str, str]) -> Self:
+        """Keeps only the job's hop count in `sample` and `roots`."""
+        if "hops" not in wildcards:
+            return self
+        hops = int(wildcards["hops"])
         return self.model_copy(update={"sample": self.question_count(hops), "roots": self.root_count(hops)})
 
     def helper_models(self) -> dict[str, str]:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from entailbench.core.part import Part
 from entailbench.kinds.config import Suite
 from entailbench.kinds.kind import BY_NAME, UNLIKELY, Kind, Recognition
 from entailbench.kinds.ontology.config import Settings
+from entailbench.kinds.ontology.stages import STAGES
+from entailbench.kinds.stages.stage import Stage
 from entailbench.logic.owl.imports import SUFFIXES
 from entailbench.sources.files import SourceReader, language_lines, read_start, suffix_of
 
@@ -20,12 +21,10 @@ if TYPE_CHECKING:
 
 
 class OntologyKind(Kind[Settings]):
-    config_class, makes_splits = Settings, True
+    config_class = Settings
 
-    def build(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Iterator[Part]:
-        from entailbench.kinds.ontology.build import build_parts
-
-        return build_parts(sources.read(suite.source), name, suite, seed)
+    def stages(self, suite: Settings) -> Sequence[Stage]:
+        return STAGES
 
     def recognize(self, path: Path) -> Recognition:
         lines = ["hops: [1, 2]", "sample: 200 # Questions per hop count. Each is asked in three settings."]
@@ -42,9 +41,9 @@ class OntologyKind(Kind[Settings]):
         return [f"ignore_imports: {json.dumps(missing, ensure_ascii=False)} # {note}"] if missing else []
 
     def check(self, suite: Settings, sources: SourceReader) -> str:
-        from entailbench.kinds.ontology.build import check_ontology
+        from entailbench.kinds.ontology.check import check_ontology
 
-        return check_ontology(sources.read(suite.source), suite)
+        return check_ontology(suite, sources)
 
     def present(self, suite: SuiteMetrics) -> Presentation:
         from entailbench.kinds.paper_tables import orbench_presentation

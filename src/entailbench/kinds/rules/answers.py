@@ -17,7 +17,7 @@ from entailbench.logic.sat.formulas import (
     value_of,
 )
 from entailbench.logic.sat.rulebase import Case, RuleBase
-from entailbench.logic.sat.solver import Theory
+from entailbench.logic.sat.solver import SatSolver
 
 LAWS_REMEMBERED = 100_000
 
@@ -26,13 +26,13 @@ class Answers:
     def __init__(self, base: RuleBase) -> None:
         self.base = base
         self._values = base.values | {literal(case.id, cue): True for case in base.cases.values() for cue in case.cues}
-        self._rules_about: dict[Formula, list[Theory]] = defaultdict(list)
+        self._rules_about: dict[Formula, list[SatSolver]] = defaultdict(list)
         for rule in base.rules:
-            alone = Theory([rule])
+            alone = SatSolver([rule])
             for atom in atoms_of(rule):
                 self._rules_about[atom].append(alone)
         self._literals = {literal(ANY, name, holds) for name in base.predicates for holds in (True, False)}
-        self._no_rules, self.implied_by = Theory(), cache(lambda fact: base.implied([fact]))
+        self._no_rules, self.implied_by = SatSolver(), cache(lambda fact: base.implied([fact]))
         self.holds_always = lru_cache(LAWS_REMEMBERED)(self._holds_always)
         self.takes_one_rule = lru_cache(LAWS_REMEMBERED)(self._takes_one_rule)
         self._exception_to = cache(self._first_exception)
@@ -63,7 +63,7 @@ class Answers:
         if law[0] == IF and is_literal(law[1]) and is_literal(law[2]) and law[1] in self._literals:
             _, name, holds = literal_parts(law[2])
             return self.implied_by(law[1]).get(name) == holds
-        return self.base.theory.entails([], law)
+        return self.base.solver.entails([], law)
 
     def _takes_one_rule(self, law: Formula) -> bool:
         """A law that needs no rule counts too. No rule forces a predicate, so a helpful one has two of the law's."""

@@ -18,7 +18,7 @@ from entailbench.logic.sat.formulas import (
     literal_parts,
     negated,
 )
-from entailbench.logic.sat.solver import Theory, smallest_conflict
+from entailbench.logic.sat.solver import SatSolver, smallest_conflict
 
 CONTRADICTION, VIOLATION = "contradiction", "axiom_violation"
 Answer = tuple[Form, bool | None]  # None is a reply with no answer, which commits to nothing.
@@ -40,7 +40,7 @@ def _grounded(formula: Formula, cases: Sequence[str]) -> Formula:
 
 class Commitments:
     def __init__(self, rules: Sequence[Formula]) -> None:
-        self._rules, self._theory = rules, Theory(rules)
+        self._rules, self._solver = rules, SatSolver(rules)
         self.conflicts = cache(self._conflicts)
         self._settles = cache(self._implied_value)
 
@@ -50,7 +50,7 @@ class Commitments:
         cases = [case for case in cases_of(*said.values()) if case != ANY] or [ANY]
         claims = {turn: _grounded(formula, cases) for turn, formula in said.items()}
         rules = [_grounded(rule, cases) for rule in self._rules]
-        alone, with_rules = Theory(), Theory(rules)
+        alone, with_rules = SatSolver(), SatSolver(rules)
         if with_rules.is_satisfiable(claims.values()):
             return []
         found: dict[str, Conflict] = {}
@@ -78,6 +78,6 @@ class Commitments:
     def _implied_value(self, predicate: str, holds: bool, other: str) -> bool | None:
         """Returns the value that the rules force on `other` when `predicate` has the value `holds`, or else None."""
         premise, goal = literal(ANY, predicate, holds), literal(ANY, other)
-        if self._theory.entails([premise], goal):
+        if self._solver.entails([premise], goal):
             return True
-        return False if self._theory.entails([premise], negated(goal)) else None
+        return False if self._solver.entails([premise], negated(goal)) else None

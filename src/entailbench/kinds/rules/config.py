@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import model_validator
 
-from entailbench.kinds.config import Suite
+from entailbench.kinds.config import ProblemSuite
 from entailbench.validation.sections import Count, Download, Several, Source, retired, with_folders
 
 Setting = Literal["closed_book", "open_book", "abstract"]
@@ -19,7 +19,7 @@ MIRRORED_PAIR = 6  # A pair gives four mirrors, and two questions for the closed
 USUAL_DECISIONS = 600
 
 
-class Settings(Suite):
+class Settings(ProblemSuite):
     kind: Literal["rules"]
     source: RuleFiles
     """A rule base: a YAML file, several, or a folder of them."""
@@ -29,8 +29,6 @@ class Settings(Suite):
     """By default all three, but a policy has no closed book."""
     families: Several[Family] = PAPER_FAMILIES
     """A policy, which is a rule base with `outcomes`, has only `decision`."""
-    answers: Literal["binary", "ternary", "proof"] = "binary"
-    """`proof` asks for a proof or a counterexample. `ternary` lets some of a policy's cases lack a fact."""
     text: Source | None = None
     """A file with the policy in its owner's words, which the open-book setting then shows."""
     mirrors: bool = True
@@ -55,13 +53,16 @@ class Settings(Suite):
             object.__setattr__(self, "mirrors", not needs_pairs)
         if self.mirrors and self.settings == [CLOSED]:
             raise ValueError("has `mirrors`, which change the rules that are shown; add open_book to `settings`")
-        if self.answers == "proof" and (self.settings == [CLOSED] or self.families == ["dialogue"]):
-            raise ValueError("has `answers: proof`, which needs open_book or abstract, and a family besides dialogue")
         if self.text and self.settings and "open_book" not in self.settings:
             raise ValueError("has `text`, which only the open book shows; add open_book to `settings`")
         if self.mirrors and self.families == ["dialogue"]:
             raise ValueError("has `mirrors`, and dialogues cannot be mirrored; remove it, or add another family")
         return self
+
+    def lacks(self) -> dict[str, str]:
+        if self.settings == [CLOSED] or self.families == ["dialogue"]:
+            return {"statements": "it needs the setting open_book or abstract, and a family besides dialogue"}
+        return {}
 
     def settings_for(self, is_policy: bool) -> list[str]:
         """A model cannot know a private policy, so one has no closed book unless that is asked for."""

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from entailbench.core.part import Part
 from entailbench.kinds.kind import BY_NAME, UNLIKELY, Kind, Recognition
 from entailbench.kinds.rules.config import DECISION, SUFFIXES, Settings
+from entailbench.kinds.rules.stages import STAGES
+from entailbench.kinds.stages.stage import Stage
 from entailbench.sources.files import SourceReader, read_start, suffix_of
-from entailbench.wording.templates import Templates, templates_path
 
 if TYPE_CHECKING:
     from entailbench.metrics.presentation import Presentation
@@ -30,12 +30,10 @@ _POLICY_LINES = [
 
 
 class RulesKind(Kind[Settings]):
-    config_class, makes_splits = Settings, True
+    config_class = Settings
 
-    def build(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Iterator[Part]:
-        from entailbench.kinds.rules.read import build_part
-
-        yield build_part(sources.read(suite.source_files()), name, suite, seed, Templates(templates_path("rules")))
+    def stages(self, suite: Settings) -> Sequence[Stage]:
+        return STAGES
 
     def recognize(self, path: Path) -> Recognition:
         files = [file for file in (path.rglob("*") if path.is_dir() else [path]) if suffix_of(file) in SUFFIXES]
@@ -43,9 +41,9 @@ class RulesKind(Kind[Settings]):
         return Recognition(BY_NAME if files else UNLIKELY, _POLICY_LINES if is_policy else _LINES)
 
     def check(self, suite: Settings, sources: SourceReader) -> str:
-        from entailbench.kinds.rules.read import check
+        from entailbench.kinds.rules.check import check
 
-        return check(sources.read(suite.source_files()), suite)
+        return check(suite, sources)
 
     def present(self, suite: SuiteMetrics) -> Presentation:
         from entailbench.kinds.rules import section

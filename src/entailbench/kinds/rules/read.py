@@ -3,24 +3,16 @@
 from collections.abc import Sequence
 
 from entailbench.core.errors import UserError
-from entailbench.core.funnel import Funnel
-from entailbench.core.item import TERNARY
-from entailbench.core.part import Part
-from entailbench.core.progress import log
 from entailbench.core.text_files import decode_text
-from entailbench.english.phrases import counted, listed
 from entailbench.kinds.rules import build
 from entailbench.kinds.rules.config import DECISION, Settings
 from entailbench.kinds.rules.policy import build as decisions
-from entailbench.logic.policy.faults import MOST_SHOWN, inspect
+from entailbench.kinds.stages.job import Job
+from entailbench.kinds.stages.problems import Problems
 from entailbench.logic.policy.policy import Policy
-from entailbench.logic.sat.rule_faults import faults_in
 from entailbench.logic.sat.rule_files import read_documents
 from entailbench.logic.sat.rulebase import RuleBase
 from entailbench.sources.files import SourceFile
-from entailbench.wording.templates import Templates, templates_path
-
-TRIAL_QUESTIONS = 60  # `check` builds up to so many, to raise any error that the build would.
 
 
 def read_source(files: Sequence[SourceFile], suite: Settings) -> tuple[Policy | RuleBase, str | None]:
@@ -29,12 +21,8 @@ def read_source(files: Sequence[SourceFile], suite: Settings) -> tuple[Policy | 
     document, origins = read_documents(rule_files)
     if document.outcomes or document.numbers:
         return Policy(document, origins), text
-    uses = {
-        "`text`": text,
-        "`answers: ternary`": suite.answers == TERNARY,
-        f"the family {DECISION}": DECISION in suite.families,
-    }
-    for key in (key for key, is_used in uses.items() if is_used):
+    if text or DECISION in suite.families:
+        key = "`text`" if text else f"the family {DECISION}"
         raise UserError(
             f"{files[0].name} has no `outcomes`, which {key} needs. List the predicates that the rules decide."
         )
@@ -44,45 +32,15 @@ def read_source(files: Sequence[SourceFile], suite: Settings) -> tuple[Policy | 
 def _own_text(file: SourceFile) -> str:
     if file.content.startswith((b"%PDF", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
         raise UserError(f"{file.name} is a document, and not plain text. Save it as .txt or .md.")
-    if not (text := "\n".join(decode_text(*file).splitlines()).strip()):
+    text = "\n".join(decode_text(*file).splitlines()).strip()
+    if not text:
         raise UserError(f"{file.name} is empty. Put the policy in it, or remove `text`.")
     return text
 
 
-def build_part(files: Sequence[SourceFile], name: str, suite: Settings, seed: int, templates: Templates) -> Part:
-    return _built(*read_source(files, suite), name, suite, seed, templates, Funnel())
-
-
-def _built(
-    source: Policy | RuleBase,
-    text: str | None,
-    name: str,
-    suite: Settings,
-    seed: int,
-    wording: Templates,
-    counts: Funnel,
-) -> Part:
+def build_questions(job: Job) -> Problems:
+    suite = job.suite(Settings)
+    source, text = read_source(job.sources(), suite)
     if isinstance(source, Policy):
-        return decisions.build_part(source, text, name, suite, seed, wording, counts)
-    return build.build_part(source, name, suite, seed, wording, counts)
-
-
-def check(files: Sequence[SourceFile], suite: Settings) -> str:
-    """Logs the lesser faults of the rules, and returns their size in words."""
-    source, text = read_source(files, suite)
-    if isinstance(source, Policy):
-        decisions.check_keys(suite, Funnel())
-        faults = [fault for own in inspect(source).values() for fault in own]
-        sizes = {"input": len(source.inputs), "rule": len(source.rules), "outcome": len(source.outcomes)}
-        size = listed([counted(number, noun) for noun, number in sizes.items()])
-    else:
-        faults, entities = list(faults_in(source)), source.document.entities
-        size = f"{len(source.predicates):,} predicates, {len(source.rules):,} rules and {len(entities):,} entities"
-    for fault in [
-        *faults[:MOST_SHOWN],
-        *([f"There are {len(faults) - MOST_SHOWN:,} more."] if faults[MOST_SHOWN:] else []),
-    ]:
-        log.warning("%s", fault)
-    trial = suite.model_copy(update={"sample": min(suite.sample or TRIAL_QUESTIONS, TRIAL_QUESTIONS)})
-    _built(source, text, "check", trial, 0, Templates(templates_path("rules")), Funnel(quiet=True))
-    return size
+        return decisions.draw_problems(source, text, job["suite"], suite, job["seed"])
+    return build.draw_problems(source, job["suite"], suite, job["seed"])

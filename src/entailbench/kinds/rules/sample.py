@@ -22,7 +22,7 @@ PAIRS_COMPARED = 3
 
 
 @dataclass(frozen=True)
-class Group:
+class QuestionGroup:
     family: str
     questions: Sequence[tuple[Question, bool]]
 
@@ -42,7 +42,7 @@ def sample_groups(
     most: int | None,
     seed: int,
     split_of: SplitOf = lambda _: None,
-) -> list[Group]:
+) -> list[QuestionGroup]:
     """Draws up to `most` questions. Families take turns, so a larger `most` keeps the groups of a smaller one.
 
     `split_of` gives a case's split. The two questions of a pair are about cases of one split. A small edit of the
@@ -67,12 +67,12 @@ def sample_groups(
 
 def _family_groups(
     answers: Answers, family: str, balance: Balance, rng: StableRandom, asked: set[Form], split_of: SplitOf
-) -> Iterator[Group]:
+) -> Iterator[QuestionGroup]:
     if family == DIALOGUE:
         return _dialogues(Dialogues(answers, balance, rng), _draws(rng, 0))
     shapes, streams = Shapes(answers, rng), count()
 
-    def pairs(ways: Sequence[Callable[[], Draws]]) -> Iterator[Group]:
+    def pairs(ways: Sequence[Callable[[], Draws]]) -> Iterator[QuestionGroup]:
         return round_robin(
             _pairs(answers, family, partial(_of_one_split, way, split_of), balance, asked, rng, next(streams))
             for way in ways
@@ -108,7 +108,7 @@ def _pairs(
     asked: set[Form],
     rng: StableRandom,
     stream: int,
-) -> Iterator[Group]:
+) -> Iterator[QuestionGroup]:
     """Yields pairs of new questions of one shape, one true and one false, choosing those that best keep the balance."""
 
     def draw() -> tuple[int, list[tuple[Question, bool]]] | None:
@@ -130,10 +130,10 @@ def _pairs(
         for question, answer in best[1]:
             balance.add(question, answer)
             asked.add(question.form)
-        yield Group(family, best[1])
+        yield QuestionGroup(family, best[1])
 
 
-def _dialogues(dialogues: Dialogues, draws: Iterator[None]) -> Iterator[Group]:
+def _dialogues(dialogues: Dialogues, draws: Iterator[None]) -> Iterator[QuestionGroup]:
     failures, seen = 0, set()
     while failures < PATIENCE:
         failures += 1
@@ -143,4 +143,4 @@ def _dialogues(dialogues: Dialogues, draws: Iterator[None]) -> Iterator[Group]:
             seen.add(forms)
             dialogues.record(turns)
             failures = 0
-            yield Group(DIALOGUE, turns)
+            yield QuestionGroup(DIALOGUE, turns)

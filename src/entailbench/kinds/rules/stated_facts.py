@@ -8,6 +8,7 @@ from itertools import chain
 from entailbench.kinds.rules.question import Form
 from entailbench.logic.sat.formulas import ANY, Formula, about, atoms_of, literal, literal_parts, negated, same
 from entailbench.logic.sat.rulebase import Case, RuleBase
+from entailbench.logic.subsets import without_spares
 
 USUAL_FACTS = 2  # A prompt usually states this many positive facts about each case, and as many negative ones.
 
@@ -75,21 +76,25 @@ def _choose_facts(base: RuleBase, case: Case, hidden: Sequence[str], has_clues: 
             link = same(literal(case.id, name), literal(case.id, literal_parts(partner)[1]))
             clues.append(link if literal_parts(partner)[2] == case.known[name] else negated(link))
     needed = _fewest_for(base, goals, others)
-    return _CaseFacts(list(needed), [fact for fact in others if fact not in needed and fact not in goals], clues)
+    return _CaseFacts(needed, [fact for fact in others if fact not in needed and fact not in goals], clues)
 
 
-def _fewest_for(base: RuleBase, goals: Sequence[Formula], facts: Sequence[Formula]) -> dict[Formula, Formula]:
-    """Takes out each fact in turn that the goals can do without. The solver is asked only about those it last used."""
-    kept, used = {fact: about(ANY, fact) for fact in facts}, None
-    for fact in sorted(facts, key=lambda fact: fact not in goals):
-        if used is None or kept[fact] in used:
-            rest = [general for other, general in kept.items() if other != fact]
-            cores = [base.theory.needed_for(rest, about(ANY, goal)) for goal in goals]
+def _fewest_for(base: RuleBase, goals: Sequence[Formula], facts: Sequence[Formula]) -> list[Formula]:
+    """Returns a minimal part of the facts that settles the goals. A goal itself is the first to be taken out."""
+    general, used = {fact: about(ANY, fact) for fact in facts}, None
+
+    def suffices(some: list[Formula]) -> bool:
+        """The solver is asked only when a fact that it last used is gone."""
+        nonlocal used
+        if used is None or not used.issubset(some):
+            cores = [base.solver.needed_for([general[fact] for fact in some], about(ANY, goal)) for goal in goals]
             if None in cores:
-                continue
-            used = {one for core in cores for one in core or ()}
-        del kept[fact]
-    return kept
+                return False
+            used = {fact for fact in some if any(general[fact] in (core or ()) for core in cores)}
+        return True
+
+    kept = set(without_spares(sorted(facts, key=lambda fact: fact not in goals)[::-1], suffices))
+    return [fact for fact in facts if fact in kept]
 
 
 def _clue_partner(base: RuleBase, holds: bool, others: Sequence[Formula], rng: random.Random) -> Formula:

@@ -28,10 +28,10 @@ class Model(NamedTuple):
 
 
 class Proof(NamedTuple):
-    """The axioms from which an atom follows. `steps` is its derivation, or None if it was found by search."""
+    """The axioms from which some atoms follow, and the derivation."""
 
     axioms: Sequence[Term]
-    steps: Sequence[Step] | None
+    steps: Sequence[Step]
 
 
 class Invalid(AssertionError):

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from entailbench.logic.datalog.engine import CLASS_REACH, PROTOTYPE, Closure, Engine
 from entailbench.logic.datalog.rules import atom_of
+from entailbench.logic.hermit.entailments import EntailmentFinder
 from entailbench.logic.hermit.reasoner import HermiT
-from entailbench.logic.hermit.sieve import Sieve
 from entailbench.logic.owl.modules import Modules
 from entailbench.logic.owl.ontology import Ontology, among_members, mentioned
 from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, PROPERTY, RULE, TYPE, Fact, Term, individual, iris
@@ -32,7 +32,12 @@ class Probe:
 
 class Gaps:
     def __init__(self, ontology: Ontology, engine: Engine, hermit: HermiT) -> None:
-        self._ontology, self._engine, self._sieve, self._modules = ontology, engine, Sieve(hermit), Modules(ontology)
+        self._ontology, self._engine, self._finder, self._modules = (
+            ontology,
+            engine,
+            EntailmentFinder(hermit),
+            Modules(ontology),
+        )
 
     def module(self, assertions: Sequence[Term]) -> list[int]:
         """Returns the ids of the TBox axioms that bear on the assertions."""
@@ -59,4 +64,4 @@ class Gaps:
         places = [(TYPE, iris(names, CLASS))]
         places += [] if probe.is_of_class else [(link, individuals) for link in iris(names, PROPERTY)]
         facts = (Fact(one, link, target) for link, targets in places for one in probe.subjects for target in targets)
-        return self._sieve.entailed(context, (fact for fact in facts if fact not in derived))
+        return self._finder.entailed(context, (fact for fact in facts if fact not in derived))

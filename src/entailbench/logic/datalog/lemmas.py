@@ -14,8 +14,8 @@ from entailbench.logic.datalog.engine import Closure, Engine, TooLarge
 from entailbench.logic.datalog.gaps import Gaps, Probe
 from entailbench.logic.datalog.probes import probes_of
 from entailbench.logic.datalog.rules import NAMED, SAME, Argument, Atom, Rule, atom_of, compile_rules, member
+from entailbench.logic.hermit.entailments import Inconsistent
 from entailbench.logic.hermit.reasoner import HermiT, Undecided, denials
-from entailbench.logic.hermit.sieve import Inconsistent
 from entailbench.logic.owl import terms
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.terms import CLASS, PROPERTY, THING, Fact, Term, individual, make

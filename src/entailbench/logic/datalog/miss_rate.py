@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from entailbench.core import seeds
 from entailbench.logic.datalog.engine import Engine, TooLarge
 from entailbench.logic.datalog.gaps import Gaps, Probe
+from entailbench.logic.hermit.entailments import Inconsistent
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
-from entailbench.logic.hermit.sieve import Inconsistent
 from entailbench.logic.owl.ontology import Ontology, mentioned
 from entailbench.logic.owl.terms import INDIVIDUAL, SUBCLASS, TYPE, Fact, iris
 

@@ -1,16 +1,29 @@
 """Checks proofs with HermiT, and cuts them down until no axiom is spare."""
 
 from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
 
+from entailbench.logic.hermit.entailments import EntailmentFinder
 from entailbench.logic.hermit.reasoner import HermiT, denials
 from entailbench.logic.hermit.small_models import SmallModels
 from entailbench.logic.owl import terms
 from entailbench.logic.owl.modules import may_entail
-from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, LITERAL, PROPERTY, SUBCLASS, TYPE, Fact, Term
 from entailbench.logic.subsets import minimise, without_spares
+from entailbench.logic.theory import Claim
 
 SHORT_PROOF = 24  # Up to this length, leaving out each axiom in turn takes fewer tests than bisecting.
+Shape = tuple[object, ...]
+
+
+class _Parts(NamedTuple):
+    """An axiom, split into a numbered skeleton and the individuals and strings that are its direct arguments."""
+
+    skeleton: int
+    fillers: tuple[object, ...]
+    inner_names: tuple[str, ...]  # The individuals that are nested in the skeleton.
+    has_values: bool  # Whether the skeleton constrains data values.
 
 
 def _is_one_chain(axioms: Sequence[Term], fact: Fact) -> bool:
@@ -26,69 +39,76 @@ def _is_one_chain(axioms: Sequence[Term], fact: Fact) -> bool:
 class ProofChecker:
     """Checks and minimises proofs. Proofs that differ only in the names of their individuals are checked once."""
 
-    def __init__(self, ontology: Ontology, hermit: HermiT, is_trusting: bool = False) -> None:
-        """If `is_trusting`, the checker takes each proof to be sound, and only removes spare axioms."""
-        self._ontology, self._hermit, self._is_trusting = ontology, hermit, is_trusting
+    def __init__(self, hermit: HermiT, axioms: Sequence[Term] = ()) -> None:
+        """`axioms` are those that the ids in `proof_of` and `minimal` stand for."""
+        self.hermit, self.finder, self._axioms = hermit, EntailmentFinder(hermit), axioms
         self._small_models = SmallModels()
-        self._shapes: dict[tuple[object, ...], list[int] | None] = {}
+        self._confirmed: dict[Shape, bool] = {}
+        self._needed: dict[Shape, list[int]] = {}
         self._skeletons: dict[object, int] = {}
-        self._parts: dict[int, tuple[int, tuple[object, ...], tuple[str, ...], bool]] = {}
+        self._split = cache(self._split_axiom)
 
-    def proof_of(self, fact: Fact, proof: Sequence[int], holds: bool = True) -> list[int] | None:
-        """Returns a minimal part of the proof that entails the fact (refutes it, if not `holds`), or else None."""
-        parts = [self._parts.get(i) or self._split(i) for i in proof]
-        # Names and strings are replaced by numbers, except names in class expressions and strings that axioms compare.
-        names: dict[object, object] = {name: name for part in parts for name in part[2]}
-        texts_matter = any(part[3] for part in parts) or bool(terms.class_of(fact.object).args)
+    def confirms(self, claim: Claim, proof: Sequence[Term]) -> bool:
+        shape = self._shape(claim, proof)
+        if shape not in self._confirmed:
+            self._confirmed[shape] = self._suffices(claim, proof)
+        return self._confirmed[shape]
+
+    def minimal(self, claim: Claim, ids: Sequence[int]) -> list[int]:
+        """Takes the axioms to be a proof of the claim, and returns a part of them that has none to spare."""
+        proof = [self._axioms[i] for i in ids]
+        shape = self._shape(claim, proof)
+        if shape not in self._needed:
+            self._needed[shape] = self._needed_positions(claim, proof)
+        return sorted([ids[position] for position in self._needed[shape]])
+
+    def proof_of(self, claim: Claim, ids: Sequence[int]) -> list[int] | None:
+        """Returns a minimal part of the axioms that entails the claim, or None if they do not."""
+        return self.minimal(claim, ids) if self.confirms(claim, [self._axioms[i] for i in ids]) else None
+
+    def _shape(self, claim: Claim, proof: Sequence[Term]) -> Shape:
+        """Replaces names and strings by numbers, except names in class expressions and strings that axioms compare."""
+        fact, parts = claim.fact, list(map(self._split, proof))
+        names: dict[object, object] = {name: name for part in parts for name in part.inner_names}
+        texts_matter = any(part.has_values for part in parts) or bool(terms.class_of(fact.object).args)
         ends = {SUBCLASS: (), TYPE: fact[:1]}.get(fact.predicate, fact[::2])
-        shape: list[object] = [holds, fact if fact.predicate == SUBCLASS else (fact.predicate, fact.relation)]
-        for skeleton, members, _, _ in [(-1, ends, (), False), *parts]:
+        shape: list[object] = [claim.holds, fact if fact.predicate == SUBCLASS else (fact.predicate, fact.relation)]
+        for skeleton, members, _, _ in [_Parts(-1, ends, (), False), *parts]:
             shape.append(skeleton)
             shape += [m if texts_matter and type(m) is Term else names.setdefault(m, len(names)) for m in members]
-        if (key := tuple(shape)) not in self._shapes:
-            self._shapes[key] = self._needed_positions(self._ontology.terms(proof), fact, holds)
-        positions = self._shapes[key]
-        return None if positions is None else sorted([proof[position] for position in positions])
+        return tuple(shape)
 
-    def _split(self, i: int) -> tuple[int, tuple[object, ...], tuple[str, ...], bool]:
-        """Splits axiom `i` into a skeleton, and the individuals and strings that are its direct arguments.
-
-        Returns the skeleton's number, those arguments, the individuals nested in the skeleton, and whether the skeleton
-        constrains data values.
-        """
-        axiom = self._ontology.axioms[i]
+    def _split_axiom(self, axiom: Term) -> _Parts:
         fillers = [a for a in axiom.args if a.kind == INDIVIDUAL or (a.kind == LITERAL and a.args == (terms.STRING,))]
         skeleton = tuple(arg.kind if arg in fillers else arg for arg in axiom.args)
         inner = [part for arg in skeleton if isinstance(arg, Term) for part in terms.walk(arg)]
-        self._parts[i] = (
+        return _Parts(
             self._skeletons.setdefault((axiom.kind, skeleton), len(self._skeletons)),
             tuple(arg.value if arg.kind == INDIVIDUAL else arg for arg in fillers),
             tuple(terms.iris(inner, INDIVIDUAL)),
             any(part.kind in (LITERAL, terms.DATATYPE) and part != terms.ANY_VALUE for part in inner),
         )
-        return self._parts[i]
 
-    def _needed_positions(self, axioms: list[Term], fact: Fact, holds: bool) -> list[int] | None:
-        extra = denials([fact]) if holds else [fact.axiom()]
-        counterexample = extra
-        if holds and fact.predicate not in (TYPE, SUBCLASS):  # This has fewer names than HermiT's form of the denial.
-            counterexample = [fact.axiom()._replace(kind="NegativeObjectPropertyAssertion")]
+    def _suffices(self, claim: Claim, axioms: Sequence[Term]) -> bool:
+        fact = claim.fact
+        if not claim.holds:
+            return self.hermit.refutes(axioms, fact)
         seeds = [Term(CLASS, (), fact.subject)] if fact.predicate == SUBCLASS else []
         goal = terms.class_of(fact.object) if fact.predicate in (TYPE, SUBCLASS) else Term(PROPERTY, (), fact.relation)
+        if not goal.args and len(axioms) <= SHORT_PROOF and not may_entail(axioms, seeds, goal):
+            return False
+        return self.hermit.entails(axioms, fact)
+
+    def _needed_positions(self, claim: Claim, proof: Sequence[Term]) -> list[int]:
+        fact, every = claim.fact, list(range(len(proof)))
+        counterexample = denials([fact]) if claim.holds else [fact.axiom()]
+        if claim.holds and fact.predicate not in (TYPE, SUBCLASS):  # This has fewer names than HermiT's denial.
+            counterexample = [fact.axiom()._replace(kind="NegativeObjectPropertyAssertion")]
 
         def suffices(positions: list[int]) -> bool:
-            some = [axioms[position] for position in positions]
-            if len(some) < len(axioms) and self._small_models.exists([*some, *counterexample]):
-                return False
-            if holds and not goal.args and len(some) <= SHORT_PROOF and not may_entail(some, seeds, goal):
-                return False
-            return not self._hermit.consistent([*some, *extra])
+            some = [proof[position] for position in positions]
+            return not self._small_models.exists([*some, *counterexample]) and self._suffices(claim, some)
 
-        kept = list(range(len(axioms)))
-        if not (self._is_trusting or suffices(kept)):
-            return None
-        if len(kept) > SHORT_PROOF:
-            if holds and _is_one_chain(axioms, fact):
-                return kept
-            return minimise(kept, suffices)
-        return without_spares(kept, suffices)
+        if len(proof) <= SHORT_PROOF:
+            return without_spares(every, suffices)
+        return every if claim.holds and _is_one_chain(proof, fact) else minimise(every, suffices)

@@ -184,6 +184,17 @@ class HermiT:
         self._worker, self._numbers = None, {}
 
 
+class Reasoners(dict[float, HermiT]):
+    """Holds one HermiT for each time limit, in seconds, so that the stages in one process start Java once."""
+
+    def __missing__(self, seconds: float) -> HermiT:
+        return self.setdefault(seconds, HermiT(seconds))
+
+    def close(self) -> None:
+        for reasoner in self.values():
+            reasoner.__exit__()
+
+
 def _after_fork() -> None:
     for reasoner in _REASONERS:
         reasoner._forget_worker()

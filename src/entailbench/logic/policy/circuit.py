@@ -72,7 +72,7 @@ class World:
     def __init__(
         self, policy: Policy, circuit: Circuit, switches: Mapping[str, int] | None = None, is_decided: bool = True
     ) -> None:
-        self._policy, self._circuit, self._switches = policy, circuit, switches or {}
+        self.policy, self.circuit, self._switches = policy, circuit, switches or {}
         sizes = {name: len(policy.scales[name].cuts) if name in policy.scales else 1 for name in policy.inputs}
         self.bits = {name: [circuit.variable() for _ in range(size)] for name, size in sizes.items()}
         for lower, higher in (pair for bits in self.bits.values() for pair in pairwise(bits)):
@@ -86,23 +86,23 @@ class World:
                 self.outcomes[outcome] = circuit.any_of(map(circuit.all_of, applying))
 
     def require_limits(self) -> None:
-        for _, body, head in self._policy.limits:
-            self._circuit.require(-self.meets(body), self.meets(head))
+        for _, body, head in self.policy.limits:
+            self.circuit.require(-self.meets(body), self.meets(head))
 
     def meets(self, condition: Condition) -> int:
         if not condition.name:
-            gate = self._circuit.all_of if condition.op == ALL else self._circuit.any_of
+            gate = self.circuit.all_of if condition.op == ALL else self.circuit.any_of
             return gate(map(self.meets, condition.parts))
         if not condition.is_comparison:
             literal = self.outcomes.get(condition.name) or self.bits[condition.name][0]
             return literal if condition.op == HOLDS else -literal
-        cuts = cuts_of(condition, self._policy.scales[condition.name].step)
+        cuts = cuts_of(condition, self.policy.scales[condition.name].step)
         *below, upper = (self.at_most(condition.name, cut) for cut in cuts)
-        within = self._circuit.all_of([upper, *(-literal for literal in below)])
+        within = self.circuit.all_of([upper, *(-literal for literal in below)])
         return within if condition.op in ("<=", "<", "=") else -within
 
     def at_most(self, name: str, cut: Decimal) -> int:
-        scale = self._policy.scales[name]
+        scale = self.policy.scales[name]
         if not scale.low <= cut < scale.high:
             return TRUE if cut >= scale.high else -TRUE
         return self.bits[name][bisect_left(scale.cuts, cut)]
@@ -112,7 +112,7 @@ class World:
         bits = self.bits[name]
         if isinstance(value, bool):
             return [bits[0] if value else -bits[0]]
-        at = bisect_left(self._policy.scales[name].cuts, value)
+        at = bisect_left(self.policy.scales[name].cuts, value)
         return [-bit for bit in bits[max(at - 1, 0) : at]] + bits[at : at + 1]
 
     def has_all(self, case: Case) -> list[int]:
@@ -124,5 +124,5 @@ class World:
 
     def case_in(self, model: Sequence[int]) -> dict[str, Value]:
         """Returns the model's inputs, with each number at the start of its span."""
-        spans, scales = {name: self.span_in(model, name) for name in self.bits}, self._policy.scales
+        spans, scales = {name: self.span_in(model, name) for name in self.bits}, self.policy.scales
         return {name: scales[name].spans()[at][0] if name in scales else not at for name, at in spans.items()}

@@ -40,9 +40,3 @@ def _telling_values(policy: Policy, name: str) -> list[Value]:
     figures: set[Decimal] = {test.bound for rule in policy.rules for _, test in rule.body.leaves() if test.name == name}
     points = {scale.low, *figures, *(figure + scale.step for figure in figures)}
     return [point for point in sorted(points) if scale.low <= point <= scale.high]
-
-
-def answer(policy: Policy, case: Case, outcome: str) -> bool | None:
-    """Returns None if the missing facts could make the outcome go either way."""
-    found = {bool(values[outcome]) for values in completions(policy, case)}
-    return found.pop() if len(found) == 1 else None

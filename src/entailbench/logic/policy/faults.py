@@ -14,6 +14,7 @@ from entailbench.logic.policy.policy import Case, Policy, Value, cuts_of
 from entailbench.logic.sat.conditions import ALL, ALWAYS, HOLDS, NUMBER, Condition
 from entailbench.logic.sat.rule_files import TRUTH_VALUES, place_of
 from entailbench.logic.sat.written_rules import WrittenRule
+from entailbench.logic.subsets import without_spares
 
 MOST_SHOWN = 20
 
@@ -34,10 +35,11 @@ def _small_case(circuit: Circuit, world: World, goal: int) -> tuple[Case, Case] 
     if not circuit.allows([-goal, *world.has_all(whole)]):
         core = circuit.core()
         kept = {name: value for name, value in whole.items() if not core.isdisjoint(world.has(name, value))}
-    for name in list(kept):
-        rest = {other: value for other, value in kept.items() if other != name}
-        kept = kept if circuit.allows([-goal, *world.has_all(rest)]) else rest
-    return kept, whole
+
+    def forces_goal(names: list[str]) -> bool:
+        return not circuit.allows([-goal, *world.has_all({name: whole[name] for name in names})])
+
+    return {name: whole[name] for name in reversed(without_spares(list(kept)[::-1], forces_goal))}, whole
 
 
 def _self_denials(policy: Policy) -> Iterator[str]:
@@ -94,13 +96,13 @@ class _Inspector:
                     f"({rule}). Give one of them an `unless`."
                 )
 
+    def _is_impossible(self, conditions: Sequence[Condition]) -> bool:
+        return not self._circuit.allows(list(map(self._world.meets, conditions)))
+
     def dead_rules(self) -> Iterator[tuple[WrittenRule, str]]:
         for rule in (rule for rule in self._policy.rules if rule.then):
             if not self._circuit.allows([self._world.meets(rule.body)]):
-                needed = _conjuncts(rule.body)
-                for part in list(needed):
-                    rest = [other for other in needed if other != part]
-                    needed = needed if self._circuit.allows(list(map(self._world.meets, rest))) else rest
+                needed = without_spares(_conjuncts(rule.body)[::-1], self._is_impossible)[::-1]
                 scales = {
                     t.name: self._policy.scales[t.name] for one in needed for _, t in one.leaves() if t.is_comparison
                 }

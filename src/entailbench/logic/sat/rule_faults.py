@@ -7,7 +7,7 @@ from entailbench.english.phrases import listed
 from entailbench.logic.sat.conditions import ways
 from entailbench.logic.sat.formulas import Formula, literal_parts
 from entailbench.logic.sat.rulebase import RuleBase, as_literal, formulas_of
-from entailbench.logic.sat.solver import Theory
+from entailbench.logic.sat.solver import SatSolver
 
 MOST_RULES_COMPARED = 2000
 
@@ -20,7 +20,7 @@ def faults_in(base: RuleBase) -> Iterator[str]:
     formulas, noun = {rule.id: list(formulas_of(rule)) for rule in base.written}, base.document.noun
     conditional = [rule for rule in base.written if rule.then][:MOST_RULES_COMPARED]
     cases = {rule.id: [list(map(as_literal, way)) for way in ways(rule.body)] for rule in conditional}
-    bare = Theory()
+    bare = SatSolver()
     for rule in conditional:
         others = [formula for name, own in formulas.items() if name != rule.id for formula in own]
         if not (possible := [case for case in cases[rule.id] if bare.is_satisfiable([*others, *case])]):
@@ -34,11 +34,11 @@ def faults_in(base: RuleBase) -> Iterator[str]:
         (rule, case)
         for rule in conditional
         for case in cases[rule.id]
-        if concluded.isdisjoint(literal_parts(fact)[1] for fact in case) and base.theory.is_satisfiable(case)
+        if concluded.isdisjoint(literal_parts(fact)[1] for fact in case) and base.solver.is_satisfiable(case)
     ]
     for (first, one), (second, other) in combinations(starts[: MOST_RULES_COMPARED // 10], 2):
         both = list(dict.fromkeys([*one, *other]))
-        if bare.is_satisfiable(both) and not base.theory.is_satisfiable(both):
+        if bare.is_satisfiable(both) and not base.solver.is_satisfiable(both):
             results = [listed(list(map(str, rule.then))) for rule in (first, second)]
             yield (
                 f"{first.place} and {second.id} clash: a case with {_shown(both)} gets {results[0]} by the first and "

@@ -8,7 +8,7 @@ from entailbench.english.phrases import listed
 from entailbench.logic.sat import rule_files
 from entailbench.logic.sat.conditions import HOLDS, Condition, count_ways, ways
 from entailbench.logic.sat.formulas import ANY, Formula, about, implies, literal, literal_parts, shown
-from entailbench.logic.sat.solver import Theory, smallest_conflict
+from entailbench.logic.sat.solver import SatSolver, smallest_conflict
 from entailbench.logic.sat.written_rules import WrittenRule, written_rules
 from entailbench.sources.files import SourceFile
 
@@ -69,7 +69,10 @@ class RuleBase:
                 f"conclusion each. The limits are {MOST_PREDICATES:,} and {MOST_RULES:,}. Make a suite of each part."
             )
         atoms = [literal(ANY, name) for name in self.predicates]
-        self.theory, self._own_theory = Theory(self.rules), Theory([*self.rules, *(implies([a], a) for a in atoms)])
+        self.solver, self._own_solver = (
+            SatSolver(self.rules),
+            SatSolver([*self.rules, *(implies([a], a) for a in atoms)]),
+        )
         self._check_rules()
         self.cases: dict[str, Case] = {}
         for name, entity in self.document.entities.items():
@@ -82,17 +85,17 @@ class RuleBase:
 
     def entails(self, premises: Sequence[Formula], conclusion: Formula) -> bool:
         """Returns whether the rules and premises entail the conclusion, taking all to be about the same case."""
-        return self.theory.entails((about(ANY, premise) for premise in premises), about(ANY, conclusion))
+        return self.solver.entails((about(ANY, premise) for premise in premises), about(ANY, conclusion))
 
     def implied(self, facts: Sequence[Formula]) -> dict[str, bool]:
         """Returns the value of each predicate that the rules and these facts about any case settle."""
         atoms = [literal(ANY, name) for name in self.predicates]
-        return {atom[2]: holds for atom, holds in self._own_theory.implied_literals(facts, atoms).items()}
+        return {atom[2]: holds for atom, holds in self._own_solver.implied_literals(facts, atoms).items()}
 
     def broken_rules(self, table: Mapping[str, bool]) -> str | None:
         """Returns words for an error message that say which rules the facts break, or None if they break none."""
         facts = [literal(ANY, predicate, holds) for predicate, holds in table.items()]
-        if self.theory.is_satisfiable(facts):
+        if self.solver.is_satisfiable(facts):
             return None
         rules = [self.rules[i] for i in smallest_conflict(self.rules, facts)]
         conflicting = [literal_parts(facts[i]) for i in smallest_conflict(facts, rules)]

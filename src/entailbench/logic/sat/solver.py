@@ -29,7 +29,7 @@ def clauses_of(formula: Formula, numbers: IDPool, holds: bool = True) -> list[Cl
     return clauses_of((AND, (IF, first, second), (IF, second, first)), numbers)
 
 
-class Theory:
+class SatSolver:
     """Answers many satisfiability queries that share some fixed formulas, with one incremental solver."""
 
     def __init__(self, fixed: Sequence[Formula] = ()) -> None:

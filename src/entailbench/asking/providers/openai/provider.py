@@ -1,5 +1,6 @@
 """The provider for OpenAI-compatible endpoints. It imports the HTTP client only to send, so that jobs start quickly."""
 
+import json
 import re
 import shlex
 import shutil
@@ -8,7 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from entailbench.answers.reply_forms import reply_schema
 from entailbench.asking.ledger import Ledger
 from entailbench.asking.provider import Prompt, Provider, Session
 from entailbench.asking.providers.openai.batch_records import open_records
@@ -17,8 +17,10 @@ from entailbench.asking.providers.openai.keys import read_key
 from entailbench.asking.store import Store
 from entailbench.asking.stored import StoredProvider
 from entailbench.core import seeds
+from entailbench.core.item import FREE_TEXT
 from entailbench.core.progress import log
 from entailbench.core.reply import Keep, Request
+from entailbench.tasks.registry import task_of
 
 BATCH_MINUTES = 1560  # A batch may take 24 hours.
 
@@ -37,7 +39,13 @@ class OpenAIProvider(StoredProvider[OpenAI]):
         ask_remote(self.name, self.config, rounds, keep, ledger, session)
 
     def grammar(self, prompt: Prompt) -> str | None:
-        return reply_schema(prompt.item, prompt.mode) if self.config.structured_output else None
+        item = prompt.item
+        is_held = self.config.structured_output and item.answer_type != FREE_TEXT
+        fields = task_of(item.answer_type).schema(item, prompt.mode) if is_held else None
+        if not fields:
+            return None
+        schema = {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}
+        return json.dumps(schema)
 
     def deterministic_keys(self) -> dict[str, Any]:
         return {"params": self.config.params | {"temperature": 0}, "may_drop_temperature": True}

@@ -1,151 +1,227 @@
-"""Has a reasoner check every answer on the question's own context. A problem that it does not confirm is dropped.
+"""Certifies each candidate's answers on its own context, as the model sees it. One that fails is dropped.
 
 The logic is monotonic, which saves work. If a part of a context entails a fact, the whole context does, so a true fact
 is tested on its proof alone. If the union of several contexts does not entail a fact, none of them does, so the other
-facts are tested on the union of a root's contexts where possible.
+facts are tested on the union of a root's contexts where possible. Of four mirrors, one is certified for each answer.
+The other two are these with the mask's two made-up names exchanged.
 """
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from entailbench.core.item import REFUTED, UNDETERMINED
+from entailbench.core.item import ENTAILED, REFUTED, UNDETERMINED
 from entailbench.kinds.ontology.questions.contexts import Contexts, entities_asked
 from entailbench.kinds.ontology.questions.near_misses import assertions_near, refutation
-from entailbench.kinds.ontology.questions.question import DISJOINTNESS, EXISTENTIAL, Problem, Question, Rejected
+from entailbench.kinds.ontology.questions.question import (
+    DECOY,
+    DISJOINTNESS,
+    EXISTENTIAL,
+    THRESHOLD,
+    Candidate,
+    Question,
+    Rejected,
+)
 from entailbench.kinds.ontology.reasoning.entailments import indented_axioms
 from entailbench.logic.datalog.engine import Engine
+from entailbench.logic.hermit.entailments import Inconsistent
 from entailbench.logic.hermit.proofs import ProofChecker
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
-from entailbench.logic.hermit.sieve import Inconsistent, Sieve
 from entailbench.logic.owl import tags
 from entailbench.logic.owl.ontology import mentioned, stated
-from entailbench.logic.owl.terms import ASSERTION_KINDS, TYPE, Fact, Term, iris
+from entailbench.logic.owl.terms import ASSERTION_KINDS, CLASS, TYPE, Fact, Term, iris
+from entailbench.logic.subsets import minimise
+from entailbench.logic.theories.owl import OwlTheory
+from entailbench.logic.theory import Claim, NotConfirmed
+from entailbench.problems.certify import certify
 
 TOO_HARD = "HermiT needs more steps than `reasoner_seconds` allows"
-_Step = Callable[[Problem], Problem]
-_JointTest = Callable[[list[Problem]], bool]
+_Step = Callable[[Candidate], Candidate]
 
 
-def try_step(step: _Step, problem: Problem) -> Problem:
-    """Applies the step to a problem that has no `fault` yet. A rejection, or HermiT's giving up, is its `fault`."""
+def try_step(step: _Step, candidate: Candidate) -> Candidate:
+    """Applies the step to a candidate that has no `fault` yet. A rejection, or HermiT's giving up, is its `fault`."""
     try:
-        return problem if problem.fault else step(problem)
-    except Rejected as reason:
-        return replace(problem, fault=str(reason), axioms=None)
+        return candidate if candidate.fault else step(candidate)
+    except (Rejected, NotConfirmed) as reason:
+        return replace(candidate, fault=str(reason), axioms=None)
     except Undecided as error:
         error.require_repeatable()
-        return replace(problem, fault=TOO_HARD, axioms=None)
+        return replace(candidate, fault=TOO_HARD, axioms=None)
+
+
+def _claims(question: Question) -> list[Claim]:
+    """Returns what the question's proofs prove, one for one."""
+    claims = [Claim(fact, question.evidence == ENTAILED) for fact in question.facts]
+    return [] if question.evidence == UNDETERMINED else claims
+
+
+def _wrong_answers(question: Question, context: Callable[[], Sequence[Term]]) -> list[Claim]:
+    """Returns the facts that must not follow. A refuted one is left out: a consistent context cannot give it."""
+    if question.object is not None:
+        return [Claim(question.facts[0])] if question.evidence == UNDETERMINED else []
+    return [Claim(fact) for fact in question.options(mentioned(context())) if fact.object not in question.members]
+
+
+def _members_of_classes(candidates: Sequence[Candidate]) -> list[Term]:
+    """An empty class is a subclass of every class. Giving each asked class a member exposes it as an inconsistency."""
+    classes = {one.root for one in candidates if one.is_about_class}
+    classes.update(iri for one in candidates if one.family == DISJOINTNESS for iri in iris(entities_asked(one), CLASS))
+    return [Fact(f"urn:entailbench:one-of:{iri}", TYPE, iri).axiom() for iri in sorted(classes)]
 
 
 class Certifier:
     def __init__(self, contexts: Contexts, engine: Engine, hermit: HermiT, ternary: bool, min_depth: int = 0) -> None:
         self._contexts, self._ontology, self._engine, self._hermit = contexts, contexts.ontology, engine, hermit
         self._ternary, self._min_depth = ternary, min_depth
-        self._checker, self._sieve = ProofChecker(contexts.ontology, hermit), Sieve(hermit)
+        self._checker = ProofChecker(hermit, self._ontology.axioms)
 
-    def certify(self, problems: Sequence[Problem]) -> list[Problem]:
-        """Returns the problems in order, each with confirmed proofs and labels, or else with a `fault`."""
-        problems = [try_step(self._with_minimal_proofs, problem) for problem in problems]
-        problems = self._check_jointly(problems, self._no_wrong_answer_follows, self._reject_if_gold_is_incomplete)
-        return self._check_jointly(problems, self._undetermined_facts_are_consistent, self._relabel_refuted_misses)
+    def certify(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """Returns the candidates in order, each with confirmed proofs and labels, or else with a `fault`."""
+        if candidates[0].decoy:
+            return [try_step(self._confirmed_mirrors, candidate) for candidate in candidates]
+        checked = [try_step(self._with_minimal_proofs, candidate) for candidate in candidates]
+        checked = self._check_jointly(checked, self._check_wrong_answers, self._reject_if_gold_is_incomplete)
+        return self._check_jointly(checked, self._check_undetermined_facts, self._relabel_refuted_misses)
 
-    def _check_jointly(self, problems: list[Problem], all_pass: _JointTest, check_one: _Step) -> list[Problem]:
-        """Tests the problems at once with `all_pass`, and halves the list if that fails.
+    def _theory(self, axioms: Sequence[Term]) -> OwlTheory:
+        return OwlTheory(axioms, self._checker)
 
-        A single problem, or each of a list that cannot be decided as a whole, goes through `check_one`.
-        """
-        sound = [problem for problem in problems if not problem.fault]
-        if len(sound) > 1:
-            with suppress(Undecided, Inconsistent):
-                if all_pass(sound):
-                    return problems
-                halves = problems[: len(problems) // 2], problems[len(problems) // 2 :]
-                return [problem for half in halves for problem in self._check_jointly(half, all_pass, check_one)]
-        return [try_step(check_one, problem) for problem in problems]
-
-    def _joint_context(self, problems: Sequence[Problem]) -> list[Term]:
-        ids = sorted({i for problem in problems for i in self._contexts.axiom_ids(problem)})
-        return self._ontology.terms(ids) + [axiom for problem in problems for axiom in problem.noise]
-
-    def _with_minimal_proofs(self, problem: Problem) -> Problem:
-        """Confirms and minimises the problem's proofs, and sets its depth and tags. Raises Rejected if one fails."""
-        (true, *misses), ids = problem.questions, set(self._contexts.axiom_ids(problem))
-
-        def checked(fact: Fact, proof: list[int], holds: bool) -> list[int]:
-            if not ids.issuperset(proof) or (minimal := self._checker.proof_of(fact, proof, holds)) is None:
-                raise Rejected("HermiT does not confirm the proof")
-            return minimal
-
-        def with_refutation(miss: Question) -> Question:
-            (fact,) = miss.facts
-            if miss.evidence == REFUTED:
-                return replace(miss, proofs=[checked(fact, miss.proofs[0], False)])
-            if self._ternary:
-                return miss
-            hint = refutation(self._ontology, self._engine, assertions_near(self._ontology, ids, fact), fact)
-            proof = self._checker.proof_of(fact, hint, False) if hint and ids.issuperset(hint) else None
-            return miss if proof is None else replace(miss, evidence=REFUTED, proofs=[proof])
-
-        proofs = [checked(fact, proof, True) for fact, proof in zip(true.facts, true.proofs, strict=True)]
-        asserted = stated(self._contexts.terms(problem))
-        if problem.family in (EXISTENTIAL, DISJOINTNESS) and len(proofs[0]) < 2:
+    def _minimal(self, candidate: Candidate, question: Question) -> Question:
+        """Certifies the question's proofs, and takes out their spare axioms."""
+        theory, proofs = self._theory(self._ontology.terms(self._contexts.axiom_ids(candidate))), []
+        for claim, proof in zip(_claims(question), question.proofs, strict=True):
+            certify(theory, [claim], self._ontology.terms(proof))
+            proofs.append(self._checker.minimal(claim, proof))
+        if candidate.family in (EXISTENTIAL, DISJOINTNESS) and question.evidence == ENTAILED and len(proofs[0]) < 2:
             raise Rejected("one axiom states the fact")
-        depth, proof = max((tags.depth(len(p), f in asserted), p) for f, p in zip(true.facts, proofs, strict=True))
+        return replace(question, proofs=proofs)
+
+    def _with_depth(self, candidate: Candidate, depth: int, proof: Sequence[Term]) -> Candidate:
         if depth < self._min_depth:
             raise Rejected("HermiT finds a proof of less than `min_depth`")
-        if problem.noise and depth != problem.depth:
+        return replace(candidate, depth=depth, tags=tags.tag_string(list(map(tags.tag, proof))))
+
+    def _with_minimal_proofs(self, candidate: Candidate) -> Candidate:
+        true, asserted = self._minimal(candidate, candidate.questions[0]), stated(self._contexts.terms(candidate))
+        depths = [tags.depth(len(proof), fact in asserted) for fact, proof in zip(true.facts, true.proofs, strict=True)]
+        depth, proof = max(zip(depths, true.proofs, strict=True))
+        measured = self._with_depth(candidate, depth, self._ontology.terms(proof))
+        if candidate.noise and depth != candidate.depth:
             raise Rejected("the noise changes the depth")
-        letters = tags.tag_string([tags.tag(axiom) for axiom in self._ontology.terms(proof)])
-        questions = [replace(true, proofs=proofs), *map(with_refutation, misses)]
-        return replace(problem, questions=questions, depth=depth, tags=letters)
+        misses = [self._with_refutation(candidate, miss) for miss in candidate.questions[1:]]
+        return replace(measured, questions=[true, *misses])
 
-    def _wrong_answers(self, problem: Problem) -> list[Fact]:
-        """Returns the facts that must not follow. Refuted ones are left out: a consistent context cannot give them."""
-        true, *misses = problem.questions
-        if true.object is not None:
-            return [miss.facts[0] for miss in misses if miss.evidence != REFUTED]
-        others = set(iris(mentioned(self._contexts.terms(problem)), true.answer_kind)) - set(true.members)
-        if problem.is_about_class:
-            others.discard(true.subject)
-        return [Fact(true.subject, true.predicate, other) for other in sorted(others)]
-
-    def _no_wrong_answer_follows(self, problems: Sequence[Problem]) -> bool:
-        facts = [fact for problem in problems for fact in self._wrong_answers(problem)]
-        # An empty class is a subclass of every class. Giving each root class a member exposes it as an inconsistency.
-        classes = {p.root for p in problems if p.is_about_class}
-        classes.update(e.value for p in problems if p.family == DISJOINTNESS for e in entities_asked(p))
-        members = [Fact(f"urn:entailbench:one-of:{iri}", TYPE, iri).axiom() for iri in sorted(classes)]
-        return not next(self._sieve.entailed(self._joint_context(problems) + members, facts), None)
-
-    def _reject_if_gold_is_incomplete(self, problem: Problem) -> Problem:
-        """Returns the problem, or raises Rejected if its context is inconsistent or entails a wrong answer."""
-        try:
-            if self._no_wrong_answer_follows([problem]):
-                return problem
-        except Inconsistent:
-            if problem.is_about_class:
-                raise Rejected("the class can have no member") from None
-            if problem.noise:
-                raise Rejected("the noise is inconsistent") from None
-            conflict = self._hermit.conflict(self._ontology.terms(self._contexts.axiom_ids(problem)))
-            raise Rejected(f"the context is inconsistent{indented_axioms(conflict)}") from None
-        raise Rejected("HermiT proves a fact that the rules missed")
-
-    def _undetermined_facts_are_consistent(self, problems: Sequence[Problem]) -> bool:
-        facts = [q.facts[0].axiom() for problem in problems for q in problem.questions if q.evidence == UNDETERMINED]
-        return not facts or self._hermit.consistent(self._joint_context(problems) + facts)
-
-    def _relabel_refuted_misses(self, problem: Problem) -> Problem:
-        return replace(problem, questions=[self._relabel_if_refuted(problem, one) for one in problem.questions])
-
-    def _relabel_if_refuted(self, problem: Problem, miss: Question) -> Question:
-        """Marks an undetermined question as refuted if HermiT refutes it. That rejects a ternary or noisy problem."""
-        if miss.evidence != UNDETERMINED or not self._hermit.refutes(self._contexts.terms(problem), miss.facts[0]):
+    def _with_refutation(self, candidate: Candidate, miss: Question) -> Question:
+        """Certifies a near miss's refutation. In a binary suite, one that the rules now find is taken too."""
+        if miss.evidence == REFUTED:
+            return self._minimal(candidate, miss)
+        if self._ternary:
             return miss
-        (fact,), ids = miss.facts, self._contexts.axiom_ids(problem)
-        if self._ternary or problem.noise:
+        (fact,), ids = miss.facts, set(self._contexts.axiom_ids(candidate))
+        hint = refutation(self._ontology, self._engine, assertions_near(self._ontology, ids, fact), fact)
+        proof = self._checker.proof_of(Claim(fact, False), hint) if hint and ids.issuperset(hint) else None
+        return miss if proof is None else replace(miss, evidence=REFUTED, proofs=[proof])
+
+    def _check_jointly(
+        self, candidates: list[Candidate], check_all: Callable[[list[Candidate]], None], check_one: _Step
+    ) -> list[Candidate]:
+        """Tests the candidates at once with `check_all`, and halves the list if that fails.
+
+        A single candidate, or each of a list that cannot be decided as a whole, goes through `check_one`.
+        """
+        sound, middle = [candidate for candidate in candidates if not candidate.fault], len(candidates) // 2
+        if len(sound) > 1:
+            with suppress(Undecided, Inconsistent):
+                if _passes(check_all, sound):
+                    return candidates
+                halves = candidates[:middle], candidates[middle:]
+                return [one for half in halves for one in self._check_jointly(half, check_all, check_one)]
+        return [try_step(check_one, candidate) for candidate in candidates]
+
+    def _joint_context(self, candidates: Sequence[Candidate]) -> list[Term]:
+        ids = sorted({i for candidate in candidates for i in self._contexts.axiom_ids(candidate)})
+        return self._ontology.terms(ids) + [axiom for candidate in candidates for axiom in candidate.noise]
+
+    def _check_wrong_answers(self, candidates: list[Candidate]) -> None:
+        wrong = [
+            claim
+            for candidate in candidates
+            for question in candidate.questions
+            for claim in _wrong_answers(question, partial(self._contexts.terms, candidate))
+        ]
+        certify(self._theory(self._joint_context(candidates) + _members_of_classes(candidates)), unproved=wrong)
+
+    def _reject_if_gold_is_incomplete(self, candidate: Candidate) -> Candidate:
+        try:
+            self._check_wrong_answers([candidate])
+        except Inconsistent:
+            if candidate.is_about_class:
+                raise Rejected("the class can have no member") from None
+            if candidate.noise:
+                raise Rejected("the noise is inconsistent") from None
+            conflict = self._hermit.conflict(self._ontology.terms(self._contexts.axiom_ids(candidate)))
+            raise Rejected(f"the context is inconsistent{indented_axioms(conflict)}") from None
+        return candidate
+
+    def _check_undetermined_facts(self, candidates: list[Candidate]) -> None:
+        questions = (question for candidate in candidates for question in candidate.questions)
+        denials = [Claim(question.facts[0], False) for question in questions if question.evidence == UNDETERMINED]
+        if denials:
+            certify(self._theory(self._joint_context(candidates)), unproved=denials)
+
+    def _relabel_refuted_misses(self, candidate: Candidate) -> Candidate:
+        return replace(candidate, questions=[self._relabel_if_refuted(candidate, one) for one in candidate.questions])
+
+    def _relabel_if_refuted(self, candidate: Candidate, miss: Question) -> Question:
+        """Marks an undetermined question as refuted if HermiT refutes it. That rejects a ternary or noisy candidate."""
+        if miss.evidence != UNDETERMINED or not self._hermit.refutes(self._contexts.terms(candidate), miss.facts[0]):
+            return miss
+        if self._ternary or candidate.noise:
             raise Rejected("HermiT and the rules disagree on a refutation")
+        denial, ids = Claim(miss.facts[0], False), self._contexts.axiom_ids(candidate)
         tbox = [i for i in ids if self._ontology.axioms[i].kind not in ASSERTION_KINDS]
-        proof = self._checker.proof_of(fact, assertions_near(self._ontology, set(ids), fact) + tbox, False)
-        return replace(miss, evidence=REFUTED, proofs=[proof or self._checker.proof_of(fact, ids, False) or []])
+        proof = self._checker.proof_of(denial, assertions_near(self._ontology, set(ids), denial.fact) + tbox)
+        return replace(miss, evidence=REFUTED, proofs=[proof or self._checker.proof_of(denial, ids) or []])
+
+    def _confirmed_mirrors(self, candidate: Candidate) -> Candidate:
+        first, second = candidate.questions
+        if candidate.family == THRESHOLD and not candidate.is_about_class:
+            second = self._refuted_by_decoy(candidate, second)
+        candidate = replace(candidate, questions=[self._minimal(candidate, first), second])
+        for outcome in (0, 1):
+            self._check_mirror(candidate, outcome)
+        proof = max(self._contexts.mirror_proofs(candidate, (0, 0)), key=len)
+        return self._with_depth(candidate, tags.depth(len(proof), False), proof)
+
+    def _refuted_by_decoy(self, candidate: Candidate, question: Question) -> Question:
+        """If an attribute can have only one value, then the decoy's value refutes what the masked one proved."""
+        ids = [DECOY, *(i for i in self._contexts.axiom_ids(candidate) if i != candidate.masked)]
+
+        def refutes(some: Sequence[int]) -> bool:
+            terms = [candidate.decoy if i == DECOY and candidate.decoy else self._ontology.axioms[i] for i in some]
+            return self._hermit.refutes(terms, question.facts[0])
+
+        return replace(question, evidence=REFUTED, proofs=[minimise(ids, refutes)]) if refutes(ids) else question
+
+    def _check_mirror(self, candidate: Candidate, outcome: int) -> None:
+        question, context = candidate.questions[outcome], self._contexts.mirror_terms(candidate, (0, outcome))
+        if not entities_asked(replace(candidate, questions=[question])) <= mentioned(context):
+            raise Rejected("a mirror lacks a name that is asked")
+        theory = self._theory(context + _members_of_classes([candidate]))
+        for claim, proof in zip(_claims(question), self._contexts.mirror_proofs(candidate, (0, outcome)), strict=True):
+            certify(theory, [claim], proof)
+        wrong = _wrong_answers(question, lambda: context)
+        try:
+            certify(theory, unproved=[*wrong, *(claim.denial for claim in wrong if question.object)])
+        except Inconsistent:
+            raise Rejected("a mirror is inconsistent") from None
+
+
+def _passes(check: Callable[[list[Candidate]], None], candidates: list[Candidate]) -> bool:
+    try:
+        check(candidates)
+    except NotConfirmed:
+        return False
+    return True

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 
 from entailbench.kinds.ontology.config import Settings
-from entailbench.kinds.ontology.questions.question import Problem, family_of
+from entailbench.kinds.ontology.questions.question import Candidate, family_of
 from entailbench.logic.owl import tags
 from entailbench.logic.owl.ontology import Ontology, mentioned
 from entailbench.logic.owl.terms import Fact, Term
@@ -40,9 +40,9 @@ class DrawFilter:
     def wants_proof(self, proof: Sequence[Term]) -> bool:
         return has_wanted_tag(self._suite, tags.tag_string(list(map(tags.tag, proof))))
 
-    def add(self, problem: Problem) -> None:
-        self._drawn[problem.depth] += problem.size
-        self._families[problem.family or family_of(problem.questions[0].predicate)] += problem.size
+    def add(self, candidate: Candidate) -> None:
+        self._drawn[candidate.depth] += candidate.size
+        self._families[candidate.family or family_of(candidate.questions[0].predicate)] += candidate.size
 
     def is_crowding(self, family: str, may_be_alone: bool = False) -> bool:
         """Says whether the family has half of the questions so far, and more than a few."""
@@ -51,14 +51,14 @@ class DrawFilter:
 
 
 def first_that_fit(
-    problems: Iterable[Problem], suite: Settings, size: int, dropped: Container[int] = ()
-) -> list[Problem]:
-    """Takes problems in order, up to `size` questions and each depth's quota. It skips the numbers in `dropped`."""
+    candidates: Iterable[Candidate], suite: Settings, size: int, dropped: Container[int] = ()
+) -> list[Candidate]:
+    """Takes candidates in order, up to `size` questions and each depth's quota. It skips the numbers in `dropped`."""
     chosen, taken = [], Counter[int]()
-    for problem in problems:
-        quota = suite.quota(problem.depth)
-        room = size - taken.total() if quota is None else min(size - taken.total(), quota - taken[problem.depth])
-        if problem.number not in dropped and problem.size <= room:
-            chosen.append(problem)
-            taken[problem.depth] += problem.size
+    for candidate in candidates:
+        quota = suite.quota(candidate.depth)
+        room = size - taken.total() if quota is None else min(size - taken.total(), quota - taken[candidate.depth])
+        if candidate.number not in dropped and candidate.size <= room:
+            chosen.append(candidate)
+            taken[candidate.depth] += candidate.size
     return chosen

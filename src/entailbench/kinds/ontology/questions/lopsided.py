@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from entailbench.core.item import ENTAILED
-from entailbench.kinds.ontology.questions.question import Problem
+from entailbench.kinds.ontology.questions.question import Candidate
 
 LEAST_QUESTIONS, TELLING_SHARE = 20, 0.8
 
 
-def guessed_from_subjects(problems: Sequence[Problem], classes_of: Mapping[str, str]) -> int:
+def guessed_from_subjects(candidates: Sequence[Candidate], classes_of: Mapping[str, str]) -> int:
     """Returns how many yes/no questions their subject's classes give away, or 0 if that is no large share of them.
 
     Each question is guessed by the majority of the other questions whose subject has the same classes.
     """
-    closed = (q for problem in problems if not problem.decoy for q in problem.questions if q.object is not None)
+    closed = (q for candidate in candidates if not candidate.decoy for q in candidate.questions if q.object is not None)
     cases = [(classes_of.get(question.subject, ""), question.evidence == ENTAILED) for question in closed]
     counts = Counter(cases)
     right = sum(counts[sort, is_true] - 1 > counts[sort, not is_true] for sort, is_true in cases)

@@ -1,6 +1,6 @@
 """Finds an axiom that an answer cannot do without, and a decoy that could stand in its place.
 
-The mirrors of a problem hide which of the two holds: see `Mask`. Assertions that prove the answer in another way are
+The mirrors of a candidate hide which of the two holds: see `Mask`. Assertions that prove the answer in another way are
 taken out of all of them. The rules propose all this, and HermiT certifies it later.
 """
 
@@ -13,7 +13,7 @@ import networkx as nx
 
 from entailbench.core.item import ENTAILED, REFUTED, UNDETERMINED
 from entailbench.kinds.ontology.questions.catalogue import Catalogue
-from entailbench.kinds.ontology.questions.question import Problem, Question
+from entailbench.kinds.ontology.questions.question import Candidate, Question
 from entailbench.logic.datalog.engine import Closure, Engine, TooLarge
 from entailbench.logic.datalog.justify import justify
 from entailbench.logic.datalog.rules import SAME, atom_of
@@ -28,24 +28,24 @@ MOST_OVERLAP = 0.2  # Between the two answers of an open question. A guess then 
 
 def class_mirrors(
     ontology: Ontology,
-    problem: Problem,
+    candidate: Candidate,
     proofs: Iterable[Sequence[int]],
     related: Collection[str],
     above: Mapping[str, Set[str]],
     rng: random.Random,
-) -> Problem | None:
+) -> Candidate | None:
     """Mirrors a true question about classes on its `masked` subsumption, or returns None.
 
     `proofs` are all the known ones, `related` are the classes that they might use, and `above` has each's superclasses.
     """
-    assert problem.masked is not None
+    assert candidate.masked is not None
     removed: set[int] = set()
     for proof in proofs:
-        if problem.masked not in proof and removed.isdisjoint(proof):
-            if not (spare := [i for i in proof if i not in problem.questions[0].proofs[0]]):
+        if candidate.masked not in proof and removed.isdisjoint(proof):
+            if not (spare := [i for i in proof if i not in candidate.questions[0].proofs[0]]):
                 return None
             removed.add(spare[0])
-    narrow, wide = ontology.axioms[problem.masked].args
+    narrow, wide = ontology.axioms[candidate.masked].args
     # The decoy is a class that is much like the masked one, and that does not already lie below `wide`.
     classes = iris(ontology.tbox_signature, CLASS)
     others = [one for one in classes if one not in related and wide.value not in above.get(one, ())]
@@ -53,7 +53,7 @@ def class_mirrors(
     others.sort(key=lambda one: -len(above.get(one, set()) & above.get(narrow.value, set())))
     for other in others[:DECOYS_TRIED]:
         if (decoy := make("SubClassOf", Term(CLASS, (), other), wide)) not in ontology.axioms:
-            return problem.as_mirrors(problem.masked, decoy, sorted(removed))
+            return candidate.as_mirrors(candidate.masked, decoy, sorted(removed))
     return None
 
 
@@ -61,17 +61,21 @@ class MirrorFinder:
     def __init__(self, ontology: Ontology, engine: Engine, catalogue: Catalogue) -> None:
         self._ontology, self._engine, self._catalogue = ontology, engine, catalogue
 
-    def mirrored(self, problem: Problem, subgraph: Subgraph, rng: random.Random) -> Problem | None:
-        """Returns the problem's first question as a mirrored problem, or None if none is found."""
-        question = problem.questions[0]
-        uses = Counter(i for proof in question.proofs for i in proof if self._can_mask(i, problem))
+    def mirrored(self, candidate: Candidate, subgraph: Subgraph, rng: random.Random) -> Candidate | None:
+        """Returns the candidate's first question as a mirrored candidate, or None if none is found."""
+        question = candidate.questions[0]
+        uses = Counter(i for proof in question.proofs for i in proof if self._can_mask(i, candidate))
         # An axiom about the asked class itself is the last resort, as its decoy cannot name that class.
-        last = {i for i in uses if self._ontology.axioms[i].args[0].value == problem.root and problem.is_about_class}
+        last = {
+            i for i in uses if self._ontology.axioms[i].args[0].value == candidate.root and candidate.is_about_class
+        }
         for masked in sorted(rng.sample(sorted(uses), len(uses)), key=lambda i: (i in last, -uses[i]))[:AXIOMS_TRIED]:
-            trial = replace(problem, questions=[question], masked=masked)
+            trial = replace(candidate, questions=[question], masked=masked)
             try:
                 found = (
-                    self._of_class(trial, rng) if problem.is_about_class else self._of_individual(trial, subgraph, rng)
+                    self._of_class(trial, rng)
+                    if candidate.is_about_class
+                    else self._of_individual(trial, subgraph, rng)
                 )
             except TooLarge:
                 return None
@@ -79,41 +83,41 @@ class MirrorFinder:
                 return found
         return None
 
-    def _can_mask(self, i: int, problem: Problem) -> bool:
+    def _can_mask(self, i: int, candidate: Candidate) -> bool:
         """A mask's classes would be answers to an open question about classes, so only a link is masked there."""
-        axiom, question = self._ontology.axioms[i], problem.questions[0]
+        axiom, question = self._ontology.axioms[i], candidate.questions[0]
         if axiom.kind == "ObjectPropertyAssertion" or (question.object is None and question.answer_kind == CLASS):
             return axiom.kind == "ObjectPropertyAssertion"
         is_plain = axiom.args[0].kind == CLASS
-        return is_plain and axiom.kind == ("SubClassOf" if problem.is_about_class else "ClassAssertion")
+        return is_plain and axiom.kind == ("SubClassOf" if candidate.is_about_class else "ClassAssertion")
 
-    def _of_class(self, problem: Problem, rng: random.Random) -> Problem | None:
-        (question,), closure = problem.questions, self._engine.saturate_class(problem.root)
+    def _of_class(self, candidate: Candidate, rng: random.Random) -> Candidate | None:
+        (question,), closure = candidate.questions, self._engine.saturate_class(candidate.root)
         if question.evidence != ENTAILED or (goal := closure.facts.get(question.facts[0])) is None:
             return None
-        related = {fact.object for fact in closure.facts} | {problem.root}
+        related = {fact.object for fact in closure.facts} | {candidate.root}
         proofs = justify(closure, CLASS_PROOFS, [goal])[goal]
-        return class_mirrors(self._ontology, problem, proofs, related, self._catalogue.classes, rng)
+        return class_mirrors(self._ontology, candidate, proofs, related, self._catalogue.classes, rng)
 
     def _saturate(self, ids: Sequence[int], *assumed: Term, counted: bool = False) -> Closure:
         return self._engine.saturate(self._ontology.fragment("", ids), list(map(atom_of, assumed)), counted=counted)
 
-    def _of_individual(self, problem: Problem, subgraph: Subgraph, rng: random.Random) -> Problem | None:
-        (question,) = problem.questions
-        rest = [i for i in subgraph.assertions if i != problem.masked and i not in problem.removed]
-        needed = {i for proof in question.proofs if problem.masked in proof for i in proof}
+    def _of_individual(self, candidate: Candidate, subgraph: Subgraph, rng: random.Random) -> Candidate | None:
+        (question,) = candidate.questions
+        rest = [i for i in subgraph.assertions if i != candidate.masked and i not in candidate.removed]
+        needed = {i for proof in question.proofs if candidate.masked in proof for i in proof}
         if (kept := self._without_other_proofs(question, rest, needed)) is None:
             return None
         equalities = _equalities(self._saturate(kept))
-        for decoy in self._decoys(problem, kept, needed, rng):
+        for decoy in self._decoys(candidate, kept, needed, rng):
             ids = [i for i in kept if self._ontology.axioms[i] != decoy]
             closure = self._saturate(ids, decoy, counted=True)
             # A decoy that makes two individuals the same is too odd to be a fair alternative.
             if closure.clashes or _equalities(closure) > equalities:
                 continue
-            if questions := self._both_answers(problem, ids, decoy, closure):
-                removed = sorted(set(subgraph.assertions).difference(ids, [problem.masked]))
-                return replace(problem, questions=questions, removed=removed, decoy=decoy)
+            if questions := self._both_answers(candidate, ids, decoy, closure):
+                removed = sorted(set(subgraph.assertions).difference(ids, [candidate.masked]))
+                return replace(candidate, questions=questions, removed=removed, decoy=decoy)
         return None
 
     def _without_other_proofs(self, question: Question, kept: list[int], needed: set[int]) -> list[int] | None:
@@ -134,12 +138,12 @@ class MirrorFinder:
             kept = [i for i in kept if i not in cuts]
         return None
 
-    def _decoys(self, problem: Problem, kept: Sequence[int], needed: set[int], rng: random.Random) -> list[Term]:
+    def _decoys(self, candidate: Candidate, kept: Sequence[int], needed: set[int], rng: random.Random) -> list[Term]:
         """Returns assertions that could stand in for the masked one, and that mention as many of the asked names.
 
         The best lie as near to those names as it does. After that, a real assertion is better than a made-up one.
         """
-        hidden, (question,) = fact_of(self._ontology.axioms[problem.masked or 0]), problem.questions
+        hidden, (question,) = fact_of(self._ontology.axioms[candidate.masked or 0]), candidate.questions
         assert hidden
         (subject, predicate, target), real = hidden, stated(axioms := self._ontology.terms(kept))
         graph, everyone = (
@@ -182,15 +186,17 @@ class MirrorFinder:
             return [Fact(one, TYPE, target).axiom() for one in others if one != subject]
         return [fact.axiom() for fact in sorted(rng.sample(fit, len(fit)), key=rank)[:DECOYS_TRIED]]
 
-    def _both_answers(self, problem: Problem, ids: list[int], decoy: Term, closure: Closure) -> list[Question] | None:
+    def _both_answers(
+        self, candidate: Candidate, ids: list[int], decoy: Term, closure: Closure
+    ) -> list[Question] | None:
         """Returns the question with the masked axiom's answer and with the decoy's, if those differ enough."""
-        (question,) = problem.questions
+        (question,) = candidate.questions
         if question.object:
             (fact,) = question.facts
             if fact in closure.facts or self._saturate(ids, decoy, fact.axiom()).clashes:
                 return None
             return [question, replace(question, evidence=UNDETERMINED, proofs=[])]
-        closures = self._saturate([*ids, problem.masked or 0]), closure
+        closures = self._saturate([*ids, candidate.masked or 0]), closure
         answers = [{f.object: at for f, at in one.facts.items() if f[:2] == question.facts[0][:2]} for one in closures]
         first, second = map(set, answers)
         if len(first) < 2 or not second or len(first & second) > MOST_OVERLAP * len(first | second):

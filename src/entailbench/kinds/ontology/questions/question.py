@@ -1,14 +1,14 @@
 """Questions before they are worded: the same in every setting."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from entailbench.core.item import UNDETERMINED
-from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact, Term
+from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact, Term, iris
 
 EXISTENTIAL, DISJOINTNESS, THRESHOLD = "existential", "disjointness", "threshold"
-DECOY = -1  # In a proof, the id of a mirrored problem's decoy.
-MIRRORS = [(0, 0), (0, 1), (1, 0), (1, 1)]  # Each has a version of the facts, and one of the rules.
+DECOY = -1  # In a proof, the id of a mirrored candidate's decoy.
+MIRRORS = 4  # In a group.
 
 
 def family_of(predicate: str) -> str:
@@ -16,7 +16,7 @@ def family_of(predicate: str) -> str:
 
 
 class Rejected(Exception):
-    """A problem cannot be used. The message is the reason, as it appears in the funnel."""
+    """A candidate cannot be used. The message is the reason, as it appears in the funnel."""
 
 
 @dataclass(frozen=True)
@@ -44,15 +44,22 @@ class Question:
         targets = self.members if self.object is None else [self.object]
         return [Fact(self.subject, self.predicate, target) for target in targets]
 
+    def options(self, entities: Set[Term]) -> list[Fact]:
+        """Returns an open question's fact for each of the entities that could be an answer."""
+        targets = set(iris(entities, self.answer_kind)) - {self.subject if self.predicate == SUBCLASS else None}
+        return [Fact(self.subject, self.predicate, target) for target in sorted(targets)]
+
 
 @dataclass(frozen=True)
-class Problem:
-    """One open question, or a true question and then its near misses. They share a context, and are dropped together.
+class Candidate:
+    """One open question, or a true question and its near misses. They share a context, and are dropped together.
+
+    Once it is certified, each of its questions or mirrors becomes a Problem.
 
     The context is the root's subgraph less the `removed` assertions, or just `axioms` if it had to be reduced.
-    A problem with `noise` is the twin of the clean problem with the same number. One with a `fault` is dropped.
+    A candidate with `noise` is the twin of the clean candidate with the same number. One with a `fault` is dropped.
 
-    A mirrored problem has one question twice: with its answer in that context, and with its answer once the `decoy`
+    A mirrored candidate has one question twice: with its answer in that context, and with its answer once the `decoy`
     has replaced the axiom `masked`. Each of the two is asked in two mirrors.
     """
 
@@ -72,7 +79,7 @@ class Problem:
     family: str | None = None  # Set if the predicate does not tell it.
     rival: str | None = None  # An individual whose subgraph is in the context too.
 
-    def as_mirrors(self, masked: int, decoy: Term, removed: Sequence[int] = ()) -> "Problem":
+    def as_mirrors(self, masked: int, decoy: Term, removed: Sequence[int] = ()) -> "Candidate":
         """Returns the first question, which must ask for a label, as mirrors whose decoy leaves it undetermined."""
         question = self.questions[0]
         questions = [question, replace(question, evidence=UNDETERMINED, proofs=[])]
@@ -84,7 +91,7 @@ class Problem:
     @property
     def size(self) -> int:
         """The number of questions that are asked."""
-        return len(MIRRORS) if self.decoy else len(self.questions)
+        return MIRRORS if self.decoy else len(self.questions)
 
     @property
     def is_about_class(self) -> bool:

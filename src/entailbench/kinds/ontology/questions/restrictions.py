@@ -15,7 +15,7 @@ from entailbench.core.item import ENTAILED, UNDETERMINED
 from entailbench.core.splits import Splits
 from entailbench.kinds.ontology.part_plan import PartPlan
 from entailbench.kinds.ontology.questions.mirrors import class_mirrors
-from entailbench.kinds.ontology.questions.question import DISJOINTNESS, EXISTENTIAL, Problem, Question
+from entailbench.kinds.ontology.questions.question import DISJOINTNESS, EXISTENTIAL, Candidate, Question
 from entailbench.kinds.ontology.reasoning.roots import choose_roots
 from entailbench.logic.datalog.engine import PROTOTYPE, Closure, Engine, TooLarge
 from entailbench.logic.datalog.justify import justify
@@ -74,32 +74,32 @@ class ClassQuestions:
         fit = [other for other in others if other != subject and self._split_of(other) == split]
         return sorted(fit, key=lambda other: (-self._surplus[family, other], -len(self.above[other] & own)))
 
-    def pair(self, family: str, subject: str, rival: str, expression: Term, proof: Sequence[int]) -> Problem:
+    def pair(self, family: str, subject: str, rival: str, expression: Term, proof: Sequence[int]) -> Candidate:
         self._surplus.update({(family, subject): 1, (family, rival): -1})
         self._asked.update(frozenset(mentioned([Term(CLASS, (), one), expression])) for one in (subject, rival))
         true = Question(subject, SUBCLASS, expression_iri(expression), ENTAILED, proofs=[sorted(proof)])
         false = Question(rival, SUBCLASS, true.object, UNDETERMINED)
-        return Problem(0, subject, [true, false], max(1, len(proof) - 1), len(proof), family, family=family)
+        return Candidate(0, subject, [true, false], max(1, len(proof) - 1), len(proof), family, family=family)
 
-    def mirrored(self, problem: Problem) -> Problem | None:
+    def mirrored(self, candidate: Candidate) -> Candidate | None:
         """Returns the true question of a pair as mirrors, or None if no subsumption of its proof can be masked."""
-        (question, _), axioms = problem.questions, self._ontology.axioms
+        (question, _), axioms = candidate.questions, self._ontology.axioms
         expression = class_of(question.object or "")
-        if problem.family == DISJOINTNESS:
-            closure = self._both(problem.root, expression.args[0].value)
+        if candidate.family == DISJOINTNESS:
+            closure = self._both(candidate.root, expression.args[0].value)
             proofs = [
                 one for own in justify(closure, PROOFS_KEPT, closure.clashes[:PROOFS_KEPT]).values() for one in own
             ]
         else:
-            closure = self.closure(problem.root)
-            ends = [at for one, at in self._restrictions(problem.root) if one == expression][:PROOFS_KEPT]
+            closure = self.closure(candidate.root)
+            ends = [at for one, at in self._restrictions(candidate.root) if one == expression][:PROOFS_KEPT]
             found = justify(closure, PROOFS_KEPT, {at for pair in ends for at in pair})
             proofs = [(*a, *b) for link, filler in ends for a, b in product(found[link], found[filler])]
         related = {closure.atom(at)[0].value for at in range(len(closure.atoms))}
-        asked = {problem.root, *iris(mentioned([expression]), CLASS)}
+        asked = {candidate.root, *iris(mentioned([expression]), CLASS)}
         fit = [i for i in question.proofs[0] if axioms[i].kind == "SubClassOf" and axioms[i].args[0].kind == CLASS]
         for masked in sorted(fit, key=lambda i: axioms[i].args[0].value in asked):
-            trial = replace(problem, masked=masked)
+            trial = replace(candidate, masked=masked)
             if mirrors := class_mirrors(self._ontology, trial, proofs, related | asked, self.above, self._rng):
                 return mirrors
         return None
@@ -107,16 +107,16 @@ class ClassQuestions:
     def _is_new(self, subject: str, expression: Term) -> bool:
         return frozenset(mentioned([Term(CLASS, (), subject), expression])) not in self._asked
 
-    def _in_turn(self, family: str, problems_of: Callable[[str], Iterator[Problem]]) -> Iterator[Problem]:
-        """Yields problems, each time about a class that has had fewest true questions for its false ones."""
-        streams = {subject: islice(problems_of(subject), PAIRS_PER_CLASS) for subject in self.above}
+    def _in_turn(self, family: str, candidates_of: Callable[[str], Iterator[Candidate]]) -> Iterator[Candidate]:
+        """Yields candidates, each time about a class that has had fewest true questions for its false ones."""
+        streams = {subject: islice(candidates_of(subject), PAIRS_PER_CLASS) for subject in self.above}
         while streams:
             subject = min(streams, key=lambda one: self._surplus[family, one])
-            if problem := next(stream := streams.pop(subject), None):
+            if candidate := next(stream := streams.pop(subject), None):
                 streams[subject] = stream
-                yield problem
+                yield candidate
 
-    def existential(self) -> Iterator[Problem]:
+    def existential(self) -> Iterator[Candidate]:
         """Yields pairs such as "Is every hypha part of some mycelium?". None is stated outright."""
         tbox = self._ontology.terms(self._ontology.tbox)
         if not any(
@@ -129,7 +129,7 @@ class ClassQuestions:
             for link in dict.fromkeys(expression.args[0] for expression in own):
                 users[link].append(subject)
 
-        def problems_of(subject: str) -> Iterator[Problem]:
+        def candidates_of(subject: str) -> Iterator[Candidate]:
             for expression in self._rng.sample(list(found[subject]), len(found[subject])):
                 # A near miss's subject has the property too, if any does, but to something else.
                 others = [one for one in users[expression.args[0]] if expression not in found[one]]
@@ -140,7 +140,7 @@ class ClassQuestions:
                     if len(proof := {i for own in ends for i in own[0]}) > 1:
                         yield self.pair(EXISTENTIAL, subject, rivals[0], expression, sorted(proof))
 
-        yield from self._in_turn(EXISTENTIAL, problems_of)
+        yield from self._in_turn(EXISTENTIAL, candidates_of)
 
     def _restrictions(self, subject: str) -> list[tuple[Term, tuple[int, int]]]:
         """Returns each restriction that the rules derive for the class, with the positions of its link and filler."""
@@ -175,7 +175,7 @@ class ClassQuestions:
             return set()
         return {fact.object for fact in closure.facts if fact[:2] == (_TARGET, TYPE)}
 
-    def disjointness(self) -> Iterator[Problem]:
+    def disjointness(self) -> Iterator[Candidate]:
         """Yields pairs such as "Is it true that nothing is both a cat and a dog?". None is stated outright."""
         tbox, opposed = self._ontology.terms(self._ontology.tbox), defaultdict[str, set[str]](set)
         for axiom in tbox:
@@ -188,7 +188,7 @@ class ClassQuestions:
             return
         against = {iri: {other for one in above for other in opposed[one]} for iri, above in self.above.items()}
 
-        def problems_of(subject: str) -> Iterator[Problem]:
+        def candidates_of(subject: str) -> Iterator[Candidate]:
             others = [
                 one for one, above in self.above.items() if above & against[subject] and one not in opposed[subject]
             ]
@@ -202,7 +202,7 @@ class ClassQuestions:
                 if rival and self._is_new(subject, expression) and (proof := self._clash(subject, other)):
                     yield self.pair(DISJOINTNESS, subject, rival, expression, proof)
 
-        yield from self._in_turn(DISJOINTNESS, problems_of)
+        yield from self._in_turn(DISJOINTNESS, candidates_of)
 
     def _both(self, *classes: str) -> Closure:
         return self._engine.saturate(

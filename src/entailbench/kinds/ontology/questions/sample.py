@@ -1,4 +1,4 @@
-"""Draws problems in an order that does not depend on how many are wanted, so a larger sample extends a smaller one."""
+"""Draws candidates in an order that does not depend on their number, so a larger sample extends a smaller one."""
 
 import random
 from collections import Counter, deque
@@ -24,7 +24,7 @@ from entailbench.kinds.ontology.questions.question import (
     DISJOINTNESS,
     EXISTENTIAL,
     THRESHOLD,
-    Problem,
+    Candidate,
     Question,
     family_of,
 )
@@ -80,8 +80,8 @@ class Sampler:
         self._split_of = cache(Splits(plan.suite.splits, plan.seed).of)
         self._depths = catalogue.frame["depth"].to_numpy()
 
-    def problems(self) -> Iterator[Problem]:
-        """Yields numbered problems. Each is of the group (open or not, stated or not) furthest behind its share."""
+    def candidates(self) -> Iterator[Candidate]:
+        """Yields numbered candidates. Each is of the group (open or not, stated or not) furthest behind its share."""
         suite = self._suite
         controls = 0 if suite.min_depth or suite.mirrors else suite.asserted_share
         shares: dict[tuple[bool | str, bool], float] = {
@@ -103,15 +103,15 @@ class Sampler:
             if all(asserted for _, asserted in fair):  # Controls must stay a small share.
                 return
             group = min(fair, key=lambda group: (drawn[group] + 1) / shares[group])
-            if problem := next(streams[group], None):
-                drawn[group] += problem.size
-                self.filter.add(problem)
+            if candidate := next(streams[group], None):
+                drawn[group] += candidate.size
+                self.filter.add(candidate)
                 number += 1
-                yield replace(problem, number=number)
+                yield replace(candidate, number=number)
             else:
                 del streams[group]
 
-    def _further_families(self) -> dict[str, Iterator[Problem]]:
+    def _further_families(self) -> dict[str, Iterator[Candidate]]:
         """Returns a stream of pairs for each listed family that is not drawn from the entailments."""
         plan, suite = self._plan, self._suite
         if suite.is_ternary:  # Their near misses are never refuted.
@@ -127,10 +127,10 @@ class Sampler:
                 streams = {family: self._mirrors_of(pairs, classes) for family, pairs in streams.items()}
         if THRESHOLD in suite.families:
             thresholds = ThresholdQuestions(plan, classes, self._asked, rng)
-            streams[THRESHOLD] = thresholds.problems(about_individuals, about_classes and plan.is_first)
+            streams[THRESHOLD] = thresholds.candidates(about_individuals, about_classes and plan.is_first)
         return {family: stream for family, stream in streams.items() if family in suite.families}
 
-    def _mirrors_of(self, pairs: Iterator[Problem], classes: ClassQuestions) -> Iterator[Problem]:
+    def _mirrors_of(self, pairs: Iterator[Candidate], classes: ClassQuestions) -> Iterator[Candidate]:
         failures = 0
         for pair in pairs:
             mirrors = classes.mirrored(pair)
@@ -142,19 +142,19 @@ class Sampler:
             if failures >= MIRROR_PATIENCE:
                 return
 
-    def _suits_filters(self, problem: Problem) -> bool:
-        if not self.filter.wants_names(fact for question in problem.questions for fact in question.facts):
+    def _suits_filters(self, candidate: Candidate) -> bool:
+        if not self.filter.wants_names(fact for question in candidate.questions for fact in question.facts):
             return False
-        is_deep_enough = problem.depth >= self._suite.min_depth and self.filter.has_room(problem.depth)
-        return is_deep_enough and self.filter.wants_proof(self._ontology.terms(problem.proof_axioms))
+        is_deep_enough = candidate.depth >= self._suite.min_depth and self.filter.has_room(candidate.depth)
+        return is_deep_enough and self.filter.wants_proof(self._ontology.terms(candidate.proof_axioms))
 
-    def _stream(self, pools: Pools, is_open: bool) -> Iterator[Problem]:
-        """Yields problems from each stratum in turn. Closed ones are drawn under strict caps first, then basic ones."""
+    def _stream(self, pools: Pools, is_open: bool) -> Iterator[Candidate]:
+        """Yields from each stratum in turn. Closed questions are drawn under strict caps first, then basic ones."""
         strata = sorted(pools)
         self._rng.shuffle(strata)
         if is_open:
             yield from round_robin(
-                [self._open_problems(name, _shuffled_rows(pools[name], self._rng)) for name in strata]
+                [self._open_candidates(name, _shuffled_rows(pools[name], self._rng)) for name in strata]
             )
             return
         balance = CueBalance(self._catalogue)  # Stated and inferred questions are balanced separately.
@@ -162,14 +162,14 @@ class Sampler:
             for is_fair in (True, False):  # A family gets more than half only once the others have run out.
                 rows = {name: _shuffled_rows(pools[name], self._rng) for name in strata}
                 rows = {name: filterfalse(self._is_crowding, own) for name, own in rows.items()} if is_fair else rows
-                yield from round_robin([self._mirrored_problems(name, rows[name], balance) for name in strata])
+                yield from round_robin([self._mirrored_candidates(name, rows[name], balance) for name in strata])
             return
         for capped in (STRICT_CAPS, BASIC_CAPS):
             rows = {name: _shuffled_rows(pools[name], self._rng) for name in strata}
-            yield from round_robin([self._closed_problems(name, rows[name], balance, capped) for name in strata])
+            yield from round_robin([self._closed_candidates(name, rows[name], balance, capped) for name in strata])
 
-    def _problem(self, stratum: str, rows: list[int], misses: list[Question] | None) -> Problem | None:
-        """Builds a problem, which is open if `misses` is None. Returns None if it cannot reach `min_depth`."""
+    def _candidate(self, stratum: str, rows: list[int], misses: list[Question] | None) -> Candidate | None:
+        """Builds a candidate, which is open if `misses` is None. Returns None if it cannot reach `min_depth`."""
         catalogue, min_depth, facts = (
             self._catalogue,
             self._suite.min_depth_in_source,
@@ -182,18 +182,18 @@ class Sampler:
             at, proofs[at] = next(deep)
         target, members = (None, [fact.object for fact in facts]) if misses is None else (facts[0].object, [])
         questions = [Question(*facts[0][:2], target, ENTAILED, members, proofs), *(misses or ())]
-        problem = Problem(0, catalogue.root(rows[0]), questions, 0, catalogue.highest("complexity", rows), stratum)
+        candidate = Candidate(0, catalogue.root(rows[0]), questions, 0, catalogue.highest("complexity", rows), stratum)
         subgraph = catalogue.root_facts(rows[0]).subgraph if min_depth or self._suite.mirrors else self._engine.empty
         if min_depth:
-            if not (hard := without_shortcuts(self._ontology, self._engine, subgraph, problem, min_depth)):
+            if not (hard := without_shortcuts(self._ontology, self._engine, subgraph, candidate, min_depth)):
                 self.too_shallow += 1
                 return None
-            problem = hard
+            candidate = hard
         if not self._suite.mirrors:
-            return replace(problem, depth=max(catalogue.highest("depth", rows), max(map(len, proofs)) - 1))
-        problem = replace(problem, questions=misses or problem.questions)  # A refuted near miss is asked instead.
-        if not (mirrored := self._mirrors.mirrored(problem, subgraph, self._rng)):
-            self.unmirrored.append(str(problem))
+            return replace(candidate, depth=max(catalogue.highest("depth", rows), max(map(len, proofs)) - 1))
+        candidate = replace(candidate, questions=misses or candidate.questions)  # A refuted near miss is asked instead.
+        if not (mirrored := self._mirrors.mirrored(candidate, subgraph, self._rng)):
+            self.unmirrored.append(str(candidate))
             return None
         return replace(mirrored, depth=max(map(len, mirrored.questions[0].proofs)))
 
@@ -213,18 +213,18 @@ class Sampler:
                 return False
         return self.filter.wants(self._catalogue.fact(row).predicate, int(depth))
 
-    def _open_problems(self, stratum: str, rows: Iterator[int]) -> Iterator[Problem]:
+    def _open_candidates(self, stratum: str, rows: Iterator[int]) -> Iterator[Candidate]:
         failures, patience = 0, MIRROR_PATIENCE if self._suite.mirrors else PATIENCE
         for row in rows:
             key = self._catalogue.fact(row)[:2]
             if key not in self._asked and self._is_wanted(answer := self._catalogue.rows_of_open_question(row)):
                 self._asked.add(key)
-                if problem := self._problem(stratum, answer, None):
-                    yield problem
-                if (failures := 0 if problem else failures + 1) >= patience:
+                if candidate := self._candidate(stratum, answer, None):
+                    yield candidate
+                if (failures := 0 if candidate else failures + 1) >= patience:
                     return
 
-    def _mirrored_problems(self, stratum: str, rows: Iterator[int], balance: CueBalance) -> Iterator[Problem]:
+    def _mirrored_candidates(self, stratum: str, rows: Iterator[int], balance: CueBalance) -> Iterator[Candidate]:
         """Yields mirrors of true facts. In a ternary suite they take turns with mirrors of refuted near misses."""
         failures = 0
         for row in (row for row in rows if self._catalogue.fact(row) not in self._asked and self._is_wanted([row])):
@@ -235,16 +235,16 @@ class Sampler:
                     continue
                 misses = [Question(*miss, REFUTED, proofs=[proof]) for miss, proof in pairing.misses if proof]
             self._asked.add(misses[0].facts[0] if misses else self._catalogue.fact(row))
-            if problem := self._problem(stratum, [row], misses):
+            if candidate := self._candidate(stratum, [row], misses):
                 self._pairs += 1
-                yield problem
-            if (failures := 0 if problem else failures + 1) >= MIRROR_PATIENCE:
+                yield candidate
+            if (failures := 0 if candidate else failures + 1) >= MIRROR_PATIENCE:
                 return
 
-    def _closed_problems(
+    def _closed_candidates(
         self, stratum: str, rows: Iterator[int], balance: CueBalance, capped: Sequence[str]
-    ) -> Iterator[Problem]:
-        """Yields problems that each have a true fact and its near misses, until the rows or the patience run out."""
+    ) -> Iterator[Candidate]:
+        """Yields candidates that each have a true fact and its near misses, until the rows or the patience run out."""
         catalogue, failures = self._catalogue, 0
         fresh = (row for row in rows if catalogue.fact(row) not in self._asked and self._is_wanted([row]))
         while failures < PATIENCE:
@@ -259,12 +259,12 @@ class Sampler:
                 for miss, proof in best.misses
             ]
             failures += 1
-            if problem := self._problem(stratum, [best.row], misses):
+            if candidate := self._candidate(stratum, [best.row], misses):
                 for miss, _ in best.misses:
                     balance.add(catalogue.root_facts(best.row), catalogue.fact(best.row), miss)
-                self._asked.update(question.facts[0] for question in problem.questions)
+                self._asked.update(question.facts[0] for question in candidate.questions)
                 failures = 0
-                yield problem
+                yield candidate
 
     def _pairing(self, row: int, balance: CueBalance, capped: Sequence[str], seek_refuted: bool) -> _Pairing | None:
         """Finds the row's near miss of lowest cost, or for a ternary suite a refuted and an undetermined one."""

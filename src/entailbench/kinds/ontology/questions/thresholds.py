@@ -12,7 +12,7 @@ from entailbench.core.item import ENTAILED, UNDETERMINED
 from entailbench.core.sampling import round_robin
 from entailbench.core.splits import Splits
 from entailbench.kinds.ontology.part_plan import PartPlan
-from entailbench.kinds.ontology.questions.question import THRESHOLD, Problem, Question
+from entailbench.kinds.ontology.questions.question import THRESHOLD, Candidate, Question
 from entailbench.kinds.ontology.questions.restrictions import ClassQuestions
 from entailbench.logic.datalog.engine import PROTOTYPE, Closure, Engine, TooLarge
 from entailbench.logic.datalog.justify import justify
@@ -73,7 +73,7 @@ class ThresholdQuestions:
         """Has no lemmas, so that it derives nothing from a value's size."""
         return Engine(self._ontology, compile_rules(self._ontology.axioms))
 
-    def problems(self, about_individuals: bool, about_classes: bool) -> Iterator[Problem]:
+    def candidates(self, about_individuals: bool, about_classes: bool) -> Iterator[Candidate]:
         tbox = self._ontology.terms(self._ontology.tbox)
         restrictions = sorted({part for axiom in tbox for part in walk(axiom) if _limits(part)})
         streams = list(map(self._of_individuals, restrictions)) if about_individuals else []
@@ -81,7 +81,7 @@ class ThresholdQuestions:
             streams.append(self._of_classes())
         return round_robin(streams)
 
-    def _of_individuals(self, restriction: Term) -> Iterator[Problem]:
+    def _of_individuals(self, restriction: Term) -> Iterator[Candidate]:
         """Asks the same of two individuals whose values lie on either side of a limit, such as ages of 17 and 18."""
         limits, sides = _limits(restriction), defaultdict(list)
         for i, axiom in enumerate(self._ontology.axioms):
@@ -101,12 +101,12 @@ class ThresholdQuestions:
                     is_new = self._asked.isdisjoint((fact, miss)) and miss.subject != fact.subject
                     if is_new and self._split_of(miss.subject) == self._split_of(fact.subject):
                         self._asked.update((fact, miss))
-                        yield replace(_problem(fact, proof, miss), rival=miss.subject)
+                        yield replace(_candidate(fact, proof, miss), rival=miss.subject)
                         break
 
     def _mirrors_of_value(
         self, value: int, limits: Sequence[tuple[str, Decimal]], fact: Fact, proof: list[int]
-    ) -> Iterator[Problem]:
+    ) -> Iterator[Candidate]:
         """Yields mirrors whose decoy gives the individual a value just past the nearest limit."""
         axiom = self._ontology.axioms[value]
         own = _number(axiom.args[2]) or Decimal(0)
@@ -115,7 +115,7 @@ class ThresholdQuestions:
         if fact not in self._asked:
             self._asked.add(fact)
             decoy = axiom._replace(args=(*axiom.args[:2], _like(axiom.args[2], past)))
-            yield _problem(fact, proof, fact).as_mirrors(value, decoy)
+            yield _candidate(fact, proof, fact).as_mirrors(value, decoy)
 
     def _decided_by(self, value: int, restriction: Term) -> dict[Fact, list[int]]:
         """Returns what would follow of an individual, with proofs, only if its value were within the limits."""
@@ -130,7 +130,7 @@ class ThresholdQuestions:
         proofs = justify(after, 1, new.values()) if new else {}
         return {fact: sorted({value, *proofs[at][0]}) for fact, at in new.items()}
 
-    def _of_classes(self) -> Iterator[Problem]:
+    def _of_classes(self) -> Iterator[Candidate]:
         """Asks whether a class's members must meet a limit: one that its own limit implies, and one just past that."""
         for subject in self._classes.above:
             closure, seen = self._classes.closure(subject), set[tuple[Term, bool]]()
@@ -149,9 +149,9 @@ class ThresholdQuestions:
                     for one in facets
                 )
                 proof = list(justify(closure, 1, [at])[at][0])
-                problem = _problem(Fact(subject, SUBCLASS, true), proof, Fact(subject, SUBCLASS, false))
+                candidate = _candidate(Fact(subject, SUBCLASS, true), proof, Fact(subject, SUBCLASS, false))
                 if not self._plan.suite.mirrors:
-                    yield problem
+                    yield candidate
                     continue
                 for (
                     i
@@ -159,13 +159,13 @@ class ThresholdQuestions:
                     axiom = self._ontology.axioms[i]
                     if axiom.kind == "SubClassOf" and axiom.args[0].kind == CLASS and bound in walk(axiom):
                         weaker = _like(bound, numbers[0] - step * (2 if is_strict else 1))
-                        yield problem.as_mirrors(i, _replaced(axiom, bound, weaker))
+                        yield candidate.as_mirrors(i, _replaced(axiom, bound, weaker))
                         break
 
 
-def _problem(fact: Fact, proof: list[int], miss: Fact) -> Problem:
+def _candidate(fact: Fact, proof: list[int], miss: Fact) -> Candidate:
     questions = [Question(*fact, ENTAILED, proofs=[proof]), Question(*miss, UNDETERMINED)]
-    return Problem(0, fact.subject, questions, max(1, len(proof) - 1), len(proof), THRESHOLD, family=THRESHOLD)
+    return Candidate(0, fact.subject, questions, max(1, len(proof) - 1), len(proof), THRESHOLD, family=THRESHOLD)
 
 
 def _replaced(term: Term, old: Term, new: Term) -> Term:

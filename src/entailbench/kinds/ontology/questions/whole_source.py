@@ -7,8 +7,8 @@ from entailbench.kinds.ontology.part_plan import PartPlan
 from entailbench.logic.datalog.engine import Engine
 from entailbench.logic.datalog.matrices import WholeClosure
 from entailbench.logic.datalog.rules import Rule, compile_rules, is_fully_compiled
+from entailbench.logic.hermit.entailments import EntailmentFinder, Inconsistent
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
-from entailbench.logic.hermit.sieve import Inconsistent, Sieve
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.terms import LITERAL, SUBCLASS, Fact, Term, class_of, make, walk
 
@@ -61,7 +61,7 @@ class WholeSource:
         found = {fact: self.by_rules(fact) for fact in facts}
         if self._is_small and (rest := [fact for fact in facts if not found[fact]]):
             try:
-                entailed = set(Sieve(hermit).entailed(self._ontology.axioms, rest))
+                entailed = set(EntailmentFinder(hermit).entailed(self._ontology.axioms, rest))
                 found |= {fact: fact in entailed for fact in rest}
             except (Undecided, Inconsistent) as error:
                 if isinstance(error, Undecided) and self._plan.suite.skip_true_in_source:

@@ -16,6 +16,7 @@ from entailbench.logic.hermit.reasoner import HermiT, Undecided
 from entailbench.logic.owl import tags
 from entailbench.logic.owl.ontology import Ontology, Subgraph, stated
 from entailbench.logic.owl.terms import SUBCLASS, THING, TYPE, Fact, Term, functional
+from entailbench.logic.theory import Claim
 from entailbench.results import tables
 from entailbench.results.tables import FLAG, INT, TEXT, TEXTS
 
@@ -49,7 +50,7 @@ class Deriver:
     def __init__(self, ontology: Ontology, engine: Engine, hermit: HermiT, hops: int, max_justifications: int) -> None:
         self._ontology, self._engine, self._hermit, self._hops = ontology, engine, hermit, hops
         self._max_justifications = max_justifications
-        self._checker = ProofChecker(ontology, hermit, is_trusting=True)
+        self._checker = ProofChecker(hermit, ontology.axioms)
         self._partly_compiled = {i for i, axiom in enumerate(ontology.axioms) if not is_fully_compiled(axiom)}
         self._tag_of_axiom = lru_cache(None)(lambda i: tags.tag(ontology.axioms[i]))
         self._tag_string = lru_cache(None)(tags.tag_string)
@@ -102,7 +103,7 @@ class Deriver:
         """Returns the justification and its tags. Where the rules may be incomplete, HermiT removes spare axioms."""
         if len(ids) > 1 and not self._partly_compiled.isdisjoint(ids):
             try:
-                ids = tuple(self._checker.proof_of(fact, ids) or ids)
+                ids = tuple(self._checker.minimal(Claim(fact), ids) or ids)
             except Undecided as error:
                 error.require_repeatable()
                 self.unchecked += 1

@@ -15,12 +15,13 @@ from entailbench.core.errors import UserError
 from entailbench.kinds.ontology.reasoning.entailments import INCONSISTENT, Deriver, JustifiedFacts
 from entailbench.kinds.ontology.reasoning.roots import Root
 from entailbench.logic.datalog.engine import PROTOTYPE
+from entailbench.logic.hermit.entailments import EntailmentFinder, Inconsistent
 from entailbench.logic.hermit.proofs import ProofChecker
 from entailbench.logic.hermit.reasoner import HermiT, OutOfTime, Undecided
-from entailbench.logic.hermit.sieve import Inconsistent, Sieve
 from entailbench.logic.owl.ontology import Ontology, mentioned
 from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, PROPERTY, SUBCLASS, TYPE, Fact, Term, iris
 from entailbench.logic.owl.turtle import Turtle
+from entailbench.logic.theory import Claim
 from entailbench.results.tables import Row
 from entailbench.sources.syntax import BASE
 
@@ -80,7 +81,7 @@ class PelletDeriver:
 
     def __init__(self, ontology: Ontology, deriver: Deriver, hermit: HermiT, seconds: float) -> None:
         self._ontology, self._deriver, self._hermit, self._seconds = ontology, deriver, hermit, seconds
-        self._sieve, self._checker = Sieve(hermit), ProofChecker(ontology, hermit)
+        self._finder, self._checker = EntailmentFinder(hermit), ProofChecker(hermit, ontology.axioms)
         self.disagreements: list[Row] = []
 
     def justified(self, root: Root) -> JustifiedFacts | None:
@@ -111,12 +112,12 @@ class PelletDeriver:
             above = (fact.object for fact in claimed if fact[:2] == (PROTOTYPE, TYPE))
             claimed = {Fact(root.iri, SUBCLASS, name) for name in above if name != root.iri}
         kept = {fact: derived[fact] for fact in claimed & derived.keys()}
-        for fact in self._sieve.entailed(context, sorted(claimed - derived.keys())):
-            kept[fact] = [tuple(self._checker.proof_of(fact, ids) or ())]
+        for fact in self._finder.entailed(context, sorted(claimed - derived.keys())):
+            kept[fact] = [tuple(self._checker.proof_of(Claim(fact), ids) or ())]
         for fact in sorted(claimed - kept.keys()):
             self._record_disagreement(root, fact, "entailed", "not entailed")
         for fact in sorted(derived.keys() - claimed):
-            if self._checker.proof_of(fact, derived[fact][0]) is not None:
+            if self._checker.proof_of(Claim(fact), derived[fact][0]) is not None:
                 self._record_disagreement(root, fact, "not entailed", "entailed")
         return kept
 

@@ -7,8 +7,11 @@ from pydantic import Field
 
 from entailbench.core.errors import UserError
 from entailbench.core.progress import log
+from entailbench.kinds.rules.config import Settings
 from entailbench.kinds.rules.dynamics.equations import evaluate, evaluate_parameters, system_of
 from entailbench.kinds.rules.dynamics.lyapunov import CYCLE, OTHER, REST, Motion, motion_of
+from entailbench.kinds.rules.read import read_source
+from entailbench.kinds.stages.job import Job
 from entailbench.logic.sat.rulebase import Case, RuleBase
 from entailbench.results import tables
 from entailbench.results.tables import FLOAT, TEXT, TEXTS, Row
@@ -86,3 +89,8 @@ def check_regimes(base: RuleBase) -> list[Row]:
     run = {row["case"] for row in rows if row.get("start")}
     log.info("%d regimes behave as labelled; %d have no `check`", len(run), len(base.cases) - len(run))
     return rows
+
+
+def run_equations(job: Job) -> None:
+    source, _ = read_source(job.sources(), job.suite(Settings))
+    tables.write(job.output("table"), REGIMES, check_regimes(source) if isinstance(source, RuleBase) else [])

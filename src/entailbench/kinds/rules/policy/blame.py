@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import sqrt
 
 from entailbench.kinds.rules.config import CLOSED
-from entailbench.kinds.rules.policy.items import AS_IF
+from entailbench.kinds.rules.policy.problems import AS_IF
 from entailbench.results import tables
 from entailbench.results.tables import FLAG, FLOAT, INT, TEXT, Row
 

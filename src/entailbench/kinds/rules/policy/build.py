@@ -1,27 +1,25 @@
-"""Builds the one part of a rules suite whose source is a policy."""
+"""Draws the problems of a rules suite whose source is a policy."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import networkx
 
 from entailbench.core.errors import NoItems, UserError
 from entailbench.core.funnel import Funnel
-from entailbench.core.item import ALL, PROOF, TERNARY
-from entailbench.core.part import Part
+from entailbench.core.item import ALL
 from entailbench.core.splits import Splits
 from entailbench.kinds.rules.config import CLOSED, DECISION, PAPER_FAMILIES, Settings
-from entailbench.kinds.rules.policy.groups import Group, GroupSampler
-from entailbench.kinds.rules.policy.items import PolicyItem, PolicyWriter
+from entailbench.kinds.rules.policy.groups import CaseGroup, GroupSampler
 from entailbench.kinds.rules.policy.misreadings import exposed_by
+from entailbench.kinds.rules.policy.problems import PolicyItem, PolicyProblems
+from entailbench.kinds.stages.problems import Problems, Worded
 from entailbench.logic.policy.faults import MOST_SHOWN, inspect
 from entailbench.logic.policy.policy import Policy
-from entailbench.wording.templates import Templates
+
+_LACKS = {"statements": "a policy's questions ask for a decision, and not a proof. Set it to binary or ternary."}
 
 
 def check_keys(suite: Settings, counts: Funnel) -> None:
-    if suite.answers == PROOF:
-        raise UserError("A policy's questions ask for a decision, and not a proof. Set `answers` to binary or ternary.")
     if suite.families not in (PAPER_FAMILIES, [DECISION]):
         raise UserError(f"A rule base with `outcomes` has only the family {DECISION}. Set `families: [{DECISION}]`.")
     if CLOSED in suite.settings_for(is_policy=True):
@@ -30,9 +28,8 @@ def check_keys(suite: Settings, counts: Funnel) -> None:
         counts.warn("texts that stand in for the rules, and are not proved to match them", [str(suite.text)])
 
 
-def build_part(
-    policy: Policy, text: str | None, name: str, suite: Settings, seed: int, templates: Templates, counts: Funnel
-) -> Part:
+def draw_problems(policy: Policy, text: str | None, name: str, suite: Settings, seed: int) -> Problems:
+    counts = Funnel()
     check_keys(suite, counts)
     counts.count("rules", len(policy.rules))
     counts.count("inputs", len(policy.inputs))
@@ -40,8 +37,9 @@ def build_part(
     lesser_faults = inspect(policy)
     for sort, faults in lesser_faults.items():
         counts.warn(sort, faults)
-    sampler, splits = GroupSampler(policy, suite.answers == TERNARY, seed), Splits(suite.splits, seed)
-    if not (groups := list(_by_split(sampler.groups(suite.sample), splits))):
+    sampler, splits = GroupSampler(policy, suite.is_ternary, seed), Splits(suite.splits, seed)
+    groups = list(_by_split(sampler.groups(suite.sample), splits))
+    if not groups:
         causes = [fault for own in lesser_faults.values() for fault in own][:MOST_SHOWN]
         fix = "Add a rule that one input can decide. If an `exclusive` list lacks the ordinary case, add that to it."
         is_too_few = suite.sample and suite.sample < 3 and not sampler.idle
@@ -50,15 +48,13 @@ def build_part(
         )
     asked = [(case, group.outcome) for group, _ in groups for case in group.cases]
     exposed = iter(exposed_by(policy, [(case.whole, outcome) for case, outcome in asked]))
-    writers = {split: PolicyWriter(policy, text, name, suite, seed, split, templates) for split in splits.names}
-    items, matches = list[PolicyItem](), _matches([group for group, _ in groups])
+    makers = {split: PolicyProblems(policy, text, name, suite, seed, split) for split in splits.names}
+    worded, matches = list[Worded](), _matches([group for group, _ in groups])
     for group, split in groups:
-        own = [next(exposed) for _ in group.cases]
-        own = [[] if case.gold is None else found for case, found in zip(group.cases, own, strict=True)]
-        match = f"{name}/{ALL}/{matches[group.key]}"
-        items += (replace(item, concept_id=match, match_id=match) for item in writers[split].items(group, own))
+        own = [found if case.is_decided else [] for case, found in zip(group.cases, exposed, strict=False)]
+        worded += makers[split].worded(group, own, f"{name}/{ALL}/{matches[group.key]}")
     settings = suite.settings_for(is_policy=True)
-    items = sorted(splits.counted(items, counts), key=lambda item: settings.index(item.setting))
+    worded.sort(key=lambda pair: settings.index(pair[1].name))
     counts.count("conditions, exceptions and thresholds that decide some question", len(sampler.covered))
     counts.warn("conditions that no change of one input lets decide a case", sorted({one.name for one in sampler.idle}))
     waiting = set(sampler.targets) - sampler.covered - set(sampler.idle)
@@ -66,15 +62,14 @@ def build_part(
     uneven = [group.pair.target.name for group, _ in groups if len({len(asked.case) for asked in group.cases}) > 1]
     counts.warn("groups in which one case has more facts than the others, as its answer needs them all", uneven)
     counts.count(f"{DECISION} questions", len(asked))
-    counts.count("items, all certified", len(items))
+    counts.count("items, all certified", len(worded))
     if suite.sample and suite.sample - len(asked) >= len(groups[0][0].cases):
         counts.warn("questions short of `sample`, as the policy has few more", [], suite.sample - len(asked))
-    return Part(
-        ALL, items, dict.fromkeys(one for writer in writers.values() for one in writer.names()), counts, PolicyItem
-    )
+    names = dict.fromkeys(one for maker in makers.values() for one in maker.names())
+    return Problems(ALL, worded, names, counts, PolicyItem, _LACKS)
 
 
-def _matches(groups: Sequence[Group]) -> dict[str, str]:
+def _matches(groups: Sequence[CaseGroup]) -> dict[str, str]:
     """Maps each group's key to one that is shared by the groups which ask the same question, as a table's rows do.
 
     Those are not independent in the intervals, and a guesser must not be tested on one if it was trained on another.
@@ -84,12 +79,13 @@ def _matches(groups: Sequence[Group]) -> dict[str, str]:
     return {key: first for keys in components for first in [min(keys)] for key in keys}
 
 
-def _by_split(groups: Iterator[Group], splits: Splits) -> Iterator[tuple[Group, str | None]]:
+def _by_split(groups: Iterator[CaseGroup], splits: Splits) -> Iterator[tuple[CaseGroup, str | None]]:
     """Gives a group the split of any case that it shares with an earlier one. If those differ, it is passed over."""
     known: dict[str, str | None] = {}
     for group in groups:
         cases = [repr(asked.case) for asked in group.cases] if splits else []
         found = {known[case] for case in cases if case in known} or {splits.of(group.key)}
         if len(found) == 1:
-            known |= dict.fromkeys(cases, split := found.pop())
+            split = found.pop()
+            known |= dict.fromkeys(cases, split)
             yield group, split

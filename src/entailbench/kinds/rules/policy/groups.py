@@ -9,11 +9,16 @@ from itertools import count
 import networkx
 
 from entailbench.core import seeds
+from entailbench.core.item import UNDETERMINED
 from entailbench.core.sampling import round_robin
 from entailbench.kinds.rules.config import USUAL_DECISIONS
 from entailbench.kinds.rules.policy.pairs import Pair, PairFinder, Target, targets_of
 from entailbench.logic.policy import evaluation
 from entailbench.logic.policy.policy import Case, Policy
+from entailbench.logic.theories.policy import PolicyTheory
+from entailbench.logic.theory import Claim
+from entailbench.problems.certify import solve
+from entailbench.problems.problem import Answer, Goal
 
 MOST_USUAL_ROUNDS = 5  # Without `sample`, each target has as many rounds as fit USUAL_DECISIONS.
 PATIENCE = 8  # A target is used up when this many of its pairs in a row were drawn before.
@@ -25,12 +30,17 @@ class Asked:
     """A case as it is shown, and its answer. `whole` is the same with all of its facts, decided."""
 
     case: Case
-    gold: bool | None
     whole: Case
+    theory: PolicyTheory
+    answer: Answer
+
+    @property
+    def is_decided(self) -> bool:
+        return self.answer.evidence != UNDETERMINED
 
 
 @dataclass(frozen=True)
-class Group:
+class CaseGroup:
     key: str
     pair: Pair
     outcome: str
@@ -47,7 +57,7 @@ class GroupSampler:
         self.covered: set[Target] = set()
         self.idle: list[Target] = []  # Those that cannot decide a case.
 
-    def groups(self, sample: int | None) -> Iterator[Group]:
+    def groups(self, sample: int | None) -> Iterator[CaseGroup]:
         size, live = 3 if self._is_ternary else 2, self.targets
         rounds = min(MOST_USUAL_ROUNDS, max(1, USUAL_DECISIONS // max(size * len(live), 1)))
         room = (sample or USUAL_DECISIONS) // size
@@ -64,7 +74,7 @@ class GroupSampler:
             if not live:
                 return
 
-    def _group(self, target: Target, number: int) -> Group | None:
+    def _group(self, target: Target, number: int) -> CaseGroup | None:
         rng = seeds.generator("decision", self._seed, target.name, target.outcome, target.path, str(target.cut), number)
         uneven = None
         for _ in range(PATIENCE):
@@ -83,17 +93,17 @@ class GroupSampler:
                     for case, whole in zip(cases, (first, second, first), strict=False)
                 ]
                 if len(set(map(len, cases))) == 1:
-                    return Group(key, pair, outcome, asked)
-                uneven = uneven or Group(key, pair, outcome, asked)
+                    return CaseGroup(key, pair, outcome, asked)
+                uneven = uneven or CaseGroup(key, pair, outcome, asked)
         return uneven
 
     def _asked(self, case: Case, whole: Case, outcome: str) -> Asked:
-        """Takes the answer from the solver, and checks it by plain evaluation."""
-        gold = self._finder.answer(case, outcome)
-        is_plain = len(case) == len(self._policy.inputs) and not self._policy.limits
-        if gold != (whole[outcome] if is_plain else evaluation.answer(self._policy, case, outcome)):
-            raise AssertionError(f"The solver and plain evaluation disagree on {outcome} for {case}")
-        return Asked(case, gold, whole)
+        theory = self._finder.theory(case)
+        return Asked(case, whole, theory, solve(theory, Goal([outcome])))
+
+    def _is_decided(self, case: Case, outcome: str) -> bool:
+        theory = self._finder.theory(case)
+        return theory.entails(Claim(outcome)) or theory.entails(Claim(outcome, holds=False))
 
     def _find_inputs(self, outcome: str) -> set[str]:
         names = {outcome, *networkx.ancestors(self._policy.needs, outcome)}
@@ -114,7 +124,7 @@ class GroupSampler:
             found: list[str] = []
             for unit in tried:
                 more = [*found, *unit]
-                if len(more) <= count and self._finder.answer(_without(case, more), outcome) is not None:
+                if len(more) <= count and self._is_decided(_without(case, more), outcome):
                     found = more
             return found
 

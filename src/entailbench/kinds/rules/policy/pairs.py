@@ -11,6 +11,7 @@ from entailbench.logic.policy.circuit import Circuit, World
 from entailbench.logic.policy.policy import Case, Policy, Scale, Value, cuts_of
 from entailbench.logic.sat.conditions import ALL, HOLDS, Condition
 from entailbench.logic.sat.written_rules import WrittenRule
+from entailbench.logic.theories.policy import PolicyTheory
 
 
 @dataclass(frozen=True)
@@ -161,8 +162,5 @@ class PairFinder:
                 changes[name] = not b
         return Pair(target, first, first | changes, tuple(changes))
 
-    def answer(self, case: Case, outcome: str) -> bool | None:
-        """Returns the solver's answer, which is None if the missing facts could make the outcome go either way."""
-        given, literal = self._first.has_all(case), self._first.outcomes[outcome]
-        may_hold, may_fail = (self._circuit.allows([*given, one]) for one in (literal, -literal))
-        return None if may_hold == may_fail else may_hold
+    def theory(self, case: Case) -> PolicyTheory:
+        return PolicyTheory(list(case.items()), self._first)

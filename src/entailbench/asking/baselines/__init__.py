@@ -1,1 +1,0 @@
-"""`provider: baseline`: answers that need no language model."""

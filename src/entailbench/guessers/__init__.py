@@ -1,0 +1,1 @@
+"""Programs that answer without a language model. The baselines and the audit share them."""

@@ -1,1 +1,0 @@
-"""Certified questions as items and prompts, in each setting."""

@@ -1,0 +1,1 @@
+"""Puts certified candidates into words."""

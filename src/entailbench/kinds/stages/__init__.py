@@ -1,0 +1,1 @@
+"""Declares and runs the stages that take a suite from its source to its items."""

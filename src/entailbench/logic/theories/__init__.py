@@ -1,0 +1,1 @@
+"""The theory of each logic. `logic/theory.py` says what they share."""

@@ -1,0 +1,1 @@
+"""Tasks: the ways to ask a problem, and to grade the reply."""

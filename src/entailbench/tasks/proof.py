@@ -1,0 +1,159 @@
+"""The task `proof`: a yes cites the statements that prove it, and a no may have to give a counterexample."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from entailbench.answers.citations import cited_ranges, counterexample_words, with_fields_apart
+from entailbench.answers.labels import TWO_LABELS
+from entailbench.answers.parse import Parsed
+from entailbench.core.item import PROMPT_COLUMNS, PROOF, Item
+from entailbench.core.reply import OK, UNGRADED, UNREADABLE, Score
+from entailbench.tasks.label import label_fields, label_schema
+from entailbench.tasks.plain import REASONING, reasoning_field
+from entailbench.tasks.proof_keys import RULES, ProofKey, read_key
+from entailbench.tasks.task import Task
+
+if TYPE_CHECKING:
+    from entailbench.problems.problem import Problem
+    from entailbench.wording.setting import Listing, Setting
+
+MOST_LISTED = 20
+
+
+class ProofTask(Task):
+    name, form, needs = PROOF, TWO_LABELS, ("statements",)
+
+    def pose(self, problem: Problem, setting: Setting) -> Item | None:
+        if problem.goal.is_open or not setting.listing:
+            return None
+        listing = setting.listing()
+        key = ProofKey.of(listing, problem.fact)
+        return self.item(
+            problem,
+            setting,
+            **label_fields(problem, self.labels),
+            spellings=["TRUE", "FALSE"],
+            chance=0.0 if listing.choices else 0.5,  # A guess has no proof, and no counterexample.
+            statements=list(listing.lines),
+            proof_key=key.to_json(),
+            **_prompts(listing, setting, key.logic),
+        )
+
+    def read(self, item: Item, reply: str) -> Parsed:
+        return super().read(item, with_fields_apart(reply))
+
+    def grade(self, item: Item, reply: str) -> Score:
+        """A right label earns what its evidence does. `proof_valid` is None for a no that needs no counterexample."""
+        from entailbench.logic.hermit.reasoner import Undecided
+
+        answer, key = self.read(item, reply).answer, str(item.proof_key)
+        if answer != item.gold:
+            return self.unanswered(item, OK if answer else UNREADABLE)._replace(answer=answer)
+        if not _is_evidence_due(item):
+            return Score(1.0, OK, answer)
+        try:
+            score = _grade_proof(key, reply) if answer == ["true"] else _grade_counterexample(key, reply)
+        except Undecided:
+            return Score(0.0, UNGRADED, answer, proof_note="HermiT could not decide whether the statements prove it.")
+        return score._replace(answer=answer)
+
+    def unanswered(self, item: Item, status: str) -> Score:
+        return Score(0.0, status, proof_valid=0.0 if _is_evidence_due(item) else None)
+
+    def write(self, item: Item, answer: Sequence[str], confidence: float, steps: int, has_proof: bool) -> str:
+        key, label = read_key(str(item.proof_key)), f"ANSWER: {answer[0].upper()}"
+        if not has_proof or answer != item.gold:
+            return label
+        if answer == ["true"]:
+            return f"{label}\nPROOF: {', '.join(map(str, key.reference)) or 'none'}"
+        return label if key.counterexample is None else f"{label}\nCOUNTEREXAMPLE: {key.counterexample}"
+
+    def credit(self, item: Item, answer: Sequence[str]) -> float:
+        """A label alone earns something only for a no that needs no counterexample."""
+        return float(answer == item.gold == ["false"] and bool(item.chance))
+
+    def grammar(self, item: Item, mode: str) -> str:
+        proof = r"TRUE\nPROOF: [0-9]{1,4}(, [0-9]{1,4}){0,60}"
+        return rf"{REASONING[mode]}ANSWER: ({proof}|FALSE(\nCOUNTEREXAMPLE: [^\n]{{1,240}})?)"
+
+    def schema(self, item: Item, mode: str) -> dict[str, object]:
+        return {
+            **reasoning_field(mode),
+            "answer": label_schema(item),
+            "proof": {"type": "array", "items": {"type": "integer"}},
+            "counterexample": {"type": "array", "items": {"type": "string"}},
+        }
+
+
+def _prompts(listing: Listing, setting: Setting, logic: str) -> dict[str, str]:
+    from entailbench.wording.templates import templates_named
+
+    fill, choices = templates_named("proofs").fill, listing.choices
+    reading = RULES if logic == RULES else "formal" if setting.name == "formal" else "english"
+    possible_facts = fill("possible_facts", facts=choices.shown) if choices and logic == RULES else ""
+    values = {
+        "reading": fill(f"reading.{reading}"),
+        "counterexample": fill(f"counterexample.{logic}", classes=choices.shown) if choices else "",
+        "last_line": "\n" + fill(f"last_line.{logic}") if choices else "",
+        "context": "\n\n".join(filter(None, [listing.preamble, listing.numbered, possible_facts])),
+        "question": setting.question,
+    }
+    return {
+        column: fill("prompt", manner=fill(f"manner.{mode}"), **values).replace(" \n", "\n")
+        for mode, column in PROMPT_COLUMNS.items()
+    }
+
+
+def _is_evidence_due(item: Item) -> bool:
+    return item.gold == ["true"] or read_key(str(item.proof_key)).counterexample is not None
+
+
+def _invalid(note: str) -> Score:
+    return Score(0.0, OK, proof_valid=0.0, proof_note=note)
+
+
+def _listed(numbers: Sequence[int]) -> str:
+    more = f" and {len(numbers) - MOST_LISTED} more" if numbers[MOST_LISTED:] else ""
+    return ", ".join(map(str, numbers[:MOST_LISTED])) + more
+
+
+def _grade_counterexample(key_text: str, reply: str) -> Score:
+    key = read_key(key_text)
+    words = counterexample_words(reply, key.names)
+    if words is None:
+        return _invalid("No counterexample is given.")
+    theory, claim, meanings = key.problem()
+    fault = theory.fault_in_counterexample([meanings[word] for word in words], claim)
+    return _invalid(fault) if fault else Score(1.0, OK, proof_valid=1.0)
+
+
+def _grade_proof(key_text: str, reply: str) -> Score:
+    ranges, count = cited_ranges(reply), len(read_key(key_text).statements)
+    if ranges is None:
+        return _invalid("No proof is given.")
+    if not all(1 <= low <= high <= count for low, high in ranges):
+        return _invalid(f"It cites a statement that is not among the {count}.")
+    return _grade_citations(key_text, frozenset(n for low, high in set(ranges) for n in range(low, high + 1)))
+
+
+@lru_cache(maxsize=256)
+def _grade_citations(key_text: str, cited: frozenset[int]) -> Score:
+    key = read_key(key_text)
+    needed, count = key.reference, len(key.statements)
+    if not cited.issuperset(needed):
+        whole, claim, _ = key.problem()
+        theory = whole.only([whole.statements[number - 1] for number in sorted(cited)])
+        if not theory.entails(claim):
+            lacking = _listed(sorted(set(needed) - cited))
+            return _invalid(f"The cited statements do not prove it. One proof also needs {lacking}.")
+        kept = set(theory.justify(claim))
+        needed = [number for number in cited if whole.statements[number - 1] in kept]
+    spare = sorted(cited.difference(needed))
+    if not spare:
+        return Score(1.0, OK, proof_valid=1.0)
+    # The second share makes citing everything worthless even where the proof is most of the context.
+    score = min(len(needed) / len(cited), (count - len(cited)) / (count - len(needed)))
+    return Score(score, OK, proof_valid=1.0, proof_note=f"The proof holds without {_listed(spare)}.")

@@ -1,0 +1,76 @@
+"""The tasks: the built-in ones, and those in the entry-point group `entailbench.tasks`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache
+from typing import TYPE_CHECKING
+
+from entailbench.core.errors import UserError, suggestion
+from entailbench.core.item import BOOLEAN, SET, Item
+from entailbench.core.plugins import plugin_classes
+from entailbench.core.reply import OK, Score
+from entailbench.tasks.label import BinaryTask, TernaryTask
+from entailbench.tasks.name_set import SetTask
+from entailbench.tasks.proof import ProofTask
+from entailbench.tasks.task import Task
+
+if TYPE_CHECKING:
+    from entailbench.problems.problem import Problem
+    from entailbench.wording.setting import Setting
+
+# The fields of an item that grading may read.
+SCORED_BY = ["answer_type", "gold", "options", "spellings", "reply_form", "proof_key"]
+BINARY = BinaryTask()
+_BUILT_IN = {task.name: task for task in (BINARY, TernaryTask(), SetTask(), ProofTask())}
+
+
+@cache
+def tasks() -> dict[str, Task]:
+    """Returns every task, by its items' `answer_type`."""
+    added = plugin_classes("entailbench.tasks", [*_BUILT_IN, "binary", "text"], _fault_in_plugin)
+    return _BUILT_IN | {name: task_class() for name, task_class in added.items()}
+
+
+def _fault_in_plugin(name: str, loaded: object) -> str | None:
+    is_task = isinstance(loaded, type) and issubclass(loaded, Task) and getattr(loaded, "name", None) == name
+    return None if is_task else f'a subclass of Task that has `name = "{name}"`'
+
+
+def task_of(answer_type: str) -> Task:
+    """Other packages are loaded only for a task that is not built in."""
+    task = _BUILT_IN.get(answer_type) or tasks().get(answer_type)
+    if not task:
+        raise UserError(f"These items are of the task {answer_type}. Install the package that adds it.")
+    return task
+
+
+def selected_task(answers: str) -> Task:
+    """Returns the task that a suite's key `answers` names. Open goals are always asked as sets."""
+    if answers == "binary":
+        return BINARY
+    if answers in (BOOLEAN, SET) or not (answers in _BUILT_IN or answers in tasks()):
+        known = ["binary", *(name for name in tasks() if name not in (BOOLEAN, SET))]
+        raise UserError(f"answers cannot be {answers}{suggestion(answers, known)}")
+    return task_of(answers)
+
+
+def require_support(answers: str, lacks: Mapping[str, str]) -> None:
+    """Raises UserError if the task needs something that the suite `lacks`, which gives the reason for each."""
+    for need in selected_task(answers).needs:
+        if need in lacks:
+            raise UserError(f"answers cannot be {answers}, as {lacks[need]}")
+
+
+def pose(answers: str, problem: Problem, setting: Setting) -> Item:
+    """Asks the problem by the selected task. One that the task passes over is asked as a yes/no question or a set."""
+    plain = _BUILT_IN[SET] if problem.goal.is_open else BINARY
+    item = selected_task(answers).pose(problem, setting) or plain.pose(problem, setting)
+    assert item
+    return item
+
+
+def score_reply(item: Item, text: str, status: str = OK) -> Score:
+    """Scores one reply. Unless its `status` is OK, it has no answer and scores 0."""
+    task = task_of(item.answer_type)
+    return task.grade(item, text) if status == OK else task.unanswered(item, status)
