@@ -12,6 +12,7 @@ from entailbench.asking.registry import providers
 from entailbench.cli.job import GC_THRESHOLDS
 from entailbench.kinds.registry import kinds
 from entailbench.logic.hermit.reasoner import HermiT
+from entailbench.tasks.registry import tasks
 
 gc.set_threshold(*GC_THRESHOLDS)  # Many tests call the jobs' functions.
 settings.register_profile(
@@ -61,7 +62,7 @@ def plugin(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(folder)
         patch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
-        kinds.cache_clear(), providers.cache_clear()
+        kinds.cache_clear(), providers.cache_clear(), tasks.cache_clear()
         yield folder
-    kinds.cache_clear(), providers.cache_clear()
+    kinds.cache_clear(), providers.cache_clear(), tasks.cache_clear()
     sys.modules.pop("sums", None)

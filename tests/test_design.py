@@ -73,7 +73,7 @@ def test_every_way_to_import_is_seen(code, name):
 
 
 def test_imports_point_down_the_manuals_table():
-    graph = imports()
+    graph = imports(with_computed=False)  # A stage is called by its declared name, from the code that it builds on.
     assert len(graph) > 150 and nx.is_directed_acyclic_graph(graph)
     folders = [(a.parent, b.parent) for a, b in graph.edges if a.parent not in b.parents and b.parent not in a.parents]
     assert list(nx.simple_cycles(nx.DiGraph(folders))) == []
@@ -81,12 +81,14 @@ def test_imports_point_down_the_manuals_table():
     rows = re.findall(r"^\| (`.*?) \|", table, re.M)
     rank = {name: n for n, row in enumerate(rows) for name in re.findall(r"`([\w.]+)/?`", row)}
     assert set(rank) == {path.parts[0] for path in graph}
-    assert [(a, b) for a, b in graph.edges if a.parts[0] != b.parts[0] and rank[a.parts[0]] > rank[b.parts[0]]] == []
+    assert [
+        (a, b) for a, b in imports().edges if a.parts[0] != b.parts[0] and rank[a.parts[0]] > rank[b.parts[0]]
+    ] == []
 
 
 def test_only_a_kind_the_registry_and_the_steps_that_diagnose_import_its_modules():
     diagnosing = [("steps", f"{name}.py") for name in ("diagnose", "find_conflicts", "score_recorded")]
-    for a, b in imports().edges:
+    for a, b in imports(with_computed=False).edges:
         if b.parts[0] == "kinds" and b.parts[1] in kinds():
             assert a.parts[:2] in [("kinds", b.parts[1]), ("kinds", "registry.py"), *diagnosing], (a, b)
 

@@ -1,5 +1,6 @@
-"""Another package adds a kind and a provider through entry points. tests/workflow/ runs the kind in Snakemake."""
+"""Another package adds a task, a kind and a provider by entry points. tests/workflow/ runs the kind in Snakemake."""
 
+import re
 import sys
 from dataclasses import make_dataclass, replace
 
@@ -7,8 +8,9 @@ import pytest
 import yaml
 from support.commands import entailbench as command
 from support.in_process import InProcess, call
-from support.plugin import EXAMPLE
-from support.projects import assert_same_items, baseline, rows_of
+from support.plugin import EXAMPLE, TASK_EXAMPLE
+from support.projects import KINSHIP, ROOT, assert_same_items, baseline, rows_of
+from support.server import completion
 from support.shards import Part as MadeUpPart
 
 import entailbench
@@ -21,6 +23,8 @@ from entailbench.core.plugins import with_plugins
 from entailbench.core.reply import Reply
 from entailbench.core.seeds import generator
 from entailbench.kinds.registry import kinds
+from entailbench.logic.owl.reader import read_axioms
+from entailbench.logic.owl.terms import Fact
 from entailbench.results import tables
 from entailbench.steps.plugins import build_part
 
@@ -38,6 +42,52 @@ def test_the_manuals_kind_and_provider_are_asked_stored_audited_and_scored(tmp_p
     (tmp_path / "run.yaml").write_text(EXAMPLE["yaml"])
     assert "warning" not in set(project.table("audit").query("check == 'wrong_gold'").status)
     assert "ok    models.mine" in command("check", "--configfile", "run.yaml", cwd=tmp_path)
+
+
+NEEDED = {
+    "ladder": {"kind": "generated", "levels": [2], "sample": 4},
+    "kin": {"kind": "ontology", "source": str(KINSHIP), "hops": 1, "sample": 8, "roots": 4, "shards": 1},
+    "chaos": {"kind": "rules", "source": str(ROOT / "resources/chaos"), "sample": 24},
+}
+
+
+def test_the_manuals_task_is_asked_of_three_kinds_scored_reported_and_exported(tmp_path, server):
+    suites = {name: suite | {"answers": "needed"} for name, suite in NEEDED.items()}
+    server.respond = lambda body: completion("ANSWER: 1")
+    models = {name: baseline(name) for name in ("oracle", "random")} | {"m": server.entry(structured_output=True)}
+    project = InProcess(tmp_path, suites=suites, models=models).run("all")
+    for suite in suites:
+        right = {name: project.metric(name, suite=suite, answer_type="needed").value for name in models}
+        assert right == {"oracle": 1, "random": 0, "m": 0}
+    assert "needed questions" in (tmp_path / "results/report.html").read_text()
+    assert (project.export("kin") / "data/test.jsonl").read_text().count('"answer_type": "needed"') > 3
+    assert len(TASK_EXAMPLE["python"].splitlines()) < 80
+
+
+def test_hermit_agrees_with_what_the_manuals_task_works_out_from_a_theory(hermit):
+    items = entailbench.prepare(NEEDED["kin"] | {"answers": "needed", "settings": "formal", "open_share": 0}).items()
+    assert {(item.evidence == "entailed", item.answer_type) for item in items} == {(True, "needed"), (False, "boolean")}
+    for item in (item for item in items if item.answer_type == "needed"):
+        lines = item.prompt.partition("\n\nBy these")[0].splitlines()
+        fact = Fact(item.subject, item.predicate, item.object)
+        for number in item.gold:
+            rest = [re.sub(r"^\d+\. ", "", line) for line in lines if not line.startswith(f"{number}. ")]
+            assert not hermit.entails(sorted(read_axioms([("a.ttl", "\n".join(rest).encode())]).axioms), fact)
+
+
+@pytest.mark.parametrize(
+    ("suite", "reason"),
+    [
+        ({"kind": "hierarchy", "source": "resources/appliances.csv"}, "needed, as a hierarchy is asked from the model"),
+        ({"kind": "rules", "source": "resources/leave.yaml"}, "needed, as a policy's questions ask for a decision"),
+        (NEEDED["chaos"] | {"settings": "closed_book"}, "needed, as it needs the setting open_book"),
+        ({"kind": "generated", "answers": "neded"}, "neded; did you mean needed?"),
+        ({"kind": "generated", "answers": "set"}, "set"),
+    ],
+)
+def test_check_refuses_a_task_that_the_suite_cannot_support(tmp_path, suite, reason):
+    (tmp_path / "c.yaml").write_text(yaml.safe_dump({"suites": {"s": {"answers": "needed"} | suite}}))
+    assert f"answers cannot be {reason}" in command("check", "--configfile", tmp_path / "c.yaml", cwd=ROOT, fails=True)
 
 
 def test_a_plugins_keys_are_checked_like_any_others():

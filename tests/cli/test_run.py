@@ -1,6 +1,7 @@
 """`entailbench run`, which is what `./run` starts, and its estimate of the time that is left."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -112,24 +113,25 @@ def test_a_run_that_starts_no_job_shows_all_and_leaves_nothing(run, tmp_path):
     assert code == 0 and "rule generate" in output and not (tmp_path / "results").exists()
 
 
-def started(timeline, label, number, now):
-    for line in ("localrule x:", f"    log: results/logs/{label}.log, results/logs/server.log", f"    jobid: {number}"):
-        timeline.read(line, now)
-
-
 def test_the_estimate_keeps_quick_jobs_apart_from_slow_ones():
     slow, quick = ([f"s/all/ask-{name}-{shard}" for shard in range(4)] for name in ("gpt", "prior"))
     timeline = Timeline(f"results/logs/{label}.log" for label in ["s/build", *slow, *quick])
-    started(timeline, "s/build", 0, 0)
+    timeline.start("s/build", 0)
     assert timeline.line(1) == "0 of 9 jobs done. Now s/build"
-    timeline.read("Finished jobid: 0 (Rule: build)", 2)
-    started(timeline, slow[0], 1, 2)
-    started(timeline, quick[0], 2, 2)
-    timeline.read("Finished jobid: 2 (Rule: ask)", 3)
+    timeline.finish("s/build", 2)
+    timeline.start(slow[0], 2)
+    timeline.start(quick[0], 2)
+    timeline.finish(quick[0], 3)
     assert "at least" in timeline.line(20)
-    timeline.read(f"[{slow[0]}] Replies: 25 of 100, about 70 s left", 27)
+    timeline.report(slow[0], "Replies: 25 of 100, about 70 s left", (25, 100), 27)
     # The endpoint takes one shard at a time, and each takes 100 s.
     assert timeline.seconds_left(27) == (75 + 300, False)
     assert timeline.line(27) == f"2 of 9 jobs done, about 6 minutes left. Now {slow[0]}: Replies: 25 of 100"
-    timeline.read("    jobid: 1", 30)
+    timeline.fail(slow[0])
     assert timeline.line(30).startswith("2 of 9 jobs done, 1 failed")
+
+
+def test_progress_names_the_job_and_its_count_even_if_snakemake_is_quiet(run, server):
+    server.respond = lambda body: time.sleep(1) or completion()
+    code, output = run("--quiet", "all", "--cores", "2", m=server.entry(concurrency=1))
+    assert code == 0 and re.search(r"[1-9]\d* of \d+ jobs done.*Now \w+/level1/ask-m-0: (Replies|12 replies)", output)

@@ -1,18 +1,21 @@
 """Reads and builds hierarchy suites as values, and simulates models that answer them."""
 
 import re
-from pathlib import Path
 
 import networkx as nx
 import pandas as pd
-from support.builds import saved, whole
+import pyarrow as pa
+from support.builds import whole
 from support.projects import ROOT
 
 from entailbench.core.text_files import as_utf8
+from entailbench.kinds.hierarchy import stages
 from entailbench.kinds.hierarchy.config import Settings
+from entailbench.kinds.hierarchy.paraphrases import TEMPLATES
 from entailbench.kinds.hierarchy.read import read_files
 from entailbench.kinds.hierarchy.statements import Statements
-from entailbench.kinds.registry import build_suite
+from entailbench.kinds.stages.build import Build, spare_workspace
+from entailbench.results import tables
 from entailbench.results.parts import item_layout, item_table
 from entailbench.sources.files import SourceFile, SourceReader
 from entailbench.wording.templates import Templates
@@ -29,20 +32,24 @@ def read(content, name="source.csv", **more):
     """Returns a file's statements, after the trip through a table that they make in the workflow."""
     content = content.encode() if isinstance(content, str) else content
     file = SourceFile(name, as_utf8(name, content, more.get("encoding")))
-    statements = Statements.from_table(read_files([file], Settings(**settings(**more))).to_table())
-    statements.read_from = name, content, more
-    return statements
+    return Statements.from_table(read_files([file], Settings(**settings(**more))).to_table())
 
 
-def build(statements, **more):
-    """Builds the file that `read` gave these statements of. Returns the items with their prompts, and the funnel."""
-    name, content, keys = statements.read_from
-    source = Path(name) if Path(name).is_absolute() else saved(name, content) / name
-    return built(Settings(**settings(source=str(source), **keys | more)), SourceReader())
+def build(statements, judged=(), **more):
+    """Builds a suite whose source was read as these statements, and whose templates were `judged` so."""
+    return built(Settings(**settings(**more)), SourceReader(), statements, judged)
 
 
-def built(suite, sources):
-    (part,) = map(whole, build_suite("s", suite, 0, sources))
+def built(suite, sources, statements=None, judged=()):
+    """Returns the items as a frame, with their prompts, and the funnel's counts."""
+    with spare_workspace() as workspace:
+        run = Build(stages.STAGES, "s", suite, 0, sources, workspace)
+        given = {"read": statements and statements.to_table(), "templates": pa.Table.from_pylist(judged, TEMPLATES)}
+        for stage, (name, table) in zip((stages.READ_HIERARCHY, stages.JUDGE), given.items(), strict=True):
+            if table is not None:
+                run.made[stage.outputs["table"].format(suite="s")] = path = workspace.folder / name
+                tables.write_table(path, table)
+        part = whole(run.part("all"))
     items = part.items
     frame = item_table(item_layout(part.item_class), items).to_pandas().assign(prompt=[item.prompt for item in items])
     return frame, {row.step: row.number for row in part.funnel.rows}

@@ -80,8 +80,7 @@ def test_the_api_has_only_the_suites_of_the_last_config_and_names_one_that_is_no
     (project.folder / "t.csv").write_text("child,parent\noak,tree\nelm,tree\ntree,plant\nfern,plant\n")
     good = {"kind": "hierarchy", "source": "t.csv"}
     project.config["suites"] = {"trees": good, "bad": good | {"top": "stone"}}
-    with pytest.raises(UserError, match="stone"):
-        in_process(project).run("items")
+    assert "stone" in project.run("items", "--keep-going", fails=True)
     assert set(entailbench.load_items(project.folder, suite="trees").suite) == {"trees"}
     with pytest.raises(UserError, match=r"suites/bad/all/items\.parquet has not been built"):
         entailbench.load_items(project.folder)
@@ -194,7 +193,7 @@ def test_init_writes_a_project_that_plans_the_default_run(tmp_path):
 def test_a_job_that_fails_says_so_in_its_status(tmp_path):
     (tmp_path / "replies.parquet").write_text("not a table")
     files = {"input": {"item_tables": ["replies.parquet"]}, "output": {}, "threads": 1, "values": {}}
-    job = [sys.executable, "-m", "entailbench", "job", "score.score", "job.log"]
+    job = [sys.executable, "-m", "entailbench", "job", "steps.score.score", "job.log"]
     done = subprocess.run(job, cwd=tmp_path, input=json.dumps([files, {}]), capture_output=True, text=True)
     assert done.returncode == 1 and "replies.parquet" in done.stderr
 

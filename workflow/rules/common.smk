@@ -12,6 +12,7 @@ from entailbench.core.code_versions import code_version
 from entailbench.core.errors import UserError
 from entailbench.core.files import file_digest
 from entailbench.core.runs import begin_run, errors_of_run, is_unfinished, warnings_of_run
+from entailbench.kinds.config import ProblemSuite
 from entailbench.tasks.registry import selected_task
 from entailbench.wording.templates import templates_path
 from entailbench.validation.sections import NAME
@@ -78,17 +79,23 @@ def stage(declared, tracked_files=None, untracked=None, **values):
     poses = "item_table" in declared.outputs and "answers" in declared.keys
 
     def code():
-        own = code_version(f"entailbench.{declared.function.rpartition('.')[0]}")
+        own = code_version(f"entailbench.kinds.{declared.function.rpartition('.')[0]}")
         return own + (code_version("entailbench.kinds.stages.posing", without="answers") if poses else "")
 
     def files(wildcards):
-        task = [inspect.getfile(type(selected_task(CONFIG.suites[wildcards.suite].answers)))] if poses else []
+        task = task_files(wildcards) if poses else []
         return [*wording_of(declared), *task, *(tracked_files(wildcards) if tracked_files else ())]
 
     def parameters(wildcards):
         return declared.parameters(CONFIG.suites[wildcards.suite], SEED, dict(wildcards))
 
-    return job(declared.function, code, files, untracked, parameters, values)
+    return job(f"kinds.{declared.function}", code, files, untracked, parameters, values)
+
+
+def task_files(wildcards):
+    """Returns the module of the suite's task, which may be another package's."""
+    suite = CONFIG.suites[wildcards.suite]
+    return [inspect.getfile(type(selected_task(suite.answers)))] if isinstance(suite, ProblemSuite) else []
 
 
 def wording_of(declared):

@@ -6,18 +6,10 @@ for exported in [name for name, suite in IMPORTED.items() if suite.format == "en
     HAVE_OWN_RULES.remove(exported)  # The rule `build_part` reads it.
 
 
-def rule_files(wildcards):
-    return IMPORTED[wildcards.suite].rules
-
-
-def ontology_files(wildcards):
-    return local_files(IMPORTED[wildcards.suite].ontology)
-
-
 rule read_chaosbench:
     input:
         unpack(inputs_of(READ_CHAOSBENCH)),
-        rule_files=rule_files,
+        rule_files=lambda wildcards: IMPORTED[wildcards.suite].rules,
     output:
         **READ_CHAOSBENCH.outputs,
     log:
@@ -31,20 +23,20 @@ rule read_chaosbench:
         mem_mb=2000,
         runtime=60,
     params:
-        **stage(READ_CHAOSBENCH, rule_files),
+        **stage(READ_CHAOSBENCH, lambda wildcards: IMPORTED[wildcards.suite].rules),
     shell:
         RUN_JAVA_STEP
 
 
 use rule retrieve as retrieve_ontology with:
     input:
-        files=ontology_files,
+        files=lambda wildcards: local_files(IMPORTED[wildcards.suite].ontology),
     output:
         **RETRIEVE_ONTOLOGY.outputs,
     log:
         "results/logs/{suite}/retrieve_ontology.log",
     params:
-        **stage(RETRIEVE_ONTOLOGY, ontology_files, SOURCE_DIRS),
+        **stage(RETRIEVE_ONTOLOGY, lambda wildcards: local_files(IMPORTED[wildcards.suite].ontology), SOURCE_DIRS),
 
 
 rule read_orbench:

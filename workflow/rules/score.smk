@@ -13,6 +13,6 @@ rule score:
         mem_mb=2000,
         runtime=30,
     params:
-        **step("score.score"),
+        **step("score.score", task_files),
     shell:
         RUN_STEP

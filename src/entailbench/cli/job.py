@@ -7,7 +7,7 @@ import importlib
 import json
 import logging
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from importlib.abc import MetaPathFinder
 from pathlib import Path
@@ -18,7 +18,7 @@ import pyarrow as pa
 from entailbench.core import runs
 from entailbench.core.errors import UserError, writing
 from entailbench.core.progress import job_label, log
-from entailbench.kinds.stages.job import STORE, Job
+from entailbench.kinds.stages.job import STORE, Job, stage_function
 from entailbench.results.parts import write_part
 from entailbench.sources.files import SourceReader
 
@@ -43,10 +43,18 @@ def _spare_pandas() -> None:
         sys.meta_path.remove(finder)
 
 
+def _step_or_stage(name: str) -> Callable[[Job], Any]:
+    package, _, rest = name.partition(".")
+    if package == "kinds":
+        return stage_function(rest)
+    module, _, function = rest.rpartition(".")
+    step: Callable[[Job], Any] = getattr(importlib.import_module(f"entailbench.steps.{module}"), function)
+    return step
+
+
 def run_job(name: str, files: Mapping[str, Any], values: Mapping[str, Any]) -> None:
     """Calls the step or stage of this dotted name. A part that it returns is posed and written."""
-    module, _, function = name.rpartition(".")
-    step = getattr(importlib.import_module(f"entailbench.{module}"), function)
+    step = _step_or_stage(name)
     _spare_pandas()
     values = {**files["values"], **values}
     reader = SourceReader(values.get("source_dirs", ()), STORE, may_write=True)
@@ -78,5 +86,7 @@ def job(name: str, log_file: Path) -> None:
     log.addHandler(logging.FileHandler(log_file, "w", encoding="utf-8"))
     label = job_label(log_file.as_posix())
     logging.getLogger().handlers[0].setFormatter(logging.Formatter(f"[{label.replace('%', '%%')}] %(message)s"))
+    if runs.is_quiet():
+        log.addHandler(runs.ProgressNotes(label))
     runs.end_with_run()
     run_job(name, files, values)

@@ -1,21 +1,24 @@
 """Runs Snakemake in this process with its messages in a file, and shows only progress, findings and the next step."""
 
 import os
-import re
 import runpy
 import signal
 import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
+
+from snakemake_interface_logger_plugins.common import LogEvent
 
 from entailbench.cli.timeline import Timeline
 from entailbench.core import runs
 from entailbench.core.progress import job_label
 from entailbench.english.phrases import some_of
+from snakemake_logger_plugin_entailbench import EVENTS
 
 SECONDS_BETWEEN_LINES = 15.0  # The pause also grows with the run, so a run of hours takes a few dozen lines.
 SECONDS_BETWEEN_READS = 0.1
@@ -40,32 +43,51 @@ def _errors_into(log: Path) -> Iterator[None]:
         os.close(terminal)
 
 
-def _show_progress(log: Path, name: str, terminal: TextIO, ended: threading.Event) -> None:
-    """Prints a line now and then, and each warning at once, as it may be a reason to stop paying."""
-    while not (jobs := runs.jobs_due()):
+def _follow_jobs(timeline: Timeline, now: float) -> None:
+    while not EVENTS.empty():
+        event, log = EVENTS.get()
+        if event == LogEvent.JOB_ERROR:
+            timeline.fail(job_label(log))
+        else:
+            (timeline.start if event == LogEvent.JOB_INFO else timeline.finish)(job_label(log), now)
+
+
+def _show_progress(log_name: str, terminal: TextIO, ended: threading.Event) -> list[str]:
+    """Prints a line now and then, and each warning at once, as it may be a reason to stop paying.
+
+    When the run has ended, it returns the jobs that failed.
+    """
+    while not runs.jobs_due():
         if ended.wait(SECONDS_BETWEEN_READS):
-            return
-    print(f"Running {len(jobs)} jobs. The full log is {name}", file=terminal)
-    timeline, started, due, warned, rest = Timeline(jobs), time.monotonic(), SECONDS_BETWEEN_LINES, 0, ""
-    with log.open(encoding="utf-8", errors="replace") as file:
-        while True:
-            is_over, now = ended.wait(SECONDS_BETWEEN_READS), time.monotonic() - started
-            for warning in runs.warnings()[warned:]:
-                print(f"Warning: {warning}", file=terminal)
-                warned += 1
-            if is_over:
-                return
-            *lines, rest = (rest + file.read()).split("\n")
-            for line in lines:
-                timeline.read(line, now)
-            if now >= due:
-                print(f"{int(now) // 60:>3}:{int(now) % 60:02}  {timeline.line(now)}"[:200], file=terminal)
-                due = now + max(SECONDS_BETWEEN_LINES, now / 6)
+            return []
+    print(f"Running {len(runs.jobs_due())} jobs. The full log is {log_name}", file=terminal)
+    timeline, started, due, warned = Timeline(runs.jobs_due()), time.monotonic(), SECONDS_BETWEEN_LINES, 0
+    while True:
+        is_over, now = ended.wait(SECONDS_BETWEEN_READS), time.monotonic() - started
+        _follow_jobs(timeline, now)
+        for warning in runs.warnings()[warned:]:
+            print(f"Warning: {warning}", file=terminal)
+            warned += 1
+        if is_over:
+            return timeline.failed
+        if now >= due:
+            for label, message, steps in runs.progress_of_jobs():
+                timeline.report(label, message, steps, now)
+            print(f"{int(now) // 60:>3}:{int(now) % 60:02}  {timeline.line(now)}"[:200], file=terminal)
+            due = now + max(SECONDS_BETWEEN_LINES, now / 6)
+
+
+def _with_logger(arguments: Sequence[str]) -> list[str]:
+    """Adds our logger to any that the arguments name. Snakemake would heed only the last --logger."""
+    words = [part for word in arguments for part in (word.split("=", 1) if word.startswith("--logger=") else [word])]
+    if "--logger" not in words:
+        return ["--logger=entailbench", *words]
+    return [part for word in words for part in ([word, "entailbench"] if word == "--logger" else [word])]
 
 
 def _snakemake(arguments: Sequence[str]) -> int:
     """Runs Snakemake here, so that whatever ends this process ends the run, and its spending."""
-    sys.argv, code, interrupted = ["snakemake", *arguments], 0, threading.Event()
+    sys.argv, code, interrupted = ["snakemake", *_with_logger(arguments)], 0, threading.Event()
 
     def stop_at_signal(pipe: int) -> None:
         """Snakemake has handlers of its own, which let the running jobs finish. Python also writes each signal here."""
@@ -88,9 +110,8 @@ def _snakemake(arguments: Sequence[str]) -> int:
     return INTERRUPTED if interrupted.is_set() else code or int(runs.is_unfinished())
 
 
-def _failure(text: str) -> str:
+def _failure(text: str, failed: Sequence[str]) -> str:
     """Returns the errors that the jobs gave, or else the end of the log's text, and names the jobs that failed."""
-    failed = dict.fromkeys(map(job_label, re.findall(r"^ {4}log: ([^,\n]+?)(?:, .*)? \(check log", text, re.M)))
     cause = runs.errors_of_run() or "\n".join(["", *text.splitlines()[-LAST_LINES:], ""])
     return cause + (f"\nJobs that failed: {some_of(list(failed))}" if failed else "")
 
@@ -101,13 +122,13 @@ def run(arguments: Sequence[str]) -> int:
     log, ended = Path.cwd() / name, threading.Event()
     os.environ[runs.QUIET_VARIABLE] = "1"
     os.environ.pop(runs.RUN_VARIABLE, None)
-    with os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace") as terminal, _errors_into(log):
-        (progress := threading.Thread(target=_show_progress, args=(log, name, terminal, ended))).start()
+    terminal = os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace")
+    with terminal, _errors_into(log), ThreadPoolExecutor(1) as thread:
+        failed = thread.submit(_show_progress, name, terminal, ended)
         try:
             code = _snakemake(arguments)
         finally:
             ended.set()
-            progress.join()
     if code == INTERRUPTED:
         print("\nStopped. Every reply so far is kept, and the same command goes on from here.", file=sys.stderr)
     elif not runs.jobs_due():
@@ -122,7 +143,9 @@ def run(arguments: Sequence[str]) -> int:
             log.parent.rmdir()
             log.parent.parent.rmdir()
     elif code:
-        print(f"{_failure(log.read_text('utf-8', 'replace'))}\nThe full log is {name}", file=sys.stderr)
+        print(
+            f"{_failure(log.read_text('utf-8', 'replace'), failed.result())}\nThe full log is {name}", file=sys.stderr
+        )
     elif any(job.endswith("logs/report.log") for job in runs.jobs_due()):
         print(_NEXT.format(program="./run" if Path("run").is_file() else "entailbench"))
     return code

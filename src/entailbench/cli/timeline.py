@@ -1,18 +1,13 @@
-"""Follows a run's jobs in Snakemake's log, and estimates the time that is left from the pace of those so far."""
+"""Follows a run's jobs, and estimates the time that is left from the pace of those so far."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import mean
 
 from entailbench.core.progress import job_label
 
-_LOG = re.compile(r" {4}log: ([^,]+)")
-_NUMBER = re.compile(r" {4}jobid: (\d+)")
-_FINISHED = re.compile(r"Finished jobid: (\d+)")
-_MESSAGE = re.compile(r"\[(\S+)\] (.+)")
-_STEPS = re.compile(r": (\d+) of (\d+)")
 _STEPS_OVER_ALL_SUITES = {"audit": 5, "aggregate": 5, "report": 3}  # Each takes about as long as so many other steps.
 
 
@@ -38,35 +33,34 @@ class Timeline:
     def __init__(self, logs: Iterable[str]) -> None:
         """`logs` has the log file of each job that is due."""
         self._waiting = set(map(job_label, logs))
-        self._total, self._done, self._failed = len(self._waiting), 0, 0
+        self._total, self._done = len(self._waiting), 0
+        self.failed: list[str] = []
         self._running: dict[str, _Running] = {}
         self._times: dict[str, list[float]] = defaultdict(list)
         self._most_at_once: Counter[str] = Counter()  # By sort, and under "" for all jobs.
-        self._labels: dict[str, str] = {}  # By Snakemake's number for the job.
-        self._latest = ""
 
-    def read(self, line: str, now: float) -> None:
-        if found := _LOG.match(line):
-            self._start(job_label(found[1]), now)
-        elif (found := _NUMBER.match(line)) and found[1] not in self._labels:
-            self._labels[found[1]], self._latest = self._latest, ""
-        elif found:  # Snakemake names a job again when it fails.
-            self._failed += bool(self._running.pop(self._labels[found[1]], None))
-        elif (found := _FINISHED.match(line)) and (label := self._labels.get(found[1])) in self._running:
-            self._times[_sort_of(label)].append(now - self._running.pop(label).started)
-            self._done += 1
-        elif (found := _MESSAGE.match(line)) and (job := self._running.get(found[1])):
-            steps = _STEPS.search(found[2])
-            if steps or _sort_of(found[1]).startswith("ask"):
-                job.message = found[2]
-            if steps and int(steps[1]):
-                job.expected = (now - job.started) * int(steps[2]) / int(steps[1])
-
-    def _start(self, label: str, now: float) -> None:
+    def start(self, label: str, now: float) -> None:
         if label in self._waiting:
             self._waiting.remove(label)
-            self._running[label], self._latest = _Running(now), label
+            self._running[label] = _Running(now)
             self._most_at_once |= Counter(map(_sort_of, self._running)) + Counter({"": len(self._running)})
+
+    def finish(self, label: str, now: float) -> None:
+        if label in self._running:
+            self._times[_sort_of(label)].append(now - self._running.pop(label).started)
+            self._done += 1
+
+    def fail(self, label: str) -> None:
+        if self._running.pop(label, None):
+            self.failed.append(label)
+
+    def report(self, label: str, message: str, steps: Sequence[int] | None, now: float) -> None:
+        """Takes a job's latest message. `steps` says how many it has done of how many, if the message does."""
+        job = self._running.get(label)
+        if job and message != job.message and (steps or _sort_of(label).startswith("ask")):
+            job.message = message
+            if steps and steps[0]:
+                job.expected = (now - job.started) * steps[1] / steps[0]
 
     def seconds_left(self, now: float) -> tuple[float, bool] | None:
         """Returns the estimate, and whether it is only a lower bound. Returns None until some job has finished.
@@ -98,8 +92,9 @@ class Timeline:
 
     def line(self, now: float) -> str:
         """Says how many jobs are done, how long the rest may take, and what the oldest running job last said."""
-        text = f"{self._done} of {self._total} jobs done" + (f", {self._failed} failed" if self._failed else "")
-        if estimate := self.seconds_left(now):
+        text = f"{self._done} of {self._total} jobs done" + (f", {len(self.failed)} failed" if self.failed else "")
+        estimate = self.seconds_left(now)
+        if estimate:
             text += f", {'at least' if estimate[1] else 'about'} {_rounded(estimate[0])} left"
         for label, job in list(self._running.items())[:1]:
             message = re.sub(r", about \d+ s left", "", job.message)

@@ -23,8 +23,8 @@ class Progress:
         self._done += count
         now = time.monotonic()
         if self._done and now - self._shown >= SECONDS_BETWEEN_LINES:
-            self._shown = now
-            log.info("%s: %d of %d%s", self._what, self._done, self._total, self._time_left(now))
+            self._shown, steps = now, {"steps": (self._done, self._total)}
+            log.info("%s: %d of %d%s", self._what, self._done, self._total, self._time_left(now), extra=steps)
 
     def _time_left(self, now: float) -> str:
         """Goes by the pace since the first line. It waits for a few steps, as one slow step says little."""

@@ -6,6 +6,8 @@ ends. A run on another host cannot be tested, and counts as alive.
 
 import atexit
 import fcntl
+import json
+import logging
 import os
 import shutil
 import socket
@@ -17,6 +19,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from entailbench.core import seeds
 from entailbench.core.progress import log
 
 RUN_VARIABLE, QUIET_VARIABLE = "ENTAILBENCH_RUN", "ENTAILBENCH_QUIET"
@@ -97,12 +100,13 @@ def _notes(kind: str) -> list[str]:
     return list(dict.fromkeys(path.read_text(encoding="utf-8") for path in paths))
 
 
-def _note(kind: str, message: str) -> None:
+def _note(kind: str, message: str, name: str = "") -> None:
+    """A note that has a `name` replaces any earlier one of that name."""
     if run := os.environ.get(RUN_VARIABLE):
         with suppress(OSError):
             draft = Path(run, f".{kind}@{time.time_ns()}-{os.getpid()}")  # Another process may be reading the notes.
             draft.write_text(message, "utf-8", "backslashreplace")
-            draft.rename(draft.with_name(draft.name[1:]))
+            draft.rename(draft.with_name(f"{kind}@{name}" if name else draft.name[1:]))
 
 
 def is_quiet() -> bool:
@@ -117,6 +121,23 @@ def note_jobs_due(logs: Iterable[str]) -> None:
 def jobs_due() -> list[str]:
     """Returns the log file of each job that the run set out to do, or [] if it has not come so far."""
     return [log for note in _notes("jobs") for log in note.splitlines()]
+
+
+class ProgressNotes(logging.Handler):
+    """Keeps a job's latest message where `entailbench run` finds it, also if the job runs on another host."""
+
+    def __init__(self, label: str) -> None:
+        super().__init__()
+        self._label = label
+
+    def emit(self, record: logging.LogRecord) -> None:
+        note = json.dumps([self._label, record.getMessage(), vars(record).get("steps")])
+        _note("progress", note, seeds.digest(self._label)[:16])
+
+
+def progress_of_jobs() -> list[tuple[str, str, list[int] | None]]:
+    """Returns each job's label and latest message, and the steps done and due if the message counts them."""
+    return [tuple(json.loads(note)) for note in _notes("progress")]
 
 
 def stop_model(name: str, cause: str) -> None:

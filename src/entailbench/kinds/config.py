@@ -117,7 +117,9 @@ class Suite(Section):
 class ProblemSuite(Suite):
     """A suite whose kind yields problems, which any task may then ask."""
 
-    answers: Annotated[str, Field(examples=["binary", "ternary", "proof"])] = "binary"
+    answers: Annotated[str, Field(json_schema_extra={"anyOf": [{"enum": ["binary", "ternary", "proof"]}, {}]})] = (
+        "binary"
+    )
     """The task: `binary`, `ternary`, which adds UNKNOWN, `proof`, or one that another package adds."""
 
     @property

@@ -174,7 +174,7 @@ def test_a_fault_in_the_search_is_caught_by_the_checker(monkeypatch, fault):
         self.clauses = fault(self.clauses)
 
     monkeypatch.setattr(Grounding, "__init__", faulty)
-    with pytest.raises(Invalid, match=r"The model breaks|has no model"):
+    with pytest.raises(Invalid, match=r"The model breaks|A second solver"):
         puzzle.solved((0, 1))
 
 

@@ -27,11 +27,13 @@ def test_a_larger_suite_keeps_the_items_of_a_smaller_one():
 
 def test_draws_are_new_repeatable_and_even_and_start_no_java():
     script = """import entailbench, hashlib, sys
+started = []
+sys.addaudithook(lambda event, _: event in ("subprocess.Popen", "os.posix_spawn") and started.append(event))
 bench = entailbench.prepare({"kind": "generated"})
 items = [bench.draw(seed, level=1 + seed % 3) for seed in range(200)]
 labels = [item.gold == ["true"] for item in items if item.answer_type == "boolean"]
 assert len({item.context for item in items}) == 200 and 0.4 < sum(labels) / len(labels) < 0.6
-assert "entailbench.logic.hermit.reasoner" not in sys.modules and "jpype" not in sys.modules
+assert not started and "jpype" not in sys.modules
 print(hashlib.sha256(str([vars(item) for item in items]).encode()).hexdigest())"""
     runs = [subprocess.check_output([sys.executable, "-c", script], env={"PYTHONHASHSEED": seed}) for seed in "12"]
     assert runs[0] == runs[1]
@@ -65,7 +67,7 @@ def test_a_bad_draw_is_refused(arguments, message):
         ({"levels": [3, 40]}, "level 40 of chain would pass `max_context_tokens"),
         ({"levels": [30], "skills": "cases", "max_context_tokens": 10**9}, "would pass `reasoner_seconds"),
         ({"source": KINSHIP, "skills": "cases"}, "not cases, as only problems with rules of their own"),
-        ({"source": KINSHIP, "answers": "ternary"}, "no refuted questions"),
+        ({"source": KINSHIP, "answers": "ternary", "levels": 1}, "no refuted questions"),
     ],
 )
 def test_what_cannot_be_built_is_refused_at_once(keys, message):

@@ -119,7 +119,7 @@ rules:
         ("{if: days < two weeks, then: Refund}", "plain figure"),
         ("{if: Wrong, then: Refund, unless: [Sale, Unused]}", "if each entry is an exception"),
         ("{if: Wrong, then: Refund, unles: Sale}", r"rule 3: unles is not a setting; did you mean unless"),
-        ("{id: in-time, if: Wrong, then: Refund}", r"same id as policy.yaml: rule 1"),
+        ("{id: in-time, if: Wrong, then: Refund}", r"same id as \S*policy.yaml: rule 1"),
         ("{if: Wrong, then: days > 3}", "Only a predicate"),
         ("{if: Sale, then: not Refund}", r"a case with (Faulty and Sale|Sale and Wrong) gets Refund by our-fault"),
         ("{if: [Sale, not Refund], then: Refund}", r"Refund depends on its own denial.* a case with Sale"),
@@ -171,7 +171,7 @@ entities: {a: {facts: [Late, not Gift]}}
     with pytest.raises(UserError, match="yields no question"):  # One entity is too few for a pair.
         check(text)
     assert "clash: a case with Late, not Kept and Gift gets Back by the first and not Back" in caplog.messages[0]
-    with pytest.raises(UserError, match="no `outcomes`, which `answers: ternary` needs"):
+    with pytest.raises(UserError, match=r"cannot be ternary, as only a policy.* `outcomes`"):
         check(text, answers="ternary")
 
 

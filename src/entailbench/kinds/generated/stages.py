@@ -4,7 +4,7 @@ from entailbench.kinds.stages.stage import RETRIEVE, SOURCES, Stage, part_output
 
 _LIMITS = ["max_context_tokens", "reasoner_seconds"]
 GENERATE = Stage(
-    "kinds.generated.ladder.generate",
+    "generated.ladder.generate",
     inputs={"sources": SOURCES},
     outputs=part_outputs("level{level}"),
     keys=["ignore_imports", "skills", "sample", "settings", "answers", "label_only", "splits", "seed", *_LIMITS],

@@ -26,46 +26,46 @@ def _judged_templates(suite: Settings, wildcards: Wildcards) -> list[str]:
 
 
 PULL = Stage(
-    "kinds.hierarchy.read.pull",
+    "hierarchy.read.pull",
     inputs={},
     outputs={"table": f"{SUITE}/work/pulled.parquet", "origin": f"{SUITE}/work/snapshot.parquet"},
     keys=[*_SOURCE_KEYS, "property_label", "relation", "max_chain"],
 )
 READ_HIERARCHY = Stage(
-    "kinds.hierarchy.read.read_hierarchy",
+    "hierarchy.read.read_hierarchy",
     inputs={"sources": SOURCES},
     outputs={"table": f"{SUITE}/work/read.parquet"},
     keys=["top", "property", "language", "layout", "columns", "separator", "code_lengths", "relation"],
 )
 PROPOSE = Stage(
-    "kinds.hierarchy.paraphrases.propose",
+    "hierarchy.paraphrases.propose",
     inputs={"statements": statements},
     outputs={"table": f"{SUITE}/steps/propose/all.prompts.parquet"},
     keys=_GRAPH_KEYS,
     wording=["hierarchy"],
 )
 INSTANTIATE = Stage(
-    "kinds.hierarchy.paraphrases.instantiate",
+    "hierarchy.paraphrases.instantiate",
     inputs={"statements": statements, "proposals": proposals},
     outputs={"table": f"{SUITE}/steps/judge/all.prompts.parquet"},
     keys=_GRAPH_KEYS,
     wording=["hierarchy"],
 )
 JUDGE = Stage(
-    "kinds.hierarchy.paraphrases.judge",
+    "hierarchy.paraphrases.judge",
     inputs={"replies": judgements},
     outputs={"table": f"{SUITE}/templates.parquet"},
     keys=["agreement"],
 )
 BUILD_CLUSTERS = Stage(
-    "kinds.hierarchy.build.build_clusters",
+    "hierarchy.build.build_clusters",
     inputs={"statements": statements, "judged": _judged_templates},
     outputs=part_outputs("{part}"),
     keys=[*_GRAPH_KEYS, *_SAMPLING_KEYS, "answers", "label_only", "reasoner_seconds"],
     wording=["hierarchy"],
 )
 REMIND = Stage(
-    "kinds.hierarchy.reminders.remind",
+    "hierarchy.reminders.remind",
     inputs={
         "statements": statements,
         "item_table": f"{SUITE}/all/items.parquet",

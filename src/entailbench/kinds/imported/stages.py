@@ -4,14 +4,14 @@ from entailbench.kinds.stages.stage import RETRIEVE, SOURCES, SUITE, Stage, part
 
 RETRIEVE_ONTOLOGY = retrieving(f"{SUITE}/ontology.parquet", lambda suite: suite.ontology)
 READ_CHAOSBENCH = Stage(
-    "kinds.imported.build.read_chaosbench",
+    "imported.build.read_chaosbench",
     inputs={"sources": SOURCES},
     outputs=part_outputs("all"),
     keys=["sample", "rules", "seed"],
     wording=["rules"],
 )
 READ_ORBENCH = Stage(
-    "kinds.imported.build.read_orbench",
+    "imported.build.read_orbench",
     inputs={
         "sources": SOURCES,
         "ontology": lambda suite, wildcards: [RETRIEVE_ONTOLOGY.outputs["sources"]] if suite.ontology else [],

@@ -55,7 +55,7 @@ def _try_building(build: Build, suite: Settings) -> None:
     hops = min(suite.hops)
     small = suite.model_copy(update={"sample": min(suite.question_count(hops), TRIAL_QUESTIONS), "shards": 1})
     smaller = small.model_copy(update={"roots": TRIAL_ROOTS, "reasoner": "rules"})
-    quick_stages = [replace(LEARN, function="kinds.ontology.check.learn_nothing"), *STAGES]
+    quick_stages = [replace(LEARN, function="ontology.check.learn_nothing"), *STAGES]
     try:
         replace(build, suite=smaller, stages=quick_stages).file(SELECT.outputs["table"], hops=hops)
     except UserError:

@@ -28,7 +28,7 @@ _CERTIFY_KEYS = [*_SAMPLE_KEYS, *_CONTEXT_KEYS, *_STYLE_KEYS, "reasoner_seconds"
 def _of_part(function: str, inputs: Mapping[str, Paths], keys: Sequence[str], **rest: Any) -> Stage:
     """Declares a stage that also gets all that a PartPlan is made from."""
     inputs = {**_ONTOLOGY, "lemmas": _LEMMAS, **inputs}
-    return Stage(f"kinds.ontology.{function}", inputs, keys=[*keys, "seed"], values=_is_first, **rest)
+    return Stage(f"ontology.{function}", inputs, keys=[*keys, "seed"], values=_is_first, **rest)
 
 
 def _is_first(suite: Settings, wildcards: Wildcards) -> dict[str, Any]:
@@ -46,13 +46,13 @@ def rewordings(suite: Settings, wildcards: Wildcards) -> list[str]:
 
 
 READ = Stage(
-    "kinds.ontology.read.read",
+    "ontology.read.read",
     inputs={"sources": SOURCES},
     outputs={**_ONTOLOGY, "funnel": f"{SUITE}/work/read.funnel.parquet"},
     keys=["language", "ignore_imports", "ignore_axioms", "keep", "max_chain"],
 )
 LEARN = Stage(
-    "kinds.ontology.reasoning.jobs.learn",
+    "ontology.reasoning.jobs.learn",
     inputs={**_ONTOLOGY, "earlier": READ.outputs["funnel"]},
     outputs={"lemmas": _LEMMAS, "funnel": f"{SUITE}/work/learn.funnel.parquet"},
     keys=["about", "reasoner_seconds"],
@@ -68,7 +68,7 @@ REASON = _of_part(
     keys=["about", "roots", "shards", "reasoner", "justifications", "reasoner_seconds"],
 )
 GATHER = Stage(
-    "kinds.ontology.reasoning.jobs.gather",
+    "ontology.reasoning.jobs.gather",
     inputs={name: _every_shard(path) for name, path in REASON.outputs.items()},
     outputs={
         "table": f"{_PART}/entailments.parquet",

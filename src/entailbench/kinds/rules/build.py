@@ -42,18 +42,20 @@ def draw_problems(base: RuleBase, name: str, suite: Settings, seed: int) -> Prob
     def split_of(subject: str) -> str | None:
         return splits.of(base.cases[subject].entity if subject in base.cases else subject)
 
-    groups = sample_groups(answers, suite.families, suite.sample, seed, cache(split_of))
-    worded = list(_worded([(group, makers[split_of(group.subject)]) for group in groups], suite, counts))
-    if not worded:
-        raise NoItems(
-            "The rule base yields no question. Raise `sample`, or add entities that differ in a predicate: "
-            "questions are drawn in pairs, one true and one false."
-        )
-    # Sorting by setting makes neighbouring prompts start alike, so that a provider's cache can serve them.
-    worded.sort(key=lambda pair: settings.index(pair[1].name))
-    _count_questions([problem for problem, _ in worded], suite, counts)
+    def drawn() -> Iterator[Worded]:
+        groups = sample_groups(answers, suite.families, suite.sample, seed, cache(split_of))
+        worded = list(_worded([(group, makers[split_of(group.subject)]) for group in groups], suite, counts))
+        if not worded:
+            raise NoItems(
+                "The rule base yields no question. Raise `sample`, or add entities that differ in a predicate: "
+                "questions are drawn in pairs, one true and one false."
+            )
+        _count_questions([problem for problem, _ in worded], suite, counts)
+        # Sorting by setting makes neighbouring prompts start alike, so that a provider's cache can serve them.
+        yield from sorted(worded, key=lambda pair: settings.index(pair[1].name))
+
     names = dict.fromkeys(one for maker in makers.values() for one in maker.names(settings))
-    return Problems(ALL, worded, names, counts, RulesItem, _LACKS)
+    return Problems(ALL, drawn(), names, counts, RulesItem, _LACKS)
 
 
 def _worded(groups: Sequence[tuple[QuestionGroup, ProblemMaker]], suite: Settings, counts: Funnel) -> Iterator[Worded]:

@@ -3,14 +3,14 @@
 from entailbench.kinds.stages.stage import RETRIEVE, SOURCES, SUITE, Stage, part_outputs
 
 BUILD_QUESTIONS = Stage(
-    "kinds.rules.read.build_questions",
+    "rules.read.build_questions",
     inputs={"sources": SOURCES},
     outputs=part_outputs("all"),
     keys=["text", "answers", "families", "sample", "settings", "mirrors", "splits", "seed"],
     wording=["rules", "proofs"],
 )
 RUN_EQUATIONS = Stage(
-    "kinds.rules.dynamics.regimes.run_equations",
+    "rules.dynamics.regimes.run_equations",
     inputs={"sources": SOURCES},
     outputs={"table": f"{SUITE}/regimes.parquet"},
     keys=["text", "families"],

@@ -1,6 +1,5 @@
 """Runs a suite's stages in this process, as `prepare` and `entailbench check` do. Their files go to a spare folder."""
 
-import pkgutil
 import re
 import tempfile
 from collections import deque
@@ -8,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from entailbench.core import seeds
 from entailbench.core.files import file_digest
 from entailbench.core.part import Part
 from entailbench.core.progress import log
 from entailbench.kinds.config import Suite
-from entailbench.kinds.stages.job import Job
+from entailbench.kinds.stages.job import Job, stage_function
 from entailbench.kinds.stages.posing import posed
 from entailbench.kinds.stages.stage import Stage, part_outputs
 from entailbench.logic.hermit.reasoner import Reasoners
@@ -53,11 +52,11 @@ class Build:
     seed: int
     sources: SourceReader
     workspace: Workspace
-    _made: dict[str, Path] = field(default_factory=dict, init=False)
+    made: dict[str, Path] = field(default_factory=dict, init=False)  # By its path in a workflow, where each file is.
 
     def part(self, name: str) -> Part:
         stage, job = self.job_for(part_outputs(name)["item_table"])
-        return posed(_call(stage, job), job)
+        return posed(stage_function(stage.function)(job), job)
 
     def try_part(self, name: str) -> None:
         """Builds the part quietly, only to raise any error that building it would."""
@@ -67,15 +66,15 @@ class Build:
     def file(self, pattern: str, **wildcards: object) -> Path:
         """Returns where one output of a stage is, after running that stage and those before it if need be."""
         path = pattern.format(suite=self.name, **wildcards)
-        if path not in self._made:
+        if path not in self.made:
             stage, job = self.job_for(path)
             outputs = {own.format_map(job.values): job.output(name) for name, own in stage.outputs.items()}
             done = outputs[path].with_name("done")
             if not (done.exists() and stage.inputs):  # A stage with no inputs reads the user's files.
-                _call(stage, job)
+                stage_function(stage.function)(job)
                 done.touch()
-            self._made.update(outputs)
-        return self._made[path]
+            self.made.update(outputs)
+        return self.made[path]
 
     def job_for(self, pattern: str) -> tuple[Stage, Job]:
         """Finds the stage that writes a path, makes its inputs, and returns its job."""
@@ -98,7 +97,3 @@ class Build:
                 if found:
                     return stage, {"suite": self.name, **found.groupdict()}
         raise LookupError(f"No stage writes {path}")
-
-
-def _call(stage: Stage, job: Job) -> Any:
-    return pkgutil.resolve_name("entailbench." + ":".join(stage.function.rsplit(".", 1)))(job)

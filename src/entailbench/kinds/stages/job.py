@@ -1,7 +1,8 @@
 """What a stage or a step is given: its files and its values. A Snakemake rule makes it, or else a `Build`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -59,3 +60,10 @@ class Job:
         for key, value in self["keys"].items():
             vars(suite)[key] = TypeAdapter(config_class.model_fields[key].rebuild_annotation()).validate_python(value)
         return suite
+
+
+def stage_function(name: str) -> Callable[[Job], Any]:
+    """Imports the function that a Stage names."""
+    module, _, attribute = name.rpartition(".")
+    function: Callable[[Job], Any] = getattr(import_module(f"entailbench.kinds.{module}"), attribute)
+    return function

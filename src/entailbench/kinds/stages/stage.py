@@ -14,7 +14,7 @@ SOURCES = f"{SUITE}/sources.parquet"
 
 @dataclass(frozen=True)
 class Stage:
-    """`function` is the dotted name, within entailbench, of a function that takes a Job. Its rule has the same name.
+    """`function` is the dotted name, within `kinds`, of a function that takes a Job. Its rule has the same name.
 
     Paths have wildcards, as in Snakemake. `keys` are the suite's config keys that it reads, and may include `seed`.
     `wording` names its files in resources/prompts/, and `values` gives it any further parameters. A stage that has
@@ -57,7 +57,7 @@ def retrieving(output: str, files: Callable[[Any], Sequence[Any]]) -> Stage:
     def values(suite: Suite, wildcards: Wildcards) -> dict[str, Any]:
         return {"entries": [entry if isinstance(entry, str) else entry.model_dump() for entry in files(suite)]}
 
-    return Stage("kinds.stages.retrieve.retrieve", {}, {"sources": output}, ["encoding"], values=values)
+    return Stage("stages.retrieve.retrieve", {}, {"sources": output}, ["encoding"], values=values)
 
 
 RETRIEVE = retrieving(SOURCES, lambda suite: suite.source_files())

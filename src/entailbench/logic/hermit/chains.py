@@ -10,8 +10,6 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import permutations
 
-import networkx
-
 from entailbench.core import seeds
 from entailbench.logic.owl.ontology import mentioned
 from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, NOTHING, OWL, PROPERTY, RULE, THING, Term, make, variable
@@ -97,6 +95,8 @@ def _inclusions(axiom: Term) -> Iterator[tuple[Term, Term]]:
 
 class _Encoder:
     def __init__(self, hierarchy: frozenset[Term]) -> None:
+        import networkx  # It is slow to import, and every job imports this module.
+
         pairs = [pair for axiom in hierarchy if not _chain_of(axiom) for pair in _inclusions(axiom)]
         graph = networkx.DiGraph([*pairs, *((_inverse(narrow), _inverse(wide)) for narrow, wide in pairs)])
         # Equivalent properties are treated as one.
