@@ -1,8 +1,9 @@
 """Times the ontology suite beside Pellet, on Family and OWL2Bench. Pellet's totals are projected from seeded samples.
 
-python benchmarks/ontology.py DATA [family] [cores] [owl2bench] [scale]
+python benchmarks/ontology.py DATA [family] [cores] [owl2bench] [scale] [--release FOLDER]
 
 DATA is the folder of docs/development.md. With no part named, all are run, which takes about 20 minutes.
+With --release, it only compares with another checkout, in which `./run` has made a .venv.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -163,15 +165,29 @@ def scale(folder: Path, data: Path) -> None:
     print(f"OWL2Bench-10 takes {each[1] / each[0]:.2f} times as long a root")
 
 
+def release(folder: Path, data: Path, checkout: Path) -> None:
+    """The two builds run at the same time, on one core each, so that a drift in the machine's speed affects both."""
+    first, second = sorted(os.sched_getaffinity(0))[:2]
+    for name, suite in {"family": paper_suite("family"), "owl2bench": paper_suite("owl2bench") | {"hops": [1]}}.items():
+        with ThreadPoolExecutor() as threads:
+            ours = threads.submit(build, folder / f"{name}-ours", data, suite, cores=[first])
+            theirs = threads.submit(build, folder / f"{name}-release", data, suite, cores=[second], checkout=checkout)
+        now, before = ours.result()[1], theirs.result()[1]
+        print(f"{name}: {now:.0f} s of CPU against the release's {before:.0f} s, a ratio of {now / before:.2f}")
+
+
 def main() -> None:
     parts = {part.__name__: part for part in (family, cores, owl2bench, scale)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the builds")
+    parser.add_argument("--release", type=Path, help="the checkout to compare with")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         (folder := given.keep or Path(name)).mkdir(exist_ok=True)
+        if given.release:
+            return release(folder, given.data.resolve(), given.release.resolve())
         for part in given.parts or parts:
             parts[part](folder, given.data.resolve())
 

@@ -151,7 +151,7 @@ def test_a_worker_that_is_killed_for_its_memory_is_undecided_and_the_next_one_wo
 
 @settings(max_examples=40)
 @given(random_ontologies)
-def test_the_sieve_finds_in_a_module_the_facts_that_the_whole_ontology_entails(hermit, ontology):
+def test_the_finder_finds_in_a_module_the_facts_that_the_whole_ontology_entails(hermit, ontology):
     assertions, finder = ontology.terms(whole(ontology).assertions), EntailmentFinder(hermit)
     context = ontology.terms(Modules(ontology).around(signature(assertions))) + assertions
     if not hermit.consistent(ontology.axioms):
@@ -159,8 +159,10 @@ def test_the_sieve_finds_in_a_module_the_facts_that_the_whole_ontology_entails(h
             list(finder.entailed(context, every_fact(ontology)))
         return
     expected = {one for one in every_fact(ontology) if hermit.entails(ontology.axioms, one)}
-    for _ in range(2):  # The second pass starts from the groups that the first one found.
-        assert set(finder.entailed(context, every_fact(ontology))) == expected
+    for order in (context, context[::-1]):  # The second pass starts from the groups that the first one found.
+        assert set(finder.entailed(order, every_fact(ontology))) == expected
+    for some in (every_fact(ontology)[::2], every_fact(ontology)[1::3]):  # These reuse the outcomes of earlier tests.
+        assert set(finder.entailed(context, some)) == expected.intersection(some)
 
 
 @settings(max_examples=30)

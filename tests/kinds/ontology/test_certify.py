@@ -9,7 +9,8 @@ from entailbench.kinds.ontology.questions.certify import TOO_HARD, Certifier
 from entailbench.kinds.ontology.questions.contexts import Contexts
 from entailbench.kinds.ontology.questions.question import Candidate, Question
 from entailbench.logic.datalog.engine import Engine
-from entailbench.logic.hermit.reasoner import HermiT
+from entailbench.logic.hermit.reasoner import HermiT, denials
+from entailbench.logic.hermit.small_models import ModelsFirst
 
 AXIOMS = """SubClassOf(:A :B) DisjointClasses(:B :C) SubClassOf(:D :E) ClassAssertion(:A :a)
 SubClassOf(:A ObjectUnionOf(:F :G))"""
@@ -63,6 +64,20 @@ def test_a_wrong_candidate_is_dropped_and_the_others_of_its_batch_are_kept(hermi
         reason,
         None,
     ]
+
+
+def test_unproved_facts_are_tested_without_the_axioms_that_cannot_bear_on_them(hermit, monkeypatch):
+    tests, consistent = [], ModelsFirst.consistent
+    monkeypatch.setattr(ModelsFirst, "consistent", lambda own, axioms: tests.append(axioms) or consistent(own, axioms))
+    (candidate,) = certified(ModelsFirst(hermit), [[true("B"), false("F")]])
+    (unrelated,), (denial,) = parse("SubClassOf(:D :E)").axioms, denials(false("F").facts)
+    assert candidate.fault is None and [unrelated in axioms for axioms in tests if denial in axioms] == [False]
+
+
+def test_a_near_miss_brings_its_own_axioms_into_the_test(hermit):
+    axioms = f"{AXIOMS} SubClassOf(:X :Y) SubClassOf(:Y :C)"
+    (candidate,) = certified(hermit, [[replace(true("B"), proofs=[list(range(7))]), false("X")]], axioms)
+    assert [question.evidence for question in candidate.questions] == [ENTAILED, REFUTED]
 
 
 def test_an_inconsistent_context_gives_no_question_and_names_its_conflict(hermit):

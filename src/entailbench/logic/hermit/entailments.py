@@ -3,9 +3,12 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from entailbench.logic.hermit.reasoner import HermiT, denials
 from entailbench.logic.owl.terms import Fact, Term
+
+CONTEXTS_REMEMBERED = 4  # Learning asks about one context again after each lemma.
 
 
 class Inconsistent(Exception):
@@ -22,6 +25,7 @@ class EntailmentFinder:
     def __init__(self, hermit: HermiT) -> None:
         self._hermit = hermit
         self._colours: dict[str, int] = {}
+        self._outcomes = lru_cache(CONTEXTS_REMEMBERED)(lambda context: list[tuple[set[Fact], bool]]())
 
     def entailed(self, context: Sequence[Term], facts: Iterable[Fact]) -> Iterator[Fact]:
         """Yields the facts that the context entails. Raises Inconsistent if the context is inconsistent."""
@@ -31,21 +35,18 @@ class EntailmentFinder:
         groups: dict[int, list[str]] = defaultdict(list)
         for relation in by_relation:
             groups[self._colours.get(relation, 0)].append(relation)
-        is_consistent = False
+        outcomes = self._outcomes(tuple(context))
 
         def can_deny(relations: Sequence[str]) -> bool:
-            nonlocal is_consistent
-            denied = denials(fact for relation in relations for fact in by_relation[relation])
-            is_deniable = self._hermit.consistent([*context, *denied])
-            if not (is_consistent := is_consistent or is_deniable or self._hermit.consistent(context)):
-                raise Inconsistent
-            return is_deniable
+            return self._can_deny(context, [fact for one in relations for fact in by_relation[one]], outcomes)
 
-        if not groups:
-            can_deny([])  # This still tests the context's consistency.
+        if not groups and not can_deny([]):
+            raise Inconsistent
         while groups:
             group = groups.pop(colour := min(groups))
             while group and not can_deny(group):
+                if not can_deny([]):
+                    raise Inconsistent
                 at = bisect_left(range(1, len(group)), True, key=lambda size: not can_deny(group[:size]))
                 culprit = group.pop(at)
                 if at and can_deny([culprit]):
@@ -53,3 +54,13 @@ class EntailmentFinder:
                     groups[colour + 1].append(culprit)
                 else:
                     yield from self._hermit.entailed_among(context, by_relation[culprit])
+
+    def _can_deny(self, context: Sequence[Term], facts: list[Fact], outcomes: list[tuple[set[Fact], bool]]) -> bool:
+        """Asks HermiT only if the context's earlier `outcomes` leave it open. Fewer facts are easier to deny."""
+        asked = set(facts)
+        for earlier, was_deniable in outcomes:
+            if asked <= earlier if was_deniable else earlier <= asked:
+                return was_deniable
+        is_deniable = self._hermit.consistent([*context, *denials(facts)])
+        outcomes.append((asked, is_deniable))
+        return is_deniable

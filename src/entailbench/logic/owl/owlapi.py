@@ -95,6 +95,7 @@ def start() -> Any:
         "-Xss64m",
         "-XX:+UseSerialGC",
         "-XX:TieredStopAtLevel=1",  # In a job of a minute or two, the optimising compiler costs more than it saves.
+        "--finalization=disabled",  # HermiT's finaliser makes each used reasoner outlive a collection, and be copied.
         "-XX:-UsePerfData",
         "-XX:+UnlockDiagnosticVMOptions",
         "-XX:-BytecodeVerificationRemote",  # Only the bundled jar is loaded, and verifying it slows every start.

@@ -17,6 +17,7 @@ from entailbench.wording.names import natural_names
 
 BINS = 3
 SMALLEST_ANSWER_SET = 2
+ROOTS_KEPT, FACTS_KEPT = 600, 1_000_000  # As many RootFacts are cached as the larger of these allows.
 Pools = dict[str, dict[str, npt.NDArray[np.int64]]]  # Row numbers by stratum and relation.
 _NAMES = ["root", "subject", "predicate", "object"]
 _CLASSES = ""  # All subsumptions share the RootFacts with this key, as their context is the TBox.
@@ -45,6 +46,7 @@ class Catalogue:
         self.frame: pd.DataFrame = entailments.select(columns).to_pandas(categories=_NAMES)
         self._justifications = entailments["justifications"]
         self._text = {name: self._column(name) for name in _NAMES}
+        self._numbers = {name: self.frame[name].to_numpy() for name in ("depth", "complexity")}
         self._is_class = (self.frame["predicate"] == SUBCLASS).to_numpy()
         self._rows = self.frame.groupby(np.where(self._is_class, _CLASSES, self._text["root"])).indices
         sizes = np.zeros(len(self.frame), dtype=int)
@@ -60,7 +62,8 @@ class Catalogue:
         self.names = {e.value: name for e, name in natural_names(ontology).items() if e.kind in (INDIVIDUAL, CLASS)}
         self.predicates = sorted(set(self.frame["predicate"].unique()) - {TYPE, SUBCLASS})
         self.subclasses = sorted(set(self._text["subject"][self._is_class]))
-        self._cached_root_facts = lru_cache(maxsize=600)(self._root_facts)
+        roots_kept = max(ROOTS_KEPT, FACTS_KEPT * len(self._rows) // (len(self.frame) + 1))
+        self._cached_root_facts = lru_cache(roots_kept)(self._root_facts)
 
     def _column(self, name: str) -> npt.NDArray[np.object_]:
         """Returns a column as an array in which equal texts are one object, to save memory."""
@@ -88,7 +91,7 @@ class Catalogue:
         return list(self._justifications[row].as_py())
 
     def highest(self, column: str, rows: list[int]) -> int:
-        return int(self.frame[column].to_numpy()[rows].max())
+        return int(self._numbers[column][rows].max())
 
     def pools(self, is_open: bool, asserted: bool) -> Pools:
         """Groups the rows that can be asked by stratum (bins of complexity and size), and then by relation.

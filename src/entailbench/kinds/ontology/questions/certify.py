@@ -2,8 +2,8 @@
 
 The logic is monotonic, which saves work. If a part of a context entails a fact, the whole context does, so a true fact
 is tested on its proof alone. If the union of several contexts does not entail a fact, none of them does, so the other
-facts are tested on the union of a root's contexts where possible. Of four mirrors, one is certified for each answer.
-The other two are these with the mask's two made-up names exchanged.
+facts are tested on the union of a root's contexts where possible, without the TBox axioms that cannot bear on them.
+Of four mirrors, one is certified for each answer. The other two are these with the mask's two made-up names exchanged.
 """
 
 from collections.abc import Callable, Sequence
@@ -29,6 +29,7 @@ from entailbench.logic.hermit.entailments import Inconsistent
 from entailbench.logic.hermit.proofs import ProofChecker
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
 from entailbench.logic.owl import tags
+from entailbench.logic.owl.modules import Modules
 from entailbench.logic.owl.ontology import mentioned, stated
 from entailbench.logic.owl.terms import ASSERTION_KINDS, CLASS, TYPE, Fact, Term, iris
 from entailbench.logic.subsets import minimise
@@ -75,7 +76,7 @@ class Certifier:
     def __init__(self, contexts: Contexts, engine: Engine, hermit: HermiT, ternary: bool, min_depth: int = 0) -> None:
         self._contexts, self._ontology, self._engine, self._hermit = contexts, contexts.ontology, engine, hermit
         self._ternary, self._min_depth = ternary, min_depth
-        self._checker = ProofChecker(hermit, self._ontology.axioms)
+        self._checker, self._modules = ProofChecker(hermit, self._ontology.axioms), Modules(self._ontology)
 
     def certify(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         """Returns the candidates in order, each with confirmed proofs and labels, or else with a `fault`."""
@@ -141,8 +142,13 @@ class Certifier:
         return [try_step(check_one, candidate) for candidate in candidates]
 
     def _joint_context(self, candidates: Sequence[Candidate]) -> list[Term]:
-        ids = sorted({i for candidate in candidates for i in self._contexts.axiom_ids(candidate)})
-        return self._ontology.terms(ids) + [axiom for candidate in candidates for axiom in candidate.noise]
+        """Returns the contexts' assertions and noise, with the TBox's module for their names and the questions'."""
+        ontology, ids = self._ontology, sorted({i for one in candidates for i in self._contexts.axiom_ids(one)})
+        noise = [axiom for candidate in candidates for axiom in candidate.noise]
+        kept = {i for i in ids if ontology.axioms[i].kind in ASSERTION_KINDS}
+        names = mentioned([*ontology.terms(kept), *noise, *_members_of_classes(candidates)])
+        kept.update(self._modules.around(names.union(*map(entities_asked, candidates))))
+        return ontology.terms(i for i in ids if i in kept) + noise
 
     def _check_wrong_answers(self, candidates: list[Candidate]) -> None:
         wrong = [
