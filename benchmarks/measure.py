@@ -22,4 +22,4 @@ def measured(command: list[str], folder: Path) -> tuple[float, float]:
 def job(step: str, inputs: dict[str, list[str]], outputs: dict[str, str], threads: int = 1, **values: Any) -> list[str]:
     files = {"input": inputs, "output": {name: [path] for name, path in outputs.items()}, "threads": threads}
     given = json.dumps([files | {"values": {}}, values])
-    return ["bash", "-c", 'exec "$0" -m entailbench job "$1" job.log <<< "$2"', sys.executable, step, given]
+    return ["bash", "-c", 'exec "$0" -m entailbench job "$1" job.log <<< "$2"', sys.executable, f"steps.{step}", given]

@@ -109,7 +109,7 @@ def test_a_steps_code_version_covers_all_that_it_imports():
     "stage",
     [
         *(f"ontology.{name}" for name in ("read", "reasoning.jobs", "questions.jobs")),
-        *("hierarchy.build", "rules.read", "rules.dynamics.regimes", "generated.ladder"),
+        *("hierarchy.build", "rules.jobs", "rules.dynamics.regimes", "generated.ladder"),
     ],
 )
 def test_problems_do_not_depend_on_the_tasks_the_parser_the_statistics_or_the_report(stage):

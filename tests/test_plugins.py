@@ -66,9 +66,9 @@ def test_the_manuals_task_is_asked_of_three_kinds_scored_reported_and_exported(t
 
 def test_hermit_agrees_with_what_the_manuals_task_works_out_from_a_theory(hermit):
     items = entailbench.prepare(NEEDED["kin"] | {"answers": "needed", "settings": "formal", "open_share": 0}).items()
-    assert {(item.evidence == "entailed", item.answer_type) for item in items} == {(True, "needed"), (False, "boolean")}
-    for item in (item for item in items if item.answer_type == "needed"):
-        lines = item.prompt.partition("\n\nBy these")[0].splitlines()
+    assert {(item.evidence == "entailed", bool(item.gold)) for item in items} >= {(True, True), (False, False)}
+    for item in items:
+        lines = item.prompt.partition(f"\n\n{item.question}")[0].splitlines()
         fact = Fact(item.subject, item.predicate, item.object)
         for number in item.gold:
             rest = [re.sub(r"^\d+\. ", "", line) for line in lines if not line.startswith(f"{number}. ")]
@@ -79,7 +79,7 @@ def test_hermit_agrees_with_what_the_manuals_task_works_out_from_a_theory(hermit
     ("suite", "reason"),
     [
         ({"kind": "hierarchy", "source": "resources/appliances.csv"}, "needed, as a hierarchy is asked from the model"),
-        ({"kind": "rules", "source": "resources/leave.yaml"}, "needed, as a policy's questions ask for a decision"),
+        ({"kind": "rules", "source": "resources/leave.yaml"}, "needed, as it needs numbered statements, and a policy"),
         (NEEDED["chaos"] | {"settings": "closed_book"}, "needed, as it needs the setting open_book"),
         ({"kind": "generated", "answers": "neded"}, "neded; did you mean needed?"),
         ({"kind": "generated", "answers": "set"}, "set"),

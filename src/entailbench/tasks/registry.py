@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # The fields of an item that grading may read.
 SCORED_BY = ["answer_type", "gold", "options", "spellings", "reply_form", "proof_key"]
+NEEDS = ("statements", "refutations")
 BINARY = BinaryTask()
 _BUILT_IN = {task.name: task for task in (BINARY, TernaryTask(), SetTask(), ProofTask())}
 
@@ -34,7 +35,9 @@ def tasks() -> dict[str, Task]:
 
 def _fault_in_plugin(name: str, loaded: object) -> str | None:
     is_task = isinstance(loaded, type) and issubclass(loaded, Task) and getattr(loaded, "name", None) == name
-    return None if is_task else f'a subclass of Task that has `name = "{name}"`'
+    if not is_task:
+        return f'a subclass of Task that has `name = "{name}"`'
+    return None if set(getattr(loaded, "needs", ())) <= set(NEEDS) else f"a task whose `needs` are among {NEEDS}"
 
 
 def task_of(answer_type: str) -> Task:

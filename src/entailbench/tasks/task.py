@@ -29,7 +29,7 @@ def overlap(answer: Sequence[str], gold: Sequence[str]) -> float:
 class Task(ABC):
     """One way to ask. Write `pose` at least. By default a reply lists some of the item's options after `ANSWER:`."""
 
-    name: str  # The value of `answers` that selects it, and of its items' `answer_type`.
+    name: str  # Its items' `answer_type`, and the value of `answers` that selects it. For `boolean`, that is `binary`.
     needs: tuple[str, ...] = ()  # What a suite must have for it: the keys of `Suite.lacks`.
     form: AnswerForm = NAME_SET
 

@@ -122,7 +122,7 @@ class Settings(ProblemSuite):
 
     def lacks(self) -> dict[str, str]:
         return {
-            "statements": "a hierarchy is asked from the model's own knowledge, with no statements to cite",
+            "statements": "a hierarchy is asked from the model's own knowledge, and shows no statements",
             "refutations": "a hierarchy only lacks a link, and never denies one",
         }
 

@@ -9,8 +9,8 @@ from entailbench.core.errors import NoItems
 from entailbench.core.funnel import Funnel
 from entailbench.core.item import ALL
 from entailbench.core.splits import Splits
-from entailbench.kinds.rules.answers import Answers
 from entailbench.kinds.rules.config import CLOSED, MIRRORED_PAIR, MOST_TURNS, Settings
+from entailbench.kinds.rules.golds import Golds
 from entailbench.kinds.rules.problems import ProblemMaker, RulesItem
 from entailbench.kinds.rules.sample import DIALOGUE, QuestionGroup, sample_groups
 from entailbench.kinds.stages.problems import Problems, Worded
@@ -29,7 +29,7 @@ _NEEDS = {
 
 def draw_problems(base: RuleBase, name: str, suite: Settings, seed: int) -> Problems:
     """Draws the questions, proves their answers, and words them."""
-    answers, counts = Answers(base), Funnel()
+    answers, counts = Golds(base), Funnel()
     counts.count("predicates", len(base.predicates))
     counts.count("rules, one per conclusion or excluded pair", len(base.rules))
     counts.count("entities", len(base.document.entities))
@@ -44,7 +44,7 @@ def draw_problems(base: RuleBase, name: str, suite: Settings, seed: int) -> Prob
 
     def drawn() -> Iterator[Worded]:
         groups = sample_groups(answers, suite.families, suite.sample, seed, cache(split_of))
-        worded = list(_worded([(group, makers[split_of(group.subject)]) for group in groups], suite, counts))
+        worded = list(_within_sample([(group, makers[split_of(group.subject)]) for group in groups], suite, counts))
         if not worded:
             raise NoItems(
                 "The rule base yields no question. Raise `sample`, or add entities that differ in a predicate: "
@@ -58,7 +58,9 @@ def draw_problems(base: RuleBase, name: str, suite: Settings, seed: int) -> Prob
     return Problems(ALL, drawn(), names, counts, RulesItem, _LACKS)
 
 
-def _worded(groups: Sequence[tuple[QuestionGroup, ProblemMaker]], suite: Settings, counts: Funnel) -> Iterator[Worded]:
+def _within_sample(
+    groups: Sequence[tuple[QuestionGroup, ProblemMaker]], suite: Settings, counts: Funnel
+) -> Iterator[Worded]:
     """Yields the groups' problems, and their mirrors if those are wanted, for as long as `sample` has room."""
     settings = suite.settings_for(is_policy=False)
     plain = [setting for setting in settings if setting == CLOSED or not suite.mirrors]

@@ -3,8 +3,8 @@
 import random
 from collections.abc import Iterator, Sequence
 
-from entailbench.kinds.rules.answers import Answers
 from entailbench.kinds.rules.balance import Balance
+from entailbench.kinds.rules.golds import Golds
 from entailbench.kinds.rules.question import Form, Question
 from entailbench.kinds.rules.shapes import inference_tags
 from entailbench.logic.sat.formulas import ANY, Formula, about, implies, literal, literal_parts, negated
@@ -27,7 +27,7 @@ EVENNESS = 4  # A surplus of yeses or noes, in one dialogue or over all of them,
 
 
 class Dialogues:
-    def __init__(self, answers: Answers, balance: Balance, rng: random.Random) -> None:
+    def __init__(self, answers: Golds, balance: Balance, rng: random.Random) -> None:
         self._answers, self._base, self._balance, self._rng = answers, answers.base, balance, rng
 
     def draw(self) -> list[tuple[Question, bool]]:

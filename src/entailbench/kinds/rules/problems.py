@@ -9,8 +9,8 @@ from entailbench.core import seeds
 from entailbench.core.item import ENTAILED, MIRRORED, REFUTED, UNDETERMINED, Item
 from entailbench.core.part import Name
 from entailbench.english.made_up import WORD_COUNT, numbered_word
-from entailbench.kinds.rules.answers import Answers
 from entailbench.kinds.rules.config import ABSTRACT, CLOSED
+from entailbench.kinds.rules.golds import Golds
 from entailbench.kinds.rules.mirrors import mirrors_of
 from entailbench.kinds.rules.question import Form, Question
 from entailbench.kinds.rules.sample import DIALOGUE, QuestionGroup
@@ -53,7 +53,7 @@ class _Asked(NamedTuple):
 
 
 class ProblemMaker:
-    def __init__(self, answers: Answers, suite: str, seed: int, split: str | None) -> None:
+    def __init__(self, answers: Golds, suite: str, seed: int, split: str | None) -> None:
         """Makes the problems of one `split`, which has abstract names and an order of abstract rules of its own."""
         self._answers, self._base, self._suite, self._seed, self._split = answers, answers.base, suite, seed, split
         self._names_seed, self._templates = seeds.digest(seed, split) if split else seed, templates_named("rules")
@@ -92,7 +92,7 @@ class ProblemMaker:
                 asked = _Asked(question_id, group.family, question, answer, tuple(facts), turn=turn)
                 # Where rules are stated, a predicate keeps one wording, so that the model need not know synonyms.
                 text = wording.question(question, styles[turn][0], styles[turn][1] if setting == CLOSED else 0)
-                yield self._worded(asked, setting, wording, text, contexts[own])
+                yield self._certified_and_worded(asked, setting, wording, text, contexts[own])
 
     def mirrored(self, group: QuestionGroup, settings: Sequence[str]) -> Iterator[Worded]:
         """Yields the mirrors of the pair's first question that has any, in settings that show the rules."""
@@ -114,7 +114,7 @@ class ProblemMaker:
             for number, mirror in enumerate(mirrors):
                 question_id = f"{self._suite}/all/{group.key}-mirrors/{number}"
                 asked = _Asked(question_id, group.family, question, mirror.answer, mirror.facts, mirror.rules)
-                yield self._worded(asked, setting, wording, wording.question(question, choice, 0))
+                yield self._certified_and_worded(asked, setting, wording, wording.question(question, choice, 0))
 
     def _table_facts(self, form: Form) -> list[Formula]:
         cases = [self._base.cases[case] for case in form.cases]
@@ -142,7 +142,9 @@ class ProblemMaker:
         group_id, stated = asked.question_id.rpartition("/")[0], [form.claim] if form.claim in asked.facts else []
         return Problem(theory, goal, answer, asked.question_id, group_id, asked.family, stated, columns, RulesItem)
 
-    def _worded(self, asked: _Asked, name: str, wording: Wording, text: str, forms: Sequence[Form] = ()) -> Worded:
+    def _certified_and_worded(
+        self, asked: _Asked, name: str, wording: Wording, text: str, forms: Sequence[Form] = ()
+    ) -> Worded:
         """`text` is the question in words. `forms` are those that share its context, as a dialogue's turns do."""
         problem, form, is_dialogue = self._solved(asked), asked.question.form, asked.family == DIALOGUE
         explanation = list(dict.fromkeys(map(wording.statement, problem.answer.proof)))

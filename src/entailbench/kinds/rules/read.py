@@ -4,11 +4,7 @@ from collections.abc import Sequence
 
 from entailbench.core.errors import UserError
 from entailbench.core.text_files import decode_text
-from entailbench.kinds.rules import build
 from entailbench.kinds.rules.config import DECISION, Settings
-from entailbench.kinds.rules.policy import build as decisions
-from entailbench.kinds.stages.job import Job
-from entailbench.kinds.stages.problems import Problems
 from entailbench.logic.policy.policy import Policy
 from entailbench.logic.sat.rule_files import read_documents
 from entailbench.logic.sat.rulebase import RuleBase
@@ -36,11 +32,3 @@ def _own_text(file: SourceFile) -> str:
     if not text:
         raise UserError(f"{file.name} is empty. Put the policy in it, or remove `text`.")
     return text
-
-
-def build_questions(job: Job) -> Problems:
-    suite = job.suite(Settings)
-    source, text = read_source(job.sources(), suite)
-    if isinstance(source, Policy):
-        return decisions.draw_problems(source, text, job["suite"], suite, job["seed"])
-    return build.draw_problems(source, job["suite"], suite, job["seed"])

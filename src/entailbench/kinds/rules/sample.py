@@ -8,10 +8,10 @@ from itertools import count, islice
 from entailbench.core import seeds
 from entailbench.core.sampling import round_robin
 from entailbench.core.stable_random import StableRandom
-from entailbench.kinds.rules.answers import Answers
 from entailbench.kinds.rules.balance import Balance, Tally
 from entailbench.kinds.rules.config import USUAL_ROUNDS
 from entailbench.kinds.rules.dialogues import Dialogues
+from entailbench.kinds.rules.golds import Golds
 from entailbench.kinds.rules.question import Form, Question
 from entailbench.kinds.rules.shapes import Draws, Shapes
 
@@ -37,7 +37,7 @@ class QuestionGroup:
 
 
 def sample_groups(
-    answers: Answers,
+    answers: Golds,
     families: Sequence[str],
     most: int | None,
     seed: int,
@@ -66,7 +66,7 @@ def sample_groups(
 
 
 def _family_groups(
-    answers: Answers, family: str, balance: Balance, rng: StableRandom, asked: set[Form], split_of: SplitOf
+    answers: Golds, family: str, balance: Balance, rng: StableRandom, asked: set[Form], split_of: SplitOf
 ) -> Iterator[QuestionGroup]:
     if family == DIALOGUE:
         return _dialogues(Dialogues(answers, balance, rng), _draws(rng, 0))
@@ -101,7 +101,7 @@ def _of_one_split(shape: Callable[[], Draws], split_of: SplitOf) -> Draws:
 
 
 def _pairs(
-    answers: Answers,
+    answers: Golds,
     family: str,
     shape: Callable[[], Draws],
     balance: Balance,

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, permutations
 
-from entailbench.kinds.rules.answers import Answers
+from entailbench.kinds.rules.golds import Golds
 from entailbench.kinds.rules.question import Form, Question, Slots
 from entailbench.logic.sat.formulas import ANY, Formula, about, all_of, implies, literal, literal_parts, negated, same
 from entailbench.logic.sat.rulebase import Case, Misconception
@@ -20,7 +20,7 @@ TRIES = 48
 
 
 class Shapes:
-    def __init__(self, answers: Answers, rng: random.Random) -> None:
+    def __init__(self, answers: Golds, rng: random.Random) -> None:
         self._answers, self._base, self._rng = answers, answers.base, rng
         self._cases = list(self._base.cases.values())
         regimes = defaultdict(list)
@@ -276,7 +276,7 @@ class Shapes:
                 yield Question("change_match", form, slots, skills=("counterfactual", "analogy"))
 
 
-def inference_tags(answers: Answers, form: Form) -> tuple[str, ...]:
+def inference_tags(answers: Golds, form: Form) -> tuple[str, ...]:
     """Tags a valid inference `one_rule` or `chain`, and an invalid one by its fallacy, if any: converse or inverse."""
     if answers.holds_always(form.law):
         return ("one_rule",) if answers.takes_one_rule(form.law) else ("chain",)

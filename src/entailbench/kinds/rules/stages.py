@@ -3,7 +3,7 @@
 from entailbench.kinds.stages.stage import RETRIEVE, SOURCES, SUITE, Stage, part_outputs
 
 BUILD_QUESTIONS = Stage(
-    "rules.read.build_questions",
+    "rules.jobs.build_questions",
     inputs={"sources": SOURCES},
     outputs=part_outputs("all"),
     keys=["text", "answers", "families", "sample", "settings", "mirrors", "splits", "seed"],

@@ -16,7 +16,7 @@ from entailbench.kinds.stages.problems import Problems, Worded
 from entailbench.logic.policy.faults import MOST_SHOWN, inspect
 from entailbench.logic.policy.policy import Policy
 
-_LACKS = {"statements": "a policy's questions ask for a decision, and not a proof. Set it to binary or ternary."}
+_LACKS = {"statements": "it needs numbered statements, and a policy has none. Set it to binary or ternary."}
 
 
 def check_keys(suite: Settings, counts: Funnel) -> None:

@@ -22,7 +22,7 @@ from entailbench.logic.sat.solver import SatSolver
 LAWS_REMEMBERED = 100_000
 
 
-class Answers:
+class Golds:
     def __init__(self, base: RuleBase) -> None:
         self.base = base
         self._values = base.values | {literal(case.id, cue): True for case in base.cases.values() for cue in case.cues}
