@@ -54,11 +54,13 @@ def settings(url: str) -> dict:
     return {"provider": "openai", "model": "m", "base_url": url, "concurrency": CONCURRENCY, **paid}
 
 
-def ask_commands(url: str, count: int, budget: float | None = None, size: int = SHARD_SIZE) -> list[list[str]]:
+def ask_commands(
+    url: str, count: int, budget: float | None = None, size: int = SHARD_SIZE, **keys: object
+) -> list[list[str]]:
     """The jobs that the workflow would run, one per shard."""
     shards = math.ceil(count / size)
     inputs = {"item_table": ["items.parquet"], "prompts": ["prompts.parquet"]}
-    run = {"suite": "s", "part": "all", "model": "m", "config": settings(url), "seed": 0, "budget_usd": budget}
+    run = {"suite": "s", "part": "all", "model": "m", "config": settings(url) | keys, "seed": 0, "budget_usd": budget}
     run |= {"shards": shards, "server_log": "unused"}
     return [job("ask.ask", inputs, {"replies": "out.parquet"}, shard=number, **run) for number in range(shards)]
 
@@ -82,6 +84,7 @@ def throughput(folder: Path, url: str, count: int, rounds: int, lm_eval: str | N
         contenders = {
             "bare loop": [[sys.executable, str(HERE / "bare_loop.py"), url, str(CONCURRENCY)]],
             "entailbench": ask_commands(url, count),
+            "entailbench, unstreamed": ask_commands(url, count, stream=False),
             "entailbench, in one shard": ask_commands(url, count, size=count),
             "entailbench, with a budget": ask_commands(url, count, budget=1000),
         }

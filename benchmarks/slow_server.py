@@ -1,24 +1,31 @@
-"""A chat endpoint that takes 50 ms, on an inherited socket. /reset reports and clears what it has seen."""
+"""A chat endpoint that takes 50 ms and can stream, on an inherited socket. /reset reports and clears what it has seen."""
 
 import asyncio
+import json
+import re
 import socket
 import sys
 import time
 
 from aiohttp import web
 
+TOKENS = re.findall(r"(?s).{1,3}", "ANSWER: TRUE\nCONFIDENCE: 0.9\nREASONING_STEPS: 3")
+CHUNKS = "".join(f"data: {json.dumps({'choices': [{'index': 0, 'delta': {'content': one}}]})}\n\n" for one in TOKENS)
 moments: list[float] = []
 
 
 async def chat(request: web.Request) -> web.Response:
-    size = len(await request.read())
+    size = len(content := await request.read())
     moments.append(time.perf_counter())
     await asyncio.sleep(0.05)
     moments.append(time.perf_counter())
-    message = {"role": "assistant", "content": "ANSWER: TRUE\nCONFIDENCE: 0.9\nREASONING_STEPS: 3"}
-    choice = {"index": 0, "finish_reason": "stop", "message": message}
-    usage = {"prompt_tokens": size // 4, "completion_tokens": 20, "total_tokens": size // 4 + 20}
-    return web.json_response({"id": "x", "object": "chat.completion", "choices": [choice], "usage": usage})
+    message = {"role": "assistant", "content": "".join(TOKENS)}
+    usage = {"prompt_tokens": size // 4, "completion_tokens": len(TOKENS), "total_tokens": size // 4 + len(TOKENS)}
+    if not json.loads(content).get("stream"):
+        choice = {"index": 0, "finish_reason": "stop", "message": message}
+        return web.json_response({"id": "x", "object": "chat.completion", "choices": [choice], "usage": usage})
+    last = {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}], "usage": usage}
+    return web.Response(text=f"{CHUNKS}data: {json.dumps(last)}\n\ndata: [DONE]\n\n", content_type="text/event-stream")
 
 
 async def reset(request: web.Request) -> web.Response:

@@ -1,4 +1,5 @@
 import threading
+from contextlib import nullcontext
 
 import pytest
 from support.batch_server import BatchApi
@@ -123,3 +124,19 @@ def test_a_batch_waits_for_the_budget_that_another_holds(server, api, tmp_path):
     assert other.claim(999_000_000)
     threading.Timer(1, other.close_at, [0]).start()
     assert len(Part(tmp_path, 5).ask(server.entry(batch=True, **PAID), budget=1)) == 5
+
+
+@pytest.mark.parametrize("last", ["processed", "error"])
+def test_a_file_is_not_used_while_it_is_pending(server, api, tmp_path, last):
+    states = [last, "running", "pending"]
+
+    def azure(method, path, content):
+        if path in ("/v1/files", "/v1/files/file-0"):
+            found = api.route(method, path, content) if method == "POST" else {"id": "file-0"}
+            return found | {"status": states.pop(), "status_details": "line 1 is faulty"}
+        return (400, {"error": "The file is not processed"}) if states else api.route(method, path, content)
+
+    server.route = azure
+    with pytest.raises(UserError, match="line 1 is faulty") if last == "error" else nullcontext():
+        assert len(Part(tmp_path, 3).ask(server.entry(batch=True))) == 3
+    assert len(api.batches) == (last == "processed")

@@ -134,6 +134,14 @@ def test_structured_output_is_asked_for_and_read(server, tmp_path):
     assert {tuple(answer) for answer in project.table("scores").answer} == {("true",)}
 
 
+def test_a_server_that_ignores_or_refuses_the_schema_is_named(run, server, caplog):
+    assert run({"structured_output": True}) == 40 and caplog.text.count("ignores `structured_output`") == 1
+    server.respond = lambda body: (400, {"error": {"message": "This response_format type is unavailable now"}})
+    with pytest.raises(UserError, match="remove `structured_output`"):
+        run({"structured_output": True, "model": "other"}, ask_again=True)
+    assert len(server.requests) == 41
+
+
 @pytest.mark.parametrize("keys", [{}, {"answers": "proof"}])
 def test_a_right_reply_in_the_schema_scores_in_full(keys):
     items = entailbench.prepare({"kind": "generated", "levels": [2], "sample": 40} | keys).items()

@@ -60,7 +60,7 @@ def test_each_repeat_is_a_conversation_of_its_own(server, tmp_path):
 
 
 def test_an_empty_reply_does_not_end_a_dialogue_and_a_full_window_does(server, tmp_path):
-    server.respond = lambda body: completion("")
+    server.respond = lambda body: completion("<think>hm</think>")
     replies = Part(tmp_path, ["a", "b", "word " * 500, "c"], turns=4).ask(server.entry(context_window=200))
     assert list(replies.status) == ["ok", "ok", "too_long", "too_long"]
     assert list(map(texts, server.requests)) == [["a"], ["a", "(no reply)", "b"]]

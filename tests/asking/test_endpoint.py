@@ -18,7 +18,9 @@ def ask(server, tmp_path):
 
 
 def test_only_the_users_parameters_and_key_are_sent(ask, server, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"X-Mine: {KEY}\nAuthorization: {KEY}")
     monkeypatch.setenv("MINE", "mine")
     ask(params={"top_k": 3})
     ask(api_key_env="MINE")
@@ -26,7 +28,10 @@ def test_only_the_users_parameters_and_key_are_sent(ask, server, monkeypatch):
         "model": "stand-in",
         "messages": [{"role": "user", "content": "prompt 0"}],
         "top_k": 3,
+        "stream": True,
+        "stream_options": {"include_usage": True},
     }
+    assert not any(KEY in str(headers) for headers in server.headers)
     assert [headers["Authorization"] for headers in server.headers] == [None, "Bearer mine"]
 
 
@@ -89,7 +94,7 @@ def test_requests_overlap_up_to_the_concurrency(ask, server):
         ({"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}, "filtered"),
         (completion("ANSWER: TR", "model_length"), "truncated"),
         ((400, {"error": "Could not finish the message because max_tokens or model output limit"}), "truncated"),
-        ((500, {"error": {"message": "Context size has been exceeded."}}), "too_long"),
+        (completion("", reasoning_content="I give up."), "ok"),
     ],
 )
 def test_a_reply_that_is_no_answer_has_its_own_status(ask, server, response, status):
@@ -112,6 +117,10 @@ def test_a_reply_that_is_no_answer_has_its_own_status(ask, server, response, sta
         {"error": {"code": 502}, "choices": None},
         completion("ANSWER: TR", "error"),
         "stall",
+        (500, {"error": {"message": "Context size has been exceeded."}}),
+        (400, {"error": {"code": "invalid_prompt"}}),
+        completion(""),
+        completion(" \n"),
     ],
 )
 def test_a_passing_fault_is_retried_and_never_kept(ask, server, fault):

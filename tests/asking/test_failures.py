@@ -57,8 +57,9 @@ def test_a_failed_turn_holds_back_only_its_own_dialogue(server, tmp_path):
     assert list(replies.status) == [*["ok"] * 3, *["failed"] * 3, *["ok"] * 3] and len(server.requests) == 7
 
 
-@pytest.mark.parametrize(("answered", "most_calls"), [(0, 4), (30, 50)])
+@pytest.mark.parametrize(("answered", "most_calls"), [(0, 5), (30, 50)])
 def test_many_failures_stop_the_model_with_the_cause(server, tmp_path, answered, most_calls):
+    """Four prompts are tried, and the first of them also without streaming."""
     server.respond = lambda body: FAULTS["422"]() if len(server.requests) > answered else completion()
     with pytest.raises(UserError, match="cannot process this"):
         Part(tmp_path, 100).ask(server.entry())

@@ -74,14 +74,19 @@ def test_a_run_on_llama_cpp_completes(tmp_path):
         name: entry(
             f"{program} --model smol.gguf --host 127.0.0.1 --port {{port}} --ctx-size {window} --parallel 1",
             params={"max_tokens": 40, "temperature": 0, "grammar": grammar},
-            concurrency=2,
+            concurrency=1,  # With more, the order of arrival decides what the cache holds.
         )
         for name, window in (("roomy", 4096), ("cramped", 512))
     }
+    models["unstreamed"] = models["roomy"] | {"stream": False, "revision": "2"}
     project = Project(tmp_path, suites={"kin": kinship(sample=4, open_share=0)}, models=models)
     project.run()
     assert (project.metric("roomy", "coverage").value, project.metric("roomy").n) == (1, 12)
     assert project.metric("cramped", "too_long").value == 1
+    columns = ["item_id", "status", "text", "prompt_tokens", "completion_tokens", "served_model"]
+    streamed, whole = (project.table(f"replies/{name}/kin/1hop-0")[columns] for name in ("roomy", "unstreamed"))
+    assert streamed.equals(whole) and streamed.notna().all().all()
+    assert project.metric("roomy").value == project.metric("unstreamed").value
     asked = project.table("replies/roomy/kin/1hop-0").merge(project.table("suites/kin/1hop/prompts"))
     for row in asked.itertuples():
         assert 0.75 < tokens.estimate(row.prompt) / row.prompt_tokens < 1.25

@@ -358,6 +358,17 @@ def test_inspect_gives_our_accuracy(run, tmp_path, suite, model, mode):
 
 
 @pytest.mark.slow
+def test_inspect_scores_a_sample_that_a_limit_cut_off_as_wrong(run, tmp_path):
+    task = os.path.relpath(run.folder / "results/export/chaos.1/inspect_task.py", tmp_path)
+    options = ["--model", "openai-api/local/stand-in", "--token-limit", "1", "--log-format", "json"]
+    harness(run, tmp_path, "inspect", "eval", task, *options)
+    (log,) = (json.loads(path.read_text()) for path in tmp_path.glob("logs/*.json"))
+    assert log["status"] == "success", log.get("error")
+    assert all(sample["limit"] for sample in log["samples"])
+    assert log["results"]["scores"][0]["metrics"]["accuracy"]["value"] == 0
+
+
+@pytest.mark.slow
 def test_lm_eval_gives_our_accuracy(run, tmp_path):
     tasks = {
         "entailbench_kin": run.metric("m", suite="kin", mode="zero_shot"),

@@ -30,6 +30,34 @@ def test_copying_a_statement_or_never_ending_earns_nothing():
     assert reward(task_of(item), f"{item.reference_reply}\n" * 100_000) == 0
 
 
+@pytest.mark.parametrize(
+    ("reply", "by_default", "if_it_thinks"),
+    [
+        ("{}", 1, 0),
+        ("Let me see.\n{}\nThat follows from the second rule.", 1, 0),
+        ("Hm, so\n</think>\n{}\nhope that helps", 1, 1),
+        ("<think>Hm.</think>{}", 1, 1),
+        ("<think>\n{}", 0, 0),
+        ("{}\n<think>Or is it?", 0, 0),
+        ("<think>Hm.</think>{}<think>Or.", 0, 0),
+        ("<|channel>thought\n{}", 0, 0),
+        ("So far it looks like\n{}\nbut let me check whether", 0, 0),
+        ("So far it looks like\n{}\n\nWait,", 0, 0),
+    ],
+)
+def test_thinking_that_was_cut_off_earns_nothing(reply, by_default, if_it_thinks):
+    for item in BENCH.items()[::5]:
+        text = reply.format(item.reference_reply)
+        assert (reward(task_of(item), text), reward(task_of(item, thinks=True), text)) == (by_default, if_it_thinks)
+
+
+@pytest.mark.parametrize("reply", ["{}", "So the answer is {}", "answer: {}", "**{}**", "ANSWER:\n{}"])
+def test_a_reply_that_ends_with_its_answer_is_not_taken_for_cut_off(reply):
+    for item in BENCH.items()[::5]:
+        names = ", ".join(item.spellings[item.options.index(one)] for one in item.gold)
+        assert reward(task_of(item), reply.format(names)) == 1
+
+
 def test_a_set_earns_part_of_the_reward_for_part_of_the_answer():
     item = next(item for item in BENCH.items() if item.answer_type == "set")
     assert 0 < reward(task_of(item), f"ANSWER: {item.gold[0]}") < 1 / len(item.gold)

@@ -54,13 +54,19 @@ MOST_OBJECTS, LONGEST_OBJECT, DEEPEST = 1000, 100_000, 5
 
 
 def without_thinking(reply: str) -> str:
-    """Returns what follows the last end of thinking, whose start may be missing, and precedes any that never ends."""
+    """Returns what follows the last end of thinking, whose start may be missing, and precedes any that never ends.
+
+    An episode repeats this in its next turn, so a change voids the stored turns that follow an affected reply.
+    """
     return _THINKING_STARTS.split(_THINKING_ENDS.split(reply)[-1], maxsplit=1)[0]
 
 
-def without_think_tags(reply: str) -> str:
-    """Returns a reply as a dialogue repeats it. That is in the next turn's key, so a change voids stored replies."""
-    return re.split(r"(?i)<think(?:ing)?>", re.split(r"(?i)</think(?:ing)?>", reply)[-1])[0]
+def has_ended_thinking(reply: str) -> bool:
+    return bool(_THINKING_ENDS.search(reply))
+
+
+def is_still_thinking(text: str) -> bool:
+    return bool(_THINKING_STARTS.search(_THINKING_ENDS.split(text)[-1]))
 
 
 def without_markup(reply: str) -> str:

@@ -1,12 +1,15 @@
 """The config keys that providers share. Each provider has a subclass with its own."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from entailbench.core.errors import UserError
-from entailbench.validation.sections import Count, Money, Section, Several, Whole, as_list
+from entailbench.core.retries import RETRIES
+from entailbench.core.text_files import decode_text
+from entailbench.validation.sections import Amount, Count, LocalFile, Money, Section, Several, Whole, as_list
 
 SECRET_NAME = re.compile(r"key(?!_env$)|secret|passw|authoriz|credential|header|token$", re.I)
 
@@ -28,6 +31,16 @@ def _with_no_limits(suites: object) -> object:
     if isinstance(names, list) and all(isinstance(name, str) for name in names):
         return dict.fromkeys(names)
     return suites
+
+
+def read_system_prompt(path: str) -> str:
+    return decode_text(path, Path(path).read_bytes(), is_source=False).replace("\r\n", "\n").strip()
+
+
+def _check_system_prompt(path: str) -> str:
+    if not (text := read_system_prompt(path)) or "\0" in text:
+        raise ValueError(f"names {path}, which is empty or is not plain text")
+    return path
 
 
 Mode = Literal["zero_shot", "cot"]
@@ -68,8 +81,9 @@ class Model(Section):
 
     def identity(self) -> dict[str, Any]:
         """Returns the keys that can change a reply. Two entries with one identity share their stored replies."""
-        no_effect = {"enabled", "suites", "limit", "modes", "repeats", "context_window", "resources", "price", "shots"}
-        keys = self.model_dump(exclude=no_effect, exclude_none=True)
+        no_effect = {"enabled", "suites", "limit", "modes", "repeats", "context_window", "resources", "price"}
+        in_prompt = {"shots", "system"}
+        keys = self.model_dump(exclude=no_effect | in_prompt, exclude_none=True)
         if secret := next(filter(SECRET_NAME.search, keys), None):
             fix = "Have the provider read it from an environment variable."
             raise UserError(f"The provider {self.provider} would write `{secret}` into store/. {fix}")
@@ -89,9 +103,24 @@ class StoredModel(LanguageModel):
     model: str
     revision: Annotated[str | None, BeforeValidator(lambda value: value if value is None else str(value))] = None
     """Part of every request's key. Change it when the model behind a name has changed."""
+    system: Annotated[LocalFile, AfterValidator(_check_system_prompt)] | None = None
+    """A text file that is sent as the system prompt."""
     shots: Annotated[Whole, Field(ge=0)] = 0
     """The number of worked examples, from the train split, that go before each prompt."""
     context_window: Count | None = None
     """Prompts estimated to have more tokens are not sent."""
     resources: Annotated[dict[str, int | str], AfterValidator(_cluster_resources)] = {}
     """Snakemake resources, and `threads`, for this model's jobs."""
+
+
+class Limits(Section):
+    """How hard a model that is called over a network, or may fail in passing, is pressed."""
+
+    concurrency: Count = 8
+    """The most requests in flight."""
+    requests_per_minute: Amount | None = None
+    tokens_per_minute: Amount | None = None
+    timeout_seconds: Amount = 600.0
+    """The wall-clock limit of one attempt."""
+    retries: Annotated[Whole, Field(ge=0)] = RETRIES
+    """Further attempts after a fault that may pass, such as a timeout."""

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from entailbench.asking.config import Price
+from entailbench.asking.ledger import nanodollars
 from entailbench.core import tokens
 from entailbench.core.reply import Reply
 
@@ -33,11 +34,17 @@ def token_cost(
 
 
 def reply_cost(price: Price | None, reply: Reply) -> float | None:
-    """Returns what the reply cost in dollars, or None if the price or the token counts are unknown."""
+    """Returns what the reply cost in dollars: by the price, or what the server reported if that is more."""
     if price is None or reply.prompt_tokens is None or reply.completion_tokens is None:
-        return None
+        return reply.reported_cost_usd
     cache = reply.cached_tokens or 0, reply.cache_write_tokens or 0
-    return token_cost(price, reply.prompt_tokens, reply.completion_tokens, *cache)
+    return max(token_cost(price, reply.prompt_tokens, reply.completion_tokens, *cache), reply.reported_cost_usd or 0)
+
+
+def charged(price: Price | None, billed: Reply | None, claimed: int) -> int:
+    """Returns the nanodollars that a request counts as. If its cost is unknown, that is all that it claimed."""
+    cost = reply_cost(price, billed) if billed else 0
+    return claimed if cost is None else nanodollars(cost)
 
 
 def ceiling(model: Priced, prompt: str, unknown_replies: int = 0) -> float:

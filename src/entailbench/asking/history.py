@@ -13,9 +13,11 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from entailbench.asking.config import read_system_prompt
 from entailbench.asking.plan import Plan, money
 from entailbench.asking.store import Store
 from entailbench.asking.stored import StoredProvider
+from entailbench.core import seeds
 from entailbench.core.errors import UserError, require_format, writing
 from entailbench.core.files import replacing
 from entailbench.core.item import Item
@@ -53,6 +55,8 @@ class History:
         self._store, self._model, self._suite, self._shards = store, model, suite, shards
         self._folder = store / "asked" / model.name / suite / part
         self._settings = model.config.identity() | model.config.model_dump(include={"shots", "structured_output"})
+        if model.config.system:
+            self._settings["system"] = seeds.digest(read_system_prompt(model.config.system))[:KEY_LENGTH]
 
     def record(self, shard: int, replies: pa.Table) -> None:
         keys = defaultdict(set)
@@ -83,13 +87,6 @@ class History:
         if objection := self._objection(notes.values(), lambda: map(items_of, range(self._shards))):
             raise WouldAskAgain(f"{objection} To go on, add `--config ask_again=true`.")
 
-    def _plan(self, store: Store, shards: Iterable[Sequence[Item]], counts_tokens: bool) -> Plan:
-        plan = Plan(self._model, counts_tokens)
-        for items in shards:
-            work = self._model.conversations(items, store)
-            plan.add(work, self._model.submitted(store, {request.key for request in work.missing()}))
-        return plan
-
     def _objection(self, notes: Collection[_Note], shards: Callable[[], Iterable[Sequence[Item]]]) -> str | None:
         asked = [
             f"{mode} {repeat}" for mode in self._model.config.modes for repeat in range(self._model.config.repeats)
@@ -99,13 +96,14 @@ class History:
         store = Store(self._store, self._model.config.identity())
         if not (before or store.folder.is_dir()):
             return None
-        plan = self._plan(store, shards(), counts_tokens=False)
+        plan = Plan(self._model, store, shards(), counts_tokens=False)
+        before -= {key[:KEY_LENGTH] for key in store.doubted}
         to_ask = {key[:KEY_LENGTH] for key in plan.to_ask}
         before |= to_ask & {key[:KEY_LENGTH] for key in store.lost}
-        again = min(len(before - {key[:KEY_LENGTH] for key in plan.keys - plan.to_ask.keys()}), len(to_ask))
+        again = min(len(before - {key[:KEY_LENGTH] for key in plan.keys - plan.to_ask}), len(to_ask))
         if again < FEWEST or again <= LARGE_SHARE * len(before):
             return None
-        likely, _ = self._plan(store, shards(), counts_tokens=True).dollars
+        likely = Plan(self._model, store, shards()).estimate.dollars().likely
         cause = "store/ has lost their replies" if len(before & to_ask) > again / 2 else self._changes(settings)
         cost = f"The likely cost of the {len(to_ask):,} requests is {money(likely)}. `snakemake plan` shows more."
         return (
@@ -115,9 +113,10 @@ class History:
 
     def _changes(self, before: Mapping[str, Any]) -> str:
         old, new = _flattened(before), _flattened(self._settings)
+        unshown = ("serve", "system", "files")  # A command may hold a key, and the others are hashes.
         changes = [
-            f"`{name}` changed"  # A `serve` command may hold a key.
-            + ("" if name == "serve" else f" from {old.get(name, 'unset')} to {new.get(name, 'unset')}")
+            f"`{name}` changed"
+            + ("" if name in unshown else f" from {old.get(name, 'unset')} to {new.get(name, 'unset')}")
             for name in sorted(old.keys() | new.keys())
             if old.get(name) != new.get(name)
         ]

@@ -8,9 +8,10 @@ from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
 from entailbench.asking.config import SECRET_NAME, LanguageModel, Model
 from entailbench.core.errors import UserError
-from entailbench.core.item import PROMPT_COLUMNS, Item
+from entailbench.core.item import FREE_TEXT, PROMPT_COLUMNS, Item
 from entailbench.core.reply import STATUSES, ZERO_SHOT, Reply
-from entailbench.tasks.registry import SCORED_BY
+from entailbench.tasks.registry import SCORED_BY, task_of
+from entailbench.tasks.task import Task
 
 M = TypeVar("M", bound=Model)
 # The fields that the items of a shard have, beside their prompts.
@@ -63,6 +64,19 @@ class Prompt(NamedTuple):
         if text is None:
             raise UserError(f"{self.item.item_id} has no prompt for the mode {self.mode}. Remove it from `modes`.")
         return text
+
+    @property
+    def task(self) -> Task | None:
+        """An auxiliary prompt may have none."""
+        return None if self.item.answer_type in (FREE_TEXT, None) else task_of(self.item.answer_type)
+
+    @property
+    def tools(self) -> list[dict[str, Any]]:
+        return self.task.tools(self.item) if self.task else []
+
+    @property
+    def most_turns(self) -> int:
+        return self.task.most_turns if self.task and self.tools else 1
 
 
 class Exchange(NamedTuple):

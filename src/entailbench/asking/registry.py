@@ -8,6 +8,7 @@ from entailbench.asking.config import Model
 from entailbench.asking.provider import Provider
 from entailbench.asking.providers.baseline import BaselineProvider
 from entailbench.asking.providers.embedded import EmbeddedProvider
+from entailbench.asking.providers.function import FunctionProvider
 from entailbench.asking.providers.imported import ImportedProvider
 from entailbench.asking.providers.openai.provider import OpenAIProvider
 from entailbench.core.plugins import with_plugins
@@ -15,8 +16,9 @@ from entailbench.core.plugins import with_plugins
 
 @cache
 def providers() -> dict[str, type[Provider[Any]]]:
-    built_in = {"openai": OpenAIProvider, "embedded": EmbeddedProvider, "imported": ImportedProvider}
-    return with_plugins({**built_in, "baseline": BaselineProvider}, "entailbench.providers", "provider")
+    models = {"openai": OpenAIProvider, "embedded": EmbeddedProvider, "python": FunctionProvider}
+    others = {"imported": ImportedProvider, "baseline": BaselineProvider}
+    return with_plugins({**models, **others}, "entailbench.providers", "provider")
 
 
 def provider_of(name: str, config: Model | Mapping[str, Any]) -> Provider[Any]:

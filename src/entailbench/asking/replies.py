@@ -6,7 +6,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from entailbench.asking import costs
 from entailbench.asking.config import LanguageModel
 from entailbench.asking.provider import Exchange, Prompt, Provider, Session, Shard, checked_reply, prompts_of
 from entailbench.asking.store import Store
@@ -32,13 +31,10 @@ def _prompts(provider: Provider[Any], shard: Shard) -> list[Prompt]:
 
 def unfinished_shard(provider: Provider[Any], shard: Shard, session: Session, cause: str) -> pa.Table:
     """Returns the replies that the store has for a shard, and an `unanswered` row with the cause for each other."""
-    exchanges = [Exchange(prompt, Reply(UNANSWERED, error=cause)) for prompt in _prompts(provider, shard)]
     if isinstance(provider, StoredProvider):
-        work = provider.conversations(shard.items, Store(session.store, provider.config.identity()))
-        for number, request in work.requests.items():
-            if reply := work.reply_to(number):
-                cost = costs.reply_cost(provider.price, reply)
-                exchanges[number] = Exchange(work.prompts[number], reply, request.key, cost)
+        exchanges = provider.driver(shard.items, Store(session.store, provider.config.identity())).exchanges(cause)
+    else:
+        exchanges = [Exchange(prompt, Reply(UNANSWERED, error=cause)) for prompt in _prompts(provider, shard)]
     return pa.Table.from_pylist(_rows(provider.name, shard, exchanges), schemas.REPLIES)
 
 

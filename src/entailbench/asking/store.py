@@ -11,7 +11,7 @@ import re
 import struct
 import time
 import uuid
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
@@ -75,6 +75,7 @@ class Store:
         self._folders = {one: path for one, path in self._folders.items() if path == self.folder or path.is_dir()}
         self._other_keys: dict[str, str] = {}  # A request's key here, by its key in one of the other folders.
         self.lost: set[str] = set()  # The keys that were sought, and that an index lists but its file has lost.
+        self.doubted: set[str] = set()  # Those that have a reply which is not final.
         self._damaged: set[Path] = set()
         self._files: tuple[BinaryIO, BinaryIO] | None = None
         self._synced = time.monotonic()
@@ -104,8 +105,8 @@ class Store:
                     return True
         return False
 
-    def find(self, keys: Collection[str]) -> dict[str, Reply]:
-        """Returns the stored replies by key. If a request has several, the one in the oldest file is taken."""
+    def find(self, keys: Collection[str], is_final: Callable[[Reply], bool] = bool) -> dict[str, Reply]:
+        """Returns the stored replies by key. If a request has several that are final, the oldest file's is taken."""
         wanted = {key: key for key in keys}
         wanted |= {other: key for other, key in self._other_keys.items() if key in wanted}
         index_keys = np.array(sorted(map(_index_key, wanted)), dtype=np.uint64)
@@ -117,9 +118,13 @@ class Store:
                     if b"\0" in line or (line.strip() and line.endswith(b"\n")):  # Else a crash cut it short.
                         self._report_damage(path)
                 elif key := wanted.get(entry.get("key", "")):
-                    found.setdefault(key, Reply(**{name: entry[name] for name in _FIELDS if name in entry}))
+                    reply = Reply(**{name: entry[name] for name in _FIELDS if name in entry})
+                    if is_final(reply):
+                        found.setdefault(key, reply)
+                    else:
+                        self.doubted.add(key)
         for sought, key in wanted.items():
-            if key not in found and _index_key(sought) in listed:
+            if key not in found and key not in self.doubted and _index_key(sought) in listed:
                 self.lost.add(key)
                 self._report_damage(listed[_index_key(sought)])
         return found

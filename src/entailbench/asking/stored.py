@@ -1,29 +1,33 @@
 """The base of the providers that call a language model. It asks only for the replies that the store lacks."""
 
+import asyncio
 import math
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
-from entailbench.asking import costs
 from entailbench.asking.config import Price, StoredModel
-from entailbench.asking.conversations import Conversations
-from entailbench.asking.ledger import Ledger, nanodollars
-from entailbench.asking.provider import Exchange, Prompt, Provider, Session, Shard, checked_reply, prompts_of
+from entailbench.asking.driver import HELD_BACK, Driver
+from entailbench.asking.faults import Fault, TransientFault
+from entailbench.asking.ledger import Ledger
+from entailbench.asking.provider import Exchange, Prompt, Provider, Session, Shard, prompts_of
+from entailbench.asking.sender import Sender
 from entailbench.asking.store import Store
-from entailbench.asking.watch import Watch
+from entailbench.asking.workers import Worker
 from entailbench.core import runs
 from entailbench.core.errors import BudgetSpent, UserError
+from entailbench.core.files import file_digest
 from entailbench.core.item import Item
-from entailbench.core.progress import Progress, log
-from entailbench.core.reply import Keep, Reply, Request
+from entailbench.core.progress import log
+from entailbench.core.reply import Reply, Request
 
 M = TypeVar("M", bound=StoredModel)
 WEIGHTS_MB, CLUSTER_THREADS = 4000, 4  # For a job that runs a model itself.
 
 
 class StoredProvider(Provider[M]):
-    """Stores a model's replies. A subclass writes `complete`, or `send` if it handles many requests at once."""
+    """Stores a model's replies. A subclass writes `complete`."""
 
     price: Price | None = None
     output_cap: int | None = None  # The most tokens that a reply can have.
@@ -38,15 +42,29 @@ class StoredProvider(Provider[M]):
         """Calls the model once."""
         raise NotImplementedError
 
-    def send(self, rounds: Iterable[Sequence[Request]], keep: Keep, ledger: Ledger, session: Session) -> None:
-        """Passes a reply to `keep` for every request, within the budget. Each round must end before the next starts."""
-        for request in chain.from_iterable(rounds):
-            ceiling = nanodollars(costs.ceiling(self, request.text))
-            if not ledger.claim(ceiling):
-                raise UserError(f"models.{self.name}: {ledger.shortfall_message(ceiling)}")
-            keep(request.key, reply := self.complete(request))
-            cost = costs.reply_cost(self.price, reply)
-            ledger.settle(ceiling, ceiling if cost is None else nanodollars(cost))
+    def run(self, sender: Sender, session: Session) -> None:
+        """Runs the driver to its end. `complete` is called in this thread, in which no event loop is running."""
+        caller, loop = Worker(), Worker().started()
+
+        async def call(request: Request) -> Reply:
+            return await asyncio.wrap_future(caller.submit(partial(self.complete, request)))
+
+        running = loop.submit(lambda: asyncio.run(sender.run(call)))
+        running.add_done_callback(lambda _: caller.stop())
+        loop.stop()
+        caller.serve()
+        running.result()
+
+    def is_final(self, reply: Reply) -> bool:
+        """Says whether a stored reply stands. If not, its request is asked again."""
+        return True
+
+    def input_files(self) -> list[str]:
+        return [self.config.system] if self.config.system else []
+
+    def describe(self) -> dict[str, Any]:
+        hashes = {path: file_digest(Path(path)) for path in self.input_files()}
+        return super().describe() | ({"sha256": hashes} if hashes else {})
 
     def grammar(self, prompt: Prompt) -> str | None:
         """Returns what the reply will be held to, such as a regular expression, if the model can be held to it."""
@@ -70,7 +88,7 @@ class StoredProvider(Provider[M]):
         if self.price and self.price.output and not self.output_cap:
             return (
                 f"models.{self.name} has no limit on a reply's length, so `budget_usd` cannot be kept. "
-                "Add `max_completion_tokens` or `max_tokens` to its `params`."
+                "Add `max_completion_tokens` or `max_tokens` to its `params`, or for a function set `max_tokens`."
             )
         return None
 
@@ -78,38 +96,41 @@ class StoredProvider(Provider[M]):
         if budget_usd is not None and (obstacle := self.budget_obstacle()):
             raise UserError(obstacle)
 
-    def conversations(self, items: Iterable[Item], store: Store) -> Conversations:
-        return Conversations(prompts_of(items, self.config), store, self.config.context_window, self.grammar)
+    def driver(self, items: Iterable[Item], store: Store) -> Driver:
+        return Driver(self, prompts_of(items, self.config), store)
 
     def answer(self, shard: Shard, session: Session) -> list[Exchange]:
         with Store(session.store, self.config.identity()) as store, Ledger(session.store, session.budget_usd) as ledger:
-            work = self.conversations(shard.items, store)
-            needed = len(work.missing()) + len(work.waiting)
-            log.info("%d replies, of which %d need a request", len(work.prompts), needed)
-            progress, watch = Progress("Replies", needed), Watch(self.name, work)
-
-            def keep(key: str, reply: Reply) -> None:
-                work.keep(key, checked_reply(self.name, reply))
-                progress.advance()
-                watch.see(key, reply)
-
-            if needed:
+            driver = self.driver(shard.items, store)
+            log.info("%d replies are due, and %d requests are missing", len(driver.prompts), len(driver.missing))
+            if driver.missing:
                 self.require_keepable_budget(session.budget_usd)
                 ledger.totals()  # This finds a damaged file before any money is claimed.
                 store.open()
-                try:
-                    self.send(work.rounds(), keep, ledger, session)
-                except UserError as error:
-                    raise (BudgetSpent(str(error)) if ledger.fell_short else error) from None
-                watch.finish(store)
-        if work.held_back:
-            count, where = len(work.held_back), f"models.{self.name}, in {shard.suite}"
+                self._run_unless_stopped(Sender(driver, ledger), session)
+        exchanges = driver.exchanges()
+        if count := sum(exchange.reply == HELD_BACK for exchange in exchanges):
+            where = f"models.{self.name}, in {shard.suite}"
             runs.warn(f"{where}: {count} prompts are over the context window; they are not sent, and score 0")
-        keys = [work.requests[number].key for number in range(len(work.prompts))]
-        return [
-            Exchange(prompt, work.replies[key], key, costs.reply_cost(self.price, work.replies[key]))
-            for prompt, key in zip(work.prompts, keys, strict=True)
-        ]
+        return exchanges
+
+    def _run_unless_stopped(self, sender: Sender, session: Session) -> None:
+        """Turns a fault into a UserError. One that is not passing also stops the model's later shards."""
+        if cause := runs.why_stopped(self.name):
+            raise UserError(cause)
+        try:
+            self.run(sender, session)
+        except (UserError, Fault) as fault:
+            cause, lacking = str(fault), len(sender.driver.missing) + len(sender.triage.failed)
+            if isinstance(fault, Fault):
+                cause = (
+                    f"models.{self.name}: {fault}\n{lacking} of {len(sender.driver.made)} requests have no reply. "
+                    "Every reply so far is kept, and the next run asks only what is missing."
+                )
+            if not isinstance(fault, TransientFault):
+                runs.stop_model(self.name, cause)
+            raise (BudgetSpent if sender.ledger.fell_short else UserError)(cause) from None
+        sender.triage.finish()
 
     def shard_count(self, items: int, shard_size: int) -> int:
         items = min(items, self.config.limit or items)

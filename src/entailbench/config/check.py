@@ -90,7 +90,7 @@ def check_config(raw: Mapping[str, Any], origin: str, has_models: bool = True) -
             faults.append(f"skip_models names {name}, which is not in models{suggestion(name, list(models))}")
     models = {name: model for name, model in models.items() if model.enabled}
     if not faults:
-        fix = "which must be an openai or embedded model of this run"
+        fix = "which must be an openai, embedded or python model of this run"
         if not has_models:
             fix = "and only the workflow asks models. Remove it, or run the workflow and use `load_items`"
         faults += [

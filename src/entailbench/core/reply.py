@@ -1,8 +1,10 @@
 """A request to a model, the model's reply, and the reply's score."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 OK, TRUNCATED, REFUSED, FILTERED, TOO_LONG = "ok", "truncated", "refused", "filtered", "too_long"
 MISSING, UNREADABLE = "missing", "unreadable"
@@ -17,32 +19,36 @@ _GATEWAY_TIME_OUTS = ("HTTP 408", "HTTP 504", "HTTP 524")
 ZERO_SHOT = "zero_shot"
 
 
+Message = dict[str, Any]  # In the form of OpenAI's chat completions, as are tools and their calls.
+
+
 @dataclass(frozen=True)
 class Request:
-    """One call to a model. `key` hashes all that is sent, and `grammar` is what the reply will be held to.
-
-    `history` holds a dialogue's earlier prompts, each followed by the model's reply to it.
-    """
+    """One call to a model. `key` hashes all that is sent, and `grammar` is what the reply will be held to."""
 
     key: str
-    prompt: str
+    conversation: tuple[Message, ...]
     grammar: str | None = None
-    history: tuple[str, ...] = ()
+    tools: Sequence[dict[str, Any]] = ()
     failed_before: bool = False
 
     @property
-    def messages(self) -> list[dict[str, str]]:
-        texts = [*self.history, self.prompt]
-        return [{"role": "assistant" if i % 2 else "user", "content": text} for i, text in enumerate(texts)]
+    def messages(self) -> list[Message]:
+        """Returns a copy of the conversation, which the caller may change."""
+        return deepcopy(list(self.conversation))
 
     @property
     def text(self) -> str:
         """Returns all the text that the model reads, for counting tokens."""
-        return "\n".join([*self.history, self.prompt])
+        texts = [message["content"] or "" for message in self.conversation]
+        calls = [call for message in self.conversation for call in message.get("tool_calls", ())]
+        return "\n".join([*texts, *map(json.dumps, [*self.tools, *calls])])
 
 
 @dataclass(frozen=True)
 class Reply:
+    """docs/results.md describes the fields."""
+
     status: str
     text: str = ""
     thinking: str | None = None
@@ -51,7 +57,19 @@ class Reply:
     seconds: float | None = None
     cached_tokens: int | None = None
     cache_write_tokens: int | None = None
-    error: str | None = None  # Why the request failed or is unanswered.
+    error: str | None = None
+    reasoning_tokens: int | None = None
+    reported_cost_usd: float | None = None
+    served_model: str | None = None
+    served_by: str | None = None
+    fingerprint: str | None = None
+    tool_calls: str | None = None
+
+    @property
+    def is_blank(self) -> bool:
+        """Says whether the reply ended normally, with no sign that the model ran."""
+        signs = self.text.strip(), self.thinking, self.reasoning_tokens, self.tool_calls
+        return self.status == OK and not any(signs)
 
 
 class Score(NamedTuple):
@@ -66,9 +84,6 @@ class Score(NamedTuple):
     hallucination: float | None = None
     proof_valid: float | None = None
     proof_note: str | None = None
-
-
-Keep = Callable[[str, Reply], None]  # A callback that stores a reply under its request's key.
 
 
 def is_servers_fault(status: str, error: str | None) -> bool:

@@ -25,6 +25,9 @@ REPLIES = extended(
     request=TEXT,
     cache_write_tokens=INT,
     error=TEXT,
+    reasoning_tokens=INT,
+    reported_cost_usd=FLOAT,
+    **dict.fromkeys(["served_model", "served_by", "fingerprint", "tool_calls"], TEXT),
 )
 SCORES = extended(
     _REPLY_KEY,

@@ -25,6 +25,7 @@ TEXT, TEXTS, INT, FLOAT, FLAG = pa.string(), pa.list_(pa.string()), pa.int64(), 
 _LATER_COLUMNS = {"own_score": FLOAT, "facts_joined": INT, "true_in_source": FLAG, "split": TEXT, "proof_key": TEXT}
 _LATER_COLUMNS |= {"proof_valid": FLOAT, "proof_note": TEXT, "match_id": TEXT, "cache_write_tokens": INT, "error": TEXT}
 _LATER_COLUMNS |= dict.fromkeys(["branch", "subject_label", "predicate_label", "object_label"], TEXT)
+_LATER_COLUMNS |= {"served_model": TEXT, "served_by": TEXT}
 
 
 def schema(**columns: pa.DataType) -> pa.Schema:

@@ -21,6 +21,7 @@ from entailbench.core.progress import log
 IDS_PER_QUERY, ROWS_PER_PAGE = 200, 5000
 RETRIES_AFTER_TIMEOUT = 4  # Fewer than usual, as each costs the endpoint a minute's work.
 DAYS_TO_RESUME = 7  # An older page would not fit those that are fetched now.
+_TIMEOUT = re.compile("timed? ?out|time limit", re.I)
 Binding = dict[str, dict[str, str]]
 
 
@@ -32,6 +33,7 @@ class SparqlClient:
     def __init__(self, url: str, contact: str, timeout_seconds: float, pages: Path | None = None) -> None:
         """Each query's result is kept in the folder `pages`, so that a pull that breaks off can resume."""
         self._url, self._pages = url, pages
+        self._longest_page = 0  # An endpoint may cap its rows in silence, so only a shorter page than this is the last.
         self._wrapper = SPARQLWrapper(url, agent=f"entailbench/{version('entailbench')} ({contact})")
         self._wrapper.setMethod(POST)
         self._wrapper.setReturnFormat(JSON)
@@ -52,8 +54,9 @@ class SparqlClient:
         try:
             while True:
                 rows += (page := self._page(f"{query} LIMIT {ROWS_PER_PAGE} OFFSET {len(rows)}", len(ids) > 1))
-                if len(page) < ROWS_PER_PAGE:
+                if not page or len(page) < self._longest_page:
                     return rows
+                self._longest_page = len(page)
         except _TimedOut:
             half = len(ids) // 2
             return self._fetch_rows(ids[:half], pattern) + self._fetch_rows(ids[half:], pattern)
@@ -99,7 +102,10 @@ class SparqlClient:
                 timed_out = error.code == 504 or (error.code == 429 and asked is None and _says_timeout(error))
                 if asked and asked > retries.LONGEST_RETRY_AFTER:
                     raise UserError(f"{url} asks for a wait of {asked:.0f} s. Run again after that. {later}") from None
-            except (SPARQLExceptions.EndPointInternalError, TimeoutError, http.client.IncompleteRead):
+            except SPARQLExceptions.EndPointInternalError as error:
+                cause, most = "HTTP 500", RETRIES_AFTER_TIMEOUT
+                timed_out = bool(_TIMEOUT.search(str(error))) or tried >= most  # A smaller query may escape any cause.
+            except (TimeoutError, http.client.IncompleteRead):
                 cause, timed_out = "a timeout", True
             except SPARQLExceptions.SPARQLWrapperException as error:
                 raise UserError(f"{url} rejected the query ({type(error).__name__}). Check `source.sparql`.") from None
@@ -118,5 +124,5 @@ class SparqlClient:
 def _says_timeout(error: urllib.error.HTTPError) -> bool:
     """QLever answers a query that takes too long with 429, which otherwise asks for fewer queries."""
     with suppress(OSError, http.client.HTTPException):
-        return bool(re.search(rb"(?i)timed? ?out", error.read(100_000)))
+        return bool(_TIMEOUT.search(error.read(100_000).decode(errors="replace")))
     return False

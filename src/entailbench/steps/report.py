@@ -18,6 +18,7 @@ from entailbench.report.chapters import Results
 from entailbench.report.explorer import ITEM_TEXTS, REPLY_KEY, SCORED, Texts
 from entailbench.report.files import write_figures, write_tables
 from entailbench.report.page import build_report
+from entailbench.report.served import mixed_models
 from entailbench.results import provenance, tables
 from entailbench.results.parts import prompts_beside, read_items
 from entailbench.results.tables import Row
@@ -109,6 +110,7 @@ def report(job: Job) -> None:
     )
     texts = load_texts(items, job.input("scores"), job.inputs("replies"))
     notices = [*read_notices(job.inputs("downloads")), *notices_of(job.inputs("replies"))]
+    notices += mixed_models(job.inputs("replies"))
     page, chapters = build_report(results, texts, notices)
     job.output("page").write_text(page, encoding="utf-8")
     ending = "".join(f"\n{line}\n" for line in [*notices, f"The full report: {job.output('page')}"])

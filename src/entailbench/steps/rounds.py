@@ -20,7 +20,7 @@ from entailbench.core import runs
 from entailbench.core.errors import BudgetSpent, UserError
 from entailbench.core.item import ALL, Item
 from entailbench.core.progress import log
-from entailbench.core.reply import FAILED, Reply, is_left_out
+from entailbench.core.reply import FAILED, UNANSWERED, Reply, is_left_out
 from entailbench.kinds.stages.job import STORE, Job
 from entailbench.metrics import ladders
 from entailbench.results import schemas, tables
@@ -115,11 +115,11 @@ def most_still_asked(provider: Provider[Any], source: AskedItems, width: float, 
 
     def replay(mode: str, chosen: Sequence[Item]) -> Scores | None:
         asked.update(item.item_id for item in chosen)
-        work = _in_mode(provider, mode).conversations(source.whole(chosen), store)
-        if not all(request.failed_before for request in work.missing()):
+        driver = _in_mode(provider, mode).driver(source.whole(chosen), store)
+        if not all(request.failed_before for request in driver.missing.values()):
             return None
-        replies = (work.reply_to(number) or Reply(FAILED) for number in range(len(work.prompts)))
-        return _scores((one.item, reply) for one, reply in zip(work.prompts, replies, strict=True))
+        replies = ((one.prompt.item, one.reply) for one in driver.exchanges())
+        return _scores((item, Reply(FAILED) if reply.status == UNANSWERED else reply) for item, reply in replies)
 
     outlines = source.outlines()
     for mode in provider.config.modes:

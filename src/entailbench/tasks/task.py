@@ -32,6 +32,7 @@ class Task(ABC):
     name: str  # Its items' `answer_type`, and the value of `answers` that selects it. For `boolean`, that is `binary`.
     needs: tuple[str, ...] = ()  # What a suite must have for it: the keys of `Suite.lacks`.
     form: AnswerForm = NAME_SET
+    most_turns = 10  # A model that still calls a tool in this turn counts as cut off.
 
     @property
     def title(self) -> str:
@@ -95,6 +96,14 @@ class Task(ABC):
     def credit(self, item: Item, answer: Sequence[str]) -> float:
         """Returns what a guesser earns, who gives this answer with no evidence."""
         return self.grade(item, self.write(item, answer, 1.0, 0, False)).score
+
+    def tools(self, item: Item) -> list[dict[str, Any]]:
+        """Returns the tools that the model may call before it answers, in the form of OpenAI's chat completions."""
+        return []
+
+    def use_tool(self, item: Item, name: str, arguments: str) -> str:
+        """Returns a call's result, which must depend on nothing else. The name and the JSON may be faulty."""
+        raise NotImplementedError
 
     def grammar(self, item: Item, mode: str) -> str | None:
         """Returns a regular expression for the reply. It is in the request's key, so an edit voids stored replies."""

@@ -18,6 +18,7 @@ class Config:
     mode: str = "cot"
     seed: int | None = None
     size: int = 500
+    thinks: bool = False
 
 
 class Dataset(ProceduralDataset):  # type: ignore[misc]
@@ -28,7 +29,8 @@ class Dataset(ProceduralDataset):  # type: ignore[misc]
     def __getitem__(self, idx: int) -> dict[str, Any]:
         ((item, prompt),) = prompted([self._bench.draw(idx)], self.config.mode)
         about = {"source_dataset": NAME, "source_index": idx, "difficulty": {"skill": item.family, "level": item.level}}
-        return {"question": prompt, "answer": item.reference_reply, "metadata": about | {"task": task_of(item)}}
+        task = task_of(item, self.config.thinks)
+        return {"question": prompt, "answer": item.reference_reply, "metadata": about | {"task": task}}
 
     def score_answer(self, answer: str | None, entry: dict[str, Any]) -> float:
         return reward(entry["metadata"]["task"], answer)

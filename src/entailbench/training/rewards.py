@@ -1,25 +1,47 @@
 """The reward: a pure function of two strings, so that it can be stored in any data set and run in any worker."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 
+from entailbench.answers.cleaning import has_ended_thinking, is_still_thinking, without_markup
 from entailbench.core.errors import UserError
 from entailbench.core.item import PROMPT_COLUMNS, SET, Item, partial_item
 from entailbench.tasks.registry import SCORED_BY, score_reply
 
 LONGEST_REPLY = 500_000  # In characters. No model's window holds a longer one, so it is not read.
+_MID_SENTENCE = re.compile(r"(?:[^\W\d]|[,;:?(\u2026-]|\.\.\.)$")
+_FIELD = re.compile(r"\W*(?:[A-Z_ ]+|(?i:answer|confidence|proof|counterexample|reasoning.steps)):")
 
 
-def task_of(item: Item) -> str:
-    """Returns all that `reward` must know of an item. It holds the answer, so never show it to the model."""
-    return json.dumps({name: getattr(item, name) for name in SCORED_BY}, separators=(",", ":"))
+def task_of(item: Item, thinks: bool = False) -> str:
+    """Returns all that `reward` must know of an item. It holds the answer, so never show it to the model.
+
+    `thinks` says that the chat template opens the model's thinking, so that a reply which does not end it was cut off.
+    """
+    fields = {name: getattr(item, name) for name in SCORED_BY} | ({"thinks": True} if thinks else {})
+    return json.dumps(fields, separators=(",", ":"))
+
+
+def _is_cut_off(item: Item, reply: str, thinks: bool) -> bool:
+    """Says whether the reply stops within its thinking. If it has no tags, the sign is a stop in mid-sentence."""
+    if is_still_thinking(reply) or has_ended_thinking(reply) or thinks:
+        return is_still_thinking(reply) or not has_ended_thinking(reply)
+    last_line = without_markup(reply).strip().rpartition("\n")[2].strip()
+    if not _MID_SENTENCE.search(last_line) or _FIELD.match(last_line):
+        return False
+    answers = " ".join([*item.options, *item.spellings, "yes no none"]).lower()
+    return not set(re.findall(r"\w+", answers)).intersection(re.findall(r"\w+", last_line.lower())[-1:])
 
 
 def reward(task: str, reply: str | None) -> float:
     """Returns the reply's score, from 0 to 1. A set earns only what it scores above naming every option."""
     if not reply or len(reply) > LONGEST_REPLY:
         return 0.0
-    item = partial_item(json.loads(task))
+    fields = json.loads(task)
+    thinks, item = fields.pop("thinks", False), partial_item(fields)
+    if _is_cut_off(item, reply, thinks):
+        return 0.0
     score = score_reply(item, reply).score
     if item.answer_type != SET or score == 1:
         return score

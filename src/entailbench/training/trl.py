@@ -7,10 +7,10 @@ from entailbench.core.item import Item
 from entailbench.training.rewards import prompted, reward, task_of
 
 
-def rows(items: Iterable[Item], mode: str = "cot", chat: bool = True) -> list[dict[str, Any]]:
+def rows(items: Iterable[Item], mode: str = "cot", chat: bool = True, thinks: bool = False) -> list[dict[str, Any]]:
     """Returns rows for `datasets.Dataset.from_list`. A model with no chat template needs `chat=False`."""
     return [
-        {"prompt": [{"role": "user", "content": prompt}] if chat else prompt, "task": task_of(item)}
+        {"prompt": [{"role": "user", "content": prompt}] if chat else prompt, "task": task_of(item, thinks)}
         for item, prompt in prompted(items, mode)
     ]
 

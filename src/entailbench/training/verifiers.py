@@ -17,7 +17,7 @@ class EntailbenchData(vf.TaskData):  # type: ignore[misc]
 class EntailbenchTask(vf.Task[EntailbenchData]):  # type: ignore[misc]
     @vf.reward  # type: ignore[untyped-decorator]
     async def correct(self, trace: vf.Trace) -> float:
-        return reward(self.data.task, trace.last_reply)
+        return 0.0 if trace.is_truncated else reward(self.data.task, trace.last_reply)
 
 
 class EntailbenchConfig(vf.TasksetConfig):  # type: ignore[misc]
@@ -25,6 +25,7 @@ class EntailbenchConfig(vf.TasksetConfig):  # type: ignore[misc]
     """The keys of a generated suite, such as `levels`."""
     mode: str = "cot"
     seed: int = 0
+    thinks: bool = False
 
 
 class EntailbenchTaskset(vf.Taskset[EntailbenchTask, EntailbenchConfig]):  # type: ignore[misc]
@@ -33,4 +34,5 @@ class EntailbenchTaskset(vf.Taskset[EntailbenchTask, EntailbenchConfig]):  # typ
     def load(self) -> Iterator[EntailbenchTask]:
         bench = prepare({"kind": "generated", **self.config.suite}, seed=self.config.seed)
         for item, prompt in prompted(map(bench.draw, count()), self.config.mode):
-            yield EntailbenchTask(EntailbenchData(id=item.item_id, prompt=prompt, task=task_of(item)), self.config.task)
+            data = EntailbenchData(id=item.item_id, prompt=prompt, task=task_of(item, self.config.thinks))
+            yield EntailbenchTask(data, self.config.task)

@@ -7,12 +7,12 @@ from entailbench.core.item import Item
 from entailbench.training.rewards import prompted, reward, task_of
 
 
-def rows(items: Iterable[Item], mode: str = "cot") -> list[dict[str, Any]]:
+def rows(items: Iterable[Item], mode: str = "cot", thinks: bool = False) -> list[dict[str, Any]]:
     return [
         {
             "data_source": "entailbench",
             "prompt": [{"role": "user", "content": prompt}],
-            "reward_model": {"style": "rule", "ground_truth": task_of(item)},
+            "reward_model": {"style": "rule", "ground_truth": task_of(item, thinks)},
             "extra_info": {"index": index, "item_id": item.item_id},
         }
         for index, (item, prompt) in enumerate(prompted(items, mode))

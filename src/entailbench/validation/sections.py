@@ -92,15 +92,16 @@ Source = Annotated[
 
 
 def files_in(value: object, suffixes: Sequence[str]) -> list[object]:
-    """Returns the entries as a list, with each folder replaced by its files, at any depth, with those suffixes."""
+    """Returns the entries as a list, with each folder replaced by its files, at any depth, with any given suffixes."""
 
     def files_of(entry: object) -> list[object]:
         if not isinstance(entry, str) or not (folder := Path(_local_path(entry))).is_dir():
             return [entry]
-        paths = (path for path in sorted(folder.rglob("*")) if path.suffix.lower() in suffixes and path.is_file())
+        paths = [path for path in sorted(folder.rglob("*")) if path.is_file() and path.suffix != ".pyc"]
+        paths = [path for path in paths if path.suffix.lower() in suffixes or not suffixes]
         if found := [path for path in paths if not any(p.startswith(".") for p in path.relative_to(folder).parts)]:
             return list(map(str, found))
-        raise ValueError(f"names the folder {entry}, which has no {' or '.join(suffixes)} file")
+        raise ValueError(f"names the folder {entry}, which has no {' or '.join(suffixes) or 'visible'} file")
 
     return [file for entry in (value if isinstance(value, list) else [value]) for file in files_of(entry)]
 

@@ -164,6 +164,32 @@ def test_a_snapshot_is_used_until_a_refresh(flaky, tmp_path):
     assert len(flaky.requests) == 2 * queries
 
 
+@pytest.mark.parametrize(("body", "is_split"), [("java.util.concurrent.TimeoutException", True), ("Oops", False)])
+def test_a_500_splits_the_query_only_if_it_tells_of_a_timeout(flaky, tmp_path, body, is_split):
+    failed = []
+
+    def fault(content):
+        if content.count(b"entity") > 1 and not failed:
+            return failed.append(content) or (500, body)
+        return failed.append(content) if failed else None
+
+    flaky.fault = fault
+    assert pulled(tmp_path, flaky.url, **ASKED).family.nunique() == 5
+    assert (failed[1] != failed[0]) == is_split
+
+
+def test_an_endpoint_that_caps_its_rows_in_silence_loses_none(flaky, tools, tmp_path):
+    def capped(content):
+        headers = {"Content-Type": "application/x-www-form-urlencoded", "Accept": "application/sparql-results+json"}
+        whole = requests.post(tools, content, headers=headers, timeout=30).json()
+        return 200, whole | {"results": {"bindings": whole["results"]["bindings"][:2]}}
+
+    flaky.fault = capped
+    pd.testing.assert_frame_equal(
+        pulled(tmp_path, flaky.url, **ASKED), build(read(TOOLS, "a.ttl", **ASKED), **ASKED)[0]
+    )
+
+
 def test_a_429_that_tells_of_a_timeout_is_split(flaky, tmp_path):
     timeout = (429, {"exception": "Operation timed out. Last operation: Join"})
     flaky.fault = lambda content: timeout if content.count(b"entity") > 1 else None

@@ -3,22 +3,18 @@
 import json
 import os
 import re
-import time
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
 from entailbench.asking.config import StoredModel
-from entailbench.asking.ledger import Ledger
 from entailbench.asking.provider import NotDownloaded, Prompt, Session
+from entailbench.asking.sender import Sender
 from entailbench.asking.stored import StoredProvider
 from entailbench.core.errors import UserError
-from entailbench.core.item import FREE_TEXT
 from entailbench.core.progress import log
-from entailbench.core.reply import OK, TOO_LONG, TRUNCATED, Keep, Reply, Request
-from entailbench.tasks.registry import task_of
+from entailbench.core.reply import OK, TOO_LONG, TRUNCATED, Reply, Request
 
 MOST_TOKENS = 1024
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
@@ -50,9 +46,7 @@ class EmbeddedProvider(StoredProvider[Embedded]):
         return self.config.optional
 
     def grammar(self, prompt: Prompt) -> str | None:
-        if prompt.item.answer_type == FREE_TEXT:
-            return r"([^\n]{1,160}\n){1,10}"
-        return task_of(prompt.item.answer_type).grammar(prompt.item, prompt.mode)
+        return prompt.task.grammar(prompt.item, prompt.mode) if prompt.task else r"([^\n]{1,160}\n){1,10}"
 
     def check(self, budget_usd: float | None) -> str:
         folder = Path(self.config.model).expanduser()
@@ -83,10 +77,11 @@ class EmbeddedProvider(StoredProvider[Embedded]):
             raise NotDownloaded(self.name, f"{model} could not be downloaded with config.json and .safetensors files")
         return folder
 
-    def send(self, rounds: Iterable[Sequence[Request]], keep: Keep, ledger: Ledger, session: Session) -> None:
+    def run(self, sender: Sender, session: Session) -> None:
         self._load(session.model_folder or self.download())
         # In sorted order, neighbouring requests share a prefix that the model has cached.
-        super().send((sorted(requests, key=lambda one: one.text) for requests in rounds), keep, ledger, session)
+        sender.driver.missing = dict(sorted(sender.driver.missing.items(), key=lambda entry: entry[1].text))
+        super().run(sender, session)
 
     def _load(self, folder: Path) -> None:
         os.environ.setdefault("RUST_LOG", "error")
@@ -107,7 +102,8 @@ class EmbeddedProvider(StoredProvider[Embedded]):
     def complete(self, request: Request) -> Reply:
         import mistralrs
 
-        started = time.monotonic()
+        if request.tools:
+            raise UserError(f"models.{self.name}: an embedded model cannot call tools. Use `serve`, with llama.cpp.")
         chat = mistralrs.ChatCompletionRequest(
             model="default",
             messages=request.messages,
@@ -127,5 +123,4 @@ class EmbeddedProvider(StoredProvider[Embedded]):
         status = TRUNCATED if choice.finish_reason == "length" else OK
         if self._window and usage.prompt_tokens >= self._window:
             status = TOO_LONG
-        text, seconds = choice.message.content or "", time.monotonic() - started
-        return Reply(status, text, None, usage.prompt_tokens, usage.completion_tokens, seconds)
+        return Reply(status, choice.message.content or "", None, usage.prompt_tokens, usage.completion_tokens)

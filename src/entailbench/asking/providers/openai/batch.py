@@ -1,34 +1,23 @@
 """Asks through OpenAI's Batch API. A batch is on record before it is submitted, so it is never submitted twice."""
 
 import asyncio
-import io
 import json
 import math
 import re
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
-from typing import Any
-from urllib.parse import quote
-
-from aiohttp import FormData
+from typing import Any, Final
 
 from entailbench.asking import costs
-from entailbench.asking.ledger import Ledger, nanodollars
+from entailbench.asking.faults import FatalFault, Fault, PromptFault, TransientFault, require_answer
+from entailbench.asking.ledger import nanodollars
 from entailbench.asking.providers.openai.batch_records import FORMAT_VERSION, Record
 from entailbench.asking.providers.openai.config import OpenAI
-from entailbench.asking.providers.openai.connection import Connection
-from entailbench.asking.providers.openai.responses import (
-    FatalFault,
-    PromptFault,
-    Response,
-    TransientFault,
-    raise_for,
-    read_response,
-)
-from entailbench.asking.providers.openai.triage import Triage
+from entailbench.asking.providers.openai.endpoint import Endpoint
+from entailbench.asking.providers.openai.responses import Response, raise_for, read_response
+from entailbench.asking.sender import Sender
 from entailbench.core import tokens
 from entailbench.core.progress import log
 from entailbench.core.reply import Request
@@ -38,19 +27,14 @@ FIRST_POLL, LONGEST_POLL = 0.5, 60.0
 SEARCHES = 6  # How often to search for a batch that may exist, before creating it again.
 ENDED = ("completed", "failed", "expired", "cancelled")
 QUEUE_FULL, TOKEN_MARGIN = "token_limit_exceeded", 0.8  # The margin is for the error of the estimate.
-PATH = "/v1/chat/completions"
-
-
-def _upload_form(content: bytes) -> FormData:
-    form = FormData({"purpose": "batch"})
-    form.add_field("file", io.BytesIO(content), filename="requests.jsonl", content_type="application/jsonl")
-    return form
+PATH: Final = "/v1/chat/completions"
+_Call = Callable[[], Awaitable[Any]]  # A call of the client, which gives a raw response.
 
 
 class Batches:
-    def __init__(self, connection: Connection, model: OpenAI, ledger: Ledger, folder: Path, triage: Triage) -> None:
-        self._connection, self._model, self._ledger, self._triage = connection, model, ledger, triage
-        self._folder = folder / "batches"
+    def __init__(self, endpoint: Endpoint, model: OpenAI, sender: Sender) -> None:
+        self._endpoint, self._model, self._retry = endpoint, model, sender.retry
+        self._driver, self._ledger, self._triage = sender.driver, sender.ledger, sender.triage
         self.fault: Exception | None = None
         self._most_tokens = self._tokens = TOKEN_MARGIN * (model.batch_tokens or math.inf)
         self._turned_away: list[str] = []  # The keys of the requests whose batch found the provider's queue full.
@@ -58,7 +42,7 @@ class Batches:
 
     async def ask(self) -> None:
         """Submits as many requests as the budget and the queue have room for, collects their replies, and repeats."""
-        waiting = list(self._triage.missing.values())
+        waiting = list(self._driver.missing.values())
         while waiting and not isinstance(self.fault, FatalFault):
             records, self._turned_away = list[Record](), []
             while waiting and not (records and self._tokens < math.inf) and (record := await self._submit(waiting)):
@@ -70,7 +54,7 @@ class Batches:
                     raise FatalFault(self._ledger.shortfall_message(needed))
                 await asyncio.sleep(FIRST_POLL * 10)
             await self.collect(records)
-            again = [self._triage.missing[key] for key in self._turned_away]
+            again = [self._driver.missing[key] for key in self._turned_away]
             waiting[:0] = again
             await self._adapt(again)
 
@@ -117,14 +101,27 @@ class Batches:
         if not (lines := list(self._affordable_lines(requests))):
             return None
         content = b"".join(line for _, _, line in lines)
-        upload = await self._connection.retry(lambda: self._call("/files", "id", _upload_form(content)))
-        record = Record(self._folder / f"batch-{uuid.uuid4().hex}.open")
+        file = await self._upload(content)
+        record = Record(self._driver.store.folder / "batches" / f"batch-{uuid.uuid4().hex}.open")
         claims = {key: claim for key, claim, _ in lines}
         if not self._ledger.account(record.path.stem).claim(sum(claims.values())):
             return None
-        record.note(format=FORMAT_VERSION, file=upload["id"], claims=claims)
+        record.note(format=FORMAT_VERSION, file=file, claims=claims)
         await self._create_once(record)
         return record
+
+    async def _upload(self, content: bytes) -> str:
+        """Returns the file's id once it can be used. Azure first processes it."""
+        files, pause = self._endpoint.client.files.with_raw_response, FIRST_POLL
+        create = partial(files.create, file=("requests.jsonl", content, "application/jsonl"), purpose="batch")
+        file = await self._retry(partial(self._object, create, "id"))
+        while file.get("status") in ("pending", "running"):
+            log.info("The provider is processing the batch's file")
+            await asyncio.sleep(pause := min(pause * 1.5, LONGEST_POLL))
+            file = await self._retry(partial(self._object, partial(files.retrieve, file["id"]), "id"))
+        if file.get("status") == "error":
+            raise FatalFault(f"the provider refused the batch's file: {file.get('status_details')}.")
+        return str(file["id"])
 
     async def _create_once(self, record: Record) -> None:
         async def attempt() -> str:
@@ -134,33 +131,35 @@ class Batches:
                 if found := await self._find_by_input_file(record.known["file"]):
                     return found
             record.note(attempted=True)
-            body = {"input_file_id": record.known["file"], "endpoint": PATH, "completion_window": "24h"}
+            create = partial(self._endpoint.client.batches.with_raw_response.create, completion_window="24h")
+            call = partial(create, input_file_id=record.known["file"], endpoint=PATH)
             try:
-                return str((await self._call("/batches", "id", body))["id"])
+                return str((await self._object(call, "id"))["id"])
             except FatalFault:
                 self._close(record, 0)
                 raise
 
         if "batch" not in record.known:
-            record.note(batch=await self._connection.retry(attempt))
+            record.note(batch=await self._retry(attempt))
             log.info("Submitted batch %s, with %d requests", record.known["batch"], len(record.known["claims"]))
 
     async def _find_by_input_file(self, file: str) -> str | None:
-        after = ""
+        call = partial(self._endpoint.client.batches.with_raw_response.list, limit=100)
         while True:
-            page = await self._call(f"/batches?limit=100{after}", "data")
+            page = await self._object(call, "data")
             for batch in page["data"]:
                 if batch.get("input_file_id") == file:
                     return str(batch["id"])
             if not (page.get("has_more") and page["data"]):
                 return None
-            after = "&after=" + quote(page["data"][-1]["id"], safe="")
+            call = partial(call, after=page["data"][-1]["id"])
 
     async def _poll_until_ended(self, record: Record) -> dict[str, Any]:
         pause, shown, name = FIRST_POLL, None, record.known["batch"]
+        call = partial(self._endpoint.client.batches.with_raw_response.retrieve, name)
         while True:
             self._ledger.account(record.path.stem).touch()
-            batch = await self._connection.retry(lambda: self._call(f"/batches/{quote(name, safe='')}", "status"))
+            batch = await self._retry(partial(self._object, call, "status"))
             if batch["status"] in ENDED:
                 return batch
             if shown != (shown := (batch["status"], (batch.get("request_counts") or {}).get("completed", 0))):
@@ -177,25 +176,23 @@ class Batches:
                 if fewest:
                     raise TransientFault(f"batch {batch.get('id')} has no output file yet")
                 continue
-            for entry in await self._connection.retry(partial(self._download, batch[field], fewest)):
+            for entry in await self._retry(partial(self._download, batch[field], fewest)):
                 key, response = entry.get("custom_id"), entry.get("response")
                 if not response or (claim := claims.pop(key, None)) is None:
                     continue
-                assumed_cost = claim if response["status_code"] == 200 else 0  # Used if the real cost is unknown.
+                request = self._driver.missing.get(str(key))
                 try:
                     reply = read_response(Response(response["status_code"], json.dumps(response.get("body"))))
-                except (TransientFault, PromptFault, FatalFault) as fault:
+                    self._triage.keep(str(key), require_answer(request, reply))
+                    spent += costs.charged(self._model.price, reply, claim)
+                except Fault as fault:
+                    spent += costs.charged(self._model.price, fault.billed, claim)
                     if isinstance(fault, FatalFault):
                         self.fault = fault
-                    elif key in self._triage.missing:
-                        faults[key] = fault
-                    spent += assumed_cost
-                    continue
-                self._triage.keep(str(key), reply)
-                cost = costs.reply_cost(self._model.price, reply)
-                spent += assumed_cost if cost is None else nanodollars(cost)
+                    elif request:
+                        faults[request.key] = fault
         if batch["status"] == "completed":  # No later batch would do better for what this one left out.
-            left_out = [key for key in claims if key in self._triage.missing]
+            left_out = [key for key in claims if key in self._driver.missing]
             faults |= dict.fromkeys(left_out, PromptFault(f"batch {batch.get('id')} ended with no response to it."))
         self._close(record, spent)
         try:
@@ -203,12 +200,12 @@ class Batches:
         except FatalFault as fault:
             self.fault = fault
         if batch["status"] == "failed" and QUEUE_FULL in (errors := json.dumps(batch.get("errors"))):
-            self._turned_away += [key for key in claims if key in self._triage.missing]
+            self._turned_away += [key for key in claims if key in self._driver.missing]
             if stated := re.search(r"Limit: (\d[\d,]*)", errors):
                 self._most_tokens = TOKEN_MARGIN * int(stated[1].replace(",", ""))
         elif batch["status"] == "failed":
             self.fault = FatalFault(f"batch {batch.get('id')} failed: {errors[:400]}. Mend that, and run again.")
-        elif any(key in self._triage.missing for key in claims):
+        elif any(key in self._driver.missing for key in claims):
             self.fault = self.fault or TransientFault(
                 f"batch {batch.get('id')} is {batch['status']}, but lacks replies"
             )
@@ -220,21 +217,27 @@ class Batches:
 
     async def _download(self, file: str, fewest: int) -> list[dict[str, Any]]:
         """Returns the entries of a batch's result file, which must have at least `fewest`."""
-        response = await self._connection.send(f"/files/{quote(file, safe='')}/content")
-        raise_for(response)
+        text = await self._text(partial(self._endpoint.client.files.with_raw_response.content, file))
         try:
-            entries = [json.loads(line) for line in response.text.split("\n") if line.strip()]
+            entries = [json.loads(line) for line in text.split("\n") if line.strip()]
         except ValueError:
             raise TransientFault("a batch's results are not JSON lines") from None
         if len(entries) < fewest or not all(isinstance(entry, dict) and "custom_id" in entry for entry in entries):
             raise TransientFault("a batch's results are incomplete")
         return entries
 
-    async def _call(self, path: str, needed: str, body: object = None) -> dict[str, Any]:
-        """Calls the API, and returns the response's JSON object, which must have the field `needed`."""
-        response = await self._connection.send(path, body)
-        raise_for(response)
+    async def _object(self, call: _Call, needed: str) -> dict[str, Any]:
+        """Returns the response's JSON object, which must have the field `needed`."""
+        text = await self._text(call)
         with suppress(ValueError):
-            if isinstance(document := json.loads(response.text), dict) and document.get(needed) is not None:
+            if isinstance(document := json.loads(text), dict) and document.get(needed) is not None:
                 return document
-        raise TransientFault(f"the response to {path} has no {needed}")
+        raise TransientFault(f"a response of the Batch API has no {needed}")
+
+    async def _text(self, call: _Call) -> str:
+        async def body() -> str:
+            return str((await call()).text)
+
+        response = await self._endpoint.response(body())
+        raise_for(response)
+        return response.text

@@ -1,16 +1,19 @@
-"""The config keys of `provider: openai`."""
+"""The config keys of `provider: openai`, and its API key, which must reach no file or log."""
 
 import json
+import os
 import re
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, model_validator
 
-from entailbench.asking.config import Price, StoredModel
+from entailbench.asking.config import Limits, Price, StoredModel
+from entailbench.core.errors import UserError
 from entailbench.core.reply import Request
-from entailbench.core.retries import RETRIES
-from entailbench.validation.sections import Amount, Count, Url, Whole
+from entailbench.validation.sections import Amount, Count, Url
+
+SHORTEST_SECRET = 8  # A shorter key is a dummy, and may be a word that replies use.
 
 
 def _check_variable_name(name: str) -> str:
@@ -44,7 +47,7 @@ def _check_serve_command(command: str) -> str:
     return command
 
 
-class OpenAI(StoredModel):
+class OpenAI(Limits, StoredModel):
     provider: Literal["openai"]
     base_url: Annotated[Url, AfterValidator(_check_base_url)] | None = None
     """Any OpenAI-compatible endpoint, such as `http://127.0.0.1:8000/v1`."""
@@ -55,7 +58,7 @@ class OpenAI(StoredModel):
     api_key_env: Annotated[str, AfterValidator(_check_variable_name)] | None = None
     """The environment variable that holds the key. Without it, no key is sent."""
     params: Annotated[dict[str, Any], AfterValidator(_check_params)] = {}
-    """Sent with each request as they are. Nothing else is."""
+    """Sent with each request as they are."""
     price: Price | None = None
     batch: bool = False
     """Use OpenAI's Batch API."""
@@ -63,14 +66,8 @@ class OpenAI(StoredModel):
     """The most prompt tokens that the provider lets this model have in waiting batches."""
     structured_output: bool = False
     """Hold replies to a JSON schema, through `response_format`."""
-    concurrency: Count = 8
-    """The most requests in flight to the endpoint."""
-    requests_per_minute: Amount | None = None
-    tokens_per_minute: Amount | None = None
-    timeout_seconds: Amount = 600.0
-    """The wall-clock limit of one attempt."""
-    retries: Annotated[Whole, Field(ge=0)] = RETRIES
-    """Further attempts after a fault that may pass, such as a timeout."""
+    stream: bool = True
+    """Have replies streamed, if the server can, so that no proxy drops a connection while the model thinks."""
     detect_cuts: bool = True
     """Stop if the server's token count shows that it cut a prompt."""
     may_drop_temperature: bool = False
@@ -96,8 +93,28 @@ class OpenAI(StoredModel):
         return max((cap for cap in caps if isinstance(cap, int) and cap > 0), default=None)
 
     def body(self, request: Request) -> dict[str, Any]:
-        body = {"model": self.model, "messages": request.messages, **self.params}
+        body = {"model": self.model, "messages": request.conversation, **self.params}
+        if request.tools:
+            body["tools"] = request.tools
         if request.grammar:
             schema = {"name": "reply", "strict": True, "schema": json.loads(request.grammar)}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         return body
+
+
+def read_key(name: str, model: OpenAI) -> str | None:
+    key = os.environ.get(model.api_key_env, "").strip() if model.api_key_env else None
+    if key is not None and not (key and key.isascii() and key.isprintable()):
+        # A key pasted into `api_key_env` can pass for a variable's name, so only a conventional name is shown.
+        shown = model.api_key_env if str(model.api_key_env).isupper() else "the variable that `api_key_env` names"
+        raise UserError(f"models.{name}: {shown} holds no usable key. Export the key in it.")
+    return key
+
+
+def without_key(key: str | None, text: str) -> str:
+    """Replaces the key in the text with `[key]`. Servers repeat keys in errors and logs, sometimes JSON-escaped."""
+    if key and len(key) >= SHORTEST_SECRET:
+        escaped = json.dumps(key)[1:-1]
+        for form in (key, escaped, escaped.replace("/", "\\/"), escaped.replace("=", "\\u003d")):
+            text = text.replace(form, "[key]")
+    return text

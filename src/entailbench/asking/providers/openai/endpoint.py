@@ -1,197 +1,130 @@
-"""Asks an OpenAI-compatible endpoint, many requests at a time, within its limits and the budget."""
+"""Makes single calls to an endpoint, through the `openai` package."""
 
-import asyncio
-import random
-import time
-from collections import deque
-from collections.abc import Iterator, Sequence
+import json
+import re
+from collections.abc import Awaitable
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
-from itertools import count
+from typing import Any
+from urllib.parse import unquote, urlsplit
 
-from entailbench.asking import costs
-from entailbench.asking.ledger import Ledger, nanodollars
-from entailbench.asking.providers.openai.config import OpenAI
-from entailbench.asking.providers.openai.connection import Connection
-from entailbench.asking.providers.openai.cuts import Cuts
-from entailbench.asking.providers.openai.pace import Pace
-from entailbench.asking.providers.openai.responses import (
-    FatalFault,
-    PromptFault,
-    Response,
-    TransientFault,
-    read_response,
-)
-from entailbench.asking.providers.openai.triage import Triage, is_too_long
-from entailbench.core import tokens
-from entailbench.core.errors import UserError
-from entailbench.core.reply import TRUNCATED, Request
-from entailbench.core.retries import RETRIES_IF_UNREACHED
+import aiohttp
+import httpx2
+import openai
+from requests.utils import get_environ_proxies, select_proxy
 
-FAILURES_IN_A_ROW = 10  # This many requests that use up their retries mean an outage.
-MAY_BE_BILLED = (200, 408, 504, 524)  # After a gateway gives up, the model may still finish.
-TRIAL_PROMPTS = 4  # If a trial fails on fewer different requests, their prompts may be the cause.
-RETRIES_IF_FAILED_BEFORE = 2
-SECONDS_FOR_OTHER_JOBS = 5.0
+from entailbench.asking.faults import UNCOUNTED, FatalFault, TransientFault, require_answer, within
+from entailbench.asking.providers.openai.config import OpenAI, without_key
+from entailbench.asking.providers.openai.responses import Response, meaning_of, read_response
+from entailbench.asking.providers.openai.streams import StreamedResponse
+from entailbench.core import retries, runs
+from entailbench.core.reply import OK, Reply, Request
+
+IDLE_SECONDS = 4  # Many servers close a connection after 5 idle seconds, and a request that meets that may be billed.
+STREAMING = {"stream": True, "stream_options": {"include_usage": True}}
+_HEADERS = ["host", "accept", "accept-encoding", "content-type", "content-length", "user-agent", "transfer-encoding"]
+_HEADERS += ["x-stainless-raw-response"]  # The package reads this one back.
+_NEVER_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ClientHttpProxyError, aiohttp.InvalidURL)
+_BROKEN = (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError)
 
 
-class _Stopped(Exception):
-    """Another request has stopped the job, and this one was not sent."""
-
-
-async def ask_live(connection: Connection, model: OpenAI, ledger: Ledger, triage: Triage) -> None:
-    """Sends the triage's missing requests. A fault is raised only after those in flight have ended."""
-    sender = _Sender(connection, model, ledger, triage)
-    requests = sorted(triage.missing.values(), key=lambda request: request.failed_before)
-    try:
-        tried = await sender.send_trial(requests)
-        queue = (request for request in requests if request.key in triage.missing and request is not tried)
-        await asyncio.gather(*(sender.send_until_empty(queue) for _ in range(min(model.concurrency, len(requests)))))
-    finally:
-        await sender.pace.finish()
-    for key, reply in sender.cuts.released():
-        triage.keep(key, reply)
-    if sender.fault:
-        raise sender.fault
-
-
-def _trial_prompts(requests: Sequence[Request]) -> list[Request]:
-    """Returns the shortest request, and others from all over the shard, as neighbours may share a fault."""
-    untried = [request for request in requests if not request.failed_before] or requests
-    shortest = min(untried, key=lambda request: len(request.prompt) + sum(map(len, request.history)))
-    others = [request for request in untried if request is not shortest]
-    return [shortest, *others[:: -max(1, len(others) // (TRIAL_PROMPTS - 1))][: TRIAL_PROMPTS - 1]]
-
-
-class _Sender:
-    def __init__(self, connection: Connection, model: OpenAI, ledger: Ledger, triage: Triage) -> None:
-        self._connection, self._model, self._ledger, self._triage = connection, model, ledger, triage
-        self._stopped, self._claiming = connection.stopped, asyncio.Lock()
-        self.pace, self.cuts = Pace(model.requests_per_minute, model.tokens_per_minute), Cuts(model)
-        self.fault: Exception | None = None
-        self._failures, self._refused = set[str](), set[str]()
-
-    def _retries(self, request: Request) -> int:
-        return min(self._model.retries, RETRIES_IF_FAILED_BEFORE) if request.failed_before else self._model.retries
-
-    async def send_trial(self, requests: Sequence[Request]) -> Request | None:
-        """Sends requests one at a time until one gets a reply, and returns it. So a bad setting costs few calls.
-
-        Each attempt takes another request, because the fault may lie in one prompt.
-        """
-        waiting, faults, is_hopeless = deque(_trial_prompts(requests)), dict[str, Exception](), False
-        for tried in count():
-            try:
-                await self._attempt(request := waiting.popleft())
-            except PromptFault as fault:
-                faults[request.key], is_hopeless = fault, fault.blames_settings and not self._triage.has_answered
-            except TransientFault as fault:
-                if not fault.reached and tried >= min(RETRIES_IF_UNREACHED, self._retries(request)):
-                    raise self._outage(fault) from None
-                faults[request.key] = fault
-                waiting += [request] if tried < self._retries(request) else []
-                if waiting:
-                    await self._connection.pause(tried, fault)
-            else:
-                self._triage.give_up({key: one for key, one in faults.items() if isinstance(one, PromptFault)})
-                return request
-            if is_hopeless or not waiting:
-                break
-        self._end_trial(faults, is_hopeless or (len(faults) == TRIAL_PROMPTS and not request.failed_before))
+def _proxy_for(url: str) -> str | None:
+    """Returns the proxy that the environment sets for the URL. A fault's message must not show its password."""
+    if not (proxy := select_proxy(url, get_environ_proxies(url))):
         return None
+    with suppress(ValueError):
+        parts = urlsplit(proxy := proxy if "://" in proxy else f"http://{proxy}")
+        unquote(parts.netloc).encode("latin-1")  # As a password must be, to be sent.
+        is_whole = proxy.count("@") == parts.netloc.count("@")
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and is_whole:
+            return proxy
+    raise FatalFault(
+        "the proxy in http_proxy, https_proxy or all_proxy cannot be used. Give it as http://USER:PASSWORD@HOST:PORT, "
+        "with a sign such as # in the password written as %23, or list the endpoint's host in no_proxy."
+    )
 
-    def _end_trial(self, faults: dict[str, Exception], is_hopeless: bool) -> None:
-        """Ends a trial in which no request got a reply. The failures are noted, so the next run starts elsewhere."""
-        if unreached := [one for one in faults.values() if isinstance(one, TransientFault) and not one.reached]:
-            raise self._outage(unreached[0])
-        last = [*faults.values()][-1]
-        if not is_hopeless or any(map(is_too_long, faults.values())):
-            return self._triage.give_up(faults)
-        with suppress(UserError):
-            self._triage.give_up(faults)
-        raise self._outage(last) if isinstance(last, TransientFault) else FatalFault(str(last))
 
-    async def send_until_empty(self, queue: Iterator[Request]) -> None:
-        while not self._stopped.is_set() and (request := next(queue, None)):
+class Endpoint:
+    """Close its `client` after use."""
+
+    def __init__(self, model: OpenAI, base_url: str, key: str | None) -> None:
+        self._model, self._key = model, key
+        self._left_out = set() if model.stream else set(STREAMING)  # The fields that requests do without.
+        self._has_replied = self._has_guessed = self._is_schema_ignored = False
+        limits = httpx2.Limits(max_connections=model.concurrency, keepalive_expiry=IDLE_SECONDS)
+        http = openai.DefaultAioHttpClient(proxy=_proxy_for(base_url), trust_env=False, limits=limits)
+        http.event_hooks["request"].append(self._drop_other_headers)
+        headers = {"Authorization": f"Bearer {key}", "User-Agent": "entailbench"}
+        self.client = openai.AsyncOpenAI(
+            api_key="unused", base_url=base_url, default_headers=headers, max_retries=0, timeout=None, http_client=http
+        )
+
+    async def _drop_other_headers(self, request: httpx2.Request) -> None:
+        """The package adds headers from the OPENAI_ variables, which are not meant for other companies' servers."""
+        for name in set(request.headers).difference(_HEADERS, ["authorization"] if self._key else []):
+            del request.headers[name]
+
+    async def response(self, call: Awaitable[str]) -> Response:
+        """Awaits a call of the client that gives the body. A timeout or a failed connection raises TransientFault."""
+        try:
+            return Response(200, without_key(self._key, await within(self._model.timeout_seconds, call)))
+        except openai.APIStatusError as error:
+            wait = retries.retry_after(error.response.headers.get("retry-after"))
+            return Response(error.status_code, without_key(self._key, error.response.text), wait)
+        except _BROKEN as error:
+            cause: BaseException = error
+            while cause.__cause__ and not isinstance(cause, aiohttp.ClientError):
+                cause = cause.__cause__
+            # The text of such an error has the URL, and a proxy's may hold a password.
+            said = f"{cause.status} {cause.message}" if isinstance(cause, aiohttp.ClientResponseError) else cause
+            message = without_key(self._key, f"the connection failed: {said}")
+            if isinstance(cause, _NEVER_CONNECTED):
+                raise TransientFault(message, reached=False) from None
+            raise TransientFault(message, billed=UNCOUNTED) from None
+
+    async def complete(self, request: Request) -> Reply:
+        """Sends one chat request. If the server takes it only without some optional fields, later ones lack those."""
+        whole, left_out = STREAMING | self._model.body(request), set(self._left_out)
+        while True:
+            body = {name: value for name, value in whole.items() if name not in left_out}
+            response = await self.response(self._post(body))
+            if not (refused := self._refused_fields(response, body)):
+                break
+            left_out |= refused
+        reply = require_answer(request, read_response(response))
+        if response.code == 200:
+            self._left_out, self._has_replied = self._left_out | left_out, True
+        is_free_text = reply.status == OK and not reply.text.rstrip().endswith("}") and not reply.tool_calls
+        if request.grammar and is_free_text and not self._is_schema_ignored:
+            self._is_schema_ignored = True
+            runs.warn(f"{self._model.model}: its server ignores `structured_output`, so replies are read as free text.")
+        return reply
+
+    def _refused_fields(self, response: Response, body: dict[str, Any]) -> set[str]:
+        """Returns optional fields that may be why the request failed. Streaming is suspected until a reply comes."""
+        code, text = response.code, response.text.lower()
+        if code in (400, 422) and self._model.may_drop_temperature and "temperature" in body and "temperature" in text:
+            return {"temperature"}
+        if "stream" not in body or self._has_replied or code not in (400, 403, 404, 405, 406, 415, 422, 500, 501):
+            return set()
+        if "stream_options" in body and "stream_options" in text:
+            return {"stream_options"}
+        is_a_guess = code in (400, 415, 422, 501) and not meaning_of(code, text) and not self._has_guessed
+        self._has_guessed |= is_a_guess
+        return set(STREAMING) if is_a_guess or re.search("(?<![a-z])stream", text) else set()
+
+    async def _post(self, body: dict[str, Any]) -> str:
+        """Returns the response as it would be unstreamed. The package's typed methods take twice the CPU time."""
+        stream_class = openai.AsyncStream[object]
+        post = self.client.post("/chat/completions", body=body, cast_to=object, stream=True, stream_cls=stream_class)
+        async with await post as stream:
+            if "event-stream" not in stream.response.headers.get("content-type", ""):
+                return (await stream.response.aread()).decode(errors="replace")
+            streamed = StreamedResponse()
             try:
-                await self._send(request)
-            except _Stopped:
-                return
-            except (FatalFault, UserError) as fault:
-                self._stop(fault)
-
-    async def _send(self, request: Request) -> None:
-        try:
-            await self._connection.retry(partial(self._attempt, request), self._retries(request))
-            self._failures.clear()
-        except PromptFault as fault:
-            self._triage.give_up({request.key: fault})
-        except TransientFault as fault:
-            self._failures.update([] if request.failed_before else [request.prompt])
-            if not fault.reached or len(self._failures) >= FAILURES_IN_A_ROW:
-                raise self._outage(fault) from None
-            if not self._stopped.is_set():
-                self._triage.give_up({request.key: fault})
-
-    def _stop(self, fault: Exception) -> None:
-        if not self._stopped.is_set():
-            self.fault = fault
-            self._stopped.set()
-
-    def _outage(self, fault: TransientFault) -> FatalFault:
-        return FatalFault(f"{self._connection.base_url} keeps failing ({fault}). Check `base_url`, or try later.")
-
-    async def _claim(self, amount: int) -> None:
-        """Claims `amount` of the budget, and waits if need be: requests in flight usually cost less than claimed."""
-        async with self._claiming:
-            room, since = None, time.monotonic()
-            while not self._stopped.is_set():
-                if (room is None or room >= amount) and self._ledger.claim(amount):
-                    return
-                if room != (room := self._ledger.remaining()) or self._ledger.own.claimed:
-                    since = time.monotonic()
-                is_spent = self._ledger.remaining(ignore_claims=True) < amount
-                if is_spent or time.monotonic() - since > SECONDS_FOR_OTHER_JOBS:
-                    raise FatalFault(self._ledger.shortfall_message(amount))
-                await asyncio.sleep(random.uniform(0.005, 0.03))
-        raise _Stopped
-
-    async def _attempt(self, request: Request) -> None:
-        """Sends the request once, within the budget and the rate limits, and keeps its reply."""
-        model = self._model
-        ceiling = nanodollars(costs.ceiling(model, request.text))
-        expected = tokens.estimate(request.text) + (model.output_cap or 0) if model.tokens_per_minute else 0
-        await self._claim(ceiling)
-        spent = 0
-        try:
-            await self.pace.take_turn(expected, self._stopped)
-            if self._stopped.is_set():
-                raise _Stopped
-            started, spent = time.monotonic(), ceiling  # Until the response says otherwise, it may be billed.
-            response = await self._post(request)
-            if response.code not in MAY_BE_BILLED:
-                spent = 0
-            reply = replace(read_response(response), seconds=time.monotonic() - started)
-            spent = ceiling if reply.status == TRUNCATED else spent  # Even if it came as an error.
-            if (cost := costs.reply_cost(model.price, reply)) is not None:
-                spent = nanodollars(cost)
-            self.pace.charge((reply.prompt_tokens or 0) + (reply.completion_tokens or 0) - expected)
-            if kept := self.cuts.checked(request, reply):
-                self._triage.keep(request.key, kept)
-        except TransientFault as fault:
-            if not fault.reached:
-                spent = 0
-            raise
-        finally:
-            self._ledger.settle(ceiling, spent)
-
-    async def _post(self, request: Request) -> Response:
-        """Sends the request. With `may_drop_temperature`, a temperature that the model refuses is left out."""
-        body = {key: value for key, value in self._model.body(request).items() if key not in self._refused}
-        response = await self._connection.send("/chat/completions", body)
-        may_drop = self._model.may_drop_temperature and "temperature" in body
-        if may_drop and response.code in (400, 422) and "temperature" in response.text:
-            self._refused.add("temperature")
-            return await self._post(request)
-        return response
+                async for chunk in stream:
+                    streamed.add(chunk)
+            except (*_BROKEN, ValueError, TypeError, AttributeError):
+                pass  # A stream that breaks off, or has a garbled chunk, counts only if it had finished.
+            except openai.APIError as error:
+                return json.dumps({"error": error.body})
+            return streamed.as_json()

@@ -1,26 +1,25 @@
-"""The provider for OpenAI-compatible endpoints. It imports the HTTP client only to send, so that jobs start quickly."""
+"""The provider for OpenAI-compatible endpoints. It imports `openai` only to send, so that jobs start quickly."""
 
+import asyncio
 import json
 import re
 import shlex
 import shutil
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from entailbench.asking.ledger import Ledger
+from entailbench.asking.faults import TransientFault
 from entailbench.asking.provider import Prompt, Provider, Session
 from entailbench.asking.providers.openai.batch_records import open_records
-from entailbench.asking.providers.openai.config import OpenAI
-from entailbench.asking.providers.openai.keys import read_key
+from entailbench.asking.providers.openai.config import OpenAI, read_key
+from entailbench.asking.sender import Sender
 from entailbench.asking.store import Store
 from entailbench.asking.stored import StoredProvider
 from entailbench.core import seeds
-from entailbench.core.item import FREE_TEXT
 from entailbench.core.progress import log
-from entailbench.core.reply import Keep, Request
-from entailbench.tasks.registry import task_of
+from entailbench.core.reply import FILTERED, TOO_LONG, Reply
 
 BATCH_MINUTES = 1560  # A batch may take 24 hours.
 
@@ -33,15 +32,38 @@ class OpenAIProvider(StoredProvider[OpenAI]):
         self.output_cap = config.output_cap
         self.may_charge, self.runs_weights = bool(config.api_key_env), bool(config.serve)
 
-    def send(self, rounds: Iterable[Sequence[Request]], keep: Keep, ledger: Ledger, session: Session) -> None:
-        from entailbench.asking.providers.openai.remote import ask_remote
+    def run(self, sender: Sender, session: Session) -> None:
+        from entailbench.asking.providers.openai.serve import served
 
-        ask_remote(self.name, self.config, rounds, keep, ledger, session)
+        model, key = self.config, read_key(self.name, self.config)
+        server = model.serve and served(self.name, model.serve, model.serve_seconds, session.server_log, key)
+        with server or nullcontext(str(model.base_url)) as url:
+            asyncio.run(self._run_at(url, key, sender))
+
+    async def _run_at(self, url: str, key: str | None, sender: Sender) -> None:
+        from entailbench.asking.providers.openai.batch import Batches
+        from entailbench.asking.providers.openai.endpoint import Endpoint
+
+        endpoint, driver = Endpoint(self.config, url, key), sender.driver
+        batches = Batches(endpoint, self.config, sender)
+
+        async def send_round() -> None:
+            await batches.collect(open_records(driver.store.folder, set(driver.missing)))  # Even if not `batch`.
+            if driver.missing and not batches.fault:
+                await (batches.ask() if self.config.batch else sender.send_round(endpoint.complete))
+            if driver.missing:
+                raise batches.fault or TransientFault("some requests of the batch got no reply")
+
+        async with endpoint.client:
+            await driver.run(send_round)
+
+    def is_final(self, reply: Reply) -> bool:
+        """A store may hold blank replies, and refusals without the server's error. Those may have been passing."""
+        is_unexplained = reply.status in (FILTERED, TOO_LONG) and reply.prompt_tokens == 0 and not reply.error
+        return not (reply.is_blank or is_unexplained)
 
     def grammar(self, prompt: Prompt) -> str | None:
-        item = prompt.item
-        is_held = self.config.structured_output and item.answer_type != FREE_TEXT
-        fields = task_of(item.answer_type).schema(item, prompt.mode) if is_held else None
+        fields = self.config.structured_output and prompt.task and prompt.task.schema(prompt.item, prompt.mode)
         if not fields:
             return None
         schema = {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}

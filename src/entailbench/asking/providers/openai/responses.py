@@ -1,13 +1,15 @@
-"""Sorts an endpoint's responses into replies and three kinds of fault. A fault is never an answer."""
+"""Sorts an endpoint's responses into replies and faults."""
 
 import json
 import re
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from entailbench.core.reply import CALLED_A_TOOL, FAILED, FILTERED, OK, REFUSED, TOO_LONG, TRUNCATED, Reply
+from entailbench.asking.faults import UNCOUNTED, Crowded, FatalFault, Fault, PromptFault, TransientFault
+from entailbench.core.reply import FILTERED, OK, REFUSED, TOO_LONG, TRUNCATED, Reply
 
-NO_CREDIT, PASSING, SETTINGS = "no credit", "passing", "settings"
+NO_CREDIT, PASSING, CROWDED, SETTINGS = "no credit", "passing", "crowded", "settings"
+MAY_BE_BILLED = (200, 408, 504, 524)  # After a gateway gives up, the model may still finish.
 _BAD_REQUEST, _ANY = (400, 422), range(1000)
 # The errors that services are known to send: their HTTP codes, words in their bodies, and what they mean. The first
 # that matches counts. An error that is not listed is judged by its code alone.
@@ -18,11 +20,12 @@ _KNOWN_ERRORS = [
         (_ANY, "insufficient[_ ](quota|balance|credits)|credit balance|billing_hard_limit", NO_CREDIT),
         ((413,), "rate[_ ]limit|per minute", PASSING),
         ((413,), "", TOO_LONG),
-        ((500,), "context size has been exceeded", TOO_LONG),
+        (_ANY, "context size has been exceeded", CROWDED),  # llama.cpp's requests share one cache.
+        (_BAD_REQUEST, "invalid_prompt", PASSING),  # It comes in waves, for any prompt.
         ((400,), "could not finish the message because max_tokens", TRUNCATED),
         (_BAD_REQUEST, "context[_ ](length|size|window)|(prompt|input) is too long", TOO_LONG),
         (_BAD_REQUEST, "maximum number of tokens allowed", TOO_LONG),
-        (_BAD_REQUEST, "content[_ ](filter|policy|management policy)|(bio|cyber)_policy|invalid_prompt", FILTERED),
+        (_BAD_REQUEST, "content[_ ](filter|policy|management policy)|(bio|cyber)_policy", FILTERED),
         (_BAD_REQUEST, "content exists risk|data_inspection_failed", FILTERED),
         ((403,), "input was flagged", FILTERED),
         (_BAD_REQUEST, "(unsupported|unrecognized|unknown) (parameter|value|request argument|field|name)", SETTINGS),
@@ -42,51 +45,36 @@ _FINISHES = {"length": TRUNCATED, "model_length": TRUNCATED, "content_filter": F
 _BROKEN_FINISH = re.compile("error|abort|cancel|timeout|insufficient", re.I)
 
 
-@dataclass(frozen=True)
-class Response:
+class Response(NamedTuple):
     code: int
     text: str
     retry_after: float | None = None
 
 
-class TransientFault(Exception):
-    """A retry may succeed. `wait` is the pause that the server asked for. `reached` says that a connection was made."""
-
-    def __init__(self, cause: str, wait: float | None = None, reached: bool = True) -> None:
-        super().__init__(cause)
-        self.wait, self.reached = wait, reached
-
-
-class FatalFault(Exception):
-    """Every request would fail in the same way. The message has the cause and the fix."""
-
-
-class PromptFault(Exception):
-    """Sending this request again would not help, but other requests may be answered.
-
-    `blames_settings` says that all would probably fail. `window` is the context length that the error states.
-    """
-
-    def __init__(
-        self, cause: str, status: str = FAILED, blames_settings: bool = False, window: int | None = None
-    ) -> None:
-        super().__init__(cause)
-        self.status, self.blames_settings, self.window = status, blames_settings, window
+def meaning_of(code: int, detail: str) -> str | None:
+    return next((meaning for codes, words, meaning in _KNOWN_ERRORS if code in codes and words.search(detail)), None)
 
 
 def raise_for(response: Response) -> None:
     """Raises a transient or a fatal fault unless the status is 200. It is for calls other than chat completions."""
     if response.code != 200:
         try:
-            _error_reply(response.code, response.text, response.retry_after)
+            _error_reply(*response)
         except PromptFault as fault:
             raise FatalFault(str(fault)) from None
         raise FatalFault(f"HTTP {response.code}: {response.text[:400]}.")
 
 
 def read_response(response: Response) -> Reply:
-    """Returns the reply in the response to a chat completion, or raises one of the three faults."""
-    code, body, wait = response.code, response.text, response.retry_after
+    """Returns the reply in the response to a chat completion, or raises a Fault."""
+    try:
+        return _reply(*response)
+    except Fault as fault:
+        fault.billed = UNCOUNTED if response.code in MAY_BE_BILLED else None
+        raise
+
+
+def _reply(code: int, body: str, wait: float | None) -> Reply:
     try:
         document = json.loads(body)
     except ValueError:
@@ -99,7 +87,7 @@ def read_response(response: Response) -> Reply:
         if not (error := document.get("error")):
             return _completion_reply(document)
         # An error inside a 200 response counts as its own HTTP code, or else as a 500.
-        inner = str(error.get("code")) if isinstance(error, dict) else ""
+        inner = str(_field(error, "code"))
         code = int(inner) if inner.isdecimal() and 400 <= int(inner) < 600 else 500
     detail = json.dumps(document.get("error", document)) if isinstance(document, dict) else body
     return _error_reply(code, detail, wait)
@@ -107,29 +95,60 @@ def read_response(response: Response) -> Reply:
 
 def _error_reply(code: int, detail: str, wait: float | None) -> Reply:
     """Returns a reply if the HTTP error says that the request was filtered or cut off. Any other error is raised."""
-    cause = f"HTTP {code}: {' '.join(detail.split())[:400]}"
-    meaning = next((one for codes, words, one in _KNOWN_ERRORS if code in codes and words.search(detail)), None)
+    cause, meaning = f"HTTP {code}: {' '.join(detail.split())[:400]}", meaning_of(code, detail)
     if meaning == FILTERED:
-        return Reply(FILTERED, prompt_tokens=0, completion_tokens=0)
+        return Reply(FILTERED, prompt_tokens=0, completion_tokens=0, error=cause)
     if meaning == TRUNCATED:
-        return Reply(TRUNCATED)
+        return Reply(TRUNCATED, error=cause)
     if meaning == TOO_LONG:
         window, prompt = (int(found[1]) if (found := one.search(detail)) else 0 for one in (_WINDOW, _PROMPT_TOKENS))
         # The error itself shows that the reply's limit takes up most of the window.
         raise PromptFault(f"{cause}.", TOO_LONG, 0 < prompt < window / 2, window or None)
+    if meaning == CROWDED:
+        raise Crowded(f"{cause}, even with one request at a time. Give the server a larger context")
     if meaning == PASSING or (not meaning and (code in (408, 409, 425, 429) or code >= 500)):
         raise TransientFault(cause, wait)
     if meaning == NO_CREDIT or code in (401, 402) or code < 400:
         raise FatalFault(f"{cause}. {_FIXES[402] if meaning else _FIXES.get(code, _FIXES[404])}")
     fix = _FIXES.get(code, "If other prompts fail too, check `model`, `params` and the key.")
+    if "response_format" in detail:
+        fix = "The server cannot hold replies to a schema, so remove `structured_output`, or that entry of `params`."
     raise PromptFault(f"{cause}. {fix}", blames_settings=meaning == SETTINGS or code not in _BAD_REQUEST)
 
 
-def _content_text(value: object) -> str:
+def _field(value: object, *names: str) -> Any:
+    """Returns what lies under these keys, each within the last, or None."""
+    for name in names:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
+def _text(value: object, part: str = "text") -> str:
+    """Reads a text, or one `part` of a list of chunks. Mistral sends both thinking and text in one such list."""
     if isinstance(value, list):
-        value = "".join(_content_text(part.get("text")) for part in value if isinstance(part, dict))
+        return "".join(_text(one if isinstance(one, str) and part == "text" else _field(one, part)) for one in value)
     # JSON can carry half a surrogate pair, which Parquet cannot.
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+    return value.encode(errors="replace").decode() if isinstance(value, str) and part == "text" else ""
+
+
+def _tool_call(call: dict[str, Any], number: int) -> dict[str, Any]:
+    """Returns the call with every field that it must have. Any others are kept, as Gemini wants them back."""
+    arguments = _field(call, "function", "arguments")
+    function = {"name": _text(_field(call, "function", "name"))}
+    function["arguments"] = _text(arguments) if isinstance(arguments, str) else json.dumps(arguments or {})
+    return call | {"id": _text(call.get("id")) or f"call_{number}", "type": "function", "function": function}
+
+
+def message_reply(message: dict[str, Any], status: str) -> Reply:
+    """Reads an assistant's message."""
+    content, refusal, calls = message.get("content"), _text(message.get("refusal")), message.get("tool_calls")
+    calls = [one for one in calls if isinstance(one, dict)] if isinstance(calls, list) else []
+    return Reply(
+        REFUSED if refusal else status,
+        _text(content) or refusal,
+        _text(message.get("reasoning_content") or message.get("reasoning")) or _text(content, "thinking") or None,
+        tool_calls=json.dumps([_tool_call(call, number) for number, call in enumerate(calls)]) if calls else None,
+    )
 
 
 def _completion_reply(document: dict[str, Any]) -> Reply:
@@ -138,32 +157,29 @@ def _completion_reply(document: dict[str, Any]) -> Reply:
     if not isinstance(choice, dict) or choice.get("error") or _BROKEN_FINISH.search(str(choice.get("finish_reason"))):
         raise TransientFault("the response has no finished choice")
     finish = str(choice.get("finish_reason")).partition(":")[0]  # Gemini adds the filter's name.
-    message, status = choice.get("message"), _FINISHES.get(finish, OK)
-    if not isinstance(message, dict):
-        if status == OK:
-            raise TransientFault("the response has no message")
-        message = {}
-    text, refusal = _content_text(message.get("content")), _content_text(message.get("refusal"))
-    if not (text or refusal) and status == OK and (message.get("tool_calls") or message.get("function_call")):
-        raise PromptFault(f"{CALLED_A_TOOL}, and gave no answer.")
-    if not (text or refusal or finish in ("stop", *_FINISHES)):
+    message = choice["message"] if isinstance(choice.get("message"), dict) else {}
+    reply = message_reply(message, _FINISHES.get(finish, OK))
+    if not (reply.text or reply.tool_calls or finish in ("stop", *_FINISHES)):
         raise TransientFault("the response is empty and unfinished")
-    usage = document.get("usage")
-    read, written, total = (_token_count(usage, f"{side}_tokens") for side in ("prompt", "completion", "total"))
-    if read is not None and total is not None:  # Gemini counts thinking in the total alone.
-        written = max(written or 0, total - read)
-    details = usage.get("prompt_tokens_details") if isinstance(usage, dict) else None
-    return Reply(
-        REFUSED if refusal else status,
-        text or refusal,
-        _content_text(message.get("reasoning_content") or message.get("reasoning")) or None,
-        read or None,  # A count of 0 prompt tokens means that the server does not count.
-        written,
-        cached_tokens=_token_count(details, "cached_tokens"),
-        cache_write_tokens=_token_count(details, "cache_write_tokens"),
+
+    def tokens(*names: str) -> int | None:
+        value = _field(document, "usage", *names)
+        return value if isinstance(value, int) and 0 <= value < 2**40 else None
+
+    read, written, total = (tokens(f"{side}_tokens") for side in ("prompt", "completion", "total"))
+    thought = tokens("completion_tokens_details", "reasoning_tokens")
+    if read is not None and total is not None and total > read + (written or 0):  # Gemini counts thinking only here.
+        thought, written = thought or (None if written is None else total - read - written), total - read
+    cached, cost = tokens("prompt_tokens_details", "cached_tokens"), _field(document, "usage", "cost")
+    return replace(
+        reply,
+        prompt_tokens=read or None,  # A count of 0 means that the server does not count.
+        completion_tokens=written,
+        reasoning_tokens=thought,
+        cached_tokens=tokens("prompt_cache_hit_tokens") or cached,  # The first is DeepSeek's.
+        cache_write_tokens=tokens("prompt_tokens_details", "cache_write_tokens"),
+        reported_cost_usd=float(cost) if isinstance(cost, int | float) and 0 <= cost < 1e6 else None,
+        served_model=_text(document.get("model")) or None,
+        served_by=_text(document.get("provider")) or None,
+        fingerprint=_text(document.get("system_fingerprint")) or None,
     )
-
-
-def _token_count(usage: object, name: str) -> int | None:
-    value = usage.get(name) if isinstance(usage, dict) else None
-    return value if isinstance(value, int) and 0 <= value < 2**40 else None

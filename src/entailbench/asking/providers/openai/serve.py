@@ -11,7 +11,7 @@ from pathlib import Path
 
 import requests
 
-from entailbench.asking.providers.openai.keys import without_key
+from entailbench.asking.providers.openai.config import without_key
 from entailbench.core.errors import UserError
 from entailbench.core.progress import log
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from entailbench.asking.providers.openai.config import OpenAI
-from entailbench.asking.providers.openai.responses import FatalFault
+from entailbench.asking.config import StoredModel
+from entailbench.asking.faults import FatalFault
 from entailbench.core import runs, tokens
 from entailbench.core.reply import FAILED, TOO_LONG, Reply, Request
 
@@ -31,8 +31,8 @@ class _Suspect(NamedTuple):
 
 
 class Cuts:
-    def __init__(self, model: OpenAI) -> None:
-        self._model = model
+    def __init__(self, model: StoredModel) -> None:
+        self._model, self._is_wanted = model, getattr(model, "detect_cuts", False)
         self._held: list[_Suspect] = []
         self._lowest = math.inf  # The fewest tokens per character among the prompts that raised no suspicion.
         self._is_cutting = False
@@ -40,7 +40,7 @@ class Cuts:
     def checked(self, request: Request, reply: Reply) -> Reply | None:
         """Returns the reply to keep, or None if it is held until `released`. Raises if the server cuts prompts."""
         counted, window = reply.prompt_tokens, self._model.context_window
-        if not counted or not self._model.detect_cuts:
+        if not counted or not self._is_wanted:
             return reply
         if window and counted >= window - 4:  # The prompt filled the window, although the estimate let it through.
             return replace(reply, status=TOO_LONG)
@@ -64,7 +64,8 @@ class Cuts:
 
     def released(self) -> Iterator[tuple[str, Reply]]:
         """Yields the held replies, by key. One whose count no tokenizer could give has failed."""
-        for suspect in [] if self._is_cutting else sorted(self._held, key=lambda suspect: suspect.is_sure):
+        held, self._held = self._held, []
+        for suspect in [] if self._is_cutting else sorted(held, key=lambda suspect: suspect.is_sure):
             if suspect.is_sure:
                 yield suspect.request.key, Reply(FAILED, error=f"{suspect}, so it probably cuts prompts. {_FIX}")
                 continue
