@@ -1,4 +1,4 @@
-"""A chat endpoint that takes 50 ms and can stream, on an inherited socket. /reset reports and clears what it has seen."""
+"""A chat endpoint that takes 50 ms and can stream, on an inherited socket. /reset gives and clears its counts."""
 
 import asyncio
 import json

@@ -211,7 +211,7 @@ def test_the_manuals_assistant_is_never_judged_on_its_old_replies(tmp_path):
     project = Project(tmp_path, suites={"s": suite}, models=yaml.safe_load(config)["models"])
     project.run("results/metrics.parquet")
     assert {tuple(answer) for answer in project.table("scores").answer} == {("true",)}
-    (tmp_path / "articles/leave.txt").write_text("Ask a manager.")
+    (tmp_path / "articles/leave.txt").write_text("Zebras are not covered.")
     assert "`files` changed" in project.run("results/metrics.parquet", fails=True)
     project.run("results/metrics.parquet", "--config", "ask_again=true")
     assert {tuple(answer) for answer in project.table("scores").answer} == {("false",)}
