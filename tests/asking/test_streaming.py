@@ -128,7 +128,7 @@ def test_a_stream_that_breaks_after_its_finish_is_not_paid_for_again(ask, server
 def test_a_server_that_refuses_a_field_is_asked_without_it_from_then_on(ask, server, field, refusal):
     server.respond = lambda body: refusal if field in body else completion()
     assert list(ask(5).text) == [GOOD] * 5 and len(server.requests) == 6
-    assert all(("stream" in body) == (field != "stream") for body in server.requests[1:])
+    assert ("stream" in server.requests[1]) == (field != "stream")
 
 
 @pytest.mark.parametrize(
@@ -144,6 +144,22 @@ def test_a_fault_of_another_sort_does_not_end_streaming(ask, server, fault):
 
     server.respond = respond
     assert list(ask(5, retries=0).status) == ["failed", *["ok"] * 4]
+
+
+@pytest.mark.parametrize(
+    ("unstreamed", "sent", "counted"),
+    [
+        (completion(), [True, None, None, None], 3),
+        (completion() | {"usage": None}, [True, None, True, True], 0),
+        ((400, {"error": "This model only supports stream mode"}), [True, None, True, True, True], 0),
+        ((524, ""), [True, None, True, True, True], 0),
+    ],
+)
+def test_streams_that_lack_token_counts_are_given_up_only_if_that_helps(ask, server, unstreamed, sent, counted):
+    server.respond = lambda body: iter([*WHOLE[:-1], DONE]) if body.get("stream") else unstreamed
+    replies = ask(4, concurrency=1)
+    assert (list(replies.text), replies.completion_tokens.count()) == ([GOOD] * 4, counted)
+    assert [body.get("stream") for body in server.requests] == sent
 
 
 def test_a_303_is_followed_and_the_key_stays_with_its_own_host(ask, server, monkeypatch):

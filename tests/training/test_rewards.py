@@ -106,3 +106,12 @@ assert len(steps) == 3 and any(0 < row["reward"] < 1 and row["grad_norm"] > 0 fo
 def test_the_real_library_calls_the_reward(tmp_path, library):
     checks = (ROOT / f"tests/training/with_{library}.py").read_text()
     run_with_libraries(example(f"training.{library}") + checks, tmp_path)
+
+
+@pytest.mark.slow
+def test_asking_works_with_the_older_openai_package_that_verifiers_needs(tmp_path, server):
+    script = f"""import sys; sys.path.insert(0, {str(ROOT / "tests")!r})
+from support.shards import Part
+assert set(Part(".", 3).ask({server.entry()}).completion_tokens) == {{7}}"""
+    run_with_libraries(script, tmp_path)
+    assert [body["stream"] for body in server.requests] == [True] * 3

@@ -8,11 +8,10 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import aiohttp
-import httpx2
 import openai
 from requests.utils import get_environ_proxies, select_proxy
 
-from entailbench.asking.faults import UNCOUNTED, FatalFault, TransientFault, require_answer, within
+from entailbench.asking.faults import UNCOUNTED, FatalFault, Fault, PromptFault, TransientFault, require_answer, within
 from entailbench.asking.providers.openai.config import OpenAI, without_key
 from entailbench.asking.providers.openai.responses import Response, meaning_of, read_response
 from entailbench.asking.providers.openai.streams import StreamedResponse
@@ -23,8 +22,8 @@ IDLE_SECONDS = 4  # Many servers close a connection after 5 idle seconds, and a 
 STREAMING = {"stream": True, "stream_options": {"include_usage": True}}
 _HEADERS = ["host", "accept", "accept-encoding", "content-type", "content-length", "user-agent", "transfer-encoding"]
 _HEADERS += ["x-stainless-raw-response"]  # The package reads this one back.
+_Limits = type(openai.DEFAULT_CONNECTION_LIMITS)  # The package's versions rest on different HTTP libraries.
 _NEVER_CONNECTED = (aiohttp.ClientConnectorError, aiohttp.ClientHttpProxyError, aiohttp.InvalidURL)
-_BROKEN = (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError)
 
 
 def _proxy_for(url: str) -> str | None:
@@ -50,7 +49,8 @@ class Endpoint:
         self._model, self._key = model, key
         self._left_out = set() if model.stream else set(STREAMING)  # The fields that requests do without.
         self._has_replied = self._has_guessed = self._is_schema_ignored = False
-        limits = httpx2.Limits(max_connections=model.concurrency, keepalive_expiry=IDLE_SECONDS)
+        self._counts_need_whole: bool | None = None
+        limits = _Limits(max_connections=model.concurrency, keepalive_expiry=IDLE_SECONDS)
         http = openai.DefaultAioHttpClient(proxy=_proxy_for(base_url), trust_env=False, limits=limits)
         http.event_hooks["request"].append(self._drop_other_headers)
         headers = {"Authorization": f"Bearer {key}", "User-Agent": "entailbench"}
@@ -58,7 +58,7 @@ class Endpoint:
             api_key="unused", base_url=base_url, default_headers=headers, max_retries=0, timeout=None, http_client=http
         )
 
-    async def _drop_other_headers(self, request: httpx2.Request) -> None:
+    async def _drop_other_headers(self, request: Any) -> None:
         """The package adds headers from the OPENAI_ variables, which are not meant for other companies' servers."""
         for name in set(request.headers).difference(_HEADERS, ["authorization"] if self._key else []):
             del request.headers[name]
@@ -70,7 +70,7 @@ class Endpoint:
         except openai.APIStatusError as error:
             wait = retries.retry_after(error.response.headers.get("retry-after"))
             return Response(error.status_code, without_key(self._key, error.response.text), wait)
-        except _BROKEN as error:
+        except (openai.APIConnectionError, aiohttp.ClientError) as error:
             cause: BaseException = error
             while cause.__cause__ and not isinstance(cause, aiohttp.ClientError):
                 cause = cause.__cause__
@@ -82,10 +82,30 @@ class Endpoint:
             raise TransientFault(message, billed=UNCOUNTED) from None
 
     async def complete(self, request: Request) -> Reply:
-        """Sends one chat request. If the server takes it only without some optional fields, later ones lack those."""
+        """Sends one chat request. If streams lack the token counts, it does without streams for as long as that works.
+
+        The budget and the check for cut prompts need those counts.
+        """
+        if self._counts_need_whole:
+            try:
+                reply = await self._completion(request, set(STREAMING))
+            except Fault as fault:
+                self._counts_need_whole = isinstance(fault, TransientFault) and not fault.billed
+                if not isinstance(fault, PromptFault):
+                    raise
+            else:
+                self._counts_need_whole = reply.status != OK or reply.completion_tokens is not None
+                return reply
+        reply = await self._completion(request, set())
+        if self._counts_need_whole is None and reply.status == OK:
+            self._counts_need_whole = reply.completion_tokens is None
+        return reply
+
+    async def _completion(self, request: Request, unwanted: set[str]) -> Reply:
+        """If the server takes the request only without some optional fields, later ones lack those too."""
         whole, left_out = STREAMING | self._model.body(request), set(self._left_out)
         while True:
-            body = {name: value for name, value in whole.items() if name not in left_out}
+            body = {name: value for name, value in whole.items() if name not in left_out | unwanted}
             response = await self.response(self._post(body))
             if not (refused := self._refused_fields(response, body)):
                 break
@@ -116,15 +136,14 @@ class Endpoint:
         """Returns the response as it would be unstreamed. The package's typed methods take twice the CPU time."""
         stream_class = openai.AsyncStream[object]
         post = self.client.post("/chat/completions", body=body, cast_to=object, stream=True, stream_cls=stream_class)
+        streamed = StreamedResponse()
         async with await post as stream:
-            if "event-stream" not in stream.response.headers.get("content-type", ""):
-                return (await stream.response.aread()).decode(errors="replace")
-            streamed = StreamedResponse()
             try:
+                if "event-stream" not in stream.response.headers.get("content-type", ""):
+                    return (await stream.response.aread()).decode(errors="replace")
                 async for chunk in stream:
                     streamed.add(chunk)
-            except (*_BROKEN, ValueError, TypeError, AttributeError):
-                pass  # A stream that breaks off, or has a garbled chunk, counts only if it had finished.
-            except openai.APIError as error:
-                return json.dumps({"error": error.body})
-            return streamed.as_json()
+            except Exception as error:  # A response that breaks off, or is garbled, counts only if it had finished.
+                if isinstance(error, openai.APIError) and error.body:
+                    return json.dumps({"error": error.body})
+        return streamed.as_json()

@@ -34,7 +34,7 @@ class StreamedResponse:
     def as_json(self) -> str:
         """Returns the response as it would be unstreamed. Raises TransientFault if the stream did not finish."""
         if not self._choice.get("finish_reason"):
-            raise TransientFault("the stream broke off; if all do, set `stream: false`", billed=UNCOUNTED)
+            raise TransientFault("the response broke off; if all do, set `stream: false`", billed=UNCOUNTED)
         message = {name: _joined(pieces) for name, pieces in self._pieces.items()}
         choice = self._choice | {"message": message | {"tool_calls": list(self._calls.values())}}
         return json.dumps(self._response | {"choices": [choice]})
