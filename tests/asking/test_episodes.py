@@ -132,6 +132,8 @@ def ask(tmp_path, monkeypatch):
         "def answer(messages): return messages.pop()['content']",
         "async def answer(messages, tools): return messages[0]['content']",
         "def answer(messages, temperature=0): return {'content': messages[0]['content'] + temperature * '!'}",
+        "import sqlite3\ndb = sqlite3.connect(':memory:')\n"
+        "async def answer(messages): return db.execute('select ?', [messages[0]['content']]).fetchone()[0]",
         "import asyncio\ndef answer(messages): return asyncio.run(asyncio.sleep(0, messages[0]['content']))",
         "import sqlite3\ndb = sqlite3.connect(':memory:')\n"
         "def answer(messages): return db.execute('select ?', [messages[0]['content']]).fetchone()[0]",
@@ -168,12 +170,35 @@ inside = []
         ("import not_installed", "could not be loaded.*not_installed"),
         ("def other(messages): ...", "could not be loaded.*answer"),
         ("def answer(messages): return True", "must return a text"),
-        ("def answer(messages): raise KeyError('shelf')", "KeyError.*shelf"),
+        ("def answer(messages): raise KeyError('shelf')", "raised KeyError"),
+        ("def answer(messages): return {'answer': 'TRUE'}", "dict with `content`, not {'answer"),
     ],
 )
 def test_a_broken_function_stops_with_the_cause(ask, code, message):
     with pytest.raises(UserError, match=message):
         ask(code, 20)
+
+
+def test_a_key_in_a_functions_error_reaches_no_table_store_or_log(ask, monkeypatch, tmp_path, caplog):
+    monkeypatch.setenv("MY_API_KEY", "sk-0123456789")
+    code = """import os
+def answer(messages):
+    if messages[0]["content"] == "prompt 1":
+        raise OSError("no luck with ?key=" + os.environ["MY_API_KEY"])
+    return "a"
+"""
+    written = ask(code).to_csv() + "".join(path.read_text() for path in tmp_path.glob("store/**/*.jsonl"))
+    assert "OSError" in written and "no luck with ?key=[key]" in caplog.text and "sk-0" not in written + caplog.text
+
+
+def test_a_module_that_is_imported_in_a_roundabout_way_must_be_listed(ask, tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/retrieval.py").write_text("TEXT = 'a'")
+    code = "import sys; sys.path.append('lib')\ndef answer(messages): return __import__('retrieval').TEXT"
+    with pytest.raises(UserError, match=r"imports lib/retrieval\.py.*`files`"):
+        ask(code)
+    del sys.modules["retrieval"]
+    assert list(ask(code, files="lib").text) == ["a"] * 3
 
 
 def test_a_function_can_call_tools(ask, with_tools):

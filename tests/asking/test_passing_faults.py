@@ -6,6 +6,7 @@ import time
 import pytest
 from support.batch_server import BatchApi
 from support.in_process import InProcess
+from support.projects import ROOT
 from support.server import GOOD, completion
 from support.shards import Part
 
@@ -23,6 +24,7 @@ WAVES = {
     "invalid_prompt": (400, {"error": {"code": "invalid_prompt"}}),
     "empty": (200, completion("")),
     "filter": (400, {"error": {"code": "content_filter"}}),
+    "filtered reply": (200, completion(None, "content_filter")),
 }
 LADDER = {"kind": "generated", "skills": "chain", "levels": [1], "sample": 40, "settings": "natural"}
 RIGHT = {item.prompt: item.reference_reply for item in entailbench.prepare(LADDER, "s").items()}
@@ -74,6 +76,27 @@ def test_a_filter_that_turns_away_a_few_prompts_is_believed(server, tmp_path):
     assert len(server.requests) == 80
 
 
+@pytest.mark.parametrize("refused", [range(10, 25), range(25, 40)])
+def test_a_row_of_refusals_is_believed_if_they_recur_while_another_prompt_passes(server, tmp_path, refused):
+    server.respond = lambda body: (
+        WAVES["filter"] if int(body["messages"][0]["content"][7:]) in refused else completion()
+    )
+    for _ in range(2):
+        assert list(Part(tmp_path, 40).ask(server.entry(concurrency=1)).query("status != 'ok'").index) == list(refused)
+        assert len(server.requests) == 40 + 15 + (39 in refused)
+
+
+def test_a_short_wave_of_refusals_is_mended_in_the_same_run(server, tmp_path):
+    server.respond = lambda body: WAVES["filter"] if 5 < len(server.requests) < 11 else completion()
+    assert set(Part(tmp_path, 20).ask(server.entry(concurrency=1)).status) == {"ok"}
+
+
+def test_a_blank_reply_that_took_many_tokens_is_the_models_own(server, tmp_path):
+    server.respond = lambda body: completion("") | {"usage": {"prompt_tokens": 3, "completion_tokens": 4000}}
+    assert [list(Part(tmp_path, 1).ask(server.entry()).status) for _ in range(2)] == [["ok"]] * 2
+    assert len(server.requests) == 1
+
+
 def test_of_what_the_first_release_stored_only_the_doubtful_is_asked_again_and_only_once(server, tmp_path, caplog):
     unbilled = {"prompt_tokens": 0, "completion_tokens": 0}
     stored = [Reply("ok", ""), Reply("filtered", **unbilled), Reply("too_long", **unbilled)]
@@ -90,14 +113,21 @@ def test_of_what_the_first_release_stored_only_the_doubtful_is_asked_again_and_o
     assert len(server.requests) == 3 and "damaged" not in caplog.text
 
 
-def test_asking_stored_blank_replies_again_needs_no_consent(server, tmp_path):
-    project = InProcess(tmp_path, suites={"s": LADDER}, models={"m": server.entry()})
-    server.respond = lambda body: completion("BLANK")
-    project.run()
-    for path in tmp_path.glob("store/replies/*/*.jsonl"):
-        path.write_text(path.read_text().replace("BLANK", "     "))
-    server.respond = perfect
-    assert project.run().metric("m").value == 1
+def test_asking_stored_blank_replies_again_needs_no_consent_nor_do_the_turns_after_them(server, tmp_path, monkeypatch):
+    suite = {
+        "kind": "rules",
+        "source": str(ROOT / "resources/chaos"),
+        "families": "dialogue",
+        "settings": "closed_book",
+    }
+    project = InProcess(tmp_path, suites={"s": suite | {"sample": 40}}, models={"m": server.entry()})
+    server.respond = lambda body: completion("YES" if body["messages"][1:] else "")
+    with monkeypatch.context() as as_released:
+        as_released.setattr(Reply, "is_blank", False)
+        project.run()
+    paid, server.respond = len(server.requests), lambda body: completion("NO")
+    assert {tuple(answer) for answer in project.run().table("scores").answer} == {("false",)}
+    assert len(server.requests) == 2 * paid > 40
 
 
 def test_the_report_says_when_one_column_mixes_served_models(server, tmp_path):

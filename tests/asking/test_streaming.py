@@ -110,8 +110,9 @@ def test_a_stream_that_breaks_off_is_never_a_reply_and_counts_as_billed(ask, ser
     assert Ledger(tmp_path / "store", None).totals() == Totals(spent=270_000_000)
 
 
-def test_a_stream_that_breaks_after_its_finish_is_not_paid_for_again(ask, server):
-    server.respond = lambda body: iter([*WHOLE[:-1], None])
+@pytest.mark.parametrize("ending", [None, *events([{"error": {"message": "overloaded"}}])])
+def test_a_stream_that_breaks_after_its_finish_is_not_paid_for_again(ask, server, ending):
+    server.respond = lambda body: iter([*WHOLE[:-1], ending])
     assert list(ask().text) == [GOOD] and len(server.requests) == 1
 
 
@@ -121,13 +122,14 @@ def test_a_stream_that_breaks_after_its_finish_is_not_paid_for_again(ask, server
         ("stream", (400, {"error": {"message": "You must be verified to stream this model.", "param": "stream"}})),
         ("stream", (500, {"error": "Streaming is not implemented"})),
         ("stream", (501, "")),
+        ("stream", {"error": {"message": "Streaming is not supported", "code": 400}}),
         ("stream", (400, {"error": "Bad request"})),
         ("stream_options", (422, {"detail": [{"type": "extra_forbidden", "loc": ["body", "stream_options"]}]})),
     ],
 )
 def test_a_server_that_refuses_a_field_is_asked_without_it_from_then_on(ask, server, field, refusal):
     server.respond = lambda body: refusal if field in body else completion()
-    assert list(ask(5).text) == [GOOD] * 5 and len(server.requests) == 6
+    assert list(ask(5, concurrency=1).text) == [GOOD] * 5 and len(server.requests) == 6 + (field == "stream")
     assert ("stream" in server.requests[1]) == (field != "stream")
 
 
@@ -160,6 +162,19 @@ def test_streams_that_lack_token_counts_are_given_up_only_if_that_helps(ask, ser
     replies = ask(4, concurrency=1)
     assert (list(replies.text), replies.completion_tokens.count()) == ([GOOD] * 4, counted)
     assert [body.get("stream") for body in server.requests] == sent
+
+
+@pytest.mark.parametrize("fault", [(500, "stream error: INTERNAL_ERROR"), (400, {"error": "Provider returned error"})])
+def test_one_error_that_looks_like_a_refusal_does_not_end_streaming(ask, server, fault):
+    server.respond = lambda body: completion() if server.requests[1:] else fault
+    ask(4, concurrency=1)
+    assert [body.get("stream") for body in server.requests] == [True, None, True, True, True]
+
+
+@pytest.mark.parametrize("broken", [lambda: iter([*WHOLE[:-2], DONE]), lambda: "".join(WHOLE)])
+def test_a_server_whose_streams_never_finish_is_asked_without_them(ask, server, broken):
+    server.respond = lambda body: broken() if body.get("stream") else completion()
+    assert list(ask(6).text) == [GOOD] * 6 and len(server.requests) == 9
 
 
 def test_a_303_is_followed_and_the_key_stays_with_its_own_host(ask, server, monkeypatch):

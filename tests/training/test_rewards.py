@@ -43,6 +43,8 @@ def test_copying_a_statement_or_never_ending_earns_nothing():
         ("<|channel>thought\n{}", 0, 0),
         ("So far it looks like\n{}\nbut let me check whether", 0, 0),
         ("So far it looks like\n{}\n\nWait,", 0, 0),
+        ("{}\nBut rule 3", 0, 0),
+        ("{}\nHmm, but is that true", 0, 0),
     ],
 )
 def test_thinking_that_was_cut_off_earns_nothing(reply, by_default, if_it_thinks):

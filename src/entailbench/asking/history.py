@@ -100,7 +100,8 @@ class History:
         before -= {key[:KEY_LENGTH] for key in store.doubted}
         to_ask = {key[:KEY_LENGTH] for key in plan.to_ask}
         before |= to_ask & {key[:KEY_LENGTH] for key in store.lost}
-        again = min(len(before - {key[:KEY_LENGTH] for key in plan.keys - plan.to_ask}), len(to_ask))
+        dropped = before - {key[:KEY_LENGTH] for key in plan.keys - plan.to_ask}
+        again = min(len(dropped) - plan.after_doubted, len(to_ask))
         if again < FEWEST or again <= LARGE_SHARE * len(before):
             return None
         likely = Plan(self._model, store, shards()).estimate.dollars().likely

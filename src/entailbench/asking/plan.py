@@ -35,9 +35,12 @@ class Plan:
         """Without `counts_tokens` it is much quicker, and the `estimate` stays empty."""
         self.model, self.estimate, self.too_long, self.on_the_way = model, Estimate(model), 0, 0
         self.keys, self.to_ask = set[str](), set[str]()
+        self.after_doubted = 0  # Counts the turns that follow a stored reply which is asked again.
         for driver in (model.driver(items, store) for items in shards):
             submitted = model.submitted(store, set(driver.missing)) | asked_by_others
             due = {key: (one.prompt, text, n) for one in driver.unfinished for key, text, n in one.foreseen()}
+            doubted = (one for one in driver.unfinished if one.request and one.request.key in store.doubted)
+            self.after_doubted += sum(1 for one in doubted for _ in one.foreseen())
             for key, (request, prompt) in ((key, made) for key, made in driver.made.items() if key not in self.keys):
                 if key in driver.missing:
                     due[key] = prompt, request.text, 0

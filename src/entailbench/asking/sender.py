@@ -22,11 +22,12 @@ from entailbench.asking.provider import checked_reply
 from entailbench.asking.triage import Triage, is_too_long
 from entailbench.core import retries, tokens
 from entailbench.core.errors import UserError
-from entailbench.core.reply import FILTERED, Reply, Request
+from entailbench.core.reply import FILTERED, OK, Reply, Request
 
 T = TypeVar("T")
 Call = Callable[[Request], Awaitable[Reply]]  # Calls the model once, and may raise a Fault.
-FAILURES_IN_A_ROW = 10  # So many requests that use up their retries, or that a filter turns away, mean an outage.
+FAILURES_IN_A_ROW = 10  # So many requests that use up their retries mean an outage.
+WAVE = 4  # If a filter turns away so many requests in a row, it may be turning away all.
 TRIAL_PROMPTS = 4  # If a trial fails on fewer different requests, their prompts may be the cause.
 RETRIES_IF_FAILED_BEFORE = 2
 SECONDS_FOR_OTHER_JOBS = 5.0
@@ -36,16 +37,20 @@ class _Stopped(Exception):
     """Another request has stopped the job, and this one was not sent."""
 
 
+def _length(request: Request) -> int:
+    return len(request.text)
+
+
 def _trial_prompts(requests: Sequence[Request]) -> list[Request]:
     """Returns the shortest request, and others from all over the shard, as neighbours may share a fault."""
     untried = [request for request in requests if not request.failed_before] or requests
-    shortest = min(untried, key=lambda request: len(request.text))
+    shortest = min(untried, key=_length)
     others = [request for request in untried if request is not shortest]
     return [shortest, *others[:: -max(1, len(others) // (TRIAL_PROMPTS - 1))][: TRIAL_PROMPTS - 1]]
 
 
 def _outage(fault: Exception) -> FatalFault:
-    return FatalFault(f"it keeps failing ({fault}). Check its settings and its server, or try later.")
+    return FatalFault(f"it keeps failing ({fault}). Mend the cause, or try later.")
 
 
 class Sender:
@@ -64,13 +69,34 @@ class Sender:
         self._fault: Exception | None = None
         self._failures: set[str] = set()  # The prompts that have used up their retries since the last reply.
         self._turned_away: dict[str, Reply] = {}  # The filter's refusals since then.
+        self._waves: dict[str, Reply] | None = {}  # Those that came in a long row. None while the filter is believed.
 
     async def run(self, call: Call) -> None:
         await self.driver.run(partial(self.send_round, call))
 
     async def send_round(self, call: Call) -> None:
-        """Sends the driver's missing requests. A fault is raised only after those in flight have ended."""
-        self._call = call
+        """Sends the driver's missing requests. Those of a wave of refusals go again once the filter lets one by."""
+        self._call, self._waves = call, {}
+        await self._send_missing()
+        is_over = not self._turned_away
+        self._end_refusals()
+        waves, self._waves = self._waves, None
+        if waves and (is_over or await self._is_answering()):
+            await self._send_missing()
+        elif waves:
+            fault = PromptFault(f"a content filter turns away every prompt. {[*waves.values()][-1].error or ''}")
+            self.triage.give_up(dict.fromkeys(waves, fault))
+
+    async def _is_answering(self) -> bool:
+        """Sends the shortest request that has had an answer once more, and says whether it passes the filter."""
+        made, replies = self.driver.made, self.driver.replies
+        answered = [made[key][0] for key in made if key in replies and replies[key].status == OK]
+        with suppress(TransientFault, PromptFault):
+            return bool(answered) and (await self._paid_call(min(answered, key=_length))).status != FILTERED
+        return False
+
+    async def _send_missing(self) -> None:
+        """A fault is raised only after the requests in flight have ended."""
         requests = sorted(self.driver.missing.values(), key=lambda request: request.failed_before)
         try:
             tried = await self._send_trial(requests)
@@ -82,7 +108,6 @@ class Sender:
             self.triage.keep(key, reply)
         if self._fault:
             raise self._fault
-        self._judge_refusals()
 
     async def retry(self, attempt: Callable[[], Awaitable[T]], most: int | None = None) -> T:
         """Calls `attempt`, and again after each TransientFault, up to the model's `retries` or `most` times."""
@@ -154,7 +179,7 @@ class Sender:
         except PromptFault as fault:
             self.triage.give_up({request.key: fault})
         except TransientFault as fault:
-            self._failures.update([] if request.failed_before else [request.text])
+            self._failures.update([] if request.failed_before else [request.prompt])
             if not fault.reached or len(self._failures) >= FAILURES_IN_A_ROW:
                 raise _outage(fault) from None
             if not self._stopped.is_set():
@@ -177,18 +202,17 @@ class Sender:
                     self._places.release()
 
     def _keep(self, request: Request, reply: Reply) -> None:
-        if reply.status == FILTERED and reply.error:
+        if reply.status == FILTERED and self._waves is not None:
             self._turned_away[request.key] = reply
             return
         if kept := self._cuts.checked(request, reply):
             self.triage.keep(request.key, kept)
-        self._judge_refusals()
+        self._end_refusals()
 
-    def _judge_refusals(self) -> None:
-        """A filter that turns away every prompt for a while says nothing of any one. Those requests have failed."""
+    def _end_refusals(self) -> None:
         refusals, self._turned_away = self._turned_away, {}
-        if len(refusals) >= FAILURES_IN_A_ROW:
-            return self.triage.give_up({key: PromptFault(str(reply.error)) for key, reply in refusals.items()})
+        if self._waves is not None and len(refusals) >= WAVE:
+            return self._waves.update(refusals)
         for key, reply in refusals.items():
             self.triage.keep(key, reply)
 

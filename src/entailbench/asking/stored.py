@@ -37,6 +37,8 @@ class StoredProvider(Provider[M]):
     def __init__(self, name: str, config: M) -> None:
         super().__init__(name, config)
         self.price = getattr(config, "price", self.price)
+        if hasattr(self, "send"):
+            raise UserError(f"models.{name}: its provider has a `send`, which is not called. Write only `complete`.")
 
     def complete(self, request: Request) -> Reply:
         """Calls the model once."""

@@ -1,8 +1,13 @@
-"""Finds the files of a user's module without running it."""
+"""Finds the files in the working folder that a user's module rests on."""
 
 import ast
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+from entailbench.core.files import PACKAGE
+
+_STANDARD = Path(ast.__file__).resolve().parent  # Python itself may be installed in the working folder.
 
 
 def files_run_by(module: str) -> list[str]:
@@ -36,3 +41,21 @@ def _imported_by(path: Path) -> Iterator[list[str]]:
         elif isinstance(node, ast.ImportFrom):
             package = [*path.parts[: -node.level], *filter(None, (node.module or "").split("."))]
             yield from ([*package, alias.name] for alias in node.names)
+
+
+class NewImports:
+    """Notices imports that reading the code does not show, as by `importlib` or after a change to `sys.path`."""
+
+    def __init__(self, listed: Iterable[str]) -> None:
+        self._listed, self._seen = {Path(path).resolve() for path in listed}, set(sys.modules)
+
+    def unlisted(self) -> Path | None:
+        """Returns a file of the working folder that has been imported since the start, and that is not listed."""
+        for name in sorted(set(sys.modules) - self._seen):
+            file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
+            path = Path(file).resolve() if isinstance(file, str) and Path(file).is_file() else PACKAGE
+            is_library = any(map(path.is_relative_to, (PACKAGE, _STANDARD))) or "site-packages" in path.parts
+            if path.is_relative_to(Path.cwd()) and not is_library and path not in self._listed:
+                return path.relative_to(Path.cwd())
+            self._seen.add(name)
+        return None

@@ -17,6 +17,7 @@ UNGRADED = "ungraded"  # The status of a score whose proof the reasoner could no
 TIMED_OUT, CALLED_A_TOOL = "no reply within `timeout_seconds`", "the model called a tool"
 _GATEWAY_TIME_OUTS = ("HTTP 408", "HTTP 504", "HTTP 524")
 ZERO_SHOT = "zero_shot"
+FEW_TOKENS = 64
 
 
 Message = dict[str, Any]  # In the form of OpenAI's chat completions, as are tools and their calls.
@@ -36,6 +37,11 @@ class Request:
     def messages(self) -> list[Message]:
         """Returns a copy of the conversation, which the caller may change."""
         return deepcopy(list(self.conversation))
+
+    @property
+    def prompt(self) -> str:
+        """Returns the last message's text."""
+        return str(self.conversation[-1]["content"])
 
     @property
     def text(self) -> str:
@@ -68,7 +74,8 @@ class Reply:
     @property
     def is_blank(self) -> bool:
         """Says whether the reply ended normally, with no sign that the model ran."""
-        signs = self.text.strip(), self.thinking, self.reasoning_tokens, self.tool_calls
+        has_written = (self.completion_tokens or 0) > FEW_TOKENS  # Its thinking may be hidden.
+        signs = self.text.strip(), self.thinking, self.reasoning_tokens, self.tool_calls, has_written
         return self.status == OK and not any(signs)
 
 

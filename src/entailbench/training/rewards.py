@@ -10,7 +10,7 @@ from entailbench.core.item import PROMPT_COLUMNS, SET, Item, partial_item
 from entailbench.tasks.registry import SCORED_BY, score_reply
 
 LONGEST_REPLY = 500_000  # In characters. No model's window holds a longer one, so it is not read.
-_MID_SENTENCE = re.compile(r"(?:[^\W\d]|[,;:?(\u2026-]|\.\.\.)$")
+_ENDING = re.compile(r"(?<!\.)\.$|[!)\]}>\"`]$|^[\d\W]*$|^\W*none\W*$")  # That of a sentence, or a line with no prose.
 _FIELD = re.compile(r"\W*(?:[A-Z_ ]+|(?i:answer|confidence|proof|counterexample|reasoning.steps)):")
 
 
@@ -28,10 +28,9 @@ def _is_cut_off(item: Item, reply: str, thinks: bool) -> bool:
     if is_still_thinking(reply) or has_ended_thinking(reply) or thinks:
         return is_still_thinking(reply) or not has_ended_thinking(reply)
     last_line = without_markup(reply).strip().rpartition("\n")[2].strip()
-    if not _MID_SENTENCE.search(last_line) or _FIELD.match(last_line):
+    if _ENDING.search(last_line) or _FIELD.match(last_line):
         return False
-    answers = " ".join([*item.options, *item.spellings, "yes no none"]).lower()
-    return not set(re.findall(r"\w+", answers)).intersection(re.findall(r"\w+", last_line.lower())[-1:])
+    return not set(item.options).intersection(score_reply(item, last_line).answer or ())
 
 
 def reward(task: str, reply: str | None) -> float:

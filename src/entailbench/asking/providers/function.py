@@ -2,24 +2,27 @@
 
 import asyncio
 import inspect
+import os
 import pkgutil
 import sys
+import traceback
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from entailbench.asking.config import Limits, Price, StoredModel
+from entailbench.asking.config import SECRET_NAME, Limits, Price, StoredModel
 from entailbench.asking.faults import UNCOUNTED, FatalFault, TransientFault, require_answer, within
 from entailbench.asking.provider import Session
+from entailbench.asking.providers.openai.config import without_key
 from entailbench.asking.providers.openai.responses import message_reply
 from entailbench.asking.sender import Sender
 from entailbench.asking.stored import StoredProvider
 from entailbench.asking.workers import Worker
 from entailbench.core import seeds
 from entailbench.core.files import file_digest
-from entailbench.core.local_modules import files_run_by
+from entailbench.core.local_modules import NewImports, files_run_by
 from entailbench.core.progress import log
 from entailbench.core.reply import OK, Reply, Request
 from entailbench.validation.sections import Count, LocalFile, Whole, with_folders
@@ -55,20 +58,34 @@ class Function(Limits, StoredModel):
         return keys | {"files": seeds.digest(self.hashes)[:16]}
 
 
-class _Caller:
-    """Imports the function in the thread that calls it, and keeps that thread and its event loop for the whole job."""
+def _logged(error: BaseException) -> str:
+    """Logs the traceback, and returns words for the report. Those lack the error's text, which may hold a key."""
+    trace = "".join(traceback.format_exception(error))
+    for secret in (value for name, value in os.environ.items() if SECRET_NAME.search(name)):
+        trace = without_key(secret, trace)
+    log.warning("%s", trace)
+    return f"{type(error).__name__}, with its traceback in results/logs/"
 
-    def __init__(self, name: str) -> None:
+
+class _Caller:
+    """Imports the function in the thread that runs it, and keeps that thread and the event loop for the whole job."""
+
+    def __init__(self, name: str, files: tuple[str, ...]) -> None:
         sys.path.insert(0, str(Path.cwd()))
-        self._idle, self.runner = [Worker().started()], asyncio.Runner()
+        self._idle, self._runner, self._imports = [Worker().started()], asyncio.Runner(), NewImports(files)
         try:
             self._function = self._idle[0].submit(partial(pkgutil.resolve_name, name)).result()
             self._parameters = inspect.signature(self._function).parameters
         except (Exception, SystemExit) as error:
-            log.exception("%s could not be loaded", name)
-            raise FatalFault(f"{name} could not be loaded ({error!r}). Mend it.") from None
+            missing = f": {error}" if isinstance(error, ImportError | AttributeError) else ""
+            raise FatalFault(f"{name} could not be loaded ({_logged(error)}){missing}. Mend it.") from None
+        self._loop_thread = self._idle.pop() if inspect.iscoroutinefunction(self._function) else Worker().started()
 
-    async def call(self, request: Request) -> Reply:
+    def run(self, sender: Sender, seconds: float) -> None:
+        running = sender.run(lambda request: within(seconds, self._call(request)))
+        self._loop_thread.submit(partial(self._runner.run, running)).result()
+
+    async def _call(self, request: Request) -> Reply:
         arguments = {"tools": list(request.tools)} if "tools" in self._parameters else {}
         if request.tools and not arguments:
             raise FatalFault("these questions come with tools, so the function must take `messages` and `tools`.")
@@ -78,14 +95,16 @@ class _Caller:
             given = await asyncio.wrap_future(future)
             given = await given if inspect.isawaitable(given) else given
         except (Exception, SystemExit) as error:
-            log.warning("The function raised an error", exc_info=True)
-            raise TransientFault(f"the function raised {error!r:.400}", billed=UNCOUNTED) from None
+            raise TransientFault(f"the function raised {_logged(error)}", billed=UNCOUNTED) from None
         finally:
             self._idle += [worker] if future.done() else []
-        if isinstance(given, str | dict | None):
-            given = message_reply(given if isinstance(given, dict) else {"content": given}, OK)
+        if unlisted := self._imports.unlisted():
+            raise FatalFault(f"the function imports {unlisted}, where an edit would go unnoticed. Add it to `files`.")
+        message = {"content": given} if isinstance(given, str | None) else given
+        if isinstance(message, dict) and message.keys() & {"content", "tool_calls"}:
+            given = message_reply(message, OK)
         if not isinstance(given, Reply):
-            raise FatalFault(f"the function must return a text, a message or a Reply, and not {given!r:.200}.")
+            raise FatalFault(f"the function must return a text, a Reply or a dict with `content`, not {given!r:.60}.")
         return require_answer(request, given)
 
 
@@ -100,8 +119,7 @@ class FunctionProvider(StoredProvider[Function]):
         self.output_cap = config.max_tokens
 
     def run(self, sender: Sender, session: Session) -> None:
-        caller = _caller_of(self.config.model)
-        caller.runner.run(sender.run(lambda request: within(self.config.timeout_seconds, caller.call(request))))
+        _caller_of(self.config.model, tuple(self.config.hashes)).run(sender, self.config.timeout_seconds)
 
     def input_files(self) -> list[str]:
         return [*super().input_files(), *self.config.hashes]

@@ -19,6 +19,7 @@ from entailbench.core import retries, runs
 from entailbench.core.reply import OK, Reply, Request
 
 IDLE_SECONDS = 4  # Many servers close a connection after 5 idle seconds, and a request that meets that may be billed.
+STREAMS_TRIED = 3
 STREAMING = {"stream": True, "stream_options": {"include_usage": True}}
 _HEADERS = ["host", "accept", "accept-encoding", "content-type", "content-length", "user-agent", "transfer-encoding"]
 _HEADERS += ["x-stainless-raw-response"]  # The package reads this one back.
@@ -48,8 +49,9 @@ class Endpoint:
     def __init__(self, model: OpenAI, base_url: str, key: str | None) -> None:
         self._model, self._key = model, key
         self._left_out = set() if model.stream else set(STREAMING)  # The fields that requests do without.
-        self._has_replied = self._has_guessed = self._is_schema_ignored = False
-        self._counts_need_whole: bool | None = None
+        self._has_streamed = self._has_guessed = self._is_schema_ignored = False
+        self._prefers_whole: bool | None = None
+        self._broken_streams = self._refused_streams = 0
         limits = _Limits(max_connections=model.concurrency, keepalive_expiry=IDLE_SECONDS)
         http = openai.DefaultAioHttpClient(proxy=_proxy_for(base_url), trust_env=False, limits=limits)
         http.event_hooks["request"].append(self._drop_other_headers)
@@ -82,24 +84,31 @@ class Endpoint:
             raise TransientFault(message, billed=UNCOUNTED) from None
 
     async def complete(self, request: Request) -> Reply:
-        """Sends one chat request. If streams lack the token counts, it does without streams for as long as that works.
+        """Sends one chat request. If streams never finish, or lack token counts, it does without them while that helps.
 
         The budget and the check for cut prompts need those counts.
         """
-        if self._counts_need_whole:
+        if self._prefers_whole:
             try:
                 reply = await self._completion(request, set(STREAMING))
             except Fault as fault:
-                self._counts_need_whole = isinstance(fault, TransientFault) and not fault.billed
+                self._prefers_whole = isinstance(fault, TransientFault) and not fault.billed
                 if not isinstance(fault, PromptFault):
                     raise
             else:
-                self._counts_need_whole = reply.status != OK or reply.completion_tokens is not None
-                return reply
-        reply = await self._completion(request, set())
-        if self._counts_need_whole is None and reply.status == OK:
-            self._counts_need_whole = reply.completion_tokens is None
-        return reply
+                lacks_counts = reply.status == OK and reply.completion_tokens is None
+                self._prefers_whole = not (self._has_streamed and lacks_counts)
+                return require_answer(request, reply)
+        try:
+            reply = await self._completion(request, set())
+        except TransientFault as fault:
+            if fault.billed and not self._has_streamed:
+                self._broken_streams += 1
+                self._prefers_whole = self._broken_streams % STREAMS_TRIED == 0 or None
+            raise
+        if self._prefers_whole is None and self._has_streamed and reply.status == OK:
+            self._prefers_whole = reply.completion_tokens is None
+        return require_answer(request, reply)
 
     async def _completion(self, request: Request, unwanted: set[str]) -> Reply:
         """If the server takes the request only without some optional fields, later ones lack those too."""
@@ -110,27 +119,31 @@ class Endpoint:
             if not (refused := self._refused_fields(response, body)):
                 break
             left_out |= refused
-        reply = require_answer(request, read_response(response))
+        reply = read_response(response)
         if response.code == 200:
-            self._left_out, self._has_replied = self._left_out | left_out, True
-        is_free_text = reply.status == OK and not reply.text.rstrip().endswith("}") and not reply.tool_calls
+            self._has_streamed |= "stream" in body
+            self._refused_streams += "stream" in left_out
+            may_be_chance = set(STREAMING) if self._refused_streams == 1 else set()
+            self._left_out |= left_out - may_be_chance
+        is_free_text = reply.status == OK and reply.text.strip()[-1:] not in ("", "}")
         if request.grammar and is_free_text and not self._is_schema_ignored:
             self._is_schema_ignored = True
             runs.warn(f"{self._model.model}: its server ignores `structured_output`, so replies are read as free text.")
         return reply
 
     def _refused_fields(self, response: Response, body: dict[str, Any]) -> set[str]:
-        """Returns optional fields that may be why the request failed. Streaming is suspected until a reply comes."""
+        """Returns optional fields that may be why the request failed. Streaming is suspected until one succeeds."""
         code, text = response.code, response.text.lower()
         if code in (400, 422) and self._model.may_drop_temperature and "temperature" in body and "temperature" in text:
             return {"temperature"}
-        if "stream" not in body or self._has_replied or code not in (400, 403, 404, 405, 406, 415, 422, 500, 501):
+        is_vague = code in (400, 415, 422, 501) and not meaning_of(code, text) and not self._has_guessed
+        self._has_guessed |= is_vague and "stream" not in body
+        is_error = code in (400, 403, 404, 405, 406, 415, 422, 500, 501) or (code == 200 and '"error"' in text[:12])
+        if "stream" not in body or self._has_streamed or not is_error:
             return set()
         if "stream_options" in body and "stream_options" in text:
             return {"stream_options"}
-        is_a_guess = code in (400, 415, 422, 501) and not meaning_of(code, text) and not self._has_guessed
-        self._has_guessed |= is_a_guess
-        return set(STREAMING) if is_a_guess or re.search("(?<![a-z])stream", text) else set()
+        return set(STREAMING) if is_vague or re.search("(?<![a-z])stream", text) else set()
 
     async def _post(self, body: dict[str, Any]) -> str:
         """Returns the response as it would be unstreamed. The package's typed methods take twice the CPU time."""
@@ -144,6 +157,6 @@ class Endpoint:
                 async for chunk in stream:
                     streamed.add(chunk)
             except Exception as error:  # A response that breaks off, or is garbled, counts only if it had finished.
-                if isinstance(error, openai.APIError) and error.body:
+                if isinstance(error, openai.APIError) and error.body and not streamed.is_finished:
                     return json.dumps({"error": error.body})
         return streamed.as_json()

@@ -31,10 +31,14 @@ class StreamedResponse:
                     call["function"][name] += piece or ""
             self._choice |= {name: value for name, value in choice.items() if value}
 
+    @property
+    def is_finished(self) -> bool:
+        return "finish_reason" in self._choice
+
     def as_json(self) -> str:
         """Returns the response as it would be unstreamed. Raises TransientFault if the stream did not finish."""
-        if not self._choice.get("finish_reason"):
-            raise TransientFault("the response broke off; if all do, set `stream: false`", billed=UNCOUNTED)
+        if not self.is_finished:
+            raise TransientFault("the response broke off", billed=UNCOUNTED)
         message = {name: _joined(pieces) for name, pieces in self._pieces.items()}
         choice = self._choice | {"message": message | {"tool_calls": list(self._calls.values())}}
         return json.dumps(self._response | {"choices": [choice]})
