@@ -146,7 +146,7 @@ class Endpoint:
         return set(STREAMING) if is_vague or re.search("(?<![a-z])stream", text) else set()
 
     async def _post(self, body: dict[str, Any]) -> str:
-        """Returns the response as it would be unstreamed. The package's typed methods take twice the CPU time."""
+        """Returns the response as it would be unstreamed. Chunks stay plain JSON, as servers stray from the types."""
         stream_class = openai.AsyncStream[object]
         post = self.client.post("/chat/completions", body=body, cast_to=object, stream=True, stream_cls=stream_class)
         streamed = StreamedResponse()
