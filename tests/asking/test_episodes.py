@@ -101,7 +101,7 @@ def test_the_system_prompt_opens_every_turn_and_earlier_thinking_is_left_out(ser
 
 def test_a_system_prompt_is_known_by_its_text(server, tmp_path):
     calls = []
-    for name, content in [("a", b"One\ntwo"), ("b", "One\r\ntwo\r\n".encode("utf-16")), ("a", b"Three")]:
+    for name, content in [("a", b"One\ntwo"), ("b", "One\rtwo\r\n".encode("utf-16")), ("a", b"Three")]:
         (tmp_path / name).write_bytes(content)
         Part(tmp_path, 2).ask(server.entry(system=str(tmp_path / name)))
         calls.append(len(server.requests))

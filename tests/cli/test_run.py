@@ -131,7 +131,15 @@ def test_the_estimate_keeps_quick_jobs_apart_from_slow_ones():
     assert timeline.line(30).startswith("2 of 9 jobs done, 1 failed")
 
 
-def test_progress_names_the_job_and_its_count_even_if_snakemake_is_quiet(run, server):
-    server.respond = lambda body: time.sleep(1) or completion()
-    code, output = run("--quiet", "all", "--cores", "2", m=server.entry(concurrency=1))
-    assert code == 0 and re.search(r"[1-9]\d* of \d+ jobs done.*Now \w+/level1/ask-m-0: (Replies|12 replies)", output)
+def test_progress_names_the_job_and_its_count_even_if_snakemake_is_quiet(server, tmp_path):
+    """The server holds its first reply until the line is shown, so that no machine is too quick or too slow."""
+    entailbench("init", ".", cwd=tmp_path)
+    config, shown = {"suites": {"ladder": LADDER}, "models": {"m": server.entry()}}, threading.Event()
+    (tmp_path / "config/config.yaml").write_text(yaml.safe_dump(config))
+    server.respond = lambda body: completion() if shown.wait(90) else (401, "")
+    command = [sys.executable, "-m", "entailbench", "run", "--quiet", "all", "--cores", "2"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as run:
+        for line in run.stdout:
+            if re.search(r"[1-9]\d* of \d+ jobs done.*Now ladder/level1/ask-m-0: 12 replies", line):
+                shown.set()
+    assert shown.is_set() and run.returncode == 0

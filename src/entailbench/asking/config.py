@@ -34,7 +34,7 @@ def _with_no_limits(suites: object) -> object:
 
 
 def read_system_prompt(path: str) -> str:
-    return decode_text(path, Path(path).read_bytes(), is_source=False).replace("\r\n", "\n").strip()
+    return re.sub(r"\r\n?", "\n", decode_text(path, Path(path).read_bytes(), is_source=False)).strip()
 
 
 def _check_system_prompt(path: str) -> str:

@@ -46,6 +46,11 @@ class Driver:
         self.unfinished = list(self._places)
         self._advance()
 
+    @property
+    def requests_due(self) -> int:
+        """Counts the missing requests, and the prompts that wait for them."""
+        return len(self.missing) + sum(len(one.prompts) - len(one.answers) - 1 for one in self.unfinished)
+
     async def run(self, send: Callable[[], Awaitable[None]]) -> None:
         """`send` must `keep` a reply for each of the `missing` requests, or raise."""
         while self.missing:

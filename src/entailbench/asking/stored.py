@@ -104,7 +104,7 @@ class StoredProvider(Provider[M]):
     def answer(self, shard: Shard, session: Session) -> list[Exchange]:
         with Store(session.store, self.config.identity()) as store, Ledger(session.store, session.budget_usd) as ledger:
             driver = self.driver(shard.items, store)
-            log.info("%d replies are due, and %d requests are missing", len(driver.prompts), len(driver.missing))
+            log.info("%d replies, of which %d need a request", len(driver.prompts), driver.requests_due)
             if driver.missing:
                 self.require_keepable_budget(session.budget_usd)
                 ledger.totals()  # This finds a damaged file before any money is claimed.

@@ -30,8 +30,7 @@ class Triage:
         self.failed: list[Reply] = []
         self._questions: set[str] = set()  # Those that failed. Each may be asked in several ways.
         self._first: Counter[str] = Counter()
-        later = sum(len(episode.prompts) - len(episode.answers) - 1 for episode in driver.unfinished)
-        self._progress = Progress("Replies", len(driver.missing) + later)
+        self._progress = Progress("Replies", driver.requests_due)
 
     def keep(self, key: str, reply: Reply) -> None:
         """Raises UserError once too many requests have failed."""
