@@ -114,7 +114,7 @@ class StoredModel(LanguageModel):
 
 
 class Limits(Section):
-    """How hard a model that is called over a network, or may fail in passing, is pressed."""
+    """Limits on how fast a model is called, and on how long and how often one request is tried."""
 
     concurrency: Count = 8
     """The most requests in flight."""

@@ -41,7 +41,9 @@ class Estimate:
     def __init__(self, model: StoredProvider[Any]) -> None:
         self._model, self.dearest = model, 0.0
         self._shares: dict[tuple[str, str], _Share] = defaultdict(_Share)
-        self._counted: list[tuple[int, int, int]] = []  # Of some stored prompts: estimated, counted and cached tokens.
+        self._compared = 0  # So many stored prompts have their tokens in the sums below.
+        self._estimated = self._counted = 1  # By us, and by the server. With no stored prompt, their ratio is 1.
+        self._cached = 0
 
     def _share(self, prompt: Prompt) -> _Share:
         return self._shares[prompt.mode, "/".join(prompt.item.item_id.split("/")[:2])]
@@ -49,8 +51,11 @@ class Estimate:
     def add_stored(self, prompt: Prompt, request: Request, reply: Reply) -> None:
         if reply.completion_tokens:
             self._share(prompt).lengths[prompt.item.group_id].append(reply.completion_tokens)
-        if reply.prompt_tokens and len(self._counted) < PROMPTS_COMPARED:
-            self._counted.append((tokens.estimate(request.text), reply.prompt_tokens, reply.cached_tokens or 0))
+        if reply.prompt_tokens and self._compared < PROMPTS_COMPARED:
+            self._compared += 1
+            self._estimated += tokens.estimate(request.text)
+            self._counted += reply.prompt_tokens
+            self._cached += reply.cached_tokens or 0
 
     def add_missing(self, prompt: Prompt, text: str, unknown: int) -> None:
         share, ceiling = self._share(prompt), costs.ceiling(self._model, text, unknown)
@@ -65,8 +70,7 @@ class Estimate:
         """Returns the share's prompt tokens and reply tokens, if replies are `factor` times as long as so far."""
         means = list(map(fmean, share.lengths.values())) or self._group_means(mode) or [GUESSED_REPLY_TOKENS[mode]]
         length = min(factor * fmean(means), self._model.output_cap or math.inf)
-        estimated, counted, _ = map(sum, zip((1, 1, 0), *self._counted, strict=True))
-        return share.tokens * counted / estimated + share.unknown * length, share.requests * length
+        return share.tokens * self._counted / self._estimated + share.unknown * length, share.requests * length
 
     def tokens(self) -> list[int]:
         """Returns the likely prompt tokens and reply tokens."""
@@ -77,12 +81,11 @@ class Estimate:
         model, due = self._model, [(mode, share) for (mode, _), share in self._shares.items() if share.requests]
         if not due or not model.price:
             return Dollars(*[None if due and model.may_charge else 0.0] * 4)
-        _, counted, cached = map(sum, zip((1, 1, 0), *self._counted, strict=True))
         price, rows = model.price, []
         for mode, share in due:
             most, means = share.ceiling if model.output_cap or not price.output else math.inf, self._group_means(mode)
             read, written = self._tokens(mode, share)
-            likely = costs.token_cost(price, read, written, read * cached / counted)
+            likely = costs.token_cost(price, read, written, read * self._cached / self._counted)
             low, high = costs.token_cost(price, read / PROMPT_MARGIN, 0, read), most
             if share.lengths and len(means) >= FEWEST_GROUPS:
                 factor = math.exp(STANDARD_ERRORS * stdev(means) / fmean(means) / math.sqrt(len(means)))

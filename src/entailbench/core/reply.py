@@ -17,7 +17,7 @@ UNGRADED = "ungraded"  # The status of a score whose proof the reasoner could no
 TIMED_OUT, CALLED_A_TOOL = "no reply within `timeout_seconds`", "the model called a tool"
 _GATEWAY_TIME_OUTS = ("HTTP 408", "HTTP 504", "HTTP 524")
 ZERO_SHOT = "zero_shot"
-FEW_TOKENS = 64
+FEW_TOKENS = 64  # A reply with no text but more tokens than this is taken for hidden thinking, and not for a blank.
 
 
 Message = dict[str, Any]  # In the form of OpenAI's chat completions, as are tools and their calls.

@@ -56,10 +56,8 @@ def held_out_scores(examples: Sequence[Example], targets: Array) -> dict[str, Ar
 
     groups = sorted({one.group for one in examples}, key=lambda group: seeds.digest("fold", group))
     fold_of = {group: at % FOLDS for at, group in enumerate(groups)}
-    folds, flat = (
-        np.array([fold_of[one.group] for one in examples]),
-        targets.reshape(len(examples), -1).astype(np.float32),
-    )
+    folds = np.array([fold_of[one.group] for one in examples])
+    flat = targets.reshape(len(examples), -1).astype(np.float32)
     kernels, columns = {}, [np.array([one.cues.counts for one in examples])]
     for bag in BAGS:
         matrix = TfidfVectorizer(analyzer=list, binary=True).fit_transform(

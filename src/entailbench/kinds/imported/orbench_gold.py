@@ -12,7 +12,7 @@ from entailbench.logic.datalog.engine import Engine, TooLarge
 from entailbench.logic.datalog.justify import justify
 from entailbench.logic.datalog.lemmas import learn_lemmas
 from entailbench.logic.datalog.rules import compile_rules
-from entailbench.logic.hermit.entailments import EntailmentFinder, Inconsistent
+from entailbench.logic.hermit.entailments import Inconsistent
 from entailbench.logic.hermit.proofs import ProofChecker
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
 from entailbench.logic.owl.ontology import Ontology, Subgraph, stated
@@ -36,7 +36,7 @@ class Judge:
 
     def __init__(self, ontology: Ontology, hermit: HermiT) -> None:
         self._ontology, self._hermit = ontology, hermit
-        self._checker, self._finder = ProofChecker(hermit, ontology.axioms), EntailmentFinder(hermit)
+        self._checker = ProofChecker(hermit, ontology.axioms)
         self._iris: dict[str, set[str]] = defaultdict(set)
         for entity in ontology.labels:
             self._iris[split_iri(entity.value)[1]].add(entity.value)
@@ -100,7 +100,7 @@ class Judge:
         proofs = {
             fact: self._checker.proof_of(Claim(fact), proposed[position][0]) for fact, position in derived.items()
         }
-        for fact in self._finder.entailed(context, [fact for fact in facts if not proofs.get(fact)]):
+        for fact in self._checker.finder.entailed(context, [fact for fact in facts if not proofs.get(fact)]):
             proofs[fact] = self._checker.proof_of(Claim(fact), self._ontology.tbox + subgraph.assertions)
         unproved = [asked[entry.key][0] for entry in entries if entry.object and not proofs.get(asked[entry.key][0])]
         none_is_refuted = not unproved or self._hermit.consistent([*context, *(fact.axiom() for fact in unproved)])

@@ -32,12 +32,8 @@ class Probe:
 
 class Gaps:
     def __init__(self, ontology: Ontology, engine: Engine, hermit: HermiT) -> None:
-        self._ontology, self._engine, self._finder, self._modules = (
-            ontology,
-            engine,
-            EntailmentFinder(hermit),
-            Modules(ontology),
-        )
+        self._ontology, self._engine = ontology, engine
+        self._finder, self._modules = EntailmentFinder(hermit), Modules(ontology)
 
     def module(self, assertions: Sequence[Term]) -> list[int]:
         """Returns the ids of the TBox axioms that bear on the assertions."""

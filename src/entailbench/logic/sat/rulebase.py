@@ -69,10 +69,8 @@ class RuleBase:
                 f"conclusion each. The limits are {MOST_PREDICATES:,} and {MOST_RULES:,}. Make a suite of each part."
             )
         atoms = [literal(ANY, name) for name in self.predicates]
-        self.solver, self._own_solver = (
-            SatSolver(self.rules),
-            SatSolver([*self.rules, *(implies([a], a) for a in atoms)]),
-        )
+        self.solver = SatSolver(self.rules)
+        self._own_solver = SatSolver([*self.rules, *(implies([a], a) for a in atoms)])
         self._check_rules()
         self.cases: dict[str, Case] = {}
         for name, entity in self.document.entities.items():

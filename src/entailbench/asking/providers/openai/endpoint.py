@@ -19,7 +19,7 @@ from entailbench.core import retries, runs
 from entailbench.core.reply import OK, Reply, Request
 
 IDLE_SECONDS = 4  # Many servers close a connection after 5 idle seconds, and a request that meets that may be billed.
-STREAMS_TRIED = 3
+STREAMS_TRIED = 3  # Until a stream has worked, one unstreamed call is tried after so many broken ones.
 STREAMING = {"stream": True, "stream_options": {"include_usage": True}}
 _HEADERS = ["host", "accept", "accept-encoding", "content-type", "content-length", "user-agent", "transfer-encoding"]
 _HEADERS += ["x-stainless-raw-response"]  # The package reads this one back.

@@ -109,9 +109,8 @@ class NoiseGenerator:
     def _keeps_answers(self, candidate: Candidate, noise: list[Term]) -> bool:
         """Whether the rules find that the noise causes no conflict, changes no answer and shortens no proof."""
         (true, *misses), atoms = candidate.questions, list(map(atom_of, noise))
-        if (
-            candidate.decoy
-        ):  # The other mirror has the decoy in place of the masked axiom, and must keep its answer too.
+        if candidate.decoy:
+            # The other mirror has the decoy in place of the masked axiom, and must keep its answer too.
             others = [i for i in self._contexts.axiom_ids(candidate) if i != candidate.masked]
             unproved = replace(true, proofs=[[] for _ in true.proofs])
             other = replace(misses[0], proofs=[[] for _ in misses[0].facts])

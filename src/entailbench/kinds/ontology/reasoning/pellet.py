@@ -15,7 +15,7 @@ from entailbench.core.errors import UserError
 from entailbench.kinds.ontology.reasoning.entailments import INCONSISTENT, Deriver, JustifiedFacts
 from entailbench.kinds.ontology.reasoning.roots import Root
 from entailbench.logic.datalog.engine import PROTOTYPE
-from entailbench.logic.hermit.entailments import EntailmentFinder, Inconsistent
+from entailbench.logic.hermit.entailments import Inconsistent
 from entailbench.logic.hermit.proofs import ProofChecker
 from entailbench.logic.hermit.reasoner import HermiT, OutOfTime, Undecided
 from entailbench.logic.owl.ontology import Ontology, mentioned
@@ -81,7 +81,7 @@ class PelletDeriver:
 
     def __init__(self, ontology: Ontology, deriver: Deriver, hermit: HermiT, seconds: float) -> None:
         self._ontology, self._deriver, self._hermit, self._seconds = ontology, deriver, hermit, seconds
-        self._finder, self._checker = EntailmentFinder(hermit), ProofChecker(hermit, ontology.axioms)
+        self._checker = ProofChecker(hermit, ontology.axioms)
         self.disagreements: list[Row] = []
 
     def justified(self, root: Root) -> JustifiedFacts | None:
@@ -112,7 +112,7 @@ class PelletDeriver:
             above = (fact.object for fact in claimed if fact[:2] == (PROTOTYPE, TYPE))
             claimed = {Fact(root.iri, SUBCLASS, name) for name in above if name != root.iri}
         kept = {fact: derived[fact] for fact in claimed & derived.keys()}
-        for fact in self._finder.entailed(context, sorted(claimed - derived.keys())):
+        for fact in self._checker.finder.entailed(context, sorted(claimed - derived.keys())):
             kept[fact] = [tuple(self._checker.proof_of(Claim(fact), ids) or ())]
         for fact in sorted(claimed - kept.keys()):
             self._record_disagreement(root, fact, "entailed", "not entailed")

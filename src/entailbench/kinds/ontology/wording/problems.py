@@ -155,9 +155,7 @@ class ProblemMaker:
                     "removed": list(map(wording.statement, removed)),
                     "noise": list(map(wording.statement, candidate.noise)),
                 }
-                listing, spell = (
-                    partial(owl_listing, problem, wording),
-                    partial(_spelled, wording, question.answer_kind),
-                )
+                listing = partial(owl_listing, problem, wording)
+                spell = partial(_spelled, wording, question.answer_kind)
                 text = wording.question(question)
                 yield problem, Setting(name, self._frames[name], contexts[name], text, listing, spell, own_columns)

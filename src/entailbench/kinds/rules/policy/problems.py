@@ -94,10 +94,8 @@ class PolicyProblems:
                 asked.theory, goal, asked.answer, question_id, group_id, DECISION, (), columns, PolicyItem
             )
             for name, wording in self._wordings.items():
-                context, question = (
-                    f"{self._starts[name]}\n\n{wording.case(asked.case)}",
-                    wording.question(group.outcome),
-                )
+                context = f"{self._starts[name]}\n\n{wording.case(asked.case)}"
+                question = wording.question(group.outcome)
                 explanation = (
                     _why_decided(asked, rules, facts, wording) if asked.is_decided else _why_not(group, wording)
                 )
