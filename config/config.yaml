@@ -7,6 +7,7 @@ suites:
     license: mit
     skills: [chain]  # The others are closure, cases, counting and unnamed. Their prompts are longer.
     levels: [1, 2, 3]
+    answers: choice
     sample: 40
     settings: [natural]
     label_only: true
@@ -38,7 +39,7 @@ models:
   smol:
     provider: embedded
     model: HuggingFaceTB/SmolLM2-135M-Instruct
-    suites: {ladder: 32, appliances: 72}  # How many items of each. Without this key, a model is asked everything.
+    suites: {ladder: 30, appliances: 72}  # How many items of each. Without this key, a model is asked everything.
     optional: true  # If Hugging Face cannot be reached, the run finishes without it.
     resources: {threads: 1}  # So small a model gains little from more. Leave this out for a larger one.
   always-true: {provider: baseline, strategy: always_true}

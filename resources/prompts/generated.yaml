@@ -35,6 +35,9 @@ label_only:
   manner:
     zero_shot: Reply TRUE or FALSE.
     cot: "Reason step by step. Then end your reply with the line FINAL_ANSWER: TRUE or FINAL_ANSWER: FALSE."
+    choice:
+      zero_shot: "Reply with exactly this line:\nANSWER: <one name>"
+      cot: "First reason step by step. Then end your reply with exactly this line:\nANSWER: <one name>"
 
 instructions:
   english: >-
@@ -54,6 +57,9 @@ task:
   ternary: >-
     Answer TRUE if the statement in the question follows logically from the text below, so that it holds in every
     case that the text allows. Answer FALSE if it holds in no such case. Answer UNKNOWN if the text leaves it open.
+  choice: >-
+    The question names some candidates. For exactly one of them, its statement follows logically from the text below,
+    so that it holds in every case that the text allows. Give that one.
   set: >-
     List every name for which the statement in the question follows logically from the text below, and no others.
     Give only names that the text uses, each written in full.
@@ -61,6 +67,7 @@ task:
 answer:
   boolean: <TRUE or FALSE>
   ternary: <TRUE, FALSE or UNKNOWN>
+  choice: <one name>
   set: <the names, separated by commas>
 
 english:
@@ -73,8 +80,11 @@ english:
   class: $clause?
   link: $clause?
   members: Which individuals are $noun?
+  class_choice: "Which one of these $phrase: $names?"
+  link_choice: "Which one of these is a Y such that $clause: $names?"
 
 sparql:
   class: ASK { $subject rdf:type $object }
   link: ASK { $subject $predicate $object }
   members: SELECT ?x WHERE { ?x rdf:type $object }
+  choice: SELECT ?x WHERE { VALUES ?x { $names } $triple }

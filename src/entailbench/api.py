@@ -1,7 +1,8 @@
 """Builds items and scores replies in one process, with no Snakemake and no `results/`."""
 
+import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -14,7 +15,7 @@ from entailbench.core.funnel import FunnelRow
 from entailbench.core.item import Item
 from entailbench.core.reply import MISSING, OK, Score
 from entailbench.kinds.config import Suite
-from entailbench.kinds.kind import Draw
+from entailbench.kinds.kind import Draw, Levelled
 from entailbench.kinds.registry import build_suite, kinds
 from entailbench.results.folder import Folder
 from entailbench.sources.files import SourceReader
@@ -60,16 +61,56 @@ class Benchmark:
         """Returns the items that the workflow builds for this suite name and seed, in the same order."""
         return [_own_copy(item) for item in self._built[0]]
 
-    def draw(self, seed: int, skill: str | None = None, level: int | None = None, setting: str | None = None) -> Item:
+    def draw(
+        self,
+        seed: int,
+        skill: str | None = None,
+        level: int | None = None,
+        setting: str | None = None,
+        split: str | None = None,
+    ) -> Item:
         """Returns a new item of a generated suite. The same arguments give the same item, and none is in `items()`.
 
-        A skill or level that is not given is drawn from the suite's. The setting is by default the suite's first.
+        A skill or level that is not given is drawn from the suite's. The setting is by default the suite's first. With
+        a `split`, the item belongs to that one of the suite's `splits`.
         """
         if not self._draw:
             raise UserError(f"Suite {self.name} has a fixed set of items. Use `items()`, or `kind: generated`.")
         if not isinstance(seed, SupportsIndex) or not isinstance(level, SupportsIndex | None):
             raise UserError(f"draw takes whole numbers as its seed and level, and not {seed!r} and {level!r}.")
-        return _own_copy(self._draw(int(seed), skill, None if level is None else int(level), setting))
+        choices = [skill, None if level is None else int(level), setting, *([] if split is None else [split])]
+        return _own_copy(self._draw(int(seed), *choices))
+
+    def levels(self) -> dict[str, list[int]]:
+        """Returns the levels that `draw` picks among, for each skill of a generated suite that has any."""
+        if not isinstance(self._draw, Levelled):
+            raise UserError(f"Suite {self.name} has no levels. Use `kind: generated`.")
+        return self._draw.levels()
+
+    def draw_many(
+        self,
+        seeds: int | Iterable[int],
+        skill: str | None = None,
+        level: int | None = None,
+        setting: str | None = None,
+        split: str | None = None,
+        cores: int | None = None,
+    ) -> list[Item]:
+        """Returns what `draw` gives for each seed, in order. A number n stands for the seeds 0 to n - 1.
+
+        The work is shared among `cores` processes, and by default among all that this one may use.
+        """
+        from joblib import Parallel, cpu_count, delayed
+
+        if cores is not None and cores < 1:
+            raise UserError(f"draw_many needs at least one core, and not {cores}.")
+        seeds, cores = list(range(seeds) if isinstance(seeds, SupportsIndex) else seeds), cores or cpu_count()
+        choices, size = (skill, level, setting, split), max(1, math.ceil(len(seeds) / cores))
+        jobs = (delayed(self._draw_each)(seeds[at : at + size], choices) for at in range(0, len(seeds), size))
+        return [item for items in Parallel(n_jobs=cores)(jobs) for item in items]
+
+    def _draw_each(self, seeds: Sequence[int], choices: tuple[Any, ...]) -> list[Item]:
+        return [self.draw(seed, *choices) for seed in seeds]
 
 
 def _own_copy(item: Item) -> Item:

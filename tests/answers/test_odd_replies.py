@@ -50,7 +50,7 @@ PIECES = [
 def items():
     suites = [
         {"kind": "generated", "levels": 1, "sample": 4, **keys}
-        for keys in ({}, {"answers": "proof"}, {"label_only": True})
+        for keys in ({}, {"answers": "proof"}, {"label_only": True}, {"answers": "choice"})
     ]
     suites.append({"kind": "rules", "source": ROOT / "resources/chaos", "sample": 24, "answers": "proof"})
     every = (item for suite in suites for item in entailbench.prepare(suite).items())

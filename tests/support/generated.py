@@ -23,9 +23,9 @@ def hermits_answer(hermit, item, axioms=None):
     """Returns the gold that a formal item should have, given its own context or else the `axioms`."""
     axioms = parsed(item) if axioms is None else axioms
     assert hermit.consistent(axioms)
-    if item.answer_type == "set":
-        facts = [Fact(option, item.predicate, item.object) for option in item.options]
-        return [fact.subject for fact in hermit.entailed_among(axioms, facts)]
+    if item.answer_type in ("set", "choice"):
+        facts = {Fact(item.subject or one, item.predicate, item.object or one): one for one in item.options}
+        return [facts[fact] for fact in hermit.entailed_among(axioms, list(facts))]
     if hermit.entails(axioms, fact := Fact(item.subject, item.predicate, item.object)):
         return ["true"]
     return ["false"] if item.answer_type == "boolean" or hermit.refutes(axioms, fact) else ["unknown"]

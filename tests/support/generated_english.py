@@ -37,14 +37,14 @@ class Reader:
     def phrase(self, text):
         if found := re.fullmatch(r"(is an? \w+) or \((.+)\)", text):
             return _make("ObjectUnionOf", *map(self.phrase, found.groups()), unordered=True)
-        if found := re.fullmatch(r"(\w+) at least one thing that \(?(.+?)\)?", text):
+        if found := re.fullmatch(r"(\w+) at least one thing that (is not an? \w+)", text):
             return _make("ObjectSomeValuesFrom", self._link(found[1]), self.phrase(found[2]))
         if found := re.fullmatch(r"is (an? \w+(?:, an? \w+)*) (and|or) an? (\w+)", text):
             words = [*re.findall(r"an? (\w+)", found[1]), found[3]]
             kind = {"and": "ObjectIntersectionOf", "or": "ObjectUnionOf"}[found[2]]
             return _make(kind, *map(self._class, words), unordered=True)
         if " and " in text:
-            return _make("ObjectIntersectionOf", *map(self.phrase, text.split(" and ")), unordered=True)
+            return _make("ObjectIntersectionOf", *map(self.phrase, re.split(", | and ", text)), unordered=True)
         if found := re.fullmatch(r"is (not )?an? (\w+)", text):
             return _make("ObjectComplementOf", self._class(found[2])) if found[1] else self._class(found[2])
         if found := re.fullmatch(r"(\w+) at least one (\w+)", text):
@@ -59,12 +59,23 @@ class Reader:
         link, one, text = self._link, self._one, _plain(sentence).removesuffix(".")
         forms = {
             r"If X (\w+) Y, then X (\w+) Y": lambda p, q: _make("SubObjectPropertyOf", link(p), link(q)),
+            r"If X (\w+) Y and Y \1 Z, then X \1 Z": lambda p: _make("TransitiveObjectProperty", link(p)),
             r"If X (\w+) Y and Y (\w+) Z, then X (\w+) Z": lambda p, q, r: _make(
                 "SubObjectPropertyOf", _make("ObjectPropertyChain", link(p), link(q)), link(r)
             ),
             r"If X (\w+) Y and X \1 Z, then Y and Z are the same": lambda p: _make("FunctionalObjectProperty", link(p)),
             r"If X (\w+) Z and Y \1 Z, then X and Y are the same": lambda p: _make(
                 "InverseFunctionalObjectProperty", link(p)
+            ),
+            r"If X (\w+) Y, then Y \1 X": lambda p: _make("SymmetricObjectProperty", link(p)),
+            r"X (\w+) Y if and only if Y (\w+) X": lambda p, q: _make(
+                "InverseObjectProperties", link(p), link(q), unordered=True
+            ),
+            r"If X (\w+) Y, then X is an? (\w+)": lambda p, c: _make("ObjectPropertyDomain", link(p), self._class(c)),
+            r"If X (\w+) Y, then Y is an? (\w+)": lambda p, c: _make("ObjectPropertyRange", link(p), self._class(c)),
+            r"If X and Y are named individuals, each of which is an? (\w+); and X (\w+) Z and Y \2 Z for some named "
+            r"individual Z, then X and Y are the same individual": lambda c, p: _make(
+                "HasKey", self._class(c), link(p)
             ),
             r"If X (.+), then X (.+)": lambda a, b: _make("SubClassOf", self.phrase(a), self.phrase(b)),
             r"Every ?(\w+) (.+)": lambda a, b: _make("SubClassOf", self._class(a), self.phrase(b)),

@@ -24,6 +24,15 @@ def test_no_trick_earns_more_than_a_guess(trick):
     assert fmean(earned["boolean"]) <= 0.5 and max(earned["set"]) == 0
 
 
+def test_no_trick_picks_the_candidate():
+    items = entailbench.prepare({"kind": "generated", "levels": [1, 2], "sample": 5, "answers": "choice"}).items()
+    items = [item for item in items if item.answer_type == "choice"]
+    assert fmean(reward(task_of(item), f"ANSWER: {item.spellings[0]}") for item in items) == 0.2
+    assert {reward(task_of(item), trick(item)) for item in items for trick in TRICKS.values()} == {0}
+    assert {reward(task_of(item), line) for item in items[:30] for line in item.context.splitlines()} == {0}
+    assert {reward(task_of(item), item.reference_reply) for item in items} == {1}
+
+
 def test_copying_a_statement_or_never_ending_earns_nothing():
     for item in BENCH.items():
         assert {reward(task_of(item), line) for line in item.context.splitlines()} == {0}
@@ -101,6 +110,14 @@ steps = [row for row in trainer.state.log_history if "reward" in row]
 assert len(steps) == 3 and any(0 < row["reward"] < 1 and row["grad_norm"] > 0 for row in steps), steps
 """
     run_with_libraries(tiny + script + checks, tmp_path)
+
+
+@pytest.mark.slow
+def test_real_grpo_steps_move_the_curriculum(tmp_path):
+    tiny = (ROOT / "tests/training/tiny_model.py").read_text()
+    script = example("with_curriculum").replace('"HuggingFaceTB/SmolLM2-135M-Instruct"', '"tiny"').replace("=512", "=2")
+    script = script.replace("trainer.train()", 'curriculum.levels["chain"] = 3.0\ntrainer.train()')
+    run_with_libraries(tiny + script + 'assert curriculum.levels["chain"] < 2.5, curriculum.levels', tmp_path)
 
 
 @pytest.mark.slow

@@ -119,7 +119,8 @@ def test_rule_bases_policies_and_generated_problems(tmp_path):
     sources = {"rules": "chaos", "policy": "leave.yaml"}
     suites = {name: {"kind": "rules", "source": str(ROOT / "resources" / path)} for name, path in sources.items()}
     suites["ladder"] = {"kind": "generated", "levels": 1}
-    suites["own"] = suites["ladder"] | {"source": str(ROOT / "resources/kinship.ttl")}
+    suites["own"] = suites["ladder"] | {"source": str(ROOT / "resources/kinship.ttl"), "answers": "choice"}
+    suites["held"] = suites["ladder"] | {"splits": {"train": 0.5, "test": 0.5}, "split_by": "structure", "sample": 8}
     assert "closed_book" not in set(run_to_a_report(tmp_path, suites).query("suite == 'policy'").setting)
 
 

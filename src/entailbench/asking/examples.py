@@ -8,7 +8,7 @@ from typing import Any
 
 from entailbench.core import seeds
 from entailbench.core.errors import UserError
-from entailbench.core.item import PROMPT_COLUMNS, SET, Item, explain
+from entailbench.core.item import CHOICE, PROMPT_COLUMNS, SET, Item, explain
 from entailbench.core.sampling import round_robin
 from entailbench.tasks.registry import task_of
 from entailbench.wording.templates import Templates
@@ -40,7 +40,7 @@ class Examples:
         alike = [item for item in self._train if (item.setting, item.answer_type) == (setting, answer_type)]
         by_label, groups = defaultdict(list), set[str]()
         for item in sorted(alike, key=lambda item: item.family != family):
-            by_label[SET if answer_type == SET else item.gold[0]].append(item)
+            by_label["" if answer_type in (SET, CHOICE) else item.gold[0]].append(item)
         chosen = []
         for item in round_robin((one for one in own if one.group_id not in groups) for own in by_label.values()):
             groups.add(item.group_id)

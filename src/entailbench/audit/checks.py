@@ -10,7 +10,8 @@ from entailbench.audit.answers import duplicates, label_balance, wrong_gold
 from entailbench.audit.finding import Finding
 from entailbench.audit.guessers import trained_guessers
 from entailbench.audit.names import colliding_names, leaked_names
-from entailbench.audit.shortcuts import Guesses, shortcut_baselines, shortcut_scores, with_trained_guessers
+from entailbench.audit.reasoners import careless_reasoners
+from entailbench.audit.shortcuts import Guesses, shortcut_baselines, shortcut_scores, with_guessers
 from entailbench.audit.splits import split_overlap
 from entailbench.core.item import Item
 from entailbench.core.part import Name
@@ -22,12 +23,13 @@ def audit_suite(
     with_contexts: Callable[[], Iterable[Item]],
     premises: Collection[str] = (),
     has_foreign_gold: bool = False,
+    with_problems: Callable[[], Iterable[Item]] | None = None,
 ) -> tuple[list[Finding], pd.DataFrame]:
     """Returns the findings, and each shortcut's score on each item.
 
     The contexts of a large suite do not fit in memory. So `parts` may lack them, and `with_contexts` streams the items.
-    `premises` are the ids of the items that ask a premise of their group. Only gold that was published elsewhere is
-    checked here: a kind's own has no second source, but is certified as it is built.
+    `with_problems` does the same for the column `formal_problem`. `premises` are the ids of the items that ask a
+    premise of their group. Only gold that was published elsewhere is checked: a kind's own is certified as it is built.
     """
     # Matched yeses and noes have families that are named for their answers, and that no question shows.
     items = [replace(item, family="matched") if item.match_id else item for item in chain.from_iterable(parts)]
@@ -37,10 +39,11 @@ def audit_suite(
         *label_balance(items),
         *shortcut_baselines(items, scores),
         *trained_guessers(items, names, with_contexts(), guesses),
+        *careless_reasoners(items, (with_problems or with_contexts)(), guesses),
         duplicates(with_contexts(), premises),
         colliding_names(names),
         leaked_names(names, with_contexts()),
         *(wrong_gold(items) if has_foreign_gold else ()),
         *split_overlap(items),
     ]
-    return findings, with_trained_guessers(scores, items, guesses)
+    return findings, with_guessers(scores, items, guesses)

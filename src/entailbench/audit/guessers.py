@@ -1,5 +1,6 @@
 """Checks whether the trained guessers do better on a suite than they would by chance."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -14,7 +15,7 @@ from entailbench.core import seeds
 from entailbench.core.item import ALL, Item
 from entailbench.core.part import Name
 from entailbench.guessers.cues import Reader
-from entailbench.guessers.trained import FOLDS, Example, examples_of, held_out_scores
+from entailbench.guessers.trained import FOLDS, Array, Example, examples_of, held_out_scores
 from entailbench.tasks.registry import task_of
 
 CHECK, SHUFFLES = "trained_guessers", 100
@@ -74,20 +75,30 @@ def judge_labels(examples: Sequence[Example]) -> tuple[list[Result], Guesses]:
     return results, {name: {e.item_id: [a] for e, a in zip(examples, own, strict=True)} for name, own in said.items()}
 
 
-def judge_sets(examples: Sequence[Example]) -> tuple[list[Result], Guesses]:
-    """Returns the mean overlap with the gold, and the guesses, which name each option that scores near the best."""
+def judge_names(examples: Sequence[Example], picks_one: bool) -> tuple[list[Result], Guesses]:
+    """Returns the mean overlap with the gold, and the guesses. For a set, they name each option near the best."""
     gold, rows = np.array([one.label == "true" for one in examples]), defaultdict(list)
     for at, one in enumerate(examples):
         rows[one.item_id].append(at)
     scores, guesses = {}, {}
     for name, found in held_out_scores(examples, np.eye(2)[gold.astype(int)][:, None]).items():
-        chosen = [(found[own, 0, 1] >= found[own, 0, 1].max() / 2, gold[own]) for own in rows.values()]
+        chosen = [(_picks(found[own, 0, 1], picks_one), gold[own]) for own in rows.values()]
         scores[name] = float(np.mean([(a & b).sum() / max(1, (a | b).sum()) for a, b in chosen]))
         guesses[name] = {
             item_id: [examples[at].option for at in compress(own, picks)]
             for (item_id, own), (picks, _) in zip(rows.items(), chosen, strict=True)
         }
-    return [Result(ALL, len(rows), scores, MOST_ON_SETS)], guesses
+    threshold = threshold_over(float(gold.mean()), len(rows)) if picks_one else MOST_ON_SETS
+    return [Result(ALL, len(rows), scores, threshold)], guesses
+
+
+def _picks(scores: Array, picks_one: bool) -> Array:
+    return np.asarray(np.arange(len(scores)) == scores.argmax() if picks_one else scores >= scores.max() / 2)
+
+
+def threshold_over(chance: float, n: int) -> float:
+    """Returns the score that a guesser must pass, on n questions, to be a fault."""
+    return chance + max(MOST_OVER_CHANCE, DEVIATIONS * math.sqrt(chance * (1 - chance) / n))
 
 
 def _sampled_ids(items: Sequence[Item]) -> set[str]:
@@ -128,7 +139,7 @@ def trained_guessers(
             text_of_finding = f"The {what} are too few, or too alike, to train guessers on."
             yield Finding(CHECK, NOT_CHECKED, None, n, text_of_finding, (), answer_type, setting)
             continue
-        results, answers = (judge_labels if kind.labels else judge_sets)(own)
+        results, answers = judge_labels(own) if kind.labels else judge_names(own, kind.picks_one)
         for name, by_item in answers.items():
             guesses.setdefault(name, {}).update(by_item)
         whole, *families = results

@@ -1,5 +1,6 @@
 """Scores the shortcuts, which are baselines that do not reason, whether or not the config lists them."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
@@ -8,10 +9,10 @@ from entailbench.audit.finding import Finding, warning_if
 from entailbench.core.item import ALL, Item
 from entailbench.guessers.strategies import Guessers
 from entailbench.metrics.cells import GROUPS, estimate_by_cell
-from entailbench.results.schemas import SHORTCUTS, TRAINED
+from entailbench.results.schemas import REASONERS, SHORTCUTS, TRAINED
 from entailbench.tasks.registry import task_of
 
-Guesses = dict[str, dict[str, list[str]]]  # By trained guesser and item, the answer.
+Guesses = dict[str, dict[str, list[str]]]  # By guesser and item, the answer.
 MOST_OVER_CHANCE, MOST_ON_SETS = 0.05, 0.5
 _SETTING = "setting "
 
@@ -27,8 +28,8 @@ def shortcut_scores(items: Sequence[Item]) -> pd.DataFrame:
     return pd.DataFrame(scores, dtype=float).assign(item_id=[item.item_id for item in items])
 
 
-def with_trained_guessers(scores: pd.DataFrame, items: Sequence[Item], guesses: Guesses) -> pd.DataFrame:
-    """Adds each trained guesser's score on each item.
+def with_guessers(scores: pd.DataFrame, items: Sequence[Item], guesses: Guesses) -> pd.DataFrame:
+    """Adds the score on each item of each trained guesser, and of each reasoner that was tried on the suite.
 
     It is tested on a sample of a large suite, and any other item gets its mean on the items that are most alike. Where
     it was not trained at all, it gets the score of `lookup` on a control, and otherwise that of `prior`.
@@ -38,7 +39,8 @@ def with_trained_guessers(scores: pd.DataFrame, items: Sequence[Item], guesses: 
     )
     has_controls = any(map(is_control, items))
     are_controls = pd.Series([has_controls and item.depth == 0 for item in items])
-    for name, column in TRAINED.items():
+    scores = scores.assign(**dict.fromkeys(REASONERS, math.nan))
+    for name, column in (TRAINED | {name: name for name in REASONERS if name in guesses}).items():
         answers = guesses.get(name, {})
         own = pd.Series([_score(answers[i.item_id], i) if i.item_id in answers else None for i in items], dtype=float)
         tested = own
@@ -64,8 +66,8 @@ def shortcut_baselines(items: Sequence[Item], scores: pd.DataFrame) -> Iterator[
     found = estimate_by_cell(rows, [rows["family"], _SETTING + rows["setting"]], splits=[["answer_type"]])
     found = found.sort_values("value", ascending=False, kind="stable")
     for answer_type, own in found.groupby("answer_type"):
-        labels = task_of(str(answer_type)).labels
-        limit = 1 / len(labels) + MOST_OVER_CHANCE if labels else MOST_ON_SETS
+        sizes = [len(item.options) for item in items if item.answer_type == answer_type]
+        limit = 1 / min(sizes) + MOST_OVER_CHANCE if task_of(str(answer_type)).picks_one else MOST_ON_SETS
         whole, winners = own[own["slice"] == ALL], own[own["low"] > limit].drop_duplicates("slice")
         best, name = whole.iloc[0], task_of(str(answer_type)).title
         shortcut, score = best["metric"], best["value"]

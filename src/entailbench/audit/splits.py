@@ -20,23 +20,26 @@ _LEFT: dict[str, Callable[[Item], Hashable]] = {
         item.subject and item.object and (*sorted([item.subject, item.object]), item.predicate)
     ),
 }
+_GENERATED: dict[str, Callable[[Item], Hashable]] = {"structure": lambda item: item.structure}
 
 
 def split_overlap(items: Sequence[Item]) -> Iterator[Finding]:
     """Yields a finding if the suite has splits. It warns if two share a group, a subject or a fact."""
     if not (held_out := [item for item in items if item.split not in (None, TRAIN)]):
         return
-    counts = {}
-    for name, key_of in (_KEPT_APART | _LEFT).items():
+    counts, left_shared = {}, _GENERATED if held_out[0].structure else _LEFT
+    for name, key_of in (_KEPT_APART | left_shared).items():
         splits = defaultdict(set)
         for item in items:
             splits[key_of(item)].add(item.split)
         counts[name] = sum(bool(key := key_of(item)) and len(splits[key]) > 1 for item in held_out)
-    leaks, n = max(counts[name] for name in _KEPT_APART), len(held_out)
+    if counts.get("structure") == 0:  # Split by structure, problems share a made-up name only by chance.
+        counts = {name: counts[name] for name in ("group", "structure")}
+    leaks, n = max(counts.get(name, 0) for name in _KEPT_APART), len(held_out)
     text = "No two splits share a group, a subject or a fact."
     if leaks:
         text = f"{leaks:,} of {n:,} dev and test items share a group, a subject or a fact with another split."
-    left = ", ".join(f"{name} {counts[name] / n:.0%}" for name in _LEFT)
+    left = ", ".join(f"{name} {counts[name] / n:.0%}" for name in left_shared)
     detail = [f"{name}: {count:,} of {n:,}" for name, count in counts.items()]
     yield Finding(
         "split_overlap", warning_if(leaks), leaks, n, f"{text} What dev and test items do share: {left}.", detail

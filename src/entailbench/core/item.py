@@ -5,7 +5,8 @@ from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 
 ALL = "all"  # Names a suite's only part, and fills a column of the metrics that is not split on.
-BOOLEAN, TERNARY, SET, PROOF = "boolean", "ternary", "set", "proof"  # The values of `answer_type`.
+# The values of `answer_type`.
+BOOLEAN, TERNARY, SET, CHOICE, PROOF = "boolean", "ternary", "set", "choice", "proof"
 FREE_TEXT = "text"  # The `answer_type` of an auxiliary prompt whose reply is not parsed.
 ENTAILED, REFUTED, UNDETERMINED = "entailed", "refuted", "undetermined"  # With the next two, the values of `evidence`.
 CLOSED_WORLD, PUBLISHED = "closed_world", "published"
@@ -59,6 +60,7 @@ class Item:
     true_in_source: bool | None = None
     split: str | None = None
     level: int | None = None
+    structure: str | None = None
     chance: float | None = None
     statements: list[str] | None = field(default=None, hash=False, repr=False)
     proof_key: str | None = field(default=None, repr=False)

@@ -26,6 +26,18 @@ class Splits:
         point = int(seeds.digest("split", self._seed, subject)[:12], 16) / 16**12 if self else 0
         return next((name for name, share in self._shares if (point := point - share) < 0), self.names[-1])
 
+    def share(self, name: str) -> float:
+        return dict(self._shares)[name]
+
+    def in_turn(self, number: int) -> str:
+        """Deals out numbered things in proportion to the shares. The first few go to a different split each."""
+        turns = [
+            ((taken + 0.5) / share if taken else 0, -share, name)
+            for name, share in self._shares
+            for taken in range(number + 1)
+        ]
+        return str(sorted(turns)[number][2])
+
     def by_subject(self, items: Iterable[T], counts: Funnel) -> Iterator[T]:
         """Marks items by their subjects, for a kind that does not. A group with subjects in two splits is dropped."""
         items, found = list(items), defaultdict[str, set[str | None]](set)

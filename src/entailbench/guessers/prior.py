@@ -62,7 +62,8 @@ class Prior:
             right = self._count_in_other_groups(item, ("gold", item.predicate), options)
             offered = self._count_in_other_groups(item, ("options", item.predicate), options)
             chances = {name: (right[name] + 1) / (offered[name] + 2) for name in options}
-            chosen = [name for name in options if chances[name] >= 0.5] or [max(options, key=chances.__getitem__)]
+            likely = [name for name in options if chances[name] >= 0.5 and not task_of(item.answer_type).picks_one]
+            chosen = likely or [max(options, key=chances.__getitem__)]
             return chosen, sum(chances[name] for name in chosen) / len(chosen)
         weights = dict.fromkeys(options, 1)
         for feature in _features(item):

@@ -39,20 +39,24 @@ class Guessers:
         return Words(self._load())
 
     def guess(self, strategy: str, item: Item) -> Guess:
-        labels = task_of(item.answer_type).labels
+        task = task_of(item.answer_type)
+        labels = task.labels
         match strategy:
             case "bounded":
                 return bounded_guess(self._steps, item)
             case "prior" | "words" if labels:
                 return (self._prior if strategy == "prior" else self._words).guess(item)
-            case "prior" | "words":  # For a set, the two give the same guess.
+            case "prior" | "words":  # Among names, the two give the same guess.
                 if item.item_id not in self._sets:
                     self._sets[item.item_id] = self._prior.guess(item)
                 return self._sets[item.item_id]
             case "random":
                 rng = seeds.generator("random", self._seed, item.item_id)
-                if labels:
+                if task.picks_one:
                     return [rng.choice(item.options)], 1 / len(item.options)
                 return [option for option in item.options if rng.random() < 0.5], 0.5
-        yes, no = (list(labels[:1]), list(labels[1:2])) if labels else (item.options, [])
-        return {"oracle": item.gold, "lookup": item.stated, "always_true": yes, "always_false": no}[strategy], 1.0
+        yes, no = item.options, list[str]()
+        if task.picks_one:
+            yes, no = ([one] for one in (labels or item.options)[:2])
+        stated = item.stated or no
+        return {"oracle": item.gold, "lookup": stated, "always_true": yes, "always_false": no}[strategy], 1.0

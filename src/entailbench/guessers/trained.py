@@ -1,5 +1,6 @@
 """Guessers that are trained on the cues in a suite's own texts, and answer groups that they have not seen."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -18,7 +19,7 @@ FOLDS, BOOSTED_FEATURES = 5, 60
 
 
 class Example(NamedTuple):
-    """A question or, for a set, one option of it. `label` is then whether the option is in the gold."""
+    """A question or, for a set or a choice, one option of it. `label` is then whether the option is in the gold."""
 
     item_id: str
     group: str
@@ -36,8 +37,11 @@ def examples_of(item: Item, reader: Reader) -> Iterator[Example]:
             item.item_id, group, item.family, item.question, item.gold[0], context.cues(reader.question(item.question))
         )
         return
+    question = item.question
+    for spelling in item.spellings if task_of(item.answer_type).picks_one else ():  # A choice lists its candidates.
+        question = re.sub(rf"(?<!\w){re.escape(spelling)}(?!\w)", "", question)
     for option, spelling in zip(item.options, item.spellings, strict=True):
-        cues = context.cues(reader.question(f"{item.question} {spelling}"))
+        cues = context.cues(reader.question(f"{question} {spelling}"))
         yield Example(
             item.item_id, group, item.family, item.question, "true" if option in item.gold else "false", cues, option
         )

@@ -117,10 +117,10 @@ class Suite(Section):
 class ProblemSuite(Suite):
     """A suite whose kind yields problems, which any task may then ask."""
 
-    answers: Annotated[str, Field(json_schema_extra={"anyOf": [{"enum": ["binary", "ternary", "proof"]}, {}]})] = (
-        "binary"
-    )
-    """The task: `binary`, `ternary`, which adds UNKNOWN, `proof`, or one that another package adds."""
+    answers: Annotated[
+        str, Field(json_schema_extra={"anyOf": [{"enum": ["binary", "ternary", "choice", "proof"]}, {}]})
+    ] = "binary"
+    """The task: `binary`, `ternary`, which adds UNKNOWN, `choice`, `proof`, or one that another package adds."""
 
     @property
     def is_ternary(self) -> bool:
@@ -130,5 +130,6 @@ class ProblemSuite(Suite):
         """Returns what some task may need, and this suite cannot give, each with the reason and the fix.
 
         `statements` are shown, and settle each answer. `refutations` tell a false fact from one that is left open.
+        `candidates` are names, of which a fact follows for just one.
         """
-        return {}
+        return {"candidates": "only a generated suite has candidates to choose among; use binary"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from entailbench.core.item import Item
 from entailbench.core.part import Part
@@ -18,8 +18,15 @@ if TYPE_CHECKING:  # Loading a config imports every kind, and must not wait for 
     from entailbench.metrics.suite_metrics import SuiteMetrics
 
 S = TypeVar("S", bound=Suite, contravariant=True)
-Draw = Callable[[int, str | None, int | None, str | None], Item]  # From a seed, a skill, a level and a setting.
+Draw = Callable[..., Item]  # From a seed, a skill, a level and a setting. If a split is asked for, that is a fifth.
 UNLIKELY, BY_NAME, BY_CONTENT, BY_FORMAT = range(4)  # How surely a kind recognises a file.
+
+
+@runtime_checkable
+class Levelled(Protocol):
+    """A `Draw` that can say which levels of each skill it has."""
+
+    def levels(self) -> dict[str, list[int]]: ...
 
 
 class Recognition(NamedTuple):

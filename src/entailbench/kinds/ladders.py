@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
-from entailbench.core.item import BOOLEAN, TERNARY
+from entailbench.core.item import BOOLEAN, CHOICE, TERNARY
 from entailbench.core.reply import model_label
 from entailbench.english.phrases import listed
 from entailbench.metrics.presentation import Curves, Line, Number, Presentation, Remark, Table
@@ -22,6 +22,7 @@ _CURVES = (
     "point rests on few questions."
 )
 LEAST_SHIFT = 0.1  # In levels. A finding says so if replies that were cut off could move it this far.
+_CHANCES = {BOOLEAN: 1 / 2, TERNARY: 1 / 3, CHOICE: 1 / 5}
 _SKILLS = {
     "chain": "Chain problems take one long deduction. ",
     "closure": "Closure problems ask for every member of a class. ",
@@ -95,9 +96,9 @@ def _findings(suite: SuiteMetrics, runs: Sequence[str], by_run: dict[str, list[R
 
 
 def _chance(suite: SuiteMetrics, skill: str) -> float | None:
-    """Returns the accuracy of guessing, where that is one label in so many."""
+    """Returns the accuracy of guessing, where that is one answer in so many."""
     (name, *others) = set(suite.items["answer_type"][suite.items["family"] == skill])
-    return 1 / len(task_of(name).labels) if name in (BOOLEAN, TERNARY) and not others else None
+    return None if others else _CHANCES.get(name)
 
 
 def ladder_presentation(suite: SuiteMetrics) -> Presentation:

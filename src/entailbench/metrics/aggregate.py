@@ -31,7 +31,9 @@ def aggregate_scores(
     metrics, compared, partial = [], [], set()
     for table in (table for table in suites if len(table)):
         scores, suite = table.select(comparisons.COLUMNS).to_pandas(), table["suite"][0].as_py()
-        guesses = shortcuts[shortcuts["suite"] == suite].drop(columns="suite").set_index("item_id")
+        guesses = (
+            shortcuts[shortcuts["suite"] == suite].drop(columns="suite").set_index("item_id").dropna(axis=1, how="all")
+        )
         asked = scores.groupby("model")["item_id"].nunique()
         total = max(len(guesses), scores["item_id"].nunique())
         partial |= {(suite, str(model)) for model in asked.index[asked < total]}

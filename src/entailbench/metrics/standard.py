@@ -62,13 +62,16 @@ def _of_counted(scores: pd.DataFrame, shortcuts: pd.DataFrame | None, shared: Co
 def slices_of(scores: pd.DataFrame, shared: Collection[str] = ()) -> Labels:
     """Returns series that give the rows' slices, such as "depth=2". A row may be in a series twice, or not at all."""
     depth, is_turn = scores["depth"].astype("Int64"), scores["dialogue_id"].notna()
+    own_slices = scores["slices"].explode()
+    levelled = own_slices.index[own_slices.astype("string").str.startswith("level=", na=False)]
+    depth = depth.mask(depth.index.isin(levelled))  # Generated problems have hundreds of depths, and are cut by level.
     own = scores.reindex(columns=["branch", "facts_joined", "true_in_source"])  # Only some kinds' items have these.
     labels = [
         (depth > 0).map({True: "inferred", False: "asserted"}),
         "depth=" + depth.astype("string"),
         "evidence=" + scores["evidence"].astype("string"),
         "family=" + scores["family"].astype("string"),
-        scores["slices"].explode(),
+        own_slices,
         "branch=" + own["branch"].dropna().astype("string"),
         "facts_joined=" + own["facts_joined"].dropna().astype(int).astype("string"),
         own["true_in_source"][scores["evidence"] != ENTAILED].map(

@@ -9,10 +9,11 @@ from entailbench.logic.theory import Theory
 
 
 class Goal(NamedTuple):
-    """Asks whether its one fact follows or, if it `is_open`, which of its facts do."""
+    """Asks whether its one fact follows or, if it `is_open`, which of its facts do. Of a choice's, just one does."""
 
     facts: Sequence[Any]
     is_open: bool = False
+    is_choice: bool = False
 
 
 class Answer(NamedTuple):

@@ -11,15 +11,20 @@ from entailbench.metrics.flags import SMALL, is_small
 from entailbench.metrics.presentation import Cell, Entry, Line, Table
 from entailbench.metrics.standard import MARGIN, SHARED
 from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric
-from entailbench.results.schemas import SHORTCUTS
+from entailbench.results.schemas import REASONERS, SHORTCUTS
 
 
 def best_shortcut(items: pd.DataFrame, shortcuts: pd.DataFrame) -> tuple[str, Cell]:
     rows = items[["item_id", *GROUPS]].merge(shortcuts.drop(columns="suite", errors="ignore"))
+    rows = rows.dropna(axis=1, how="all")
     found = estimate_by_cell(rows.assign(suite=ALL, model=ALL, mode=ALL))
     best = found.iloc[int(found["value"].argmax())]
     flags = [SMALL] if is_small(best["n"], best["groups"]) else []
     return best["metric"], Cell(best["value"], best["low"], best["high"], int(best["n"]), flags=flags)
+
+
+def _in_words(strategy: str) -> str:
+    return strategy.replace("_", " ") if strategy in REASONERS else strategy.replace("trained_", "trained: ")
 
 
 def leaderboards(suite: SuiteMetrics, shortcuts: pd.DataFrame, strategies: Mapping[str, str]) -> list[Table]:
@@ -38,7 +43,7 @@ def leaderboards(suite: SuiteMetrics, shortcuts: pd.DataFrame, strategies: Mappi
             blanks: list[Entry] = [None] * (len(table.columns) - 2)
             lines.append(
                 Line(
-                    [f"best shortcut ({strategy.replace('trained_', 'trained: ')})", shortcut, *blanks],
+                    [f"best shortcut ({_in_words(strategy)})", shortcut, *blanks],
                     is_baseline=True,
                 )
             )

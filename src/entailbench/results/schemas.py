@@ -9,7 +9,11 @@ AUDIT = schema(
 )
 SHORTCUTS = ("always_true", "always_false", "lookup", "prior", "words")
 TRAINED = {name: f"trained_{name}" for name in ("roles", "paths", "words", "boosted")}  # The audit's guessers.
-SHORTCUT_SCORES = schema(suite=TEXT, item_id=TEXT, **dict.fromkeys([*SHORTCUTS, *TRAINED.values()], FLOAT))
+CONNECTIVITY, EARLY_STOP = "connectivity", "stops_early"
+# The audit's reasoners, which only a generated suite has scores for.
+REASONERS = [*(f"ignores_{one}" for one in ("direction", "side_condition", "property_name", "class_name"))]
+REASONERS += [CONNECTIVITY, EARLY_STOP]
+SHORTCUT_SCORES = schema(suite=TEXT, item_id=TEXT, **dict.fromkeys([*SHORTCUTS, *TRAINED.values(), *REASONERS], FLOAT))
 _RUN_KEY = schema(suite=TEXT, part=TEXT, model=TEXT, mode=TEXT)
 _REPLY_KEY = extended(_RUN_KEY, item_id=TEXT, repeat=INT)
 REPLIES = extended(

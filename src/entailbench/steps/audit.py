@@ -23,8 +23,8 @@ _COLUMNS = [
 _TEXTS = ["item_id", "group_id", "concept_id", "dialogue_id", "turn", "setting", "context", "question", "gold"]
 
 
-def _with_contexts(paths: Sequence[Path]) -> Iterator[Item]:
-    return (item for path in paths for item in read_items(path, _TEXTS))
+def _streamed(paths: Sequence[Path], columns: Sequence[str]) -> Iterator[Item]:
+    return (item for path in paths for item in read_items(path, columns))
 
 
 def _premises(paths: Sequence[Path]) -> set[str]:
@@ -44,7 +44,8 @@ def audit(job: Job) -> None:
         names = [Name(**row) for path in paths for row in tables.read(path.with_name("names.parquet"))]
         parts = [list(read_items(path, _COLUMNS)) for path in paths]
         is_foreign = suite in job["with_foreign_gold"]
-        findings, scores = audit_suite(parts, names, partial(_with_contexts, paths), _premises(paths), is_foreign)
+        texts, problems = (partial(_streamed, paths, own) for own in (_TEXTS, ["item_id", "formal_problem"]))
+        findings, scores = audit_suite(parts, names, texts, _premises(paths), is_foreign, problems)
         rows += [{"suite": suite} | vars(finding) for finding in findings]
         shortcuts.append(scores.assign(suite=suite))
     for row in (row for row in rows if row["status"] == WARNING):

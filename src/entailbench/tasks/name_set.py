@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from entailbench.core.item import SET, Item
@@ -14,26 +14,29 @@ if TYPE_CHECKING:
     from entailbench.wording.setting import Setting
 
 
+def named_fields(problem: Problem, spell: Callable[[Any], tuple[str, str]]) -> dict[str, Any]:
+    """Returns the `gold`, `stated`, `options` and `spellings` of an item whose options are its open goal's names."""
+    named = {fact: spell(fact) for fact in problem.goal.facts}
+
+    def values(facts: Iterable[Any]) -> list[str]:
+        return sorted(named[fact][0] for fact in facts)
+
+    return {
+        "gold": values(problem.answer.proved),
+        "stated": values(problem.stated),
+        "options": values(named),
+        "spellings": [spelling for _, spelling in sorted(named.values())],
+    }
+
+
 class SetTask(PlainTask):
     name, title = SET, "open"
 
     def pose(self, problem: Problem, setting: Setting) -> Item | None:
         if not (problem.goal.is_open and setting.spell):
             return None
-        named = {fact: setting.spell(fact) for fact in problem.goal.facts}
-
-        def values(facts: Iterable[Any]) -> list[str]:
-            return sorted(named[fact][0] for fact in facts)
-
-        return self.item(
-            problem,
-            setting,
-            gold=values(problem.answer.proved),
-            stated=values(problem.stated),
-            options=values(named),
-            spellings=[spelling for _, spelling in sorted(named.values())],
-            **self.prompts(setting.frame, setting.context, setting.question),
-        )
+        prompts = self.prompts(setting.frame, setting.context, setting.question)
+        return self.item(problem, setting, **named_fields(problem, setting.spell), **prompts)
 
     def grade(self, item: Item, reply: str) -> Score:
         """Adds the hallucination, which is the share of the answer that is wrong."""

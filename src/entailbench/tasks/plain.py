@@ -32,11 +32,14 @@ class PlainTask(Task):
         keys = {name: f"{section}{name}.{self.name}" for name in ("task", "answer")}
         values = {name: templates.fill(key) for name, key in keys.items() if templates.has(key)}
         values = {} if is_later_turn else {"context": context, **values, **frame.values}
-        if self.labels and frame.is_label_only and templates.has(f"{section}label_only"):
+        if self.picks_one and frame.is_label_only and templates.has(f"{section}label_only"):
             section += "label_only."
+        manners = (
+            f"{section}manner.{self.name}" if templates.has(f"{section}manner.{self.name}") else f"{section}manner"
+        )
         prompts = {}
         for mode, column in PROMPT_COLUMNS.items():
-            key, manner = "later_turn" if is_later_turn else "prompt", templates.fill(f"{section}manner.{mode}")
+            key, manner = "later_turn" if is_later_turn else "prompt", templates.fill(f"{manners}.{mode}")
             text = templates.fill(section + key, question=question, manner=manner, **values)
             prompts[column] = text.lstrip() if values.get("context") == "" else text
         return prompts

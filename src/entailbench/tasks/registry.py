@@ -10,6 +10,7 @@ from entailbench.core.errors import UserError, suggestion
 from entailbench.core.item import BOOLEAN, SET, Item
 from entailbench.core.plugins import plugin_classes
 from entailbench.core.reply import OK, Score
+from entailbench.tasks.choice import ChoiceTask
 from entailbench.tasks.label import BinaryTask, TernaryTask
 from entailbench.tasks.name_set import SetTask
 from entailbench.tasks.proof import ProofTask
@@ -21,9 +22,9 @@ if TYPE_CHECKING:
 
 # The fields of an item that grading may read.
 SCORED_BY = ["answer_type", "gold", "options", "spellings", "reply_form", "proof_key"]
-NEEDS = ("statements", "refutations")
+NEEDS = ("statements", "refutations", "candidates")
 BINARY = BinaryTask()
-_BUILT_IN = {task.name: task for task in (BINARY, TernaryTask(), SetTask(), ProofTask())}
+_BUILT_IN = {task.name: task for task in (BINARY, TernaryTask(), SetTask(), ChoiceTask(), ProofTask())}
 
 
 @cache

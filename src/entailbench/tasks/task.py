@@ -43,6 +43,11 @@ class Task(ABC):
     def labels(self) -> tuple[str, ...]:
         return self.form.labels
 
+    @property
+    def picks_one(self) -> bool:
+        """Whether an answer is exactly one of the item's options."""
+        return bool(self.labels)
+
     @abstractmethod
     def pose(self, problem: Problem, setting: Setting) -> Item | None:
         """Returns the item that asks the problem, or None if it is to be asked as a plain yes/no or set question."""

@@ -1,5 +1,6 @@
-"""A reward for training, and adapters for the libraries that use one. docs/training.md shows each."""
+"""A reward and a curriculum for training, and adapters for the libraries that use them. docs/training.md shows each."""
 
+from entailbench.training.curriculum import Curriculum
 from entailbench.training.rewards import reward, task_of
 
-__all__ = ["reward", "task_of"]
+__all__ = ["Curriculum", "reward", "task_of"]

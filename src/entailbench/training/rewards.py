@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from entailbench.answers.cleaning import has_ended_thinking, is_still_thinking, without_markup
 from entailbench.core.errors import UserError
@@ -56,3 +57,8 @@ def prompted(items: Iterable[Item], mode: str) -> Iterator[tuple[Item, str]]:
         if not (prompt := getattr(item, PROMPT_COLUMNS[mode])):
             raise UserError(f"{item.item_id} has no prompt, so it cannot be trained on.")
         yield item, prompt
+
+
+def labels_of(item: Item) -> dict[str, Any]:
+    """Returns the columns that say what sort of problem a row has. The skill of any other kind's item is its family."""
+    return {"skill": item.family, "level": item.level, "structure": item.structure, "chance": item.chance}

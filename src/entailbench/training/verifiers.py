@@ -7,11 +7,15 @@ from typing import Any
 import verifiers.v1 as vf
 
 from entailbench.api import prepare
-from entailbench.training.rewards import prompted, reward, task_of
+from entailbench.training.rewards import labels_of, prompted, reward, task_of
 
 
 class EntailbenchData(vf.TaskData):  # type: ignore[misc]
     task: str
+    skill: str
+    level: int
+    structure: str
+    chance: float
 
 
 class EntailbenchTask(vf.Task[EntailbenchData]):  # type: ignore[misc]
@@ -26,6 +30,7 @@ class EntailbenchConfig(vf.TasksetConfig):  # type: ignore[misc]
     mode: str = "cot"
     seed: int = 0
     thinks: bool = False
+    split: str | None = None
 
 
 class EntailbenchTaskset(vf.Taskset[EntailbenchTask, EntailbenchConfig]):  # type: ignore[misc]
@@ -33,6 +38,7 @@ class EntailbenchTaskset(vf.Taskset[EntailbenchTask, EntailbenchConfig]):  # typ
 
     def load(self) -> Iterator[EntailbenchTask]:
         bench = prepare({"kind": "generated", **self.config.suite}, seed=self.config.seed)
-        for item, prompt in prompted(map(bench.draw, count()), self.config.mode):
-            data = EntailbenchData(id=item.item_id, prompt=prompt, task=task_of(item, self.config.thinks))
+        for item, prompt in prompted((bench.draw(n, split=self.config.split) for n in count()), self.config.mode):
+            task = task_of(item, self.config.thinks)
+            data = EntailbenchData(id=item.item_id, prompt=prompt, task=task, **labels_of(item))
             yield EntailbenchTask(data, self.config.task)

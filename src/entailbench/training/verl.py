@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from entailbench.core.item import Item
-from entailbench.training.rewards import prompted, reward, task_of
+from entailbench.training.rewards import labels_of, prompted, reward, task_of
 
 
 def rows(items: Iterable[Item], mode: str = "cot", thinks: bool = False) -> list[dict[str, Any]]:
@@ -13,7 +13,7 @@ def rows(items: Iterable[Item], mode: str = "cot", thinks: bool = False) -> list
             "data_source": "entailbench",
             "prompt": [{"role": "user", "content": prompt}],
             "reward_model": {"style": "rule", "ground_truth": task_of(item, thinks)},
-            "extra_info": {"index": index, "item_id": item.item_id},
+            "extra_info": {"index": index, "item_id": item.item_id, **labels_of(item)},
         }
         for index, (item, prompt) in enumerate(prompted(items, mode))
     ]

@@ -56,6 +56,7 @@ class Describer:
         self, names: Mapping[Term, str], abstract: bool, style: Style = DEFAULT_STYLE, restricted: Collection[Term] = ()
     ) -> None:
         self.names, self._abstract, self._style = names, abstract, style
+        self._nouns: dict[tuple[Term, bool], str] = {}
         if abstract:
             self._phrases = {entity: linked_by(name) for entity, name in names.items() if entity.kind == PROPERTY}
         else:
@@ -122,6 +123,11 @@ class Describer:
 
     def noun(self, named: Term, many: bool = False) -> str:
         """Returns a noun for the class's members. A name that is no count noun, such as "hard", is quoted."""
+        if (named, many) not in self._nouns:
+            self._nouns[named, many] = self._noun(named, many)
+        return self._nouns[named, many]
+
+    def _noun(self, named: Term, many: bool) -> str:
         if named != THING and self._abstract:
             return f"{'members' if many else 'member'} of {self.names[named]}"
         name, style = "thing" if named == THING else self.names[named], self._style

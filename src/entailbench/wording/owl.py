@@ -7,6 +7,7 @@ from typing import Protocol
 
 from entailbench.english.made_up import word_number
 from entailbench.english.nouns import indefinite
+from entailbench.english.phrases import listed
 from entailbench.logic.owl.ontology import Ontology, mentioned
 from entailbench.logic.owl.terms import (
     ASSERTION_KINDS,
@@ -52,6 +53,9 @@ class OwlWording(Protocol):
         """Returns what a reader needs before a list of bare statements."""
 
     def question(self, question: Triple) -> str: ...
+
+    def choice(self, question: Triple, candidates: Sequence[Term]) -> str:
+        """Asks which of the individuals is the triple's missing subject or object."""
 
     def value_and_spelling(self, entity: Term) -> tuple[str, str]:
         """Returns a class or individual as `gold` holds it, and as the context spells it."""
@@ -158,6 +162,15 @@ class EnglishWording:
             text = fill(f"english.{_template_key(question)}", clause=clause, subject=subject)
         return self.reworded.get(text := text[0].upper() + text[1:], text)
 
+    def choice(self, question: Triple, candidates: Sequence[Term]) -> str:
+        english = self._english
+        names = listed(in_reading_order(map(english.name, candidates)), "or")
+        if question.subject is None:
+            phrase = english.describe(class_of(str(question.object)))
+            return self._templates.fill("english.class_choice", phrase=phrase, names=names)
+        link, subject = Term(PROPERTY, (), question.predicate), english.name(individual(question.subject))
+        return self._templates.fill("english.link_choice", clause=english.link_clause(link, subject, "Y"), names=names)
+
     def value_and_spelling(self, entity: Term) -> tuple[str, str]:
         return self.names[entity], self.names[entity]
 
@@ -191,7 +204,16 @@ class TurtleWording:
             key, names["object"] = "disjoint.sparql", turtle.node(other)
         elif question.object:
             names["object"] = turtle.node(class_of(question.object))
-        query = self._templates.fill(key, **names)
+        return self._with_prefixes(self._templates.fill(key, **names))
+
+    def choice(self, question: Triple, candidates: Sequence[Term]) -> str:
+        name = self._turtle.name
+        triple = [name(iri) if iri else "?x" for iri in (question.subject, question.predicate, question.object)]
+        names = " ".join(sorted(name(one.value) for one in candidates))
+        return self._with_prefixes(self._templates.fill("sparql.choice", names=names, triple=" ".join(triple)))
+
+    def _with_prefixes(self, query: str) -> str:
+        turtle = self._turtle
         used = set(re.findall(r"(?<![\w/#<])(\w*):", query))
         prefixes = [f"PREFIX {p}: {turtle.full(space)}" for space, p in turtle.prefixes.items() if p in used]
         return "\n".join([*prefixes, query])

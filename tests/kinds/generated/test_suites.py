@@ -12,8 +12,9 @@ from support.projects import ROOT, Project
 
 import entailbench
 from entailbench.kinds.generated.config import SKILLS
+from entailbench.logic.bounded.horn import halves
 from entailbench.logic.owl.reader import read_axioms
-from entailbench.logic.owl.terms import ASSERTION_KINDS, signature
+from entailbench.logic.owl.terms import ASSERTION_KINDS
 
 KINSHIP = str(ROOT / "resources/kinship.ttl")
 
@@ -82,15 +83,16 @@ def check_worlds(hermit, source, **keys):
     tbox = whole.terms(whole.tbox)
     for item in bench.items():
         assert hermits_answer(hermit, item) == item.gold
-        assert 2 ** (item.level - 1) < item.work <= 2 ** (item.level + 1)
+        assert 2 ** (item.level - 1) < item.work <= 2 ** (item.level + 1) and 4 * len(item.proof) <= item.size
     for item, *_ in groups_of(bench.items()):
         rules = [axiom for axiom in parsed(item) if axiom.kind not in {*ASSERTION_KINDS, "DifferentIndividuals"}]
-        assert hermit.consistent([*tbox, *parsed(item)]) and not signature(rules).isdisjoint(whole.tbox_signature)
+        assert hermit.consistent([*tbox, *parsed(item)]) and set(rules) <= {one for own in tbox for one in halves(own)}
     return bench
 
 
-def test_a_tbox_gives_the_rules_and_names_what_it_lacks(hermit):
-    bench = check_worlds(hermit, ROOT / "resources/kinship.ttl", levels=[2, 4], sample=4)
+@pytest.mark.parametrize("answers", ["binary", "choice"])
+def test_a_tbox_gives_the_rules_and_names_what_it_lacks(hermit, answers):
+    bench = check_worlds(hermit, ROOT / "resources/kinship.ttl", levels=[2, 4], sample=10, answers=answers)
     assert {"chain", "closure"} <= {item.family for item in bench.items()}
     (lacking,) = (row.detail for row in bench.funnel["level2"] if row.warning)
     assert any(text.startswith("cases: only problems") for text in lacking)
@@ -102,7 +104,7 @@ def test_a_tbox_gives_the_rules_and_names_what_it_lacks(hermit):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["orbench/family.owl", "ontologies/pizza/pizza.owl", "orbench/owl2bench-1.ttl"])
 def test_hermit_agrees_on_worlds_from_real_tboxes(hermit, data, name):
-    items = check_worlds(hermit, data / name, levels=[2, 3, 4], sample=8).items()
+    items = check_worlds(hermit, data / name, levels=[2, 3, 4], sample=10, answers="choice").items()
     assert len(items) >= 72 and {item.family for item in items} == set(SKILLS) - {"cases"}
 
 
@@ -125,13 +127,13 @@ def test_the_workflow_builds_the_items_of_prepare(tmp_path):
         assert stored[column].tolist() == [getattr(item, column) for item in items]
 
 
-def test_the_manual_shows_a_real_problem_of_each_skill():
-    bench, page = entailbench.prepare({"kind": "generated"}), ROOT / "docs/generated.md"
+def test_the_manual_shows_real_problems():
+    bench, page = entailbench.prepare({"kind": "generated", "answers": "choice"}), ROOT / "docs/generated.md"
     draws = re.findall(r'`draw\((\d+), "(\w+)", (\d+)\)`', page.read_text())
     shown = [block.text.split() for block in blocks_of(page) if block.language == "text"]
     items = [bench.draw(int(seed), skill, int(level)) for seed, skill, level in draws]
-    assert [item.family for item in items] == list(SKILLS)
-    assert shown == [f"{item.context} {item.question} {item.reference_reply.splitlines()[0]}".split() for item in items]
+    texts = [f"{one.context.split('Facts:')[0]} {one.question} {one.reference_reply.splitlines()[0]}" for one in items]
+    assert len(items) == 2 and shown == [text.split() for text in texts]
 
 
 def test_label_only_changes_only_how_a_label_is_asked_for():

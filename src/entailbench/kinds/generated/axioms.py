@@ -1,26 +1,52 @@
 """Short names for the axioms and class expressions that the generators use. Unordered arguments are sorted."""
 
-from entailbench.logic.owl.terms import THING, Term, make
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from entailbench.logic.certificates.forms import DIFFERENT, Atom
+from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, PROPERTY, THING, Term, make
 
 
 def subclass(narrow: Term, wide: Term) -> Term:
     return make("SubClassOf", narrow, wide)
 
 
-def member(named_class: Term, one: Term) -> Term:
-    return make("ClassAssertion", named_class, one)
+def assertions(atoms: Iterable[Atom]) -> list[Term]:
+    named, found = cache(lambda kind, iri: Term(kind, (), iri)), []
+    for predicate, subject, target in atoms:
+        if not target:
+            found.append(Term("ClassAssertion", (named(CLASS, predicate), named(INDIVIDUAL, subject))))
+            continue
+        ends = named(INDIVIDUAL, subject), named(INDIVIDUAL, target)
+        if predicate == DIFFERENT:
+            found.append(make("DifferentIndividuals", *sorted(ends)))
+        else:
+            found.append(Term("ObjectPropertyAssertion", (named(PROPERTY, predicate), *ends)))
+    return found
 
 
-def linked(link: Term, subject: Term, target: Term) -> Term:
-    return make("ObjectPropertyAssertion", link, subject, target)
+def assertion(atom: Atom) -> Term:
+    return assertions([atom])[0]
 
 
 def subproperty(narrow: Term, wide: Term) -> Term:
     return make("SubObjectPropertyOf", narrow, wide)
 
 
-def different(first: Term, second: Term) -> Term:
-    return make("DifferentIndividuals", *sorted([first, second]))
+def chain(first: Term, second: Term, result: Term) -> Term:
+    return subproperty(make("ObjectPropertyChain", first, second), result)
+
+
+def inverses(first: Term, second: Term) -> Term:
+    return make("InverseObjectProperties", *sorted([first, second]))
+
+
+def domain(link: Term, named_class: Term) -> Term:
+    return make("ObjectPropertyDomain", link, named_class)
+
+
+def range_of(link: Term, named_class: Term) -> Term:
+    return make("ObjectPropertyRange", link, named_class)
 
 
 def some(link: Term, filler: Term) -> Term:
@@ -49,3 +75,11 @@ def either(*parts: Term) -> Term:
 
 def outside(expression: Term) -> Term:
     return make("ObjectComplementOf", expression)
+
+
+def replaced(term: Term, changes: Mapping[Term, Term]) -> Term:
+    """Exchanges some entities of an axiom or expression for others."""
+    args = [replaced(arg, changes) for arg in term.args]
+    return changes.get(term) or (
+        both(*args) if term.kind == "ObjectIntersectionOf" else term._replace(args=tuple(args))
+    )

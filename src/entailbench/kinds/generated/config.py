@@ -4,12 +4,14 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
+from entailbench.core.item import BOOLEAN, CHOICE, SET, TERNARY
 from entailbench.kinds.config import ProblemSuite
 from entailbench.kinds.generated.limits import why_too_large
 from entailbench.validation.sections import Amount, Count, Several, Source
 
 Skill = Literal["chain", "closure", "cases", "counting", "unnamed"]
 SKILLS: tuple[str, ...] = get_args(Skill)
+GROUP_SIZES = {BOOLEAN: 4, TERNARY: 9, CHOICE: 5, SET: 4}
 
 
 class Settings(ProblemSuite):
@@ -25,8 +27,10 @@ class Settings(ProblemSuite):
     sample: Count = 40
     """Questions for each skill and level. It is rounded down to whole groups of mirrors, but at least one."""
     settings: Several[Literal["natural", "formal", "abstract"]] = ["natural", "formal", "abstract"]
+    split_by: Literal["subject", "structure"] = "subject"
+    """With `splits`: `structure` keeps each structure of proof, and each family of search, in one split."""
     label_only: bool = False
-    """A yes/no question asks for TRUE or FALSE alone, with no confidence or count of steps. Replies are shorter."""
+    """A yes/no or choice question asks for its answer alone, with no confidence or count of steps."""
     adaptive: bool = False
     """Each model is asked in rounds, and only what is needed to find its breaking level."""
     interval_width: Amount = 1.0
@@ -40,8 +44,10 @@ class Settings(ProblemSuite):
 
     @model_validator(mode="after")
     def _check_levels(self) -> Self:
-        if self.label_only and self.answers != "binary":
+        if self.label_only and self.answers not in ("binary", CHOICE):
             raise ValueError(f"cannot have `label_only` with `answers: {self.answers}`; remove one")
+        if self.split_by == "structure" and not self.splits:
+            raise ValueError("has `split_by: structure`, but no `splits`; add them, as in {train: 0.8, test: 0.2}")
         for skill in self.wanted_skills:
             if reason := self.why_refused(skill, max(self.levels)):
                 raise ValueError(f"has a level that is too high: {reason}")
@@ -49,7 +55,7 @@ class Settings(ProblemSuite):
 
     def why_refused(self, skill: str, level: int) -> str | None:
         limits = self.max_context_tokens, self.reasoner_seconds
-        return why_too_large("source" if self.source else skill, level, self.is_ternary, *limits)
+        return why_too_large("source" if self.source else skill, level, *limits)
 
     @property
     def wanted_skills(self) -> list[str]:
@@ -74,8 +80,12 @@ class Settings(ProblemSuite):
         note = "is adaptive: this counts every item that an unfinished search could still ask, and most will not be"
         return note if self.adaptive else None
 
+    def form(self, skill: str) -> str:
+        """Returns the `answer_type` of the skill's problems, before a task such as `proof` poses them."""
+        return SET if skill == "closure" else self.answers if self.answers in (CHOICE, TERNARY) else BOOLEAN
+
     def group_size(self, skill: str) -> int:
-        return 9 if self.is_ternary and skill != "closure" else 4
+        return GROUP_SIZES[self.form(skill)]
 
     def group_count(self, skill: str) -> int:
         return max(1, self.sample // self.group_size(skill))

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from entailbench.core.errors import NoItems
+from entailbench.core.item import Item
 from entailbench.kinds.config import Suite
 from entailbench.kinds.generated.config import SKILLS, Settings
 from entailbench.kinds.generated.stages import STAGES
@@ -28,6 +29,20 @@ def _ladder(name: str, suite: Settings, seed: int, sources: SourceReader) -> Lad
     return Ladder(name, suite, seed, sources.read(suite.source_files()))
 
 
+class _Draws:
+    def __init__(self, ladder: Ladder, suite: Settings) -> None:
+        self._ladder, self._suite = ladder, suite
+
+    def __call__(self, *choices: Any) -> Item:
+        from entailbench.tasks.registry import pose
+
+        return pose(self._suite.answers, *self._ladder.draw(*choices))
+
+    def levels(self) -> dict[str, list[int]]:
+        reached = {skill: self._ladder.levels_reached(skill) for skill in self._suite.wanted_skills}
+        return {skill: levels for skill, levels in reached.items() if levels}
+
+
 class GeneratedKind(Kind[Settings]):
     config_class = Settings
 
@@ -35,10 +50,7 @@ class GeneratedKind(Kind[Settings]):
         return STAGES
 
     def endless(self, name: str, suite: Settings, seed: int, sources: SourceReader) -> Draw:
-        from entailbench.tasks.registry import pose
-
-        ladder = _ladder(name, suite, seed, sources)
-        return lambda *choices: pose(suite.answers, *ladder.draw(*choices))
+        return _Draws(_ladder(name, suite, seed, sources), suite)
 
     def check(self, suite: Settings, sources: SourceReader) -> str:
         if not suite.source:
@@ -58,6 +70,7 @@ class GeneratedKind(Kind[Settings]):
         levels = sorted({level for own in reached.values() for level in own})
         lines = [
             "ignore_imports: true",
+            "answers: choice",
             f"skills: [{', '.join(skill for skill in reached if reached[skill])}]",
             f"levels: {levels} # The facts are made up, and the rules are the source's.",
         ]

@@ -1,7 +1,8 @@
 """Draws a generated suite's groups. Each depends only on the suite's name and seed, its skill, level and number."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from contextlib import suppress
+from functools import cached_property
 from itertools import product
 
 from entailbench.core import seeds
@@ -9,17 +10,21 @@ from entailbench.core.errors import NoItems, UserError, suggestion
 from entailbench.core.funnel import Funnel
 from entailbench.core.part import Name
 from entailbench.core.splits import Splits
-from entailbench.kinds.generated.cases import cases_puzzle
+from entailbench.kinds.generated.cases import search_world
 from entailbench.kinds.generated.config import SKILLS, Settings
+from entailbench.kinds.generated.drawn import drawn_world
 from entailbench.kinds.generated.problems import GeneratedItem, MirrorGroup
-from entailbench.kinds.generated.puzzle import Unsupported
-from entailbench.kinds.generated.walks import walk_puzzle
+from entailbench.kinds.generated.puzzle import Puzzle, Unsupported
+from entailbench.kinds.generated.searches import FAMILIES
+from entailbench.kinds.generated.structures import Allotment
 from entailbench.kinds.stages.job import Job
 from entailbench.kinds.stages.problems import Problems, Worded
 from entailbench.sources.files import SourceFile
 from entailbench.wording.templates import templates_named
 
 DRAW_ATTEMPTS = 3
+SPLIT_ATTEMPTS = 12  # For each whole share of a split: the groups that are drawn to find one that belongs to it.
+SAMPLED_LEVELS, SAMPLED_GROUPS = (1, 2, 3), 4  # The groups of each skill whose structures are allotted first.
 
 
 class Ladder:
@@ -36,17 +41,42 @@ class Ladder:
     def source_has_links(self) -> bool:
         return bool(self._worlds and self._worlds.has_links)
 
-    def _group(self, skill: str, level: int, *key: object) -> MirrorGroup:
+    def _group(self, skill: str, level: int, *key: object, name: str | None = None) -> MirrorGroup:
         """Builds the group that the `key` names. Raises Unsupported if the source's TBox cannot give it."""
-        outcomes = 3 if self._suite.group_size(skill) == 9 else 2
-        identity = seeds.digest("generated", self._name, self._seed, skill, level, outcomes, key)
+        identity = seeds.digest("generated", self._name if name is None else name, self._seed, skill, level, key)
         rng = seeds.generator(identity)
         if self._worlds:
-            puzzle = self._worlds.puzzle(skill, level, rng)
+            world = self._worlds.world(skill, level, rng)
         else:
-            puzzle = (cases_puzzle if skill == "cases" else partial(walk_puzzle, skill))(level, outcomes, rng)
+            world = search_world(level, rng) if skill == "cases" else drawn_world(skill, 2**level, rng)
         group_id = f"{self._name}/level{level}/{skill}-{identity[:16]}"
+        puzzle = Puzzle(world, self._suite.form(skill), rng)
         return MirrorGroup(puzzle, group_id, skill, level, self._suite, self._templates, rng)
+
+    @cached_property
+    def _allotment(self) -> Allotment:
+        """It does not depend on the suite's name, skills or levels, so suites with the same seed and splits agree."""
+        samples = [list(FAMILIES)]
+        for skill in (skill for skill in SKILLS if skill != "cases"):
+            samples.append([])
+            with suppress(Unsupported):
+                for level, number in product(SAMPLED_LEVELS, range(SAMPLED_GROUPS)):
+                    samples[-1].append(self._group(skill, level, number, name="").structure)
+        return Allotment(self._splits, self._seed, samples)
+
+    def _split_of(self, group: MirrorGroup) -> str | None:
+        if self._suite.split_by == "structure":
+            return self._allotment.of(group.structure)
+        return self._splits.of(group.puzzle.query.subject or group.puzzle.world.candidates[0])
+
+    def _group_in(self, split: str | None, skill: str, level: int, *key: object) -> MirrorGroup:
+        """Returns a group of the split, if one is named. If the skill has none at this level, it returns another."""
+        attempts = round(SPLIT_ATTEMPTS / self._splits.share(split)) if split else 1
+        for attempt in range(attempts):
+            group = self._group(skill, level, *key, *([split, attempt] if split else []))
+            if not split or self._split_of(group) == split:
+                break
+        return group
 
     def worded(self, level: int, counts: Funnel, names: dict[Name, None]) -> Iterator[Worded]:
         """Yields the level's problems, and meanwhile fills in `counts` and `names`."""
@@ -57,9 +87,9 @@ class Ladder:
             made = 0
             try:
                 for number in range(suite.group_count(skill)):
-                    group = self._group(skill, level, number)
-                    split = self._splits.of(group.puzzle.question.subject or f"{skill} {level} {number}")
-                    yield from group.worded(suite.settings, split)
+                    due = self._splits.in_turn(number) if suite.split_by == "structure" else None
+                    group = self._group_in(due, skill, level, number)
+                    yield from group.worded(suite.settings, self._split_of(group))
                     names.update(dict.fromkeys(group.names(suite.settings)))
                     made += suite.group_size(skill)
             except Unsupported as reason:
@@ -81,7 +111,7 @@ class Ladder:
         """Says whether the source's TBox gives the first group of this skill and level."""
         if (skill, level) not in self._reached:
             try:
-                self._reached[skill, level] = not self._worlds or bool(self._group(skill, level, 0))
+                self._reached[skill, level] = not self._worlds or bool(self._group(skill, level, 0, name=""))
             except Unsupported:
                 self._reached[skill, level] = False
         return self._reached[skill, level]
@@ -96,13 +126,17 @@ class Ladder:
                 break
         return found
 
-    def draw(self, seed: int, skill: str | None, level: int | None, setting: str | None) -> Worded:
+    def draw(
+        self, seed: int, skill: str | None, level: int | None, setting: str | None, split: str | None = None
+    ) -> Worded:
         """Returns a problem that is in no part of the suite. What is not given is drawn from the suite's choices."""
         suite, rng = self._suite, seeds.generator("draw", self._name, self._seed, seed)
         setting = suite.settings[0] if setting is None else setting
         for what, value, known in [("skill", skill, SKILLS), ("setting", setting, ("natural", "formal", "abstract"))]:
             if value is not None and value not in known:
                 raise UserError(f"draw: {value} is not a {what}{suggestion(str(value), known)}")
+        if split is not None and split not in suite.split_names():
+            raise UserError(f"draw: the suite has no split {split}. Add it to `splits`.")
         if level is not None and level < 1:
             raise UserError(f"draw: the level must be a whole number from 1 up, and not {level!r}.")
         usable = self._worlds.usable_skills(suite.wanted_skills) if self._worlds else suite.wanted_skills
@@ -116,9 +150,16 @@ class Ladder:
             elif len(choices) == 1 or self.reaches(*choice):
                 for attempt in range(DRAW_ATTEMPTS):  # A level that the source only just reaches fails for some seeds.
                     try:
-                        return next(self._group(*choice, "draw", seed, attempt).worded([setting]))
+                        group = self._group_in(split, *choice, "draw", seed, attempt)
                     except Unsupported as reason:
                         fault = f"the source cannot support {choice[0]} at level {choice[1]}: {reason}"
+                        continue
+                    if split in (None, self._split_of(group)):
+                        return next(group.worded([setting], self._split_of(group)))
+                    fault = (
+                        f"{choice[0]} has no structure of the split {split} at level {choice[1]}; try a higher level"
+                    )
+                    break
         raise UserError(f"draw: {fault}.")
 
 

@@ -2,30 +2,28 @@
 
 # At level L, a context has at most about `fixed + scale * 2 ** (L * power)` tokens. A test checks these figures.
 _TOKENS = {
-    "chain": (600, 260, 0.5),
-    "closure": (600, 430, 0.5),
-    "counting": (700, 400, 0.5),
-    "unnamed": (1000, 250, 0.5),
-    "cases": (700, 720, 0.25),
-    "source": (1000, 30, 1.0),
+    "chain": (1200, 24, 1.0),
+    "closure": (3400, 27, 1.0),
+    "counting": (1400, 27, 1.0),
+    "unnamed": (1200, 22, 1.0),
+    "cases": (0, 1500, 0.26),
+    "source": (1000, 30, 1.0),  # Its contexts vary too much to tell. They are measured as they are built.
 }
-_TERNARY_GROWTH = 1.5
+SOURCE_TOKENS = 10  # For each statement of a context that has a source's names.
 _SECONDS_PER_UNIT = 1e-3  # To build and check one group, for each unit of its work, on a core of about 2 GHz.
 _BEYOND_ANY_LIMIT = 200  # A higher level would overflow a float.
 
 
-def expected_tokens(skill: str, level: int, is_ternary: bool) -> int:
+def expected_tokens(skill: str, level: int) -> int:
     fixed, scale, power = _TOKENS[skill]
-    return round(
-        (fixed + scale * 2 ** (min(level, _BEYOND_ANY_LIMIT) * power)) * (_TERNARY_GROWTH if is_ternary else 1)
-    )
+    return round(fixed + scale * 2 ** (min(level, _BEYOND_ANY_LIMIT) * power))
 
 
-def why_too_large(skill: str, level: int, is_ternary: bool, most_tokens: int, most_seconds: float) -> str | None:
+def why_too_large(skill: str, level: int, most_tokens: int, most_seconds: float) -> str | None:
     """Says which limit the level would pass, and how to mend that. A TBox's problems have the `skill` "source"."""
 
     def passed_limit(level: int) -> str | None:
-        if expected_tokens(skill, level, is_ternary) > most_tokens:
+        if expected_tokens(skill, level) > most_tokens:
             return f"max_context_tokens: {most_tokens}"
         seconds = 2 ** min(level, _BEYOND_ANY_LIMIT) * _SECONDS_PER_UNIT
         return f"reasoner_seconds: {most_seconds:g}" if seconds > most_seconds else None

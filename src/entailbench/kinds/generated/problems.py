@@ -5,12 +5,13 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 from entailbench.core.item import MIRRORED, Item
 from entailbench.core.part import Name
 from entailbench.kinds.generated.config import Settings
-from entailbench.kinds.generated.puzzle import Puzzle
+from entailbench.kinds.generated.puzzle import Puzzle, Query
+from entailbench.kinds.generated.structures import structure_of
 from entailbench.kinds.stages.problems import Worded
 from entailbench.logic.bounded.problems import FormalProblem
 from entailbench.logic.owl.terms import Fact, Term, functional, individual
@@ -27,7 +28,7 @@ from entailbench.wording.templates import Templates
 
 @dataclass(frozen=True, kw_only=True)
 class GeneratedItem(Item):
-    """`work` is measured. A triple that the rules leave open has that of the mirror in which it follows."""
+    """`work` is what it takes to find the world's one candidate, so a no has the work of a yes. It is measured."""
 
     work: int
     shape: str
@@ -40,8 +41,8 @@ def _numbered_names(entities: Sequence[Term], rng: random.Random) -> dict[Term, 
     return {e: f"{NUMBERED[kind]}{number}" for kind, own in by_kind.items() for number, e in enumerate(own, 1)}
 
 
-def _spelled(wording: OwlWording, fact: Fact) -> tuple[str, str]:
-    return wording.value_and_spelling(individual(fact.subject))
+def _spelled(wording: OwlWording, query: Query, fact: Fact) -> tuple[str, str]:
+    return wording.value_and_spelling(individual(fact.object if query.subject else fact.subject))
 
 
 class MirrorGroup:
@@ -58,16 +59,23 @@ class MirrorGroup:
         rng: random.Random,
     ) -> None:
         self.puzzle, self._id, self._skill, self._level = puzzle, group_id, skill, level
-        self._suite, self._templates, switches = suite, templates, puzzle.mirrors.switches
-        self._mirrors = rng.sample(switches, len(switches))  # So that an id says nothing of the answer.
-        self._numbered = _numbered_names(puzzle.entities, rng)
+        self._suite, self._templates = suite, templates
+        self._seed = rng.random()
         self.wording, self._solved, self._functional = cache(self._wording), cache(puzzle.solved), cache(functional)
+
+    @cached_property
+    def structure(self) -> str:
+        """All the mirrors have the same proof, but for its individuals."""
+        world = self.puzzle.world
+        return world.shape if world.needs_search else structure_of(self._solved(self.puzzle.switches[0]).effort.axioms)
 
     def _wording(self, setting: str) -> OwlWording:
         if setting == "formal":
             return TurtleWording(self.puzzle.entities, self._templates)
-        names = self._numbered if setting == "abstract" else {e: self.puzzle.names[e] for e in self.puzzle.entities}
-        return EnglishWording(English(names, setting == "abstract"), self._templates)
+        if setting == "abstract":
+            numbered = _numbered_names(self.puzzle.entities, random.Random(self._seed))
+            return EnglishWording(English(numbered, True), self._templates)
+        return EnglishWording(English({e: self.puzzle.names[e] for e in self.puzzle.entities}, False), self._templates)
 
     def names(self, settings: Sequence[str]) -> Iterator[Name]:
         """Yields what the settings call the entities. Abstract names hold for this group alone, and are left out."""
@@ -77,22 +85,26 @@ class MirrorGroup:
 
     def worded(self, settings: Sequence[str], split: str | None = None) -> Iterator[Worded]:
         puzzle = self.puzzle
-        for number, mirror in enumerate(self._mirrors):
-            theory, answer = self._solved(mirror)
-            work, reasons = theory.work(puzzle.claims), None
+        for number, mirror in enumerate(puzzle.switches):
+            theory, answer, effort = self._solved(mirror)
+            reasons = None
             if answer.proof and not puzzle.goal.is_open and self._suite.answers not in ("binary", "ternary"):
                 answer = answer._replace(proof=theory.only(answer.proof).justify(puzzle.claims[0]))  # It may be cited.
-            elif answer.proof and puzzle.needs_search:
-                reasons = [f"Two solvers find no way to deny the answer. The first met {work:,} conflicts."]
-            columns = puzzle.question._asdict() | {
+            elif answer.proof and puzzle.world.needs_search:
+                reasons = [
+                    f"One solver found the answer after {effort.work:,} conflicts. Another finds no way to deny it."
+                ]
+            columns = puzzle.query._asdict() | {
                 "split": split,
                 "proof": list(map(self._functional, answer.proof)),
                 "size": len(theory.statements),
-                "slices": [MIRRORED, f"shape={self._skill}: {puzzle.shape}", f"level={self._level}"],
+                "slices": [MIRRORED, f"shape={self._skill}: {puzzle.world.shape}", f"level={self._level}"],
                 "level": self._level,
-                "chance": 0.0 if puzzle.goal.is_open else 1 / puzzle.mirrors.outcomes,
-                "work": work or self._solved((0, 0))[0].work(puzzle.claims),
-                "shape": puzzle.shape,
+                "chance": 0.0 if self._skill == "closure" else 1 / puzzle.outcomes,
+                "work": effort.work,
+                "depth": effort.depth,
+                "structure": self.structure,
+                "shape": puzzle.world.shape,
             }
             question_id = f"{self._id}-{number}"
             problem = Problem(
@@ -104,16 +116,20 @@ class MirrorGroup:
     def _setting(self, problem: Problem, name: str, axioms: str, reasons: list[str] | None) -> Setting:
         """`axioms` are the problem's, as JSON. Any `reasons` explain the answer in place of its proof."""
         puzzle, wording = self.puzzle, self.wording(name)
-        spell = partial(_spelled, wording)
+        spell = partial(_spelled, wording, puzzle.query)
         if puzzle.goal.is_open:  # Each option has the atom that would prove it right.
             claims: list[object] = [atom_for(Claim(fact)) for fact in sorted(puzzle.goal.facts, key=spell)]
         else:
-            claims = [*puzzle.atoms, None]
+            claims = [*map(atom_for, puzzle.claims), None]
         columns = {
             "explanation": reasons or in_reading_order(map(wording.statement, problem.answer.proof)),
-            "formal_problem": FormalProblem.as_json(axioms, claims, puzzle.needs_search),
+            "formal_problem": FormalProblem.as_json(axioms, claims, puzzle.world.needs_search),
         }
         instructions = self._templates.fill("instructions.formal" if name == "formal" else "instructions.english")
         frame = Frame(self._templates, is_label_only=self._suite.label_only, values={"instructions": instructions})
-        context, question = wording.context(problem.theory.statements), wording.question(puzzle.question)
+        context = wording.context(problem.theory.statements)
+        if puzzle.goal.is_choice:
+            question = wording.choice(puzzle.query, list(map(individual, puzzle.world.candidates)))
+        else:
+            question = wording.question(puzzle.query)
         return Setting(name, frame, context, question, partial(owl_listing, problem, wording), spell, columns)

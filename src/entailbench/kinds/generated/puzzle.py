@@ -1,24 +1,25 @@
-"""A group of mirrored problems, before they are proved and worded."""
+"""A world with five candidates, and the group of mirrored questions that is asked about it."""
 
+import math
 import random
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from entailbench.core.item import ENTAILED, REFUTED, UNDETERMINED
-from entailbench.english.made_up import VERBS, as_verb, made_up_name, made_up_word
+from entailbench.core.item import BOOLEAN, CHOICE, ENTAILED, REFUTED, SET, TERNARY, UNDETERMINED
+from entailbench.kinds.generated import axioms as owl
+from entailbench.kinds.generated.config import GROUP_SIZES
+from entailbench.kinds.generated.names import Names
+from entailbench.kinds.generated.weaving import Place, Weave
 from entailbench.logic.certificates.forms import Atom, Invalid
 from entailbench.logic.owl.ontology import mentioned
-from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, PROPERTY, Fact, Term, iris
-from entailbench.logic.theories.measured import HornTheory, MeasuredTheory, SearchTheory
-from entailbench.logic.theories.owl import atom_for
+from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, TYPE, Fact, Term, iris
+from entailbench.logic.theories.measured import Effort, HornTheory, MeasuredTheory, SettledTheory
 from entailbench.logic.theory import Claim
 from entailbench.problems.certify import claims_of, solve
-from entailbench.problems.mirrors import Mirrors, Switches
+from entailbench.problems.mirrors import Switches
 from entailbench.problems.problem import Answer, Goal
-
-NAMESPACE = "https://example.org/world#"
-TRIES_PER_LENGTH = 5
 
 
 class Unsupported(Exception):
@@ -26,80 +27,145 @@ class Unsupported(Exception):
 
 
 class Query(NamedTuple):
-    """A triple of IRIs. One with no subject asks for all the members of a class."""
+    """A triple of IRIs. One that lacks its subject or its object asks for it."""
 
     subject: str | None
     predicate: str
-    object: str
+    object: str | None
+
+    def about(self, one: str) -> Fact:
+        return Fact(self.subject or one, self.predicate, self.object or one)
 
 
-class Names:
-    """Makes entities whose names mean nothing. `given` maps each to its name."""
+class Strand(NamedTuple):
+    """A woven proof with its decoys, and the predicates that the other lanes have in place of its deepest fact's."""
 
-    def __init__(self, rng: random.Random, given: dict[Term, str] | None = None) -> None:
-        self._rng, self.given = rng, dict(given or {})
-        self._taken = {name.lower() for name in self.given.values()}
-        self._verbs = rng.sample(VERBS, len(VERBS))
+    weave: Weave
+    decoys: Sequence[Atom]
+    rivals: Sequence[str]
 
-    def _add(self, kind: str, name: str) -> Term | None:
-        if name.lower() in self._taken:
-            return None
-        self._taken.add(name.lower())
-        self.given[entity := Term(kind, (), NAMESPACE + name)] = name
-        return entity
 
-    def individual(self) -> Term:
-        tries = 0
-        while not (entity := self._add(INDIVIDUAL, made_up_name(self._rng, tries // TRIES_PER_LENGTH))):
-            tries += 1
-        return entity
+def shares_of_work(skill: str, work: int, rng: random.Random) -> list[int]:
+    """Returns the work of each proof in a world. In `closure`, each member of the answer has a proof."""
+    if skill != "closure":
+        return [work]
+    others = rng.choice([(0.4,), (0.28, 0.28)]) if work >= 16 else (0.5,)  # None is within a quarter of the work.
+    return [math.ceil(0.7 * work), *(math.ceil(share * work) for share in others)]
 
-    def named_class(self) -> Term:
-        return self._add(CLASS, made_up_word(self._rng)) or self.named_class()
 
-    def link(self) -> Term:
-        return (
-            self._add(PROPERTY, self._verbs.pop() if self._verbs else as_verb(made_up_word(self._rng))) or self.link()
-        )
+def exchanged(facts: Sequence[Atom], place: Place, shift: int) -> list[Atom]:
+    """Gives the facts of each individual of the place to the one that stands `shift` further on."""
+    new = dict(zip(place, place[shift:] + place[:shift], strict=True))
+    return [(name, new.get(a, a), new.get(b, b)) for name, a, b in facts]
 
 
 @dataclass(frozen=True)
-class Puzzle:
-    """The mirrors' outcome 0 is that the question's triple follows, and their last is that it is left open.
-
-    With three, the outcome 1 is that it is refuted. For a set, each outcome is a different answer.
-    """
+class World:
+    """`facts(n)` returns the version of the facts in which the `query` holds of candidate number n, and of no other."""
 
     shape: str
-    names: dict[Term, str] = field(repr=False)
-    mirrors: Mirrors[Term]
-    question: Query
+    names: Names
+    rules: Sequence[Term]
+    facts: Callable[[int], list[Atom]]
+    query: Query
+    candidates: Place
     needs_search: bool = False
+
+    @staticmethod
+    def of(shape: str, names: Names, rules: Sequence[Term], strands: Sequence[Strand]) -> "World":
+        shared = list(dict.fromkeys(fact for weave, decoys, _ in strands for fact in (*weave.facts, *decoys)))
+        first = strands[0].weave
+        predicate, subject, target = first.tree.goal
+        if target:
+            subjects = first.places[subject]
+            query = Query(subjects[0], predicate, None)
+            return World(shape, names, rules, lambda n: exchanged(shared, subjects, -n), query, first.candidates)
+
+        def facts(lane: int) -> list[Atom]:
+            return [*shared, *(fact for weave, _, rivals in strands for fact in weave.deepest_facts(lane, rivals))]
+
+        return World(shape, names, rules, facts, Query(None, TYPE, predicate), first.candidates)
+
+
+class Solved(NamedTuple):
+    theory: MeasuredTheory
+    answer: Answer
+    effort: Effort
+
+
+class Puzzle:
+    """A world's mirrors, for one form of question. They have the same words, and each answer equally often.
+
+    The mirror (f, r) has version f of the facts. For a yes or no, the first candidates then change places r times, so
+    that the answer depends on both ends of the proof. The question is about the first candidate. In a ternary one it is
+    about one more individual, whom the first candidate would put in a class, and the second outside it.
+    """
+
+    def __init__(self, world: World, form: str, rng: random.Random) -> None:
+        self.world, self._form = world, form
+        self.outcomes = {BOOLEAN: 2, TERNARY: 3}.get(form, GROUP_SIZES[form])
+        turns = GROUP_SIZES[form] // self.outcomes
+        self.switches: list[Switches] = [(f, r) for f in range(self.outcomes) for r in range(turns)]
+        rng.shuffle(self.switches)  # So that an id says nothing of the answer.
+        self.query = world.query if form in (CHOICE, SET) else Query(*world.query.about(world.candidates[0]))
+        self._verdict: list[Term] = []
+        self.statements = cache(self._statements)
+        self._measured = [Claim(world.query.about(one)) for one in world.candidates]
+        if form == TERNARY:
+            self._add_verdict()
+
+    def _add_verdict(self) -> None:
+        names, reached = self.world.names, Term(CLASS, (), str(self.world.query.object))
+        subject, asked, other = names.individual(), names.named_class(), names.named_class()
+        for result, candidate in zip([asked, owl.outside(asked), other], self.world.candidates, strict=False):
+            link = names.link()
+            self._verdict += [
+                owl.subclass(owl.some(link, reached), result),
+                owl.assertion((link.value, subject, candidate)),
+            ]
+        self.query = Query(subject, TYPE, asked.value)
+        fact = self.query.about(subject)
+        self._measured = [Claim(fact), Claim(fact, False), Claim(fact._replace(object=other.value))]
+
+    def _statements(self, mirror: Switches) -> list[Term]:
+        version, turns = mirror
+        facts = self.world.facts(version)
+        if turns:
+            facts = exchanged(facts, self.world.candidates[: self.outcomes], turns)
+        return [*self.world.rules, *owl.assertions(facts), *self._verdict]
+
+    @property
+    def names(self) -> Mapping[Term, str]:
+        return self.world.names.given
 
     @cached_property
     def entities(self) -> list[Term]:
         """The entities that each mirror mentions."""
-        return sorted(mentioned(self.mirrors.statements((0, 0))))
+        return sorted(mentioned(self.statements(self.switches[0])))
 
     @cached_property
     def goal(self) -> Goal:
-        subject, predicate, target = self.question
-        subjects = [subject] if subject else iris(self.entities, INDIVIDUAL)
-        return Goal([Fact(one, predicate, target) for one in subjects], is_open=not subject)
+        if self._form == SET:
+            return Goal([self.query.about(one) for one in iris(self.entities, INDIVIDUAL)], is_open=True)
+        if self._form == CHOICE:
+            return Goal([self.query.about(one) for one in self.world.candidates], is_open=True, is_choice=True)
+        return Goal([self.query.about("")])
 
     @property
     def claims(self) -> list[Claim]:
-        return claims_of(self.goal, with_denial=self.mirrors.outcomes == 3)
+        return claims_of(self.goal, with_denial=self._form == TERNARY)
 
-    @property
-    def atoms(self) -> list[Atom]:
-        return list(map(atom_for, self.claims))
+    def solved(self, mirror: Switches) -> Solved:
+        """Certifies a mirror's answer. Raises Invalid if it is not the one that the world was built to have.
 
-    def solved(self, mirror: Switches) -> tuple[MeasuredTheory, Answer]:
-        """Certifies a mirror's answer. Raises Invalid if it is not the one that the puzzle was built to have."""
-        theory = (SearchTheory if self.needs_search else HornTheory)(self.mirrors.statements(mirror))
-        answer = solve(theory, self.goal, with_denial=self.mirrors.outcomes == 3)
-        outcomes = (ENTAILED, REFUTED, UNDETERMINED) if self.mirrors.outcomes == 3 else (ENTAILED, UNDETERMINED)
-        if not (answer.proved if self.goal.is_open else answer.evidence == outcomes[self.mirrors.outcome(mirror)]):
-            raise Invalid(f"Mirror {mirror} of a {self.shape} problem does not have its outcome")
-        return theory, answer
+        The effort is that of finding the one candidate, whether or not that is the one which is asked about.
+        """
+        statements, outcome = self.statements(mirror), sum(mirror) % self.outcomes
+        measured = self.claims if self._form == SET else self._measured
+        theory = SettledTheory(statements, measured) if self.world.needs_search else HornTheory(statements)
+        answer = solve(theory, self.goal, with_denial=self._form == TERNARY)
+        found = [at for at, claim in enumerate(self._measured) if theory.entails(claim)]
+        evidence = [ENTAILED, REFUTED if self._form == TERNARY else UNDETERMINED, UNDETERMINED]
+        if found != [outcome] or not (self.goal.is_open or answer.evidence == evidence[outcome]):
+            raise Invalid(f"Mirror {mirror} of a problem ({self.world.shape}) does not have its outcome")
+        return Solved(theory, answer, theory.effort(measured))

@@ -2,12 +2,12 @@
 
 from entailbench.kinds.stages.stage import RETRIEVE, SOURCES, Stage, part_outputs
 
-_LIMITS = ["max_context_tokens", "reasoner_seconds"]
+_SPLITS, _LIMITS = ["splits", "split_by"], ["max_context_tokens", "reasoner_seconds"]
 GENERATE = Stage(
     "generated.ladder.generate",
     inputs={"sources": SOURCES},
     outputs=part_outputs("level{level}"),
-    keys=["ignore_imports", "skills", "sample", "settings", "answers", "label_only", "splits", "seed", *_LIMITS],
+    keys=["ignore_imports", "skills", "sample", "settings", "answers", "label_only", "seed", *_SPLITS, *_LIMITS],
     wording=["generated", "proofs"],
 )
 STAGES = [RETRIEVE, GENERATE]

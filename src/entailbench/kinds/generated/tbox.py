@@ -5,26 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import permutations
-from typing import NamedTuple
 
-from entailbench.kinds.generated import axioms as owl
+from entailbench.kinds.generated.axioms import assertion
+from entailbench.kinds.generated.growth import Move
 from entailbench.logic.bounded.chase import Chase
-from entailbench.logic.bounded.horn import CLASH, NONE, WITNESS, NotHorn, Pattern, Rule, halves, rules_of
+from entailbench.logic.bounded.horn import CLASH, NONE, WITNESS, NotHorn, Rule, halves, rules_of
 from entailbench.logic.certificates.forms import DIFFERENT, NOT, SAME, Atom
-from entailbench.logic.owl.terms import TYPE, Fact, Term
+from entailbench.logic.owl.terms import Term
 
 WITNESS_WORK = 5  # The longest proof through an unnamed individual that is looked for.
 ROUNDS = 12  # A predicate that still leads to new individuals after this many moves is taken to do so without end.
-
-
-class Move(NamedTuple):
-    """The `head` follows from the `body` by the `axioms`, in `work` steps of this `skill`."""
-
-    head: Pattern
-    body: Sequence[Pattern]
-    axioms: Sequence[Term]
-    skill: str = "chain"
-    work: int = 1
 
 
 def skill_of(rule: Rule) -> str:
@@ -37,15 +27,8 @@ def needs_skill(axiom: Term, skill: str) -> bool:
     return any(skill_of(rule) == skill for rule in rules_of(axiom))
 
 
-def assertion(atom: Atom) -> Term:
-    predicate, subject, target = atom
-    if predicate == DIFFERENT:
-        return owl.different(*(Fact(subject, predicate, target).axiom().args[1:]))
-    return (Fact(subject, predicate, target) if target else Fact(subject, TYPE, predicate)).axiom()
-
-
 class TBox:
-    """The axioms that need no case split, as rules. `moves` are by the predicate that they give."""
+    """Implements `growth.Rules`, with those of a source's axioms that need no case split."""
 
     def __init__(self, axioms: Iterable[Term]) -> None:
         rules: list[Rule] = []
@@ -69,6 +52,16 @@ class TBox:
                 skill = "counting" if rule.axiom in others else "chain"
                 self.moves[rule.head[0][0]].append(Move(rule.head[0], rule.body, [rule.axiom], skill))
         self.implied = cache(self._implied)
+
+    def predicates(self, is_link: bool) -> list[str]:
+        """Returns the properties, or else the classes, that a move has."""
+        return self._predicates[is_link]
+
+    @cached_property
+    def _predicates(self) -> dict[bool, list[str]]:
+        patterns = {one for own in self.moves.values() for move in own for one in (move.head, *move.body)}
+        named = {(target != NONE, name) for name, _, target in patterns if name != DIFFERENT}
+        return {sort: sorted(name for is_link, name in named if is_link == sort) for sort in (True, False)}
 
     def _implied(self, predicate: str, is_link: bool) -> list[Atom]:
         """Returns what follows from one atom about the individuals "a" and "b", without counting or witnesses."""
@@ -115,3 +108,36 @@ class TBox:
         }:
             found |= more
         return found
+
+
+class Implications:
+    """What some facts imply one by one. That is a quick test of whether more facts would contradict the TBox."""
+
+    def __init__(self, tbox: TBox) -> None:
+        self._tbox, self._classes = tbox, defaultdict[str, set[str]](set)
+        self._unique: dict[tuple[str, bool, str], str] = {}
+
+    def admit(self, atoms: Sequence[Atom], merges: bool, is_trial: bool = False) -> bool:
+        """Records what the atoms imply, unless that gives someone disjoint classes, or two of a unique link.
+
+        Two are allowed if the atoms are meant to merge individuals. A trial records nothing.
+        """
+        classes, unique = defaultdict[str, set[str]](set), dict[tuple[str, bool, str], str]()
+        for predicate, subject, target in (atom for atom in atoms if atom[0] != DIFFERENT):
+            ends = {"a": subject, "b": target}
+            for name, a, b in self._tbox.implied(predicate, bool(target)):
+                if not b:
+                    classes[ends[a]].add(name)
+                for key, value in [((name, True, ends[a]), b), ((name, False, ends.get(b, "")), a)]:
+                    if key[:2] in self._tbox.unique:
+                        known = unique.setdefault(key, self._unique.get(key, ends[value]))
+                        if known != ends[value] and not merges:
+                            return False
+        for one, new in classes.items():
+            if any((a, b) in self._tbox.disjoint for a in new for b in new | self._classes[one]):
+                return False
+        if not is_trial:
+            for one, new in classes.items():
+                self._classes[one] |= new
+            self._unique |= unique
+        return True

@@ -1,42 +1,49 @@
 """Builds problems whose rules come from a source's TBox, in generated worlds that are consistent with all of it.
 
-A world holds the facts of a proof, and a copy of them about other individuals. The switch supplies one deep fact,
-either to the proof that is asked about or to its copy. A context has the axioms that the proof uses, and a few more.
+A context has the axioms that the proof uses, and those that its decoys set off. None is changed, and none is added.
 """
 
-import math
 import random
 import weakref
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 from entailbench.core.errors import NoItems
 from entailbench.core.funnel import Funnel
 from entailbench.english.phrases import listed
-from entailbench.kinds.generated import axioms as owl
+from entailbench.kinds.generated.axioms import assertion, assertions
 from entailbench.kinds.generated.config import Settings
 from entailbench.kinds.generated.growth import Tree
-from entailbench.kinds.generated.puzzle import Names, Puzzle, Query, Unsupported
-from entailbench.kinds.generated.tbox import TBox, assertion, needs_skill
+from entailbench.kinds.generated.guarding import Guard
+from entailbench.kinds.generated.limits import SOURCE_TOKENS
+from entailbench.kinds.generated.names import Names
+from entailbench.kinds.generated.puzzle import Unsupported, World, shares_of_work
+from entailbench.kinds.generated.tbox import Implications, TBox, needs_skill
+from entailbench.kinds.generated.weaving import LANES, Weave, routes_from_goal
 from entailbench.logic.bounded.chase import Chase, Unbounded
-from entailbench.logic.bounded.horn import NONE, stated_atoms
+from entailbench.logic.bounded.horn import NONE
 from entailbench.logic.certificates.forms import DIFFERENT, Atom, Invalid
 from entailbench.logic.certificates.models import check_model
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
 from entailbench.logic.owl.ontology import mentioned
 from entailbench.logic.owl.reader import read_axioms
-from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, TYPE, Term, individual
-from entailbench.problems.masks import Mask, masked_axioms
+from entailbench.logic.owl.terms import INDIVIDUAL, Term, individual
+from entailbench.logic.theories.owl import atom_for
+from entailbench.logic.theory import Claim
 from entailbench.sources.files import SourceFile
 from entailbench.wording.names import natural_names
 
-ATTEMPTS, COSTLY_ATTEMPTS = 150, 12
-SPARE_AXIOMS = 4
-FIRINGS, FIRINGS_PER_STEP = 20_000, 150
-MOST_OVERLAP = 0.25  # Between the answer sets of two mirrors.
+ATTEMPTS, COSTLY_ATTEMPTS = 200, 12
+UNGUARDED_ATTEMPTS = 12  # After so many worlds that leave a shortcut open, the one that leaves fewest is taken.
+DEEPEST_TRIED = 4
+HERMIT_STEPS_PER_SECOND = 1000  # Its steps are slow in a world whose lanes are all joined.
+FIRINGS, FIRINGS_PER_STEP = 10_000, 150  # For one lane.
+_TOO_LONG = "its contexts would pass `max_context_tokens`"
+_NOT_NEEDED = "its proofs have no fact that they cannot do without"
 _TOO_SHORT = "its rules give no proof of that length"
 _TOO_MUCH = "its rules derive too much from a world of that size"
 _TOO_SLOW = "HermiT cannot check such a world in `reasoner_seconds`"
+_COSTS = {_TOO_MUCH: 1, _TOO_LONG: 1, _TOO_SLOW: 6}  # Against COSTLY_ATTEMPTS.
 _LACKING = {
     "chain": "it has no rule that derives a fact",
     "closure": "it has no rule that derives a membership",
@@ -57,7 +64,8 @@ class Worlds:
         self._whole = ontology.terms(ontology.tbox)
         self.has_links = any(axiom.kind == "ObjectPropertyAssertion" for axiom in ontology.axioms)
         self._names = {e: name for e, name in natural_names(ontology).items() if e.kind != INDIVIDUAL}
-        self._hermit, self._tbox = HermiT(suite.reasoner_seconds), TBox(self._whole)
+        self._hermit, self._tbox = HermiT(suite.reasoner_seconds, HERMIT_STEPS_PER_SECOND), TBox(self._whole)
+        self._most_statements = suite.max_context_tokens // SOURCE_TOKENS
         weakref.finalize(self, self._hermit.__exit__)
         moves = [move for own in self._tbox.moves.values() for move in own]
         heads = {skill: {move.head[0] for move in moves if move.skill == skill} for skill in _LACKING}
@@ -80,16 +88,28 @@ class Worlds:
         for reason, things in self.left_out.items():
             counts.note(f"left out of the source: {reason}", things)
 
-    def puzzle(self, skill: str, level: int, rng: random.Random) -> Puzzle:
+    def world(self, skill: str, level: int, rng: random.Random) -> World:
         """Raises Unsupported, with the commonest reason, if no attempt gives a problem of this skill and level."""
-        if not (goals := self._goals[skill]):
+        goals = self._goals[skill]
+        if not goals:
             raise Unsupported(_LACKING[skill])
-        if level > 2 and skill != "closure":
+        if level > 2:
             goals = [goal for goal in goals if goal in self._tbox.recursive] * 3 + goals
-        reasons: Counter[str] = Counter()
-        while reasons.total() < ATTEMPTS and reasons[_TOO_MUCH] + 6 * reasons[_TOO_SLOW] < COSTLY_ATTEMPTS:
+        reasons, spare = Counter[str](), list[tuple[int, World]]()
+        for attempt in range(ATTEMPTS + UNGUARDED_ATTEMPTS):
+            is_settling = attempt >= ATTEMPTS or len(spare) >= UNGUARDED_ATTEMPTS or _are_costly(reasons)
+            if is_settling and not spare:
+                break
             try:
-                return self._attempt(rng.choice(goals), skill, 2**level, rng)
+                if is_settling:
+                    world = spare.pop(min(range(len(spare)), key=lambda at: spare[at][0]))[1]
+                else:
+                    unguarded, world = self._attempt(rng.choice(goals), skill, 2**level, rng)
+                    if unguarded:
+                        spare.append((unguarded, world))
+                        continue
+                self._check(world, skill, 2**level)
+                return world
             except _Rejected as reason:
                 reasons[str(reason)] += 1
             except Unbounded:
@@ -97,74 +117,96 @@ class Worlds:
             except Undecided as error:
                 error.require_repeatable()
                 reasons[_TOO_SLOW] += 1
-        costly = _TOO_SLOW if reasons[_TOO_SLOW] > 1 else _TOO_MUCH
-        raise Unsupported(costly if reasons.total() < ATTEMPTS else reasons.most_common(1)[0][0])
+        costly = max((_TOO_SLOW, _TOO_LONG, _TOO_MUCH), key=lambda reason: reasons[reason] * _COSTS[reason])
+        raise Unsupported(costly if _are_costly(reasons) else reasons.most_common(1)[0][0])
 
-    def _trees(self, goal: str, skill: str, work: int, names: Names, rng: random.Random) -> list[Tree]:
-        """Grows one proof, or for `closure` one for each member of the answer."""
-        each = max(1, round(math.sqrt(work / 2))) if skill == "closure" else work
-        trees = [Tree(self._tbox, goal, skill, each, names, rng)]
-        while skill == "closure" and trees[-1].work and sum(tree.work for tree in trees) < work:
-            trees.append(Tree(self._tbox, goal, skill, each, names, rng))
+    def _attempt(self, goal: str, skill: str, work: int, rng: random.Random) -> tuple[int, World]:
+        """Returns a world, after the number of shortcuts that it leaves open."""
+        shares = shares_of_work(skill, round(work * rng.uniform(1, 1.2)), rng)
+        trees = [Tree(self._tbox, goal, skill, share, rng, Implications(self._tbox).admit) for share in shares]
         if not all(tree.work and tree.has_skill for tree in trees) or 2 * sum(tree.work for tree in trees) <= work:
             raise _Rejected(_TOO_SHORT)
-        return trees
-
-    def _attempt(self, goal: str, skill: str, work: int, rng: random.Random) -> Puzzle:
-        names = Names(rng, self._names)
-        trees = self._trees(goal, skill, round(work * rng.uniform(1, 1.3)), names, rng)
-        twins = defaultdict[str, str](lambda: names.individual().value, {"": ""})
-
-        def copied(atom: Atom) -> Atom:
-            return atom[0], twins[atom[1]], twins[atom[2]]
-
-        hidden = [max((a for a in tree.facts if a[0] != DIFFERENT), key=tree.facts.__getitem__) for tree in trees]
-        shown = [atom for tree in trees for atom in tree.facts if atom not in hidden]
+        if LANES * sum(len(tree.facts) for tree in trees) > self._most_statements:
+            raise _Rejected(_TOO_LONG)
         rules = list(dict.fromkeys(axiom for tree in trees for axiom in tree.axioms))
-        used = mentioned(rules)
-        near = [axiom for axiom in self._tbox.plain if axiom not in rules and not used.isdisjoint(mentioned([axiom]))]
-        rules += rng.sample(near, min(len(near), SPARE_AXIOMS))
-        facts = [assertion(one) for atom in shown for one in (atom, copied(atom))]
-        predicate, subject, target = trees[0].goal
-        question = Query(subject, predicate, target) if target else Query(subject, TYPE, predicate)
-        if skill == "closure":
-            question = question._replace(subject=None)
-        else:  # Idle links join the proof and its copy, so that nearness does not tell them apart.
-            idle, ends = names.link(), [end for atom in (trees[0].goal, *hidden) for end in atom[1:] if end]
-            pairs = [(a, b) for a in (subject, twins[subject]) for end in ends for b in (end, twins[end]) if a != b]
-            facts += [owl.linked(idle, individual(a), individual(b)) for a, b in dict.fromkeys(pairs)]
-        aliases: dict[str, tuple[Term, Term]] = {}
-        masks, is_reversed = [], rng.random() < 0.5
-        for atom in hidden:
-            new = names.named_class if assertion(atom).args[0].kind == CLASS else names.link
-            pair = aliases.get(atom[0]) or aliases.setdefault(atom[0], (new(), new()))
-            masks.append(Mask(assertion(atom), assertion(copied(atom)), pair, is_reversed))
-        puzzle = Puzzle("from the source", names.given, masked_axioms([*rules, *facts], masks), question)
-        self._check_outcomes(puzzle, skill, work)
-        if not self._hermit.consistent([*self._whole, *facts, *(one for mask in masks for one in mask[:2])]):
-            raise _Rejected("the worlds that were tried contradict its other axioms")
-        return puzzle
+        deepest = [_deepest_fact(tree, rules, skill) for tree in trees]
+        names, guards = Names(rng, self._names), list[Guard]()
+        for tree, fact in zip(trees, deepest, strict=True):
+            guard = Guard(Weave(tree, fact, names, rng), rules, self._tbox, names, rng, skill == "closure")
+            guard.choose_rivals()
+            if not guard.has_one_answer():
+                raise _Rejected(_NOT_NEEDED)
+            guard.add_guards()
+            guard.add_forks()
+            guard.add_padding()
+            rules = guard.rules
+            guards.append(guard)
+        world = World.of("from the source", names, rules, [guard.strand for guard in guards])
+        return len({feature for guard in guards for feature in guard.unguarded}), world
 
-    def _check_outcomes(self, puzzle: Puzzle, skill: str, work: int) -> None:
-        """Raises _Rejected unless the switch decides the answer, and the proof has its length and needs its skill."""
-        claims, answers, limit = puzzle.atoms, [], FIRINGS + FIRINGS_PER_STEP * work
-        if any(end and individual(end) not in puzzle.entities for end in claims[0][1:]):
+    def _check(self, world: World, skill: str, work: int) -> None:
+        """Raises _Rejected unless the world has one answer, of the right work, and is consistent with the source.
+
+        Every decoy is the same in each lane, so what holds of one version of the facts holds of all.
+        """
+        facts = assertions(world.facts(0))
+        axioms, entities = [*world.rules, *facts], mentioned(facts)
+        if len(axioms) > self._most_statements:
+            raise _Rejected(_TOO_LONG)
+        if not entities.issuperset(map(individual, world.candidates)):
             raise _Rejected(_TOO_SHORT)
-        for mirror in [(0, 0), (0, 1)]:
-            chase = Chase(axioms := puzzle.mirrors.statements(mirror), most_firings=limit)
-            answers.append({claim for claim in claims if claim in chase.proofs})
-            if not any(mirror) and not work / 2 < chase.mask_of(answers[0]).bit_count() <= 2 * work:
-                raise _Rejected(_TOO_SHORT)
-            try:
-                check_model(axioms, chase.model())
-            except Invalid:
-                raise _Rejected("its cardinalities call for case splits") from None
-        first, second = answers
-        if len(first & second) > MOST_OVERLAP * len(first | second):
-            raise _Rejected("its proofs have no fact that they cannot do without")
-        if skill in ("counting", "unnamed"):
-            others = [
-                one for one in puzzle.mirrors.statements((0, 0)) if stated_atoms(one) or not needs_skill(one, skill)
-            ]
-            if claims[0] in Chase(others, most_firings=limit).proofs:
-                raise _Rejected("its facts also follow without that skill")
+        chase = Chase(axioms, most_firings=2 * LANES * (FIRINGS + FIRINGS_PER_STEP * work))
+        everyone = [entity.value for entity in entities if entity.kind == INDIVIDUAL]
+        claims = [atom_for(Claim(world.query.about(one))) for one in (everyone if skill == "closure" else ())]
+        candidates = [atom_for(Claim(world.query.about(one))) for one in world.candidates]
+        proved = [claim for claim in claims or candidates if claim in chase.proofs]
+        if [claim for claim in candidates if claim in chase.proofs] != candidates[:1]:
+            raise _Rejected(_NOT_NEEDED)
+        if not work / 2 < chase.mask_of(proved).bit_count() <= 2 * work:
+            raise _Rejected(_TOO_SHORT)
+        if skill == "closure" and _share_members(world, proved):
+            raise _Rejected(_NOT_NEEDED)
+        try:
+            check_model(axioms, chase.model())
+        except Invalid:
+            raise _Rejected("its cardinalities call for case splits") from None
+        if not self._hermit.consistent([*self._whole, *facts]):
+            raise _Rejected("the worlds that were tried contradict its other axioms")
+
+
+def _are_costly(reasons: Counter[str]) -> bool:
+    return sum(reasons[reason] * cost for reason, cost in _COSTS.items()) >= COSTLY_ATTEMPTS
+
+
+def _share_members(world: World, members: Sequence[Atom]) -> bool:
+    """Says whether some of the class's members are so in every version of the facts, and so need no deepest fact."""
+    other = Chase([*world.rules, *assertions(world.facts(1))])
+    return any(member in other.proofs for member in members)
+
+
+def _deepest_fact(tree: Tree, rules: Sequence[Term], skill: str) -> Atom | None:
+    """Returns the fact farthest from the goal that its proof needs, or None if the goal is a link.
+
+    Raises _Rejected if one copy of the facts gives the goal by a much shorter proof, or without the skill.
+    """
+    limit, facts = FIRINGS + FIRINGS_PER_STEP * tree.work, {atom: assertion(atom) for atom in tree.facts}
+
+    def follows(axioms: Sequence[Term], without: Atom | None = None) -> Chase | None:
+        chase = Chase([*axioms, *(fact for atom, fact in facts.items() if atom != without)], most_firings=limit)
+        return chase if tree.goal in chase.proofs else None
+
+    chase = follows(rules)
+    if not chase or 2 * chase.mask_of([tree.goal]).bit_count() <= tree.work:
+        raise _Rejected(_TOO_SHORT)
+    plain = [rule for rule in rules if not needs_skill(rule, skill)]
+    if skill in ("counting", "unnamed") and follows(plain):
+        raise _Rejected("its facts also follow without that skill")
+    if tree.goal[2]:
+        return None
+    order = {node: at for at, node in enumerate(routes_from_goal(tree))}
+    stated = [atom for atom in tree.facts if atom[0] != DIFFERENT and atom[1] in order]
+    stated.sort(key=lambda atom: min(order.get(end, len(order)) for end in atom[1:]), reverse=True)
+    for atom in stated[:DEEPEST_TRIED]:
+        if not follows(rules, atom):
+            return atom
+    raise _Rejected(_NOT_NEEDED)

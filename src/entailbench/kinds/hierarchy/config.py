@@ -121,7 +121,7 @@ class Settings(ProblemSuite):
         return self.layout or next((layout for layout, column in named.items() if column), None)
 
     def lacks(self) -> dict[str, str]:
-        return {
+        return super().lacks() | {
             "statements": "a hierarchy is asked from the model's own knowledge, and shows no statements",
             "refutations": "a hierarchy only lacks a link, and never denies one",
         }

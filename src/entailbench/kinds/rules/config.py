@@ -61,8 +61,9 @@ class Settings(ProblemSuite):
 
     def lacks(self) -> dict[str, str]:
         if self.settings == [CLOSED] or self.families == ["dialogue"]:
-            return {"statements": "it needs the setting open_book or abstract, and a family besides dialogue"}
-        return {}
+            reason = "it needs the setting open_book or abstract, and a family besides dialogue"
+            return super().lacks() | {"statements": reason}
+        return super().lacks()
 
     def settings_for(self, is_policy: bool) -> list[str]:
         """A model cannot know a private policy, so one has no closed book unless that is asked for."""

@@ -52,4 +52,6 @@ def _fault_in_answer(item: Item) -> str | None:
     labels = tasks()[item.answer_type].labels
     if labels and (len(item.gold) != 1 or set(item.options) != set(labels)):
         return f"options other than {', '.join(labels)}, or not exactly one of them as its gold"
+    if tasks()[item.answer_type].picks_one and len(item.gold) != 1:
+        return "not exactly one of its options as its gold"
     return None if item.evidence in _EVIDENCE else f"evidence that is not one of {', '.join(_EVIDENCE)}"

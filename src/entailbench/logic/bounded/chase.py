@@ -112,6 +112,8 @@ class Chase:
             for other in self._ends.get((name, values[known], known == x), ()):
                 self._match(rule, order[done:], {**values, free: other})
             return
+        if rule.axiom.kind == "HasKey" and any(one.startswith(UNNAMED) for one in values.values()):
+            return  # A key holds of named individuals only.
         if rule.creates:
             values = {**values, WITNESS: self._witness(rule, values[max(rule.head[0][1:])])}
         conclusions = tuple([(name, values[x], values[y]) for name, x, y in rule.head])
@@ -177,6 +179,14 @@ class Chase:
             yield from map(self._origins.get, atoms)
 
         return Proof(list(dict.fromkeys(filter(None, used()))), steps)
+
+    def depth_of(self, atoms: Sequence[Atom]) -> int:
+        """Returns the most steps in the atoms' derivation of which each rests on the one before."""
+        depths: dict[Atom, int] = {}
+        for _, premises, conclusions in self.proof_of(atoms).steps:
+            depth = 1 + max(depths.get(premise, 0) for premise in premises)
+            depths.update((atom, depth) for atom in conclusions if atom not in depths and self.proofs[atom])
+        return max((depths.get(atom, 0) for atom in atoms), default=0)
 
     def model(self) -> Model:
         """Returns the interpretation in which just the derived atoms hold."""

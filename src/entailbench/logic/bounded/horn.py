@@ -95,6 +95,11 @@ def _clauses(axiom: Term) -> Iterator[_Part]:
             yield [_link(args[0], 0, 1), _link(args[0], 0, 2)], _same(1, 2)
         case "InverseFunctionalObjectProperty":
             yield [_link(args[0], 1, 0), _link(args[0], 2, 0)], _same(1, 2)
+        case "HasKey" if args[1:]:
+            values = [(key, next(fresh)) for key in args[1:]]
+            shared = [_link(key, one, value) for key, value in values for one in (0, 1)]
+            for way in _all_of([_conditions(args[0], one, fresh) for one in (0, 1)]):
+                yield shared + way, _same(0, 1)
         case _:
             raise NotHorn
 

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import compress
+from typing import Any, NamedTuple
 
 from entailbench.logic.bounded.chase import Chase
 from entailbench.logic.bounded.search import Grounding
@@ -26,26 +27,35 @@ class FormalProblem(NamedTuple):
     @staticmethod
     def from_json(text: str) -> "FormalProblem":
         axioms, claims, needs_search = json.loads(text)
-        return FormalProblem(tuple(map(from_tree, axioms)), [claim and tuple(claim) for claim in claims], needs_search)
+        return FormalProblem(tuple(map(from_tree, axioms)), _as_atoms(claims), needs_search)
 
 
-def proved_within(problem: FormalProblem, most_work: int) -> list[int]:
-    """Returns the positions of the claims that can be proved with `most_work` rule applications or conflicts in all."""
+def claims_in(text: str) -> list[Atom | None]:
+    """Reads only the claims of a problem's JSON."""
+    return _as_atoms(json.loads(text)[1])
+
+
+def _as_atoms(claims: Sequence[Any]) -> list[Atom | None]:
+    return [claim and tuple(claim) for claim in claims]
+
+
+def proved_within(problem: FormalProblem, most_work: int, solver: str = "minisat22") -> list[int] | None:
+    """Returns the positions of the claims that are proved with `most_work` rule applications or conflicts in all.
+
+    A search finds all of them or none. It returns None if it was stopped.
+    """
     claims = {claim: at for at, claim in enumerate(problem.claims) if claim}
-    find = _by_search if problem.needs_search else _by_rules
-    return sorted(claims[claim] for claim in find(tuple(problem.axioms), tuple(sorted(claims)), most_work))
-
-
-def finds_countermodel(problem: FormalProblem, most_work: int) -> bool:
-    """Says whether a search within that many conflicts ends with a model in which the first claim is false."""
-    claim = problem.claims[0]
-    return bool(problem.needs_search and claim and Grounding(problem.axioms).decide(claim, most_work).model)
+    axioms, atoms = tuple(problem.axioms), tuple(sorted(claims))
+    found = (
+        _by_search(axioms, atoms, most_work, solver) if problem.needs_search else _by_rules(axioms, atoms, most_work)
+    )
+    return None if found is None else sorted(claims[claim] for claim in found)
 
 
 @lru_cache(maxsize=4)  # A question's settings are adjacent.
-def _by_search(axioms: tuple[Term, ...], claims: tuple[Atom, ...], most_work: int) -> list[Atom]:
-    grounding = Grounding(axioms)
-    return [claim for claim in claims if grounding.decide(claim, most_work).follows]
+def _by_search(axioms: tuple[Term, ...], claims: tuple[Atom, ...], most_work: int, solver: str) -> list[Atom] | None:
+    verdicts = [outcome.follows for outcome in Grounding(axioms).settle(claims, most_work, solver)]
+    return None if set(verdicts) == {None} else list(compress(claims, verdicts))
 
 
 @lru_cache(maxsize=4)

@@ -98,6 +98,13 @@ def _follows_from(expression: Term, one: str, given: Atoms, new: str | None) -> 
                 yield {(SAME, *pairs[0]), (SAME, pairs[0][1], pairs[0][0])}
 
 
+def _same_by_key(key: Term, given: Atoms) -> set[Atom]:
+    owner, *links = key.args
+    members = {end for atom in given for end in atom[1:] if end and _must_be(owner, end, given)}
+    values = [{one: {b for a, b in _pairs(link, given) if a == one} for one in members} for link in links]
+    return {(SAME, a, b) for a, b in permutations(members, 2) if links and all(own[a] & own[b] for own in values)}
+
+
 def _consequences(axiom: Term | None, given: Atoms, new: str | None) -> Iterator[set[Atom]]:
     """Yields each set of atoms that one application of the axiom to the `given` atoms can conclude."""
     if axiom is None:
@@ -112,6 +119,9 @@ def _consequences(axiom: Term | None, given: Atoms, new: str | None) -> Iterator
         for one in {end for atom in given for end in atom[1:] if end}:
             if _must_be(args[0], one, given):
                 yield from _follows_from(args[1], one, given, new)
+        return
+    if kind == "HasKey":
+        yield _same_by_key(axiom, [atom for atom in given if not any(end.startswith(UNNAMED) for end in atom[1:])])
         return
     pairs = _pairs(args[0], given)
     match kind:

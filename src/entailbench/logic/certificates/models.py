@@ -5,7 +5,7 @@ from collections.abc import Iterable, Set
 from itertools import combinations, pairwise
 
 from entailbench.logic.certificates.forms import Atom, Invalid, Model
-from entailbench.logic.owl.terms import CLASS, NOTHING, THING, Term, functional
+from entailbench.logic.owl.terms import CLASS, NOTHING, PROPERTY, THING, Term, functional
 
 _EMPTY: frozenset[str] = frozenset()
 
@@ -100,6 +100,10 @@ def _satisfies(model: Model, axiom: Term) -> bool:
             return len({_denoted(model, arg.value) for arg in args}) == len(args)
         case "DisjointClasses":
             return all(_members(model, a).isdisjoint(_members(model, b)) for a, b in combinations(args, 2))
+        case "HasKey" if all(key.kind == PROPERTY for key in args[1:]):  # OWL asks this of named members only.
+            members, keys = _members(model, args[0]), [_pairs(model, key) for key in args[1:]]
+            sharing = [{(a, c) for a, b in pairs for c, d in pairs if b == d and a != c} for pairs in keys]
+            return bool(keys) and not any(a in members and c in members for a, c in set.intersection(*sharing))
         case "SubObjectPropertyOf":
             return _pairs(model, args[0]) <= _pairs(model, args[1])
         case "EquivalentObjectProperties":

@@ -77,8 +77,8 @@ def denials(facts: Iterable[Fact]) -> list[Term]:
 class HermiT:
     """Threads take turns at one worker. A forked process starts its own, and leaves its parent's alone."""
 
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
+    def __init__(self, seconds: float, steps_per_second: int = STEPS_PER_SECOND) -> None:
+        self._seconds, self._steps = seconds, int(steps_per_second * seconds)
         self.work = 0  # Counts the axioms and tableau nodes of all tests. Unlike time, it is the same everywhere.
         self._forget_worker()
         _REASONERS.add(self)
@@ -125,7 +125,7 @@ class HermiT:
                 new.append((number, axiom))
             numbers[number] = None
         self.work += len(numbers)
-        seconds, steps = PATIENCE * self._seconds, int(STEPS_PER_SECOND * self._seconds)
+        seconds, steps = PATIENCE * self._seconds, self._steps
         request = memoryview(
             f"{json.dumps({'new': new, 'axioms': [*numbers], 'seconds': seconds, 'steps': steps})}\n".encode()
         )

@@ -15,6 +15,7 @@ from entailbench.logic.owl.terms import (
     Term,
     fact_of,
     iris,
+    is_builtin,
     signature,
 )
 
@@ -35,8 +36,12 @@ def entities_of(axiom: Term) -> tuple[Term, ...]:
 
 
 def mentioned(axioms: Iterable[Term]) -> set[Term]:
-    """Returns the entities that the axioms mention. Unlike `signature`, it caches them for each axiom."""
-    return {entity for axiom in axioms for entity in entities_of(axiom)}
+    """Returns the entities that the axioms mention. Unlike `signature`, it caches them for each axiom but a link."""
+    found: set[Term] = set()
+    for axiom in axioms:
+        is_link = axiom.kind == "ObjectPropertyAssertion" and not (axiom.args[0].args or is_builtin(axiom.args[0]))
+        found.update(axiom.args if is_link else entities_of(axiom))
+    return found
 
 
 def among_members(axioms: Sequence[Term], context: Iterable[Term] = ()) -> Sequence[Term]:

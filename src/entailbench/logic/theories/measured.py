@@ -1,9 +1,8 @@
 """OWL theories for generated problems. Their engines count their work, and hand certificates to a checker."""
 
-from abc import abstractmethod
 from collections.abc import Collection, Sequence
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from entailbench.logic.bounded.chase import Chase
 from entailbench.logic.bounded.search import Grounding
@@ -16,11 +15,15 @@ from entailbench.logic.theories.owl import OwlTheory, atom_for
 from entailbench.logic.theory import Claim
 
 
-class MeasuredTheory(OwlTheory):
-    @abstractmethod
-    def work(self, claims: Sequence[Claim]) -> int:
-        """Returns the units of work that it took to decide the claims."""
+class Effort(NamedTuple):
+    """What an answer takes: units of `work` and, if it has a derivation, its longest chain and its axioms."""
 
+    work: int
+    depth: int | None = None
+    axioms: Sequence[Term] = ()
+
+
+class MeasuredTheory(OwlTheory):
     def check_unproved(self, claims: Sequence[Claim]) -> None:
         checked: list[Model] = []
         for claim in claims:
@@ -58,8 +61,11 @@ class HornTheory(MeasuredTheory):
     def proof_of(self, claims: Sequence[Claim]) -> Sequence[Term]:
         return self._chase.proof_of(list(map(atom_for, claims))).axioms
 
-    def work(self, claims: Sequence[Claim]) -> int:
-        return self._chase.mask_of(map(atom_for, filter(self.entails, claims))).bit_count()
+    def effort(self, claims: Sequence[Claim]) -> Effort:
+        """Measures the derivation of those of the claims that follow."""
+        atoms = list(map(atom_for, filter(self.entails, claims)))
+        axioms, steps = self._chase.proof_of(atoms)
+        return Effort(len(steps), self._chase.depth_of(atoms), axioms)
 
     def check_proof(self, claims: Sequence[Claim], proof: Sequence[Term]) -> None:
         atoms = list(map(atom_for, claims))
@@ -90,10 +96,6 @@ class SearchTheory(MeasuredTheory):
     def _first_proof(self, claim: Claim) -> tuple[Sequence[Term], Collection[Term]]:
         return self.statements, ()
 
-    def work(self, claims: Sequence[Claim]) -> int:
-        proved = list(filter(self.entails, claims))
-        return max(self._decide(claim).conflicts for claim in proved or claims)
-
     def check_proof(self, claims: Sequence[Claim], proof: Sequence[Term]) -> None:
         for claim in claims:
             check_refutation(proof, atom_for(claim))
@@ -113,3 +115,17 @@ class SearchTheory(MeasuredTheory):
             except Invalid:
                 return f"The counterexample breaks statement {number}."
         return "In the counterexample, what is asked about is true." if is_true(model, atom_for(against)) else None
+
+
+class SettledTheory(SearchTheory):
+    """A generated search, whose `claims` are read off the first solution that is found. `certify` then proves them."""
+
+    def __init__(self, statements: Sequence[Term], claims: Sequence[Claim]) -> None:
+        super().__init__(statements)
+        settled = dict(zip(claims, self._grounding.settle(list(map(atom_for, claims))), strict=True))
+        self._conflicts, search = settled[claims[0]].conflicts, self._decide
+        self._decide = cache(lambda claim: settled.get(claim) or search(claim))
+
+    def effort(self, claims: Sequence[Claim]) -> Effort:
+        """One search settles all the claims."""
+        return Effort(self._conflicts)
