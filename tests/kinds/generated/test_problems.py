@@ -72,8 +72,9 @@ def test_hermit_agrees_on_ternary_answers(hermit, skill, level):
 @pytest.mark.slow
 def test_hermit_agrees_with_a_thousand_answers(hermit):
     items = [
-        *ladder(skills=tuple(DEDUCTIVE), levels=(1, 2, 3, 4), sample=40, settings="formal"),
-        *ladder(levels=(1, 2, 3, 4), sample=20, settings="formal", answers="choice"),
+        *ladder(skills=tuple(DEDUCTIVE), levels=(1, 2, 3, 4), sample=48, settings="formal"),
+        *ladder(skills=tuple(DEDUCTIVE), levels=(1, 2, 3, 4), sample=15, settings="formal", answers="choice"),
+        *draws("cases", [1, 2, 3, 4], 44, settings="formal", answers="binary"),
     ]
     assert len(items) == 1040
     assert [item.item_id for item in items if hermits_answer(hermit, item) != item.gold] == []

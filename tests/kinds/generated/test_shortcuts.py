@@ -81,6 +81,12 @@ def test_without_folding_and_decoys_connectivity_wins(monkeypatch):
     assert scores(entailbench.prepare(suite | {"settings": "natural"}).items())["choice"]["connectivity"] > 60
 
 
+def test_a_searchs_marked_variables_are_in_equally_many_constraints():
+    for family in searches.FAMILIES.values():
+        search = cases._search(family(5), family(5).size + 10, 6, random.Random(0))
+        assert len({sum(one in own for own in search.constraints.values()) for one in search.marked}) == 1
+
+
 def test_belief_propagation_finds_most_answers_but_not_of_the_puzzles_that_are_kept():
     def share_found(draw):
         found = (draw(random.Random(seed)) for seed in range(100))

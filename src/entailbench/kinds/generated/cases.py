@@ -21,19 +21,20 @@ from entailbench.logic.bounded.search import Grounding
 from entailbench.logic.certificates.forms import Atom
 from entailbench.logic.owl.terms import THING, TYPE, Term, make
 
-NEEDS = 6  # Classes that an individual without a flaw must be in.
+NEEDS = 9  # Classes that an individual without a flaw must be in.
 ORDERS_TRIED = 4
 FIRST_SCREENED = 3  # Below this level, belief propagation is more work than the search.
 FEWEST_VARIABLES, GROWTH = 12, 1.05
 
 
 def conflicts_allowed(level: int) -> range:
-    return range(2 ** (level - 1), 2 ** (level + 1) + 1)
+    """A search that took many more than is usual for its size was only unlucky, so the range ends below twice 2^L."""
+    return range(2 ** (level - 1), 3 * 2 ** (level - 1) + 2)
 
 
 def puzzle_count(level: int) -> int:
     """Two puzzles take a tableau reasoner the product of their times, and it should be able to check low levels."""
-    return 1 if level < 5 else 2
+    return min(3, max(1, level - 3))
 
 
 class _Vocabulary:
@@ -101,11 +102,11 @@ def _world(shape: str, searches: Sequence[Search], rng: random.Random) -> World:
 
 def _search(family: Family, size: float, level: int, rng: random.Random) -> Search:
     """Draws a puzzle that luck seldom solves, and on which belief propagation does no better than a guess."""
-    is_found, orders = rng.random() < 1 / LANES, ORDERS_TRIED if puzzle_count(level) == 1 else 0
+    is_found, too_few = rng.random() < 1 / LANES, 2**level // (3 * puzzle_count(level))
     while True:
         search = Search(family, round(size), rng)
-        if not search.is_sound or any(search.conflicts_in_some_order() <= 2**level // 4 for _ in range(orders)):
-            size *= 1.01
+        if not search.is_sound or any(search.conflicts_in_some_order() <= too_few for _ in range(ORDERS_TRIED)):
+            size *= 1.02
         elif level < FIRST_SCREENED or (search.likeliest() == search.marked[0]) == is_found:
             return search
 

@@ -2,11 +2,11 @@
 
 # At level L, a context has at most about `fixed + scale * 2 ** (L * power)` tokens. A test checks these figures.
 _TOKENS = {
-    "chain": (1200, 24, 1.0),
+    "chain": (1500, 24, 1.0),
     "closure": (3400, 27, 1.0),
-    "counting": (1400, 27, 1.0),
+    "counting": (2200, 27, 1.0),
     "unnamed": (1200, 22, 1.0),
-    "cases": (0, 1500, 0.26),
+    "cases": (600, 1700, 0.26),
     "source": (1000, 30, 1.0),  # Its contexts vary too much to tell. They are measured as they are built.
 }
 SOURCE_TOKENS = 10  # For each statement of a context that has a source's names.

@@ -150,7 +150,20 @@ class Search:
                     if not (constraint := self._ruling_out([(literal - 1) % len(values) for literal in true])):
                         return False
                     self._add(constraint, solver)
-        return all(self._degrees) and not self._is_given_away()
+            is_even = self._even_out(solver)
+        return is_even and all(self._degrees) and not self._is_given_away()
+
+    def _even_out(self, solver: Minisat22) -> bool:
+        """Adds constraints until the marked variables are in equally many. Their number would hint at a value."""
+        for _ in range(TRIES * LANES):
+            most = max(self._degrees[variable] for variable in self.marked)
+            short = {variable for variable in self.marked if self._degrees[variable] < most}
+            if not short:
+                return True
+            constraint = self._draw(min(short))
+            if constraint and min(short) in constraint and short.issuperset({*constraint} & {*self.marked}):
+                self._add(constraint, solver)
+        return False
 
     def conflicts_in_some_order(self) -> int:
         """Returns the conflicts that it takes to find a solution, with the variables in a random order."""
