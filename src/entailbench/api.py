@@ -104,7 +104,7 @@ class Benchmark:
 
         if cores is not None and cores < 1:
             raise UserError(f"draw_many needs at least one core, and not {cores}.")
-        seeds, cores = list(range(seeds) if isinstance(seeds, SupportsIndex) else seeds), cores or cpu_count()
+        seeds, cores = list(seeds if isinstance(seeds, Iterable) else range(seeds)), cores or cpu_count()
         choices, size = (skill, level, setting, split), max(1, math.ceil(len(seeds) / cores))
         jobs = (delayed(self._draw_each)(seeds[at : at + size], choices) for at in range(0, len(seeds), size))
         return [item for items in Parallel(n_jobs=cores)(jobs) for item in items]

@@ -9,7 +9,7 @@ from entailbench.core.item import ENTAILED, Item, explain
 from entailbench.report.explorer import Texts
 
 CANDIDATES = 30  # Of so many items of a suite, the one that is quickest to read is the example.
-LINES_AT_EACH_END = 9
+LINES_AT_EACH_END = 7
 # Each kind's description, and what a group is in it.
 _KINDS = {
     "generated": (

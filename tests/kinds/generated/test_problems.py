@@ -135,7 +135,9 @@ def test_work_depth_and_length_follow_the_level(levels):
         by_skill = {skill: draws(skill, level, 12 if level < 9 else 6) for skill in SKILLS}
         for skill, items in by_skill.items():
             assert all(2 ** (level - 1) <= item.work <= 2 ** (level + 1) for item in items)
-            assert max(estimate(item.context) for item in items) <= expected_tokens(skill, level)
+            others = [item for name in ("formal", "abstract") for item in draws(skill, level, 2, settings=name)]
+            for item in [*items, *others]:
+                assert estimate(item.context) <= expected_tokens(skill, level, [item.setting])
         depths = [median(item.depth for item in by_skill[skill]) for skill in DEDUCTIVE]
         assert max(depths) <= 2 * min(depths)
 

@@ -53,7 +53,7 @@ def test_a_draw_is_one_question_in_every_setting():
         ({"skill": "case"}, "did you mean cases"),
         ({"level": 0}, "from 1 up"),
         ({"level": "3"}, "whole numbers"),
-        ({"skill": "chain", "level": 10**9}, r"max_context_tokens: 32000`; use levels up to 1\d"),
+        ({"skill": "chain", "level": 10**9}, r"max_context_tokens: 100000`; use levels up to 1\d"),
         ({"setting": "turtle"}, "not a setting"),
     ],
 )

@@ -1,5 +1,6 @@
 """The config keys of a generated suite."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
@@ -37,7 +38,7 @@ class Settings(ProblemSuite):
     """With `adaptive`: a skill's rounds end when the 95% interval of its breaking level spans this many levels."""
     mirrors: Literal[True] = True
     """Generated questions always come in groups of mirrors."""
-    max_context_tokens: Annotated[Count, Field(ge=300)] = 32_000
+    max_context_tokens: Annotated[Count, Field(ge=300)] = 100_000
     """A level whose contexts would be longer is refused."""
     reasoner_seconds: Amount = 30.0
     """A level whose groups would each take longer to build is refused. With a source, it also limits HermiT."""
@@ -49,13 +50,13 @@ class Settings(ProblemSuite):
         if self.split_by == "structure" and not self.splits:
             raise ValueError("has `split_by: structure`, but no `splits`; add them, as in {train: 0.8, test: 0.2}")
         for skill in self.wanted_skills:
-            if reason := self.why_refused(skill, max(self.levels)):
+            if reason := self.why_refused(skill, max(self.levels), self.settings):
                 raise ValueError(f"has a level that is too high: {reason}")
         return self
 
-    def why_refused(self, skill: str, level: int) -> str | None:
+    def why_refused(self, skill: str, level: int, settings: Sequence[str]) -> str | None:
         limits = self.max_context_tokens, self.reasoner_seconds
-        return why_too_large("source" if self.source else skill, level, *limits)
+        return why_too_large("source" if self.source else skill, level, settings, *limits)
 
     @property
     def wanted_skills(self) -> list[str]:

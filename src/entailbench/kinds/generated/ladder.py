@@ -144,7 +144,7 @@ class Ladder:
         rng.shuffle(choices)
         fault = "the source cannot support any skill and level that this allows"
         for choice in choices:
-            refusal = suite.why_refused(*choice)
+            refusal = suite.why_refused(*choice, [setting])
             if refusal:
                 fault = refusal
             elif len(choices) == 1 or self.reaches(*choice):
