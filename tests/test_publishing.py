@@ -130,7 +130,7 @@ def check_export(published, folder, name, runner=InProcess):
 def test_an_export_runs_as_a_suite_with_the_same_scores(server, tmp_path, name):
     server.respond = lambda body: by_prompt(body) | {"usage": None}
     suite = SUITES[name] | {"splits": SPLITS, "version": "1.10", "answers": "proof"}
-    suite |= {"sample": 8 if name == "generated" else 200, "credit": "Ann {Lee} & co"}
+    suite |= {"sample": 16 if name == "generated" else 200, "credit": "Ann {Lee} & co"}
     published = InProcess(tmp_path, suites={"s": suite}, models=MODELS | {"m": server.entry()}).run()
     folder = published.export("s")
     manifest, card = json.loads((folder / "entailbench.json").read_text()), (folder / "README.md").read_text()
