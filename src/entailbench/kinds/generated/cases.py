@@ -28,12 +28,12 @@ FEWEST_VARIABLES, GROWTH = 12, 1.05
 
 
 def conflicts_allowed(level: int) -> range:
-    """A search that took many more than is usual for its size was only unlucky, so the range ends below twice 2^L."""
+    """Returns the conflicts that a search of this level may take. One that took many more was only unlucky."""
     return range(2 ** (level - 1), 3 * 2 ** (level - 1) + 2)
 
 
 def puzzle_count(level: int) -> int:
-    """Two puzzles take a tableau reasoner the product of their times, and it should be able to check low levels."""
+    """Returns how many puzzles a problem has. A low level has one, as HermiT takes far longer to check two."""
     return min(3, max(1, level - 3))
 
 

@@ -4,9 +4,9 @@ A guard joins every lane to every other. So to a reader who overlooks that featu
 """
 
 import random
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from entailbench.kinds.generated.weaving import LANES, Place, Weave, in_lanes, other_end, routes_from_goal
+from entailbench.kinds.generated.weaving import LANES, Place, Weave, in_lanes, other_end, routes_from_goal, shifted
 from entailbench.logic.certificates.forms import DIFFERENT, Atom
 
 SHIFTS = range(1, LANES)
@@ -35,6 +35,16 @@ def side_facts(weave: Weave, at: int) -> list[Atom]:
     return [atom for atom in weave.tree.facts if node in atom[1:] and atom not in (*on_spine, weave.deepest)]
 
 
+def side_facts_renamed(weave: Weave, at: int, named_class: str, link: str) -> dict[Atom, Atom]:
+    """Maps each side fact of the spine's node number `at` to one that has this class or link instead."""
+    return {atom: (link if atom[2] else named_class, *atom[1:]) for atom in side_facts(weave, at)}
+
+
+def turned(links: Iterable[Atom]) -> dict[Atom, Atom]:
+    """Maps each link to one that runs the other way."""
+    return {(name, a, b): (name, b, a) for name, a, b in links}
+
+
 def bypass(weave: Weave, at: int, spoiled: Mapping[Atom, Atom], copies: Copies = SHARED) -> list[Atom]:
     """Joins the lanes by copies of the spine's inner node number `at`, in which some of its facts are `spoiled`."""
     node, facts = weave.nodes[at], list[Atom]()
@@ -42,7 +52,7 @@ def bypass(weave: Weave, at: int, spoiled: Mapping[Atom, Atom], copies: Copies =
 
     def copied(atom: Atom, copy: Place, shift: int = 0) -> list[Atom]:
         predicate, *ends = spoiled.get(atom, atom)
-        first, second = (copy if end == node else _shifted(weave.places[end], shift) for end in ends)
+        first, second = (copy if end == node else shifted(weave.places[end], shift) for end in ends)
         return in_lanes(predicate, first, second)
 
     for near_shifts, far_shifts in copies:
@@ -65,10 +75,6 @@ def false_branch(weave: Weave, at: int, spoiled: Mapping[Atom, Atom], root: Plac
     atoms = [spoiled.get(atom, atom) for atom in weave.tree.facts if not places.keys().isdisjoint(atom[1:])]
     everywhere = {**weave.places, **places}
     return [fact for name, a, b in atoms for fact in in_lanes(name, everywhere[a], everywhere[b])]
-
-
-def _shifted(place: Place, shift: int) -> Place:
-    return place[shift:] + place[:shift]
 
 
 def padding(

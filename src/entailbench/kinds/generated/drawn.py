@@ -58,8 +58,7 @@ def _guards(weave: Weave, grammar: Grammar, idle: _Idle, rng: random.Random) -> 
         facts += decoys.reversed_link(weave, link, [rng.choice(decoys.SHIFTS)])
     if any(map(has_side_condition, weave.tree.axioms)):
         at = next(at for at in range(1, len(weave.spine)) if decoys.side_facts(weave, at))
-        stand_ins = rng.choice(idle.dead_ends).value, rng.choice(idle.links).value
-        spoiled = {atom: (stand_ins[bool(atom[2])], *atom[1:]) for atom in decoys.side_facts(weave, at)}
+        spoiled = decoys.side_facts_renamed(weave, at, rng.choice(idle.dead_ends).value, rng.choice(idle.links).value)
         facts += decoys.bypass(weave, at, spoiled)
     return facts
 

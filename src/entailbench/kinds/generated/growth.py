@@ -78,7 +78,7 @@ class Tree:
             goes_on = any(pattern[0] in self._rules.recursive for pattern in move.body)
             return (move.skill != "chain") != wants_skill, must_go_on and not goes_on
 
-        return sorted(moves, key=lambda move: rank(move)[:: -1 if self.has_skill else 1]) if moves[1:] else moves
+        return sorted(moves, key=lambda move: rank(move)[:: -1 if self.has_skill else 1])
 
     def _renamings(self, atom: Atom) -> Iterator[Move]:
         """Yields moves that prove the atom of another name, and then that the two names are the same."""

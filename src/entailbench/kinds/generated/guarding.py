@@ -81,15 +81,14 @@ class Guard:
         new = self._names.link if deepest[2] else self._names.named_class
         self._rivals = [new().value for _ in range(LANES - 1)]
         known = [name for name in self._tbox.predicates(bool(deepest[2])) if name != deepest[0]]
-        place = 0
+        # A rival need not fit the deepest fact, but must fit all else that is said of its individuals.
+        others, place = Implications(self._tbox), 0
+        others.admit([atom for atom in self._weave.tree.facts if atom != deepest], True)
         for name in self._rng.sample(known, min(len(known), MOST_TRIALS)):
             rival = (name, *deepest[1:])
             if place == len(self._rivals):
                 break
-            # A rival need not fit the deepest fact, but must fit all else that is said of its individuals.
-            others = Implications(self._tbox)
-            others.admit([atom for atom in self._weave.tree.facts if atom != deepest], True)
-            if not others.admit([rival], False):
+            if not others.admit([rival], False, is_trial=True):
                 continue
             before = self._rivals[place], self.rules
             set_off = [step.axiom for step in Chase([*self._tbox.plain, assertion(rival)]).steps if step.axiom]
@@ -122,8 +121,8 @@ class Guard:
         """Adds decoys that are one-to-one, as the proof's links are. A guard can be told by its many links."""
         weave, shifts = self._weave, [2, 1, 2, 1]
         for at in self._inner_nodes()[:MOST_LINKS]:
-            for name, a, b in weave.spine[at - 1 : at + 1] if shifts else ():
-                if self._try(decoys.bypass(weave, at, {(name, a, b): (name, b, a)}, [((0,), (shifts[-1],))])):
+            for link in weave.spine[at - 1 : at + 1] if shifts else ():
+                if self._try(decoys.bypass(weave, at, decoys.turned([link]), [((0,), (shifts[-1],))])):
                     shifts.pop()
                     break
 
@@ -153,7 +152,7 @@ class Guard:
         return self._rng.sample(inner, len(inner))
 
     def _off_the_spine(self) -> list[Atom]:
-        """Returns the deepest link, or else links that the proof needs at its last node."""
+        """Returns the links at the spine's last node that are not on the spine, with the deepest fact if it is one."""
         weave = self._weave
         return [atom for atom in (weave.deepest, *decoys.side_facts(weave, len(weave.spine))) if atom and atom[2]]
 
@@ -164,13 +163,10 @@ class Guard:
                 yield decoys.false_branch(self._weave, at, spoiled, None if at else self._further)
 
     def _turned(self) -> Iterator[list[Atom]]:
-        weave = self._weave
-
-        def turned(links: Iterable[Atom]) -> dict[Atom, Atom]:
-            return {(name, a, b): (name, b, a) for name, a, b in links}
-
+        weave, turned = self._weave, decoys.turned
         yield from (decoys.reversed_link(weave, link) for link in self._links[: MOST_LINKS // 2])
-        yield from (decoys.reversed_link(weave, link, [1]) for link in self._off_the_spine() if link == weave.deepest)
+        if weave.deepest and weave.deepest[2]:
+            yield decoys.reversed_link(weave, weave.deepest, [1])
         yield from islice(self._false_branches(lambda at: turned(weave.spine[at - 1 : at] or self._off_the_spine())), 4)
         for at in self._inner_nodes():
             for link in weave.spine[at - 1 : at + 1]:
@@ -180,7 +176,7 @@ class Guard:
         weave, stand_ins = self._weave, (self._names.named_class().value, self._idle_links[0])
 
         def spoiled(at: int) -> dict[Atom, Atom]:
-            return {atom: (stand_ins[bool(atom[2])], *atom[1:]) for atom in decoys.side_facts(weave, at)}
+            return decoys.side_facts_renamed(weave, at, *stand_ins)
 
         for at in islice(filter(spoiled, self._inner_nodes()), MOST_LINKS):
             yield from (decoys.bypass(weave, at, spoiled(at), one) for one in (decoys.SEPARATE, decoys.SHARED))

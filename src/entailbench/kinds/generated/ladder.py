@@ -55,7 +55,7 @@ class Ladder:
 
     @cached_property
     def _allotment(self) -> Allotment:
-        """It does not depend on the suite's name, skills or levels, so suites with the same seed and splits agree."""
+        """Each structure's split. It does not depend on the suite's name, skills or levels, so suites can share it."""
         samples = [list(FAMILIES)]
         for skill in (skill for skill in SKILLS if skill != "cases"):
             samples.append([])

@@ -65,7 +65,7 @@ class MirrorGroup:
 
     @cached_property
     def structure(self) -> str:
-        """All the mirrors have the same proof, but for its individuals."""
+        """The structure of the first mirror's proof. The others' proofs differ only in their individuals."""
         world = self.puzzle.world
         return world.shape if world.needs_search else structure_of(self._solved(self.puzzle.switches[0]).effort.axioms)
 

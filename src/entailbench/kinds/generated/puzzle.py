@@ -11,7 +11,7 @@ from entailbench.core.item import BOOLEAN, CHOICE, ENTAILED, REFUTED, SET, TERNA
 from entailbench.kinds.generated import axioms as owl
 from entailbench.kinds.generated.config import GROUP_SIZES
 from entailbench.kinds.generated.names import Names
-from entailbench.kinds.generated.weaving import Place, Weave
+from entailbench.kinds.generated.weaving import Place, Weave, shifted
 from entailbench.logic.certificates.forms import Atom, Invalid
 from entailbench.logic.owl.ontology import mentioned
 from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, TYPE, Fact, Term, iris
@@ -55,7 +55,7 @@ def shares_of_work(skill: str, work: int, rng: random.Random) -> list[int]:
 
 def exchanged(facts: Sequence[Atom], place: Place, shift: int) -> list[Atom]:
     """Gives the facts of each individual of the place to the one that stands `shift` further on."""
-    new = dict(zip(place, place[shift:] + place[:shift], strict=True))
+    new = dict(zip(place, shifted(place, shift), strict=True))
     return [(name, new.get(a, a), new.get(b, b)) for name, a, b in facts]
 
 

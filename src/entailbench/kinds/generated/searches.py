@@ -81,7 +81,7 @@ def _allowed(family: Family) -> list[tuple[int, ...]]:
 class Search:
     """One puzzle, built around a hidden solution. In every solution, the first `marked` variable has the value 0.
 
-    The other marked ones never have. Constraints are added only until that is so, which leaves the puzzle hardest.
+    The other marked ones never have. Few constraints are added once that is so, as more make the puzzle easier.
     """
 
     def __init__(self, family: Family, size: int, rng: random.Random) -> None:

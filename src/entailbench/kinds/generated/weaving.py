@@ -16,6 +16,10 @@ Place = tuple[str, ...]
 NOWHERE: Place = ("",) * LANES  # The object of a membership.
 
 
+def shifted(place: Place, shift: int) -> Place:
+    return place[shift:] + place[:shift]
+
+
 def in_lanes(predicate: str, subjects: Place, objects: Place, shift: int = 0) -> list[Atom]:
     """Returns an atom for each lane. With a `shift`, each one's object is that many lanes on."""
     return [(predicate, subjects[lane], objects[(lane + shift) % LANES]) for lane in range(LANES)]

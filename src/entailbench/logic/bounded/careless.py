@@ -14,7 +14,6 @@ from entailbench.logic.certificates.forms import DIFFERENT, NOT, SAME, Atom
 from entailbench.logic.owl.terms import Term, walk
 
 DIRECTION, SIDE_CONDITION, PROPERTY_NAME, CLASS_NAME = "direction", "side_condition", "property_name", "class_name"
-FEATURES = (DIRECTION, SIDE_CONDITION, PROPERTY_NAME, CLASS_NAME)
 MOST_UNNAMED = 300  # Beyond this many, each rule has one unnamed individual for all.
 _EVERYONE = -1
 
@@ -66,7 +65,7 @@ class _Link:
 
 
 class Careless:
-    """Applies Horn axioms with no regard to one of the FEATURES, or rightly if it is None."""
+    """Applies Horn axioms with no regard to the `ignored` feature, such as DIRECTION, or rightly if that is None."""
 
     def __init__(self, axioms: Iterable[Term], ignored: str | None) -> None:
         self._ignored, self._bit_of = ignored, dict[object, int]()

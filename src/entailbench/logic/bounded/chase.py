@@ -180,10 +180,10 @@ class Chase:
 
         return Proof(list(dict.fromkeys(filter(None, used()))), steps)
 
-    def depth_of(self, atoms: Sequence[Atom]) -> int:
-        """Returns the most steps in the atoms' derivation of which each rests on the one before."""
+    def depth_of(self, atoms: Sequence[Atom], steps: Sequence[Step]) -> int:
+        """Returns the length of the longest chain of `steps` that leads to one of the atoms."""
         depths: dict[Atom, int] = {}
-        for _, premises, conclusions in self.proof_of(atoms).steps:
+        for _, premises, conclusions in steps:
             depth = 1 + max(depths.get(premise, 0) for premise in premises)
             depths.update((atom, depth) for atom in conclusions if atom not in depths and self.proofs[atom])
         return max((depths.get(atom, 0) for atom in atoms), default=0)

@@ -65,7 +65,7 @@ class HornTheory(MeasuredTheory):
         """Measures the derivation of those of the claims that follow."""
         atoms = list(map(atom_for, filter(self.entails, claims)))
         axioms, steps = self._chase.proof_of(atoms)
-        return Effort(len(steps), self._chase.depth_of(atoms), axioms)
+        return Effort(len(steps), self._chase.depth_of(atoms, steps), axioms)
 
     def check_proof(self, claims: Sequence[Claim], proof: Sequence[Term]) -> None:
         atoms = list(map(atom_for, claims))
