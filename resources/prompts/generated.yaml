@@ -80,11 +80,8 @@ english:
   class: $clause?
   link: $clause?
   members: Which individuals are $noun?
-  class_choice: "Which one of these $phrase: $names?"
-  link_choice: "Which one of these is a Y such that $clause: $names?"
 
 sparql:
   class: ASK { $subject rdf:type $object }
   link: ASK { $subject $predicate $object }
   members: SELECT ?x WHERE { ?x rdf:type $object }
-  choice: SELECT ?x WHERE { VALUES ?x { $names } $triple }

@@ -1,4 +1,4 @@
-# The wording of questions that ask for a proof, and of worked examples. $name is filled in; write $$ for a dollar sign.
+# The wording of questions that ask for evidence, and of worked examples. $name is filled in; write $$ for a dollar sign.
 # An edit changes the prompts, so the models are asked again.
 
 prompt: |-
@@ -41,6 +41,85 @@ last_line:
 possible_facts: |-
   Possible facts, for a counterexample only:
   $facts
+
+proved_choice: |-
+  Answer a question by logical reasoning from the numbered statements below. Use nothing else: a word means only what the statements say about it. What is not stated may be true or false. $reading
+
+  The question names some candidates. For exactly one of them, its statement follows logically, so that it holds in every case that the statements allow. Give that one, and then the numbers of statements that together prove it. Give all that are needed and no others, as each spare one lowers your score.
+
+  $context
+
+  Question:
+  $question
+
+  $manner
+  ANSWER: <one name>
+  PROOF: <the statements' numbers, separated by commas>
+
+# The frame of the next three tasks.
+stepwise:
+  prompt: |-
+    Solve a problem by logical reasoning from the numbered statements below. Use nothing else: a word means only what the statements say about it. What is not stated may be true or false. $reading
+
+    $task
+
+    $context
+
+    Question:
+    $question
+
+    $manner
+    $form
+  about: The facts are all about $subject, and each rule holds for it too.
+  facts:
+    english: >-
+      A fact puts a named individual in one named class, or links two named individuals, or says that two are the same
+      individual. Write it in the words that the statements use, with names in full.
+    formal: >-
+      A fact is one triple about named individuals: a membership in a named class, a link, or owl:sameAs. Write it in
+      Turtle, as the statements do.
+    rules: >-
+      A fact says or denies one thing. Write it in the words that the statements use. A rule also works by
+      contraposition: if its conclusion is false and all its other conditions hold, then the remaining one is false.
+
+derivation:
+  task: |-
+    The question names some candidates, and exactly one of them follows logically. Derive that one, step by step.
+    - Each step is a line that gives one new fact. $a_fact
+    - After FROM, cite what the fact follows from: at most one rule, and each fact that the rule needs. Cite nothing else.
+    - Cite a statement by its number. Cite your own earlier steps as S1, S2 and so on, in the order in which you wrote them.
+    - The last step is the fact that answers the question.
+  form: |-
+    STEP: <one fact> FROM <the numbers of statements, and earlier steps such as S1, separated by commas>
+    <one such line for each further step>
+    ANSWER: <the candidate>
+  either: 'Which one of these follows: "$first" or "$second"?'
+
+missing:
+  task: >-
+    A conclusion should follow from the statements, and does not, because one fact is missing. Name one fact that makes
+    it follow when it is added, and that contradicts nothing. It must be of the sort that the question allows.
+  form: "ANSWER: <the fact, with its names>"
+  question: |-
+    The missing fact has one of these forms:
+    $forms
+    Which one fact makes "$goal" follow?
+  range: Here $letter stands for one of $names.
+
+repair:
+  task: >-
+    The statements have a fault, which arises in more than one way. Choose statements to remove, so that the fault is
+    gone and everything that must stay still follows from the rest. Remove no more than you must: putting back any one of
+    them has to bring the fault back. Any such choice is right.
+  form: "REMOVE: <the statements' numbers, separated by commas>"
+  wrong: |-
+    These must still follow:
+    $kept
+    The statements give "$wrong", which is known to be wrong. Which must be removed so that it no longer follows?
+  clash: |-
+    These must still follow:
+    $kept
+    The statements contradict each other. Which must be removed so that they no longer do?
 
 # What a model with `shots` is sent. The reasons are left out where the reply itself is a proof.
 examples:

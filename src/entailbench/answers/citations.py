@@ -6,9 +6,9 @@ from itertools import takewhile
 
 from entailbench.answers.cleaning import without_thinking
 
-PROOF, COUNTEREXAMPLE = "p", "c"
+PROOF, COUNTEREXAMPLE, REMOVE = "p", "c", "r"
 LAST_FIELDS = 10  # Of a reply that loops, only this many are looked at.
-_LABEL = re.compile(r"(?<![^\W_])(proof|counter-?example)[\"']?[ \t]{0,3}[:=]", re.I)
+_LABEL = re.compile(r"(?<![^\W_])(proof|counter-?example|remove)[\"']?[ \t]{0,3}[:=]", re.I)
 _NUMBERS = re.compile(r"(?<!\w)(\d{1,9})(?: ?(?:-|\u2013|to) ?(\d{1,9}))?(?!\w)")
 _ENTRY = re.compile(r"[ \t•*-]{0,9}(?:statement )?\(?(\d{1,9})[.):] +\D", re.I)  # A line that quotes its statement.
 _NEXT_KEY = re.compile(r"\b(?:answer|confidence|reasoning\w{0,6})[\"']? ?:", re.I)
@@ -29,7 +29,7 @@ def _fields(reply: str, which: str) -> Iterator[str]:
     """Yields the text after each label of this sort, up to the next field. The last comes first."""
     parts = _LABEL.split(_plain(reply))
     texts = [text.strip() for label, text in zip(parts[1::2], parts[2::2], strict=True) if label[0].lower() == which]
-    own = [text for text in texts if not text.startswith("<only after")]  # That is the prompt's placeholder.
+    own = [text for text in texts if not text.startswith(("<only after", "<the "))]  # That is the prompt's placeholder.
     return (_NEXT_KEY.split(text, maxsplit=1)[0] for text in own[: -LAST_FIELDS - 1 : -1])
 
 
@@ -50,9 +50,9 @@ def _ranges(text: str) -> tuple[list[tuple[int, int]], bool]:
     return ranges, bool(_ENTRY.match(lines[0])) or (_is_list(lines[0]) and bool(ranges or "none" in lines[0].lower()))
 
 
-def cited_ranges(reply: str) -> list[tuple[int, int]] | None:
-    """Reads the last PROOF that is a list, such as "3, 7-9 and 12", or else the last with numbers in its first line."""
-    found = list(map(_ranges, _fields(reply, PROOF)))
+def cited_ranges(reply: str, which: str = PROOF) -> list[tuple[int, int]] | None:
+    """Reads the last such field that is a list, as in "3, 7-9 and 12", or else the last with numbers in line 1."""
+    found = list(map(_ranges, _fields(reply, which)))
     return next((ranges for ranges, is_list in found if is_list), next((own for own, _ in found if own), None))
 
 

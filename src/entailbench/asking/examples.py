@@ -8,7 +8,7 @@ from typing import Any
 
 from entailbench.core import seeds
 from entailbench.core.errors import UserError
-from entailbench.core.item import CHOICE, PROMPT_COLUMNS, SET, Item, explain
+from entailbench.core.item import DERIVATION, PROMPT_COLUMNS, PROOF, Item, explain
 from entailbench.core.sampling import round_robin
 from entailbench.tasks.registry import task_of
 from entailbench.wording.templates import Templates
@@ -40,7 +40,7 @@ class Examples:
         alike = [item for item in self._train if (item.setting, item.answer_type) == (setting, answer_type)]
         by_label, groups = defaultdict(list), set[str]()
         for item in sorted(alike, key=lambda item: item.family != family):
-            by_label["" if answer_type in (SET, CHOICE) else item.gold[0]].append(item)
+            by_label[item.gold[0] if item.gold in (["true"], ["false"], ["unknown"]) else ""].append(item)
         chosen = []
         for item in round_robin((one for one in own if one.group_id not in groups) for own in by_label.values()):
             groups.add(item.group_id)
@@ -62,7 +62,9 @@ class Examples:
                 reply=task_of(item.answer_type).reference_reply(item),
             )
             texts.append(
-                text if item.proof_key else f"{text}\n\n{self._fill('examples.reasons', reasons=explain(item))}"
+                text
+                if answer_type in (PROOF, DERIVATION)
+                else f"{text}\n\n{self._fill('examples.reasons', reasons=explain(item))}"
             )
         return self._fill("examples.all", examples="\n\n".join(texts))
 

@@ -15,6 +15,7 @@ from entailbench.audit.shortcuts import Guesses, shortcut_baselines, shortcut_sc
 from entailbench.audit.splits import split_overlap
 from entailbench.core.item import Item
 from entailbench.core.part import Name
+from entailbench.tasks.registry import task_of
 
 
 def audit_suite(
@@ -35,10 +36,11 @@ def audit_suite(
     items = [replace(item, family="matched") if item.match_id else item for item in chain.from_iterable(parts)]
     scores = pd.concat([shortcut_scores(part) for part in parts if part], ignore_index=True)
     guesses: Guesses = {}
+    guessable = [item for item in items if not task_of(item.answer_type).needs_evidence]
     findings = [
         *label_balance(items),
         *shortcut_baselines(items, scores),
-        *trained_guessers(items, names, with_contexts(), guesses),
+        *trained_guessers(guessable, names, with_contexts(), guesses),
         *careless_reasoners(items, (with_problems or with_contexts)(), guesses),
         duplicates(with_contexts(), premises),
         colliding_names(names),

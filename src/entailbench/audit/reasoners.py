@@ -7,7 +7,7 @@ from statistics import mean
 from entailbench.audit.finding import Finding, warning_if
 from entailbench.audit.guessers import Result, threshold_over
 from entailbench.audit.shortcuts import MOST_ON_SETS, Guesses
-from entailbench.core.item import BOOLEAN, CHOICE, PROOF, SET, TERNARY, Item
+from entailbench.core.item import BOOLEAN, CHOICE, SET, TERNARY, Item
 from entailbench.guessers.reasoners import answer_from, claims_found
 from entailbench.logic.bounded.problems import FormalProblem, claims_in
 from entailbench.logic.certificates.forms import Atom
@@ -15,7 +15,7 @@ from entailbench.results.schemas import REASONERS
 from entailbench.tasks.registry import task_of
 
 CHECK = "careless_reasoners"
-_WITH_CLAIMS = (BOOLEAN, TERNARY, SET, CHOICE, PROOF)  # The tasks whose options are the problem's claims.
+_WITH_CLAIMS = (BOOLEAN, TERNARY, SET, CHOICE)  # The tasks in which finding the right claim is enough.
 MOST_STATEMENTS = 30_000  # For each part and skill: no further group is tried once its contexts have had so many.
 
 

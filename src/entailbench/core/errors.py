@@ -38,5 +38,9 @@ class BudgetSpent(UserError):
     """`budget_usd` has no room for the next request."""
 
 
+class LeftOut(Exception):
+    """A task cannot ask this problem. The message ends the sentence "questions left out, as ..."."""
+
+
 class NoItems(UserError):
     """The source was read, but gives no question."""

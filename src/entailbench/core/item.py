@@ -7,6 +7,7 @@ from typing import Any
 ALL = "all"  # Names a suite's only part, and fills a column of the metrics that is not split on.
 # The values of `answer_type`.
 BOOLEAN, TERNARY, SET, CHOICE, PROOF = "boolean", "ternary", "set", "choice", "proof"
+DERIVATION, MISSING_FACT, REPAIR = STEPWISE = "derivation", "missing", "repair"
 FREE_TEXT = "text"  # The `answer_type` of an auxiliary prompt whose reply is not parsed.
 ENTAILED, REFUTED, UNDETERMINED = "entailed", "refuted", "undetermined"  # With the next two, the values of `evidence`.
 CLOSED_WORLD, PUBLISHED = "closed_world", "published"

@@ -91,6 +91,9 @@ class Score(NamedTuple):
     hallucination: float | None = None
     proof_valid: float | None = None
     proof_note: str | None = None
+    error_kind: str | None = None
+    wrong_step: str | None = None
+    step_scores: list[float] | None = None
 
 
 def is_servers_fault(status: str, error: str | None) -> bool:

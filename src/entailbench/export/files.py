@@ -11,7 +11,7 @@ import jinja2
 
 from entailbench.core.code_versions import files_needed_by
 from entailbench.core.files import PACKAGE
-from entailbench.core.item import PROOF, TEST
+from entailbench.core.item import PROOF, STEPWISE, TEST
 from entailbench.export.licenses import hub_license
 from entailbench.results.tables import Row
 
@@ -43,7 +43,7 @@ def write_export(out: Path, name: str, items: Sequence[Row], has_prompts: bool, 
         "has_prompts": has_prompts,
         "singles": singles,
         "turns": len(tested) - singles,
-        "has_proofs": any(item["answer_type"] == PROOF for item in items),
+        "has_proofs": any(item["answer_type"] in (PROOF, *STEPWISE) for item in items),
         "hub_license": hub_license(about["settings"].get("license")),
     } | dict(about)
     loader = jinja2.FileSystemLoader(Path(__file__).parent)

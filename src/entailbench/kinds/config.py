@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from entailbench.core.item import ALL, TERNARY
+from entailbench.core.item import ALL, STEPWISE, TERNARY
 from entailbench.validation.sections import Download, Section, Several, Share
 
 SplitName = Literal["train", "dev", "test"]
@@ -118,13 +118,21 @@ class ProblemSuite(Suite):
     """A suite whose kind yields problems, which any task may then ask."""
 
     answers: Annotated[
-        str, Field(json_schema_extra={"anyOf": [{"enum": ["binary", "ternary", "choice", "proof"]}, {}]})
+        str, Field(json_schema_extra={"anyOf": [{"enum": ["binary", "ternary", "choice", "proof", *STEPWISE]}, {}]})
     ] = "binary"
-    """The task: `binary`, `ternary`, which adds UNKNOWN, `choice`, `proof`, or one that another package adds."""
+    """The task: `binary`, `ternary`, which adds UNKNOWN, `choice`, `proof`, `derivation`, `missing` or `repair`.
+
+    Another package may add more.
+    """
 
     @property
     def is_ternary(self) -> bool:
         return self.answers == TERNARY
+
+    @property
+    def is_stepwise(self) -> bool:
+        """Whether the task needs a fact about named individuals that follows by single steps."""
+        return self.answers in STEPWISE
 
     def lacks(self) -> dict[str, str]:
         """Returns what some task may need, and this suite cannot give, each with the reason and the fix.

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
-from entailbench.core.item import BOOLEAN, CHOICE, TERNARY
+from entailbench.core.item import BOOLEAN, CHOICE, MISSING_FACT, REPAIR, TERNARY
 from entailbench.core.reply import model_label
 from entailbench.english.phrases import listed
 from entailbench.metrics.presentation import Curves, Line, Number, Presentation, Remark, Table
@@ -22,7 +22,7 @@ _CURVES = (
     "point rests on few questions."
 )
 LEAST_SHIFT = 0.1  # In levels. A finding says so if replies that were cut off could move it this far.
-_CHANCES = {BOOLEAN: 1 / 2, TERNARY: 1 / 3, CHOICE: 1 / 5}
+_CHANCES = {BOOLEAN: 1 / 2, TERNARY: 1 / 3, CHOICE: 1 / 5, MISSING_FACT: 1 / 5, REPAIR: 1 / 5}
 _SKILLS = {
     "chain": "Chain problems take one long deduction. ",
     "closure": "Closure problems ask for every member of a class. ",

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from entailbench.core.item import ENTAILED, PROOF
+from entailbench.core.item import DERIVATION, ENTAILED, PROOF
 from entailbench.core.reply import FAILED, FILTERED, MISSING, OK, REFUSED, TOO_LONG, TRUNCATED, UNREADABLE
 from entailbench.metrics.cells import GROUPS, RUN, SPLITS
 from entailbench.metrics.intervals import Array, Statistic, amount, correlation, gaps, mean, share
@@ -67,8 +67,9 @@ def measures(scores: pd.DataFrame) -> pd.DataFrame:
     labels, or as a fourth beside three.
     """
     label_count = scores["answer_type"].map({name: len(one.labels) for name, one in tasks().items()})
-    is_ok, is_right, is_label = scores["status"] == OK, scores["score"] == 1, label_count > 0
     due, said = (scores[name].astype(object).str[0] for name in ("gold", "answer"))
+    label_count = label_count.mask((scores["answer_type"] == PROOF) & due.isin(LABELS), 2)  # The others are choices.
+    is_ok, is_right, is_label = scores["status"] == OK, scores["score"] == 1, label_count > 0
     has_label, valid = (said == due).astype(float), scores.reindex(columns=["proof_valid"])["proof_valid"].astype(float)
     is_said = is_right | (said == due)  # A proof's label may be right though its score is not 1.
     said = said.mask((label_count == 2) & ~is_said, due.map({"true": "false", "false": "true"}))
@@ -86,7 +87,7 @@ def measures(scores: pd.DataFrame) -> pd.DataFrame:
         "calibration": scores["calibration"],
         "hallucination": scores["hallucination"],
         "proof_valid": valid,
-        "label_accuracy": has_label.where(scores["answer_type"] == PROOF),
+        "label_accuracy": has_label.where(scores["answer_type"].isin([PROOF, DERIVATION])),
         "unproved_label": (has_label * (1 - valid)),
         "coverage": is_ok,
         **{status: scores["status"] == status for status in FAILURES},

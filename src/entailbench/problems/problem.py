@@ -9,11 +9,15 @@ from entailbench.logic.theory import Theory
 
 
 class Goal(NamedTuple):
-    """Asks whether its one fact follows or, if it `is_open`, which of its facts do. Of a choice's, just one does."""
+    """Asks whether its one fact follows or, if it `is_open`, which of its facts do. Of a choice's, just one does.
+
+    If the fact is to be taken as wrong, and repaired, any `kept` facts must still follow.
+    """
 
     facts: Sequence[Any]
     is_open: bool = False
     is_choice: bool = False
+    kept: Sequence[Any] = ()
 
 
 class Answer(NamedTuple):

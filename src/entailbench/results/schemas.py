@@ -1,6 +1,6 @@
 """The layouts of the tables that describe a whole run. docs/results.md explains their columns."""
 
-from entailbench.results.tables import FLAG, FLOAT, INT, TEXT, TEXTS, extended, schema
+from entailbench.results.tables import FLAG, FLOAT, FLOATS, INT, TEXT, TEXTS, extended, schema
 
 PARTS = schema(suite=TEXT, part=TEXT)
 CHECKSUMS = schema(name=TEXT, sha256=TEXT)
@@ -59,6 +59,9 @@ SCORES = extended(
     hallucination=FLOAT,
     proof_valid=FLOAT,
     proof_note=TEXT,
+    error_kind=TEXT,
+    wrong_step=TEXT,
+    step_scores=FLOATS,
     own_score=FLOAT,
     prompt_tokens=INT,
     completion_tokens=INT,

@@ -21,11 +21,13 @@ SHORT_ROWS_PER_GROUP = 100_000
 T = TypeVar("T")
 Row = dict[str, Any]
 TEXT, TEXTS, INT, FLOAT, FLAG = pa.string(), pa.list_(pa.string()), pa.int64(), pa.float64(), pa.bool_()
+FLOATS = pa.list_(FLOAT)
 # The columns of items, replies and scores that the tables of the first release lack. They are read as null there.
 _LATER_COLUMNS = {"own_score": FLOAT, "facts_joined": INT, "true_in_source": FLAG, "split": TEXT, "proof_key": TEXT}
 _LATER_COLUMNS |= {"proof_valid": FLOAT, "proof_note": TEXT, "match_id": TEXT, "cache_write_tokens": INT, "error": TEXT}
 _LATER_COLUMNS |= dict.fromkeys(["branch", "subject_label", "predicate_label", "object_label"], TEXT)
-_LATER_COLUMNS |= {"served_model": TEXT, "served_by": TEXT}
+_LATER_COLUMNS |= dict.fromkeys(["served_model", "served_by", "error_kind", "wrong_step"], TEXT)
+_LATER_COLUMNS |= {"step_scores": FLOATS}
 
 
 def schema(**columns: pa.DataType) -> pa.Schema:

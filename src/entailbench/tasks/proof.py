@@ -1,4 +1,4 @@
-"""The task `proof`: a yes cites the statements that prove it, and a no may have to give a counterexample."""
+"""The task `proof`: a reply cites the statements that prove its answer, or gives a counterexample."""
 
 from __future__ import annotations
 
@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING
 
 from entailbench.answers.citations import cited_ranges, counterexample_words, with_fields_apart
 from entailbench.answers.labels import TWO_LABELS
-from entailbench.answers.parse import Parsed
+from entailbench.answers.parse import Parsed, parse_reply
+from entailbench.answers.steps import answer_line
+from entailbench.core.errors import LeftOut
 from entailbench.core.item import PROMPT_COLUMNS, PROOF, Item
 from entailbench.core.reply import OK, UNGRADED, UNREADABLE, Score
 from entailbench.tasks.label import label_fields, label_schema
-from entailbench.tasks.plain import REASONING, reasoning_field
+from entailbench.tasks.name_set import named_fields
+from entailbench.tasks.plain import REASONING, any_spelling, reasoning_field
 from entailbench.tasks.proof_keys import RULES, ProofKey, read_key
 from entailbench.tasks.task import Task
 
@@ -21,32 +24,46 @@ if TYPE_CHECKING:
     from entailbench.wording.setting import Listing, Setting
 
 MOST_LISTED = 20
+_LABELS = TWO_LABELS.labels
 
 
 class ProofTask(Task):
-    name, form, needs = PROOF, TWO_LABELS, ("statements",)
+    """A problem is a yes/no question only where a no has a short counterexample. Any other must be a choice."""
+
+    name, needs, picks_one, needs_evidence = PROOF, ("statements",), True, True
+    leaves_out = "a fact of an ontology that does not follow, as a counterexample would be too long to write"
 
     def pose(self, problem: Problem, setting: Setting) -> Item | None:
-        if problem.goal.is_open or not setting.listing:
+        if (problem.goal.is_open and not problem.goal.is_choice) or not setting.listing:
             return None
         listing = setting.listing()
-        key = ProofKey.of(listing, problem.fact)
+        if problem.goal.is_choice and setting.spell:
+            fact, fields = problem.answer.proved[0], named_fields(problem, setting.spell)
+        elif listing.choices:
+            fact, fields = problem.fact, label_fields(problem, _LABELS) | {"spellings": ["TRUE", "FALSE"]}
+        elif problem.answer.proved:
+            raise LeftOut("no other name could be a candidate")
+        else:
+            raise LeftOut("their fact does not follow, and a counterexample would be too long to write")
+        key = ProofKey.of(listing, fact)
         return self.item(
             problem,
             setting,
-            **label_fields(problem, self.labels),
-            spellings=["TRUE", "FALSE"],
-            chance=0.0 if listing.choices else 0.5,  # A guess has no proof, and no counterexample.
+            **fields,
+            chance=0.0,
             statements=list(listing.lines),
             proof_key=key.to_json(),
             **_prompts(listing, setting, key.logic),
         )
 
     def read(self, item: Item, reply: str) -> Parsed:
-        return super().read(item, with_fields_apart(reply))
+        if item.options == list(_LABELS):
+            return parse_reply(with_fields_apart(reply), TWO_LABELS)
+        parsed = super().read(item, f"ANSWER: {answer_line(with_fields_apart(reply)) or ''}")
+        return parsed if parsed.answer and len(parsed.answer) == 1 else parsed._replace(answer=None)
 
     def grade(self, item: Item, reply: str) -> Score:
-        """A right label earns what its evidence does. `proof_valid` is None for a no that needs no counterexample."""
+        """A right answer earns what its evidence does. A stored item of format 1 may have a no that needs none."""
         from entailbench.logic.hermit.reasoner import Undecided
 
         answer, key = self.read(item, reply).answer, str(item.proof_key)
@@ -55,7 +72,7 @@ class ProofTask(Task):
         if not _is_evidence_due(item):
             return Score(1.0, OK, answer)
         try:
-            score = _grade_proof(key, reply) if answer == ["true"] else _grade_counterexample(key, reply)
+            score = _grade_counterexample(key, reply) if _is_no(item) else _grade_proof(key, reply)
         except Undecided:
             return Score(0.0, UNGRADED, answer, proof_note="HermiT could not decide whether the statements prove it.")
         return score._replace(answer=answer)
@@ -64,28 +81,28 @@ class ProofTask(Task):
         return Score(0.0, status, proof_valid=0.0 if _is_evidence_due(item) else None)
 
     def write(self, item: Item, answer: Sequence[str], confidence: float, steps: int, has_proof: bool) -> str:
-        key, label = read_key(str(item.proof_key)), f"ANSWER: {answer[0].upper()}"
+        key, label = read_key(str(item.proof_key)), super().write(item, answer, confidence, steps, has_proof)
         if not has_proof or answer != item.gold:
             return label
-        if answer == ["true"]:
+        if not _is_no(item):
             return f"{label}\nPROOF: {', '.join(map(str, key.reference)) or 'none'}"
         return label if key.counterexample is None else f"{label}\nCOUNTEREXAMPLE: {key.counterexample}"
 
     def credit(self, item: Item, answer: Sequence[str]) -> float:
         """A label alone earns something only for a no that needs no counterexample."""
-        return float(answer == item.gold == ["false"] and bool(item.chance))
+        return float(answer == item.gold and _is_no(item) and bool(item.chance))
 
     def grammar(self, item: Item, mode: str) -> str:
-        proof = r"TRUE\nPROOF: [0-9]{1,4}(, [0-9]{1,4}){0,60}"
-        return rf"{REASONING[mode]}ANSWER: ({proof}|FALSE(\nCOUNTEREXAMPLE: [^\n]{{1,240}})?)"
+        proof = r"\nPROOF: [0-9]{1,4}(, [0-9]{1,4}){0,60}"
+        if item.options != list(_LABELS):
+            return f"{REASONING[mode]}ANSWER: {any_spelling(item)}{proof}"
+        return rf"{REASONING[mode]}ANSWER: (TRUE{proof}|FALSE(\nCOUNTEREXAMPLE: [^\n]{{1,240}})?)"
 
     def schema(self, item: Item, mode: str) -> dict[str, object]:
-        return {
-            **reasoning_field(mode),
-            "answer": label_schema(item),
-            "proof": {"type": "array", "items": {"type": "integer"}},
-            "counterexample": {"type": "array", "items": {"type": "string"}},
-        }
+        fields = {"answer": label_schema(item), "proof": {"type": "array", "items": {"type": "integer"}}}
+        if item.options == list(_LABELS):
+            fields["counterexample"] = {"type": "array", "items": {"type": "string"}}
+        return {**reasoning_field(mode), **fields}
 
 
 def _prompts(listing: Listing, setting: Setting, logic: str) -> dict[str, str]:
@@ -94,21 +111,23 @@ def _prompts(listing: Listing, setting: Setting, logic: str) -> dict[str, str]:
     fill, choices = templates_named("proofs").fill, listing.choices
     reading = RULES if logic == RULES else "formal" if setting.name == "formal" else "english"
     possible_facts = fill("possible_facts", facts=choices.shown) if choices and logic == RULES else ""
-    values = {
-        "reading": fill(f"reading.{reading}"),
-        "counterexample": fill(f"counterexample.{logic}", classes=choices.shown) if choices else "",
-        "last_line": "\n" + fill(f"last_line.{logic}") if choices else "",
-        "context": "\n\n".join(filter(None, [listing.preamble, listing.numbered, possible_facts])),
-        "question": setting.question,
-    }
+    key, values = "proved_choice", {"reading": fill(f"reading.{reading}"), "question": setting.question}
+    values["context"] = "\n\n".join(filter(None, [listing.preamble, listing.numbered, possible_facts]))
+    if choices:
+        key, values["last_line"] = "prompt", "\n" + fill(f"last_line.{logic}")
+        values["counterexample"] = fill(f"counterexample.{logic}", classes=choices.shown)
     return {
-        column: fill("prompt", manner=fill(f"manner.{mode}"), **values).replace(" \n", "\n")
+        column: fill(key, manner=fill(f"manner.{mode}"), **values).replace(" \n", "\n")
         for mode, column in PROMPT_COLUMNS.items()
     }
 
 
+def _is_no(item: Item) -> bool:
+    return item.options == list(_LABELS) and item.gold == ["false"]
+
+
 def _is_evidence_due(item: Item) -> bool:
-    return item.gold == ["true"] or read_key(str(item.proof_key)).counterexample is not None
+    return not _is_no(item) or read_key(str(item.proof_key)).counterexample is not None
 
 
 def _invalid(note: str) -> Score:

@@ -11,9 +11,12 @@ from entailbench.core.item import BOOLEAN, SET, Item
 from entailbench.core.plugins import plugin_classes
 from entailbench.core.reply import OK, Score
 from entailbench.tasks.choice import ChoiceTask
+from entailbench.tasks.derivation import DerivationTask
 from entailbench.tasks.label import BinaryTask, TernaryTask
+from entailbench.tasks.missing import MissingTask
 from entailbench.tasks.name_set import SetTask
 from entailbench.tasks.proof import ProofTask
+from entailbench.tasks.repair import RepairTask
 from entailbench.tasks.task import Task
 
 if TYPE_CHECKING:
@@ -24,7 +27,8 @@ if TYPE_CHECKING:
 SCORED_BY = ["answer_type", "gold", "options", "spellings", "reply_form", "proof_key"]
 NEEDS = ("statements", "refutations", "candidates")
 BINARY = BinaryTask()
-_BUILT_IN = {task.name: task for task in (BINARY, TernaryTask(), SetTask(), ChoiceTask(), ProofTask())}
+_WITH_EVIDENCE = (ProofTask(), DerivationTask(), MissingTask(), RepairTask())
+_BUILT_IN = {task.name: task for task in (BINARY, TernaryTask(), SetTask(), ChoiceTask(), *_WITH_EVIDENCE)}
 
 
 @cache
@@ -67,7 +71,10 @@ def require_support(answers: str, lacks: Mapping[str, str]) -> None:
 
 
 def pose(answers: str, problem: Problem, setting: Setting) -> Item:
-    """Asks the problem by the selected task. One that the task passes over is asked as a yes/no question or a set."""
+    """Asks the problem by the selected task. One that the task passes over is asked as a yes/no question or a set.
+
+    Raises LeftOut for one that is not to be asked.
+    """
     plain = _BUILT_IN[SET] if problem.goal.is_open else BINARY
     item = selected_task(answers).pose(problem, setting) or plain.pose(problem, setting)
     assert item

@@ -32,6 +32,8 @@ class Task(ABC):
     name: str  # Its items' `answer_type`, and the value of `answers` that selects it. For `boolean`, that is `binary`.
     needs: tuple[str, ...] = ()  # What a suite must have for it: the keys of `Suite.lacks`.
     form: AnswerForm = NAME_SET
+    needs_evidence = False  # Whether a bare answer earns nothing, so that the audit need not try to guess it.
+    leaves_out = ""  # What `check` says of the problems for which `pose` raises LeftOut.
     most_turns = 10  # A model that still calls a tool in this turn counts as cut off.
 
     @property
@@ -50,7 +52,10 @@ class Task(ABC):
 
     @abstractmethod
     def pose(self, problem: Problem, setting: Setting) -> Item | None:
-        """Returns the item that asks the problem, or None if it is to be asked as a plain yes/no or set question."""
+        """Returns the item that asks the problem, or None if it is to be asked as a plain yes/no or set question.
+
+        It raises LeftOut for a problem that is not to be asked at all.
+        """
 
     def item(self, problem: Problem, setting: Setting, **fields: Any) -> Item:
         """Returns an item with all that the problem and the setting say, and with the task's own `fields`.

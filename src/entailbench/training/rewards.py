@@ -12,7 +12,7 @@ from entailbench.tasks.registry import SCORED_BY, score_reply
 
 LONGEST_REPLY = 500_000  # In characters. No model's window holds a longer one, so it is not read.
 _ENDING = re.compile(r"(?<!\.)\.$|[!)\]}>\"`]$|^[\d\W]*$|^\W*none\W*$")  # That of a sentence, or a line with no prose.
-_FIELD = re.compile(r"\W*(?:[A-Z_ ]+|(?i:answer|confidence|proof|counterexample|reasoning.steps)):")
+_FIELD = re.compile(r"\W*(?:[A-Z_ ]+|(?i:answer|confidence|proof|counterexample|remove|reasoning.steps)):")
 
 
 def task_of(item: Item, thinks: bool = False) -> str:

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Protocol
 
+from entailbench.answers.facts import OBJECT, SUBJECT
 from entailbench.english.made_up import word_number
 from entailbench.english.nouns import indefinite
 from entailbench.english.phrases import listed
 from entailbench.logic.owl.ontology import Ontology, mentioned
 from entailbench.logic.owl.terms import (
-    ASSERTION_KINDS,
     CLASS,
+    FACT_KINDS,
+    OWL,
     PROPERTY,
     SUBCLASS,
     TYPE,
@@ -25,9 +27,9 @@ from entailbench.wording.descriptions import in_a_list
 from entailbench.wording.english import English, natural_english
 from entailbench.wording.names import NUMBERED, abstract_names
 from entailbench.wording.style import DEFAULT_STYLE, Style
-from entailbench.wording.templates import Templates
+from entailbench.wording.templates import Templates, templates_named
 
-_FACT_KINDS = ASSERTION_KINDS | {"DifferentIndividuals"}
+SAME_AS = Term(PROPERTY, (), OWL + "sameAs")
 
 
 class Triple(Protocol):
@@ -55,7 +57,13 @@ class OwlWording(Protocol):
     def question(self, question: Triple) -> str: ...
 
     def choice(self, question: Triple, candidates: Sequence[Term]) -> str:
-        """Asks which of the individuals is the triple's missing subject or object."""
+        """Asks which of the candidates is the triple's missing subject or object."""
+
+    def fact_forms(self, predicate: Term) -> list[str]:
+        """Returns ways to write a fact of the class or property, with SUBJECT and OBJECT for names. Ours is first."""
+
+    def spellings(self, member: Term) -> list[str]:
+        """Returns ways to write the individual. Ours is first."""
 
     def value_and_spelling(self, entity: Term) -> tuple[str, str]:
         """Returns a class or individual as `gold` holds it, and as the context spells it."""
@@ -98,7 +106,7 @@ def _excluded_class(question: Triple) -> Term | None:
 
 
 def _tbox_and_assertions(axioms: Sequence[Term]) -> tuple[tuple[Term, ...], list[Term]]:
-    return tuple(a for a in axioms if a.kind not in _FACT_KINDS), [a for a in axioms if a.kind in _FACT_KINDS]
+    return tuple(a for a in axioms if a.kind not in FACT_KINDS), [a for a in axioms if a.kind in FACT_KINDS]
 
 
 def in_reading_order(texts: Iterable[str]) -> list[str]:
@@ -108,7 +116,7 @@ def in_reading_order(texts: Iterable[str]) -> list[str]:
 
 def in_prompt_order(wording: OwlWording, axioms: Iterable[Term]) -> list[Term]:
     """Sorts the axioms by their wording, with the TBox first."""
-    return sorted(set(axioms), key=lambda one: (one.kind in _FACT_KINDS, _reading_key(wording.statement(one)), one))
+    return sorted(set(axioms), key=lambda one: (one.kind in FACT_KINDS, _reading_key(wording.statement(one)), one))
 
 
 @lru_cache(maxsize=200_000)
@@ -163,13 +171,31 @@ class EnglishWording:
         return self.reworded.get(text := text[0].upper() + text[1:], text)
 
     def choice(self, question: Triple, candidates: Sequence[Term]) -> str:
-        english = self._english
+        english, fill = self._english, templates_named("choices").fill
         names = listed(in_reading_order(map(english.name, candidates)), "or")
         if question.subject is None:
-            phrase = english.describe(class_of(str(question.object)))
-            return self._templates.fill("english.class_choice", phrase=phrase, names=names)
+            key = "subclass" if question.predicate == SUBCLASS else "member"
+            return fill(key, phrase=english.describe(class_of(str(question.object))), names=names)
         link, subject = Term(PROPERTY, (), question.predicate), english.name(individual(question.subject))
-        return self._templates.fill("english.link_choice", clause=english.link_clause(link, subject, "Y"), names=names)
+        return fill("link", clause=english.link_clause(link, subject, "Y"), names=names)
+
+    def fact_forms(self, predicate: Term) -> list[str]:
+        english, name = self._english, self.names.get(predicate, "")
+        if predicate == SAME_AS:
+            ways = ["same individual as", "same as", "identical to", "equal to", "="]
+            together = [f"{SUBJECT} and {OBJECT} are the same{ending}" for ending in (" individual", "")]
+            return [*together, *(f"{SUBJECT} is the {way} {OBJECT}" for way in ways)]
+        if predicate.kind == CLASS:
+            ways = [f"{SUBJECT} is {way} {name}" for way in ("", "in", "a member of", "of type")]
+            return [f"{SUBJECT} {english.describe(predicate)}", *ways, f"{name}({SUBJECT})"]
+        forms = [english.link_clause(predicate, subject, OBJECT) for subject in (SUBJECT, f"({SUBJECT})")]
+        if role := english.phrase(predicate).role:
+            forms += [f"{OBJECT} is the {role} of {SUBJECT}", f"{SUBJECT}'s {role} is {OBJECT}"]
+            forms += [f"{OBJECT} is {SUBJECT}'s {role}", f"{SUBJECT} has the {role} {OBJECT}"]
+        return [*forms, f"{name}({SUBJECT}, {OBJECT})"]
+
+    def spellings(self, member: Term) -> list[str]:
+        return [self._english.name(member)]
 
     def value_and_spelling(self, entity: Term) -> tuple[str, str]:
         return self.names[entity], self.names[entity]
@@ -207,10 +233,20 @@ class TurtleWording:
         return self._with_prefixes(self._templates.fill(key, **names))
 
     def choice(self, question: Triple, candidates: Sequence[Term]) -> str:
-        name = self._turtle.name
-        triple = [name(iri) if iri else "?x" for iri in (question.subject, question.predicate, question.object)]
-        names = " ".join(sorted(name(one.value) for one in candidates))
-        return self._with_prefixes(self._templates.fill("sparql.choice", names=names, triple=" ".join(triple)))
+        turtle = self._turtle
+        subject, predicate = (turtle.name(iri) if iri else "?x" for iri in (question.subject, question.predicate))
+        triple = f"{subject} {predicate} {turtle.node(class_of(question.object)) if question.object else '?x'}"
+        names = " ".join(sorted(turtle.name(one.value) for one in candidates))
+        return self._with_prefixes(templates_named("choices").fill("sparql", names=names, triple=triple))
+
+    def fact_forms(self, predicate: Term) -> list[str]:
+        if predicate.kind == CLASS:
+            return [f"{SUBJECT} {verb} {name}" for name in self.spellings(predicate) for verb in ("a", "rdf:type")]
+        return [f"{SUBJECT} {name} {OBJECT}" for name in self.spellings(predicate)]
+
+    def spellings(self, member: Term) -> list[str]:
+        name = self._turtle.name(member.value)
+        return [name, *([] if name.startswith("<") else [self._turtle.full(member.value)])]
 
     def _with_prefixes(self, query: str) -> str:
         turtle = self._turtle

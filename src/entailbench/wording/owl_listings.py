@@ -1,27 +1,61 @@
 """Lists the axioms of an OWL problem one by one, so that a reply can cite them."""
 
+from collections.abc import Sequence
+
+from entailbench.answers.facts import Phrasebook
+from entailbench.core.errors import LeftOut
 from entailbench.core.item import ENTAILED
 from entailbench.english.phrases import listed
+from entailbench.logic.certificates.forms import SAME, Atom
 from entailbench.logic.owl.ontology import mentioned
-from entailbench.logic.owl.terms import PROPERTY, THING, individual
-from entailbench.logic.theories.measured import SearchTheory
+from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, PROPERTY, SUBCLASS, THING, class_of, individual
+from entailbench.logic.stepwise.logics import HORN_LOGIC, OWL_LOGIC
+from entailbench.logic.theories.measured import HornTheory, SearchTheory
+from entailbench.logic.theories.owl import atom_for
 from entailbench.logic.theory import Claim
 from entailbench.problems.problem import Problem
-from entailbench.wording.owl import OwlWording, in_prompt_order, in_reading_order
-from entailbench.wording.setting import Choices, Listing
+from entailbench.wording.owl import SAME_AS, OwlWording, in_prompt_order, in_reading_order
+from entailbench.wording.setting import Choices, Derivable, Listing
 
 
 def owl_listing(problem: Problem, wording: OwlWording) -> Listing:
     """The proof of the problem's answer must be a minimal one."""
     theory, answer = problem.theory, problem.answer
     axioms = in_prompt_order(wording, theory.statements)
-    cited = set(answer.proof if answer.evidence == ENTAILED else ())
+    cited, choices = set(answer.proof if answer.evidence == ENTAILED else ()), None
+    if isinstance(theory, SearchTheory) and not problem.goal.is_open:
+        choices = _choices(theory, Claim(problem.fact), wording)
     return Listing(
         theory.only(axioms),
         list(map(wording.statement, axioms)),
         [number for number, axiom in enumerate(axioms, 1) if axiom in cited],
         wording.preamble(),
-        _choices(theory, Claim(problem.fact), wording) if isinstance(theory, SearchTheory) else None,
+        choices,
+    )
+
+
+def owl_derivable(problem: Problem, wording: OwlWording, lookalikes: Sequence[Atom] = ()) -> Derivable:
+    theory, goal = problem.theory, problem.goal
+    if goal.is_open and not goal.is_choice:
+        raise LeftOut("they ask for a set")
+    if problem.answer.evidence != ENTAILED:
+        raise LeftOut("their fact does not follow, so there is nothing to derive")
+    (fact,) = problem.answer.proved
+    if fact.predicate == SUBCLASS or class_of(fact.object).args:
+        raise LeftOut("they are about a class, or about an individual that has no name")
+    entities = sorted(mentioned(theory.statements) | mentioned([fact.axiom()]))
+    forms = {one.value: wording.fact_forms(one) for one in entities if one.kind in (CLASS, PROPERTY)}
+    names = {one.value: wording.spellings(one) for one in entities if one.kind == INDIVIDUAL}
+    return Derivable(
+        HORN_LOGIC if isinstance(theory, HornTheory) else OWL_LOGIC,
+        sorted(set(theory.statements)),
+        atom_for(Claim(fact)),
+        [atom_for(Claim(one)) for one in goal.facts],
+        Phrasebook(forms | {SAME: wording.fact_forms(SAME_AS)}, names),
+        lambda axioms: {axiom: wording.statement(axiom) for axiom in in_prompt_order(wording, axioms)},
+        wording.preamble(),
+        kept=[atom_for(Claim(one)) for one in goal.kept],
+        lookalikes=lookalikes,
     )
 
 

@@ -1,9 +1,12 @@
 """A problem in the words of one setting. A task makes its prompts from these pieces."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from entailbench.answers.facts import Phrasebook
+from entailbench.logic.certificates.forms import Atom
+from entailbench.logic.stepwise.logics import FactLogic
 from entailbench.logic.theory import Theory
 from entailbench.wording.templates import Templates
 
@@ -21,6 +24,10 @@ class Frame:
     is_label_only: bool = False
     says_yes: bool = False
     values: Mapping[str, str] = field(default_factory=dict)
+
+
+def numbered(lines: Iterable[str]) -> str:
+    return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))
 
 
 class Choices(NamedTuple):
@@ -49,12 +56,32 @@ class Listing(NamedTuple):
 
     @property
     def numbered(self) -> str:
-        return "\n".join(f"{number}. {line}" for number, line in enumerate(self.lines, 1))
+        return numbered(self.lines)
+
+
+class Derivable(NamedTuple):
+    """A context as rules and facts, of which the `goal` follows. Of the `candidates`, only the goal does.
+
+    `lines` orders and words any such statements. `subject` is what a rule base's facts are about. Any `lookalikes` are
+    the proof's deepest fact, and those that stand in its place for the other candidates.
+    """
+
+    logic: FactLogic
+    statements: Sequence[Any]
+    goal: Atom
+    candidates: Sequence[Atom]
+    phrases: Phrasebook
+    lines: Callable[[Sequence[Any]], Mapping[Any, str]]
+    preamble: str = ""
+    subject: str = ""
+    kept: Sequence[Atom] = ()
+    lookalikes: Sequence[Atom] = ()
 
 
 @dataclass(frozen=True)
 class Setting:
-    """`listing` returns the context's Listing. It is None if the statements are not shown, or cannot be cited.
+    """`listing` returns the context's Listing. It is None if the statements are not shown, or cannot be cited. So is
+    `derivable`, which raises LeftOut unless the problem has a fact about named individuals that follows.
 
     `spell` names one fact of an open goal: as `gold` holds it, and as the context spells it. `columns` has further
     fields for the item.
@@ -67,3 +94,4 @@ class Setting:
     listing: Callable[[], Listing] | None = None
     spell: Callable[[Any], tuple[str, str]] | None = None
     columns: Mapping[str, Any] = field(default_factory=dict)
+    derivable: Callable[[], Derivable] | None = None

@@ -5,14 +5,16 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from entailbench.core.item import BOOLEAN, CHOICE, SET, TERNARY
+from entailbench.core.item import BOOLEAN, CHOICE, DERIVATION, MISSING_FACT, PROOF, REPAIR, SET, TERNARY
 from entailbench.kinds.config import ProblemSuite
 from entailbench.kinds.generated.limits import why_too_large
 from entailbench.validation.sections import Amount, Count, Several, Source
 
 Skill = Literal["chain", "closure", "cases", "counting", "unnamed"]
 SKILLS: tuple[str, ...] = get_args(Skill)
-GROUP_SIZES = {BOOLEAN: 4, TERNARY: 9, CHOICE: 5, SET: 4}
+GROUP_SIZES = {BOOLEAN: 4, TERNARY: 9, CHOICE: 5, SET: 4, REPAIR: 5}
+_FORMS = {TERNARY: TERNARY, REPAIR: REPAIR} | dict.fromkeys([CHOICE, PROOF, DERIVATION, MISSING_FACT], CHOICE)
+_NOT_STEPWISE = {"closure": "its answer is a set", "cases": "its proof is a case split"}
 
 
 class Settings(ProblemSuite):
@@ -49,18 +51,33 @@ class Settings(ProblemSuite):
             raise ValueError(f"cannot have `label_only` with `answers: {self.answers}`; remove one")
         if self.split_by == "structure" and not self.splits:
             raise ValueError("has `split_by: structure`, but no `splits`; add them, as in {train: 0.8, test: 0.2}")
+        if not self.wanted_skills:
+            skill, why = next(iter(self.skills_left_out.items()))
+            raise ValueError(f"cannot ask {skill} with `answers: {self.answers}`, as {why}; add chain to `skills`")
         for skill in self.wanted_skills:
             if reason := self.why_refused(skill, max(self.levels), self.settings):
                 raise ValueError(f"has a level that is too high: {reason}")
         return self
 
     def why_refused(self, skill: str, level: int, settings: Sequence[str]) -> str | None:
+        if reason := self.why_not_asked(skill):
+            return f"{skill} cannot be asked with `answers: {self.answers}`, as {reason}"
         limits = self.max_context_tokens, self.reasoner_seconds
         return why_too_large("source" if self.source else skill, level, settings, *limits)
 
     @property
     def wanted_skills(self) -> list[str]:
-        return list(self.skills or SKILLS)
+        return [skill for skill in self.skills or SKILLS if skill not in self.skills_left_out]
+
+    @property
+    def skills_left_out(self) -> dict[str, str]:
+        """Those of the `skills` that the task cannot ask, each with the reason."""
+        return {skill: reason for skill in self.skills or SKILLS if (reason := self.why_not_asked(skill))}
+
+    def why_not_asked(self, skill: str) -> str | None:
+        if (self.answers, skill) == (DERIVATION, "unnamed"):
+            return "its steps are about individuals that have no name"
+        return _NOT_STEPWISE.get(skill) if self.is_stepwise else None
 
     def lacks(self) -> dict[str, str]:
         return {"refutations": "the worlds of a `source` give no refuted questions; remove one"} if self.source else {}
@@ -83,7 +100,9 @@ class Settings(ProblemSuite):
 
     def form(self, skill: str) -> str:
         """Returns the `answer_type` of the skill's problems, before a task such as `proof` poses them."""
-        return SET if skill == "closure" else self.answers if self.answers in (CHOICE, TERNARY) else BOOLEAN
+        if (self.answers, skill) == (PROOF, "cases"):  # A no has a short counterexample.
+            return BOOLEAN
+        return SET if skill == "closure" else _FORMS.get(self.answers, BOOLEAN)
 
     def group_size(self, skill: str) -> int:
         return GROUP_SIZES[self.form(skill)]

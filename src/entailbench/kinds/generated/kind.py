@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from entailbench.core.errors import NoItems
 from entailbench.core.item import Item
+from entailbench.core.progress import log
 from entailbench.kinds.config import Suite
 from entailbench.kinds.generated.config import SKILLS, Settings
 from entailbench.kinds.generated.stages import STAGES
@@ -34,9 +35,7 @@ class _Draws:
         self._ladder, self._suite = ladder, suite
 
     def __call__(self, *choices: Any) -> Item:
-        from entailbench.tasks.registry import pose
-
-        return pose(self._suite.answers, *self._ladder.draw(*choices))
+        return self._ladder.draw(*choices)
 
     def levels(self) -> dict[str, list[int]]:
         reached = {skill: self._ladder.levels_reached(skill) for skill in self._suite.wanted_skills}
@@ -53,6 +52,8 @@ class GeneratedKind(Kind[Settings]):
         return _Draws(_ladder(name, suite, seed, sources), suite)
 
     def check(self, suite: Settings, sources: SourceReader) -> str:
+        for skill, reason in suite.skills_left_out.items():
+            log.warning("%s", f"The skill {skill} is left out under `answers: {suite.answers}`, as {reason}.")
         if not suite.source:
             return f"{sum(suite.parts().values()):,} items, each problem with rules of its own"
         return _ladder("check", suite, 0, sources).describe()

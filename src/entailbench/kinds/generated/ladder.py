@@ -6,8 +6,9 @@ from functools import cached_property
 from itertools import product
 
 from entailbench.core import seeds
-from entailbench.core.errors import NoItems, UserError, suggestion
+from entailbench.core.errors import LeftOut, NoItems, UserError, suggestion
 from entailbench.core.funnel import Funnel
+from entailbench.core.item import Item
 from entailbench.core.part import Name
 from entailbench.core.splits import Splits
 from entailbench.kinds.generated.cases import search_world
@@ -20,6 +21,7 @@ from entailbench.kinds.generated.structures import Allotment
 from entailbench.kinds.stages.job import Job
 from entailbench.kinds.stages.problems import Problems, Worded
 from entailbench.sources.files import SourceFile
+from entailbench.tasks.registry import pose
 from entailbench.wording.templates import templates_named
 
 DRAW_ATTEMPTS = 3
@@ -83,6 +85,8 @@ class Ladder:
         suite, unsupported = self._suite, []
         if self._worlds:
             self._worlds.count_left_out(counts)
+        if suite.skills_left_out:
+            counts.note("skills that the task cannot ask", list(map(": ".join, suite.skills_left_out.items())))
         for skill in suite.wanted_skills:
             made = 0
             try:
@@ -128,8 +132,8 @@ class Ladder:
 
     def draw(
         self, seed: int, skill: str | None, level: int | None, setting: str | None, split: str | None = None
-    ) -> Worded:
-        """Returns a problem that is in no part of the suite. What is not given is drawn from the suite's choices."""
+    ) -> Item:
+        """Returns an item that is in no part of the suite. What is not given is drawn from the suite's choices."""
         suite, rng = self._suite, seeds.generator("draw", self._name, self._seed, seed)
         setting = suite.settings[0] if setting is None else setting
         for what, value, known in [("skill", skill, SKILLS), ("setting", setting, ("natural", "formal", "abstract"))]:
@@ -155,7 +159,11 @@ class Ladder:
                         fault = f"the source cannot support {choice[0]} at level {choice[1]}: {reason}"
                         continue
                     if split in (None, self._split_of(group)):
-                        return next(group.worded([setting], self._split_of(group)))
+                        try:
+                            return pose(suite.answers, *next(group.worded([setting], self._split_of(group))))
+                        except LeftOut as reason:
+                            fault = f"the source's problems do not suit `answers: {suite.answers}`, as {reason}"
+                            continue
                     fault = (
                         f"{choice[0]} has no structure of the split {split} at level {choice[1]}; try a higher level"
                     )

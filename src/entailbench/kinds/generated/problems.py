@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
-from entailbench.core.item import MIRRORED, Item
+from entailbench.core.item import CHOICE, MIRRORED, STEPWISE, TERNARY, Item
 from entailbench.core.part import Name
 from entailbench.kinds.generated.config import Settings
 from entailbench.kinds.generated.puzzle import Puzzle, Query
@@ -17,13 +17,16 @@ from entailbench.logic.bounded.problems import FormalProblem
 from entailbench.logic.owl.terms import Fact, Term, functional, individual
 from entailbench.logic.theories.owl import atom_for
 from entailbench.logic.theory import Claim
+from entailbench.problems.mirrors import Switches
 from entailbench.problems.problem import Problem
 from entailbench.wording.english import English
 from entailbench.wording.names import NUMBERED
 from entailbench.wording.owl import EnglishWording, OwlWording, TurtleWording, in_reading_order
-from entailbench.wording.owl_listings import owl_listing
-from entailbench.wording.setting import Frame, Setting
+from entailbench.wording.owl_listings import owl_derivable, owl_listing
+from entailbench.wording.setting import Derivable, Frame, Setting
 from entailbench.wording.templates import Templates
+
+_NOT_CITING = ("binary", TERNARY, CHOICE, *STEPWISE)  # Any other task may cite a proof, which must then be minimal.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,8 +91,8 @@ class MirrorGroup:
         for number, mirror in enumerate(puzzle.switches):
             theory, answer, effort = self._solved(mirror)
             reasons = None
-            if answer.proof and not puzzle.goal.is_open and self._suite.answers not in ("binary", "ternary"):
-                answer = answer._replace(proof=theory.only(answer.proof).justify(puzzle.claims[0]))  # It may be cited.
+            if answer.proved and self._skill != "closure" and self._suite.answers not in _NOT_CITING:
+                answer = answer._replace(proof=theory.only(answer.proof).justify(Claim(answer.proved[0])))
             elif answer.proof and puzzle.world.needs_search:
                 reasons = [
                     f"One solver found the answer after {effort.work:,} conflicts. Another finds no way to deny it."
@@ -111,9 +114,11 @@ class MirrorGroup:
                 theory, puzzle.goal, answer, question_id, self._id, self._skill, (), columns, GeneratedItem
             )
             axioms = json.dumps(theory.statements, separators=(",", ":"))
-            yield from ((problem, self._setting(problem, name, axioms, reasons)) for name in settings)
+            yield from ((problem, self._setting(problem, mirror, name, axioms, reasons)) for name in settings)
 
-    def _setting(self, problem: Problem, name: str, axioms: str, reasons: list[str] | None) -> Setting:
+    def _setting(
+        self, problem: Problem, mirror: Switches, name: str, axioms: str, reasons: list[str] | None
+    ) -> Setting:
         """`axioms` are the problem's, as JSON. Any `reasons` explain the answer in place of its proof."""
         puzzle, wording = self.puzzle, self.wording(name)
         spell = partial(_spelled, wording, puzzle.query)
@@ -132,4 +137,9 @@ class MirrorGroup:
             question = wording.choice(puzzle.query, list(map(individual, puzzle.world.candidates)))
         else:
             question = wording.question(puzzle.query)
-        return Setting(name, frame, context, question, partial(owl_listing, problem, wording), spell, columns)
+
+        def derivable() -> Derivable:
+            return owl_derivable(problem, wording, puzzle.lookalikes(mirror) if puzzle.goal.is_choice else ())
+
+        listing = partial(owl_listing, problem, wording)
+        return Setting(name, frame, context, question, listing, spell, columns, derivable)

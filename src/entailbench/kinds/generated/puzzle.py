@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from entailbench.core.item import BOOLEAN, CHOICE, ENTAILED, REFUTED, SET, TERNARY, UNDETERMINED
+from entailbench.core.item import BOOLEAN, CHOICE, ENTAILED, REFUTED, REPAIR, SET, TERNARY, UNDETERMINED
 from entailbench.kinds.generated import axioms as owl
 from entailbench.kinds.generated.config import GROUP_SIZES
 from entailbench.kinds.generated.names import Names
 from entailbench.kinds.generated.weaving import Place, Weave, shifted
 from entailbench.logic.certificates.forms import Atom, Invalid
 from entailbench.logic.owl.ontology import mentioned
-from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, TYPE, Fact, Term, iris
+from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, PROPERTY, TYPE, Fact, Term, iris
 from entailbench.logic.theories.measured import Effort, HornTheory, MeasuredTheory, SettledTheory
 from entailbench.logic.theory import Claim
 from entailbench.problems.certify import claims_of, solve
@@ -99,6 +99,9 @@ class Puzzle:
     The mirror (f, r) has version f of the facts. For a yes or no, the first candidates then change places r times, so
     that the answer depends on both ends of the proof. The question is about the first candidate. In a ternary one it is
     about one more individual, whom the first candidate would put in a class, and the second outside it.
+
+    For a repair, two candidates are reached at once. Two more individuals are each linked to all five, and so have two
+    routes. One's conclusion is wrong and the other's must stay, so a repair has to tell which candidates are reached.
     """
 
     def __init__(self, world: World, form: str, rng: random.Random) -> None:
@@ -108,11 +111,29 @@ class Puzzle:
         self.switches: list[Switches] = [(f, r) for f in range(self.outcomes) for r in range(turns)]
         rng.shuffle(self.switches)  # So that an id says nothing of the answer.
         self.query = world.query if form in (CHOICE, SET) else Query(*world.query.about(world.candidates[0]))
-        self._verdict: list[Term] = []
+        self._verdict, self._kept = list[Term](), list[Fact]()
         self.statements = cache(self._statements)
         self._measured = [Claim(world.query.about(one)) for one in world.candidates]
         if form == TERNARY:
             self._add_verdict()
+        elif form == REPAIR:
+            self._add_two_conclusions()
+            self._second_route = rng.randrange(1, self.outcomes)
+
+    def _add_two_conclusions(self) -> None:
+        names, (subject, predicate, target) = self.world.names, self.world.query
+        link, ends = names.link(), [names.individual(), names.individual()]
+        if subject:
+            result = names.link()
+            self._verdict = [owl.chain(Term(PROPERTY, (), predicate), link, result)]
+            queries = [Query(subject, result.value, end) for end in ends]
+        else:
+            result = names.named_class()
+            self._verdict = [owl.subclass(owl.some(link, Term(CLASS, (), str(target))), result)]
+            queries = [Query(end, TYPE, result.value) for end in ends]
+        pairs = [(one, end) if subject else (end, one) for end in ends for one in self.world.candidates]
+        self._verdict += owl.assertions([(link.value, *pair) for pair in pairs])
+        self.query, self._kept = queries[0], [queries[1].about("")]
 
     def _add_verdict(self) -> None:
         names, reached = self.world.names, Term(CLASS, (), str(self.world.query.object))
@@ -130,7 +151,9 @@ class Puzzle:
     def _statements(self, mirror: Switches) -> list[Term]:
         version, turns = mirror
         facts = self.world.facts(version)
-        if turns:
+        if self._form == REPAIR:
+            facts = list(dict.fromkeys([*facts, *self.world.facts((version + self._second_route) % self.outcomes)]))
+        elif turns:
             facts = exchanged(facts, self.world.candidates[: self.outcomes], turns)
         return [*self.world.rules, *owl.assertions(facts), *self._verdict]
 
@@ -149,7 +172,12 @@ class Puzzle:
             return Goal([self.query.about(one) for one in iris(self.entities, INDIVIDUAL)], is_open=True)
         if self._form == CHOICE:
             return Goal([self.query.about(one) for one in self.world.candidates], is_open=True, is_choice=True)
-        return Goal([self.query.about("")])
+        return Goal([self.query.about("")], kept=self._kept)
+
+    def lookalikes(self, mirror: Switches) -> list[Atom]:
+        """Returns the proof's deepest fact, and what the other lanes have in its place. A link's proof has none."""
+        others = set(self.world.facts((mirror[0] + 1) % self.outcomes))
+        return [] if self.world.query.subject else [one for one in self.world.facts(mirror[0]) if one not in others]
 
     @property
     def claims(self) -> list[Claim]:
@@ -164,6 +192,8 @@ class Puzzle:
         measured = self.claims if self._form == SET else self._measured
         theory = SettledTheory(statements, measured) if self.world.needs_search else HornTheory(statements)
         answer = solve(theory, self.goal, with_denial=self._form == TERNARY)
+        if self._form == REPAIR:  # The task certifies the repair.
+            return Solved(theory, answer, theory.effort(self.claims))
         found = [at for at, claim in enumerate(self._measured) if theory.entails(claim)]
         evidence = [ENTAILED, REFUTED if self._form == TERNARY else UNDETERMINED, UNDETERMINED]
         if found != [outcome] or not (self.goal.is_open or answer.evidence == evidence[outcome]):

@@ -15,6 +15,7 @@ from entailbench.kinds.ontology.reasoning.jobs import require_consistent, requir
 from entailbench.kinds.ontology.stages import LEARN, READ, SELECT, STAGES
 from entailbench.kinds.stages.build import Build, quietly, spare_workspace
 from entailbench.kinds.stages.job import Job
+from entailbench.kinds.stages.posing import warn_of_what_is_left_out
 from entailbench.logic.hermit.reasoner import HermiT, Undecided
 from entailbench.logic.owl.ontology import Ontology
 from entailbench.logic.owl.terms import DATA_PROPERTY, PROPERTY, split_iri
@@ -34,6 +35,12 @@ def check_ontology(suite: Settings, sources: SourceReader) -> str:
         build = Build(STAGES, "check", suite, 0, sources, workspace)
         ontology = load_ontology(build.file(READ.outputs["axioms"]), build.file(READ.outputs["entities"]))
         require_roots(ontology, suite.about)
+        if suite.is_stepwise and (not ontology.individuals or suite.about == ["classes"]):
+            raise UserError(
+                f"`answers: {suite.answers}` needs questions about individuals. Use `kind: generated` with this "
+                "`source`, which makes up facts for its rules."
+            )
+        warn_of_what_is_left_out(suite.answers)
         with HermiT(CHECK_SECONDS) as hermit, suppress(Undecided):
             require_consistent(ontology, hermit)
             if len(ontology.axioms) <= MOST_CHECKED_AXIOMS and not hermit.consistent(ontology.axioms):

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, StrictBool, Tag, model_validator
 
+from entailbench.core.item import DERIVATION
 from entailbench.kinds.config import ProblemSuite
 from entailbench.logic.owl.tags import ORDER as TAG_LETTERS
 from entailbench.validation.sections import Amount, Count, Several, Share, Source, Whole, as_list, retired
@@ -132,6 +133,10 @@ class Settings(ProblemSuite):
             raise ValueError("has a `verbalizer`, which words only the natural setting; add that to `settings`")
         if self.max_depth is not None and self.max_depth < self.min_depth:
             raise ValueError("has a `max_depth` below `min_depth`; raise it")
+        if self.verbalizer and self.answers == DERIVATION:
+            raise ValueError("has a `verbalizer`, in whose words a derivation's steps could not be read; remove it")
+        for share in {"open_share", "asserted_share"} - self.model_fields_set if self.is_stepwise else ():
+            object.__setattr__(self, share, 0.0)  # The task would leave those questions out.
         obstacle = self._obstacle_to_mirrors()
         if "mirrors" not in self.model_fields_set:
             object.__setattr__(self, "mirrors", not obstacle and not self._prefers_pairs())

@@ -9,6 +9,7 @@ from entailbench.kinds.rules.policy.build import check_keys
 from entailbench.kinds.rules.read import read_source
 from entailbench.kinds.rules.stages import STAGES
 from entailbench.kinds.stages.build import Build, spare_workspace
+from entailbench.kinds.stages.posing import warn_of_what_is_left_out
 from entailbench.logic.policy.faults import MOST_SHOWN, inspect
 from entailbench.logic.policy.policy import Policy
 from entailbench.logic.sat.rule_faults import faults_in
@@ -32,6 +33,8 @@ def check(suite: Settings, sources: SourceReader) -> str:
         log.warning("%s", fault)
     if faults[MOST_SHOWN:]:
         log.warning("%s", f"There are {len(faults) - MOST_SHOWN:,} more.")
+    if suite.is_stepwise:
+        warn_of_what_is_left_out(suite.answers)
     trial = suite.model_copy(update={"sample": min(suite.sample or TRIAL_QUESTIONS, TRIAL_QUESTIONS)})
     with spare_workspace() as workspace:
         Build(STAGES, "check", trial, 0, sources, workspace).try_part(ALL)

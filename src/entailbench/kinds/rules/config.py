@@ -28,7 +28,10 @@ class Settings(ProblemSuite):
     settings: Several[Setting] | None = None
     """By default all three, but a policy has no closed book."""
     families: Several[Family] = PAPER_FAMILIES
-    """A policy, which is a rule base with `outcomes`, has only `decision`."""
+    """A policy, which is a rule base with `outcomes`, has only `decision`.
+
+    A derivation, a missing fact or a repair has by default the families that ask about one fact.
+    """
     text: Source | None = None
     """A file with the policy in its owner's words, which the open-book setting then shows."""
     mirrors: bool = True
@@ -43,6 +46,8 @@ class Settings(ProblemSuite):
 
     @model_validator(mode="after")
     def _check_mirrors(self) -> Self:
+        if self.is_stepwise and "families" not in self.model_fields_set:
+            object.__setattr__(self, "families", ["atomic", "multi_hop", "counterfactual", "bias"])
         if "mirrors" not in self.model_fields_set:
             settings = self.settings_for(is_policy=False)
             lacks_dialogues = (
@@ -66,8 +71,9 @@ class Settings(ProblemSuite):
         return super().lacks()
 
     def settings_for(self, is_policy: bool) -> list[str]:
-        """A model cannot know a private policy, so one has no closed book unless that is asked for."""
-        return list(self.settings or [one for one in get_args(Setting) if one != CLOSED or not is_policy])
+        """A model cannot know a private policy, or cite rules that it is not shown. Those have no closed book."""
+        has_closed_book = not (is_policy or self.is_stepwise)
+        return list(self.settings or [one for one in get_args(Setting) if one != CLOSED or has_closed_book])
 
     def source_files(self) -> list[str | Download]:
         return [*self.source, *([self.text] if self.text else [])]

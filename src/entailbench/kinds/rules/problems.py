@@ -15,7 +15,7 @@ from entailbench.kinds.rules.mirrors import mirrors_of
 from entailbench.kinds.rules.question import Form, Question
 from entailbench.kinds.rules.sample import DIALOGUE, QuestionGroup
 from entailbench.kinds.rules.stated_facts import open_facts
-from entailbench.kinds.rules.theories import countermodel, listing_of, theory_for
+from entailbench.kinds.rules.theories import countermodel, derivable_of, listing_of, theory_for
 from entailbench.kinds.rules.vocabulary import abstract_vocabulary, own_vocabulary
 from entailbench.kinds.rules.wording import Line, Wording
 from entailbench.kinds.stages.problems import Worded
@@ -163,8 +163,11 @@ class ProblemMaker:
         fill, fact_lines = self._templates.fill, wording.fact_lines(asked.facts)
         parts = [fill("labels.open_book"), fill("open_book", rules=_bullets(rules))]
         parts += [fill("facts", facts=_bullets(fact_lines))] if fact_lines else []
-        listing = None if is_dialogue else partial(listing_of, form, problem.answer, [*rules, *fact_lines], wording)
-        return problem, Setting(name, self._frame, "\n\n".join(parts), text, listing, columns=columns)
+        setting = Setting(name, self._frame, "\n\n".join(parts), text, columns=columns)
+        if is_dialogue:
+            return problem, setting
+        shown = form, problem.answer, [*rules, *fact_lines], wording
+        return problem, replace(setting, listing=partial(listing_of, *shown), derivable=partial(derivable_of, *shown))
 
     def _closed_context(self, wording: Wording, forms: Sequence[Form]) -> str:
         fill, document = self._templates.fill, self._base.document

@@ -7,13 +7,26 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
+from entailbench.answers.facts import SUBJECT, Phrasebook
 from entailbench.english import verbs
 from entailbench.english.nouns import indefinite
 from entailbench.english.phrases import listed
 from entailbench.kinds.rules.question import Question
 from entailbench.kinds.rules.vocabulary import Vocabulary
-from entailbench.logic.sat.formulas import AND, ANY, IF, NOT, Formula, all_of, cases_of, is_literal, literal_parts
+from entailbench.logic.sat.formulas import (
+    AND,
+    ANY,
+    IF,
+    NOT,
+    Formula,
+    all_of,
+    cases_of,
+    is_literal,
+    literal,
+    literal_parts,
+)
 from entailbench.logic.sat.rulebase import RuleBase
+from entailbench.logic.stepwise.logics import THE_CASE, atom_of_literal
 from entailbench.wording.templates import Templates
 
 _MARKED = "\x01([^\x02]*)\x02"  # A verb phrase, until it is known what its subject is.
@@ -56,6 +69,20 @@ class Wording:
         _, predicate, holds = literal_parts(fact)
         wordings = self._words.wordings[predicate]
         return wordings[variant % len(wordings)] if holds else verbs.denied(wordings[variant % len(wordings)])
+
+    def phrasebook(self, case: str) -> Phrasebook:
+        """Returns the ways to write each fact about the case. A reply may call the case "it", or leave it out."""
+        words, forms = self._words, {}
+        for predicate, wordings in words.wordings.items():
+            for holds in (True, False):
+                own = [phrase if holds else verbs.denied(phrase) for phrase in wordings]
+                own += list(map(verbs.after_they, own)) if words.pronoun == "they" else []
+                denials = [] if holds else [f"it is not true that {SUBJECT} {phrase}" for phrase in wordings]
+                fact = atom_of_literal(literal(case, predicate, holds))
+                forms[fact[0]] = [*(f"{SUBJECT} {phrase}" for phrase in own), *denials]
+        names = [] if case == ANY else [self.name(case), words.entities[self._base.cases[case].entity]]
+        others = [f"the {words.noun}", f"this {words.noun}", words.noun, words.pronoun, "it", ""]
+        return Phrasebook(forms, {THE_CASE: [*names, *(name.removeprefix("the ") for name in names), *others]})
 
     def _marked(self, phrase: str) -> str:
         return f"\x01{phrase}\x02" if self._words.pronoun == "they" else phrase

@@ -1,14 +1,16 @@
 """Has the suite's task turn a part's problems into items, and refuses any item that later steps would misread."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from entailbench.core.errors import UserError
+from entailbench.core.errors import LeftOut, NoItems, UserError
 from entailbench.core.item import CLOSED_WORLD, ENTAILED, PUBLISHED, REFUTED, UNDETERMINED, Item
 from entailbench.core.part import Part
+from entailbench.core.progress import log
 from entailbench.core.splits import Splits
 from entailbench.kinds.stages.job import Job
 from entailbench.kinds.stages.problems import Problems
-from entailbench.tasks.registry import pose, require_support, tasks
+from entailbench.tasks.registry import pose, require_support, selected_task, tasks
 
 _EVIDENCE = (ENTAILED, REFUTED, UNDETERMINED, CLOSED_WORLD, PUBLISHED)
 
@@ -19,11 +21,35 @@ def posed(result: Problems | Part, job: Job) -> Part:
         return result
     answers, splits = job["keys"]["answers"], Splits(job["keys"]["splits"], job["seed"])
     require_support(answers, result.lacks)
-    items: Iterable[Item] = (pose(answers, problem, setting) for problem, setting in result.worded)
+    items: Iterable[Item] = _asked(answers, result)
     items = validated(items, result.item_class, f"{job['suite']}/{result.name}/", f"task {answers}")
     if splits and not result.own_splits:
         items = splits.by_subject(items, result.funnel)
     return Part(result.name, splits.counted(items, result.funnel), result.names, result.funnel, result.item_class)
+
+
+def warn_of_what_is_left_out(answers: str) -> None:
+    if sorts := selected_task(answers).leaves_out:
+        log.warning("%s", f"`answers: {answers}` leaves out {sorts}. So fewer questions than `sample` are asked.")
+
+
+def _asked(answers: str, problems: Problems) -> Iterator[Item]:
+    """Yields the items, and then counts the questions that the task left out."""
+    left_out, asked = defaultdict[str, dict[str, None]](dict), set[str]()
+    for problem, setting in problems.worded:
+        try:
+            yield pose(answers, problem, setting)
+            asked.add(problem.question_id)
+        except LeftOut as reason:
+            left_out[str(reason)][problem.question_id] = None
+    for why, questions in sorted(left_out.items()):
+        problems.funnel.warn(f"questions left out under `answers: {answers}`, as {why}", [], len(questions))
+    if left_out and not asked:
+        reasons = "; or ".join(sorted(left_out))
+        fix = "Raise `sample`, or set `answers` to another task."
+        raise NoItems(f"No question of the part {problems.name} suits `answers: {answers}`, as {reasons}. {fix}")
+    if left_out:
+        problems.funnel.count("questions that are asked", len(asked))
 
 
 def validated(

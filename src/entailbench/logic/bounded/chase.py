@@ -5,7 +5,7 @@ those of its premises. That is a smallest proof of all wherever an atom has one 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, reduce
 from heapq import heappop, heappush
 from itertools import count
@@ -46,7 +46,7 @@ class Chase:
     ) -> None:
         """Leaves out what needs a proof of more than `most_work`. Raises Unbounded after `most_firings` of rules.
 
-        With `keeps_all`, it remembers every derivation, which `needed_axioms` needs.
+        With `keeps_all`, it remembers every derivation, which `needed_axioms` and `useful_atoms` need.
         """
         self._offered, self._keeps_all = list[Step](), keeps_all
         self.proofs, self.steps, self._origins = dict[Atom, int](), list[Step](), dict[Atom, Term]()
@@ -144,22 +144,45 @@ class Chase:
                 mask |= self.proofs[premise]
             heappush(self._queue, (mask.bit_count(), number, mask, step))
 
-    def needed_axioms(self, goal: Atom) -> set[Term]:
-        """Returns the axioms that every derivation of the goal uses."""
-        axioms = list(dict.fromkeys([*self._origins.values(), *(step.axiom for step in self._offered if step.axiom)]))
-        bits, users = {axiom: 1 << at for at, axiom in enumerate(axioms)}, defaultdict(list)
-        needs = {atom: bits[axiom] for atom, axiom in self._origins.items()}
+    def _needs(self, stated: dict[Atom, int], bit_of: Callable[[Step, Atom], int]) -> dict[Atom, int]:
+        """Returns, for each atom, the bits that all its derivations have. Stated atoms and steps each bring bits."""
+        needs, users = dict(stated), defaultdict(list)
         for step in self._offered:
             for premise in step.premises:
                 users[premise].append(step)
         for atom in (changed := list(needs)):  # The list grows. An atom's needs only shrink, so it ends.
             for step in (step for step in users[atom] if all(premise in needs for premise in step.premises)):
-                used = reduce(or_, (needs[premise] for premise in step.premises), bits[step.axiom] if step.axiom else 0)
+                below = reduce(or_, (needs[premise] for premise in step.premises))
                 for one in step.conclusions:
+                    used = below | bit_of(step, one)
                     if needs.get(one) != (common := needs.get(one, used) & used):
                         needs[one] = common
                         changed.append(one)
+        return needs
+
+    def needed_axioms(self, goal: Atom) -> set[Term]:
+        """Returns the axioms that every derivation of the goal uses."""
+        axioms = list(dict.fromkeys([*self._origins.values(), *(step.axiom for step in self._offered if step.axiom)]))
+        bits = {axiom: 1 << at for at, axiom in enumerate(axioms)}
+        stated = {atom: bits[axiom] for atom, axiom in self._origins.items()}
+        needs = self._needs(stated, lambda step, _: bits[step.axiom] if step.axiom else 0)
         return {axiom for axiom in axioms if needs[goal] & bits[axiom]}
+
+    def useful_atoms(self, goal: Atom) -> list[Atom]:
+        """Returns the derived atoms that lead to the goal, other than by way of what they could only come from."""
+        bits = {atom: 1 << at for at, atom in enumerate(atom for atom, proof in self.proofs.items() if proof)}
+        needs = self._needs(dict.fromkeys(self._origins, 0), lambda _, atom: bits.get(atom, 0))
+        ways = defaultdict(list)
+        for step in self._offered:
+            for atom in step.conclusions:
+                ways[atom].append(step.premises)
+        found = {goal: bits[goal]} if goal in bits else {}  # Each with the atoms on the way from it to the goal.
+        for atom in (queue := list(found)):  # The list grows.
+            for premises in (own for own in ways[atom] if not any(needs[one] & found[atom] for one in own)):
+                new = [one for one in premises if one in bits and one not in found]
+                found |= {one: found[atom] | bits[one] for one in new}
+                queue += new
+        return list(found)
 
     def mask_of(self, atoms: Iterable[Atom]) -> int:
         mask = 0

@@ -57,6 +57,13 @@ def rules_of(axiom: Term) -> tuple[Rule, ...]:
     return rules
 
 
+def is_horn(axiom: Term) -> bool:
+    try:
+        return bool(stated_atoms(axiom) or rules_of(axiom))
+    except NotHorn:
+        return False
+
+
 def _link(link: Term, a: int, b: int) -> Pattern:
     if link.kind == "ObjectInverseOf":
         return _link(link.args[0], b, a)

@@ -18,6 +18,7 @@ ENTITY_KINDS = frozenset({CLASS, INDIVIDUAL, PROPERTY, DATA_PROPERTY, DATATYPE})
 _NEGATIVE_ASSERTIONS = ("NegativeObjectPropertyAssertion", "NegativeDataPropertyAssertion")
 _POSITIVE_ASSERTIONS = ("ClassAssertion", "ObjectPropertyAssertion", "DataPropertyAssertion", "SameIndividual")
 ASSERTION_KINDS = frozenset(_POSITIVE_ASSERTIONS + _NEGATIVE_ASSERTIONS)
+FACT_KINDS = ASSERTION_KINDS | {"DifferentIndividuals"}
 RULE, VARIABLE = "DLSafeRule", "Variable"
 # A source's DifferentIndividuals. A context shows only the part of it that is about its own members.
 ALL_DIFFERENT = "AllDifferent"

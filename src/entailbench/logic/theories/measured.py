@@ -48,6 +48,9 @@ class HornTheory(MeasuredTheory):
     def _least_model(self) -> Model:
         return self._chase.model()
 
+    def is_consistent(self) -> bool:
+        return self._chase.is_consistent
+
     def entails(self, claim: Claim) -> bool:
         return atom_for(claim) in self._chase.proofs
 

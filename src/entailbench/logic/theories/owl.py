@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 
 from entailbench.logic.bounded.chase import Chase, Unbounded
-from entailbench.logic.bounded.horn import NotHorn, halves, rules_of, stated_atoms
+from entailbench.logic.bounded.horn import halves, is_horn
 from entailbench.logic.certificates.forms import NOT, Atom, Invalid, Model
 from entailbench.logic.certificates.models import check_model
 from entailbench.logic.hermit.proofs import ProofChecker
@@ -24,13 +24,6 @@ def _shared_hermit() -> HermiT:
     hermit = HermiT(HERMIT_SECONDS)
     atexit.register(hermit.__exit__)
     return hermit
-
-
-def _is_horn(axiom: Term) -> bool:
-    try:
-        return bool(stated_atoms(axiom) or rules_of(axiom))
-    except NotHorn:
-        return False
 
 
 def atom_for(claim: Claim) -> Atom:
@@ -60,8 +53,14 @@ class OwlTheory(Theory[Term]):
         is_derived, model = self._chased(claim)
         if is_derived or model:
             return is_derived
-        hermit = self._own_checker.hermit if self._own_checker else _shared_hermit()
-        return (hermit.entails if claim.holds else hermit.refutes)(self.statements, claim.fact)
+        return (self._hermit.entails if claim.holds else self._hermit.refutes)(self.statements, claim.fact)
+
+    @property
+    def _hermit(self) -> HermiT:
+        return self._own_checker.hermit if self._own_checker else _shared_hermit()
+
+    def is_consistent(self) -> bool:
+        return self._hermit.consistent(self.statements)
 
     def model(self, against: Claim) -> Model | None:
         return self._chased(against)[1]
@@ -74,7 +73,7 @@ class OwlTheory(Theory[Term]):
         parts = [half for axiom in self.statements for half in halves(axiom)]
         if fact.predicate == SUBCLASS:
             parts.append(Fact(_ANY_MEMBER, TYPE, fact.subject).axiom())
-        horn = list(filter(_is_horn, parts))
+        horn = list(filter(is_horn, parts))
         with suppress(Unbounded, Invalid):
             chase = Chase(horn, most_firings=MOST_FIRINGS)
             if goal in chase.proofs:
@@ -89,7 +88,7 @@ class OwlTheory(Theory[Term]):
 
     def _first_proof(self, claim: Claim) -> tuple[Sequence[Term], Collection[Term]]:
         goal, proof = atom_for(claim), self.statements
-        if claim.fact.predicate != SUBCLASS and all(map(_is_horn, proof)):
+        if claim.fact.predicate != SUBCLASS and all(map(is_horn, proof)):
             with suppress(Unbounded, KeyError):  # A KeyError means that the proof takes more than these rules.
                 proof = Chase(proof, most_firings=MOST_FIRINGS).proof_of([goal]).axioms
                 return proof, Chase(proof, keeps_all=True).needed_axioms(goal)

@@ -1,16 +1,17 @@
 """Turns certified candidates into problems, each in each setting."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
 from entailbench.core import seeds
-from entailbench.core.item import ENTAILED, MIRRORED, Item
+from entailbench.core.item import DERIVATION, ENTAILED, MIRRORED, PROOF, TERNARY, Item
 from entailbench.core.splits import Splits
 from entailbench.kinds.bands import band
 from entailbench.kinds.ontology.questions.contexts import Contexts, as_shown
 from entailbench.kinds.ontology.questions.question import Candidate, Question, family_of
+from entailbench.kinds.ontology.wording.choices import Blank, as_choice
 from entailbench.kinds.stages.problems import Worded
 from entailbench.logic.owl.ontology import mentioned, stated
 from entailbench.logic.owl.terms import ASSERTION_KINDS, CLASS, OWL, Fact, Term, class_of, functional
@@ -19,7 +20,7 @@ from entailbench.problems.masks import masked_axioms
 from entailbench.problems.problem import Answer, Goal, Problem
 from entailbench.results.tables import Row
 from entailbench.wording.owl import OwlWording, in_reading_order
-from entailbench.wording.owl_listings import owl_listing
+from entailbench.wording.owl_listings import owl_derivable, owl_listing
 from entailbench.wording.setting import Frame, Setting
 from entailbench.wording.templates import Templates
 
@@ -64,8 +65,14 @@ def _frame(templates: Templates, setting: str, is_ternary: bool) -> Frame:
     return Frame(templates, values={name: templates.fill(key) for name, key in keys.items()})
 
 
-def _spelled(wording: OwlWording, kind: str, fact: Fact) -> tuple[str, str]:
-    return wording.value_and_spelling(Term(kind, (), fact.object))
+def _asking(problem: Problem, question: Question, wording: OwlWording) -> tuple[str, Callable[[Fact], tuple[str, str]]]:
+    """Returns the question's text, and the function that names one of its options."""
+    if not problem.goal.is_choice:
+        kind = question.answer_kind
+        return wording.question(question), lambda fact: wording.value_and_spelling(Term(kind, (), fact.object))
+    blank = Blank.of(problem.goal.facts[0])
+    text = wording.choice(blank, list(map(blank.filler, problem.goal.facts)))
+    return text, lambda fact: wording.value_and_spelling(blank.filler(fact))
 
 
 class ProblemMaker:
@@ -74,12 +81,13 @@ class ProblemMaker:
         contexts: Contexts,
         wordings: Mapping[str | None, Mapping[str, OwlWording]],
         templates: Templates,
-        is_ternary: bool,
+        answers: str,
         splits: Splits,
     ) -> None:
         """`wordings` are by split and then by setting, as each split has abstract names of its own."""
-        self._contexts, self._wordings, self._is_ternary, self._splits = contexts, wordings, is_ternary, splits
-        self._frames = {name: _frame(templates, name, is_ternary) for name in wordings[splits.names[0]]}
+        self._contexts, self._wordings, self._splits = contexts, wordings, splits
+        self._is_ternary, self._wants_choices = answers == TERNARY, answers in (PROOF, DERIVATION)
+        self._frames = {name: _frame(templates, name, self._is_ternary) for name in wordings[splits.names[0]]}
 
     def worded(self, candidates: Sequence[Candidate], prefix: str) -> Iterator[Worded]:
         """Yields by root and candidate, and then by id, so that position says nothing about the answer."""
@@ -148,6 +156,7 @@ class ProblemMaker:
                 columns,
                 OntologyItem,
             )
+            problem = as_choice(problem) if self._wants_choices else problem
             for name, wording in wordings.items():
                 own_columns = {
                     "clean_id": f"{question_id}/{name}" if candidate.noise else None,
@@ -155,7 +164,6 @@ class ProblemMaker:
                     "removed": list(map(wording.statement, removed)),
                     "noise": list(map(wording.statement, candidate.noise)),
                 }
-                listing = partial(owl_listing, problem, wording)
-                spell = partial(_spelled, wording, question.answer_kind)
-                text = wording.question(question)
-                yield problem, Setting(name, self._frames[name], contexts[name], text, listing, spell, own_columns)
+                listing, derivable = partial(owl_listing, problem, wording), partial(owl_derivable, problem, wording)
+                (text, spell), frame = _asking(problem, question, wording), self._frames[name]
+                yield problem, Setting(name, frame, contexts[name], text, listing, spell, own_columns, derivable)

@@ -71,5 +71,5 @@ def verbalize(job: Job) -> Problems:
         for name, wording in dict.fromkeys(pair for own in by_split.values() for pair in own.items())
         for entity in ontology.labels
     )
-    part, maker = f"{plan.hops}hop", ProblemMaker(contexts, by_split, templates, suite.is_ternary, splits)
+    part, maker = f"{plan.hops}hop", ProblemMaker(contexts, by_split, templates, suite.answers, splits)
     return Problems(part, maker.worded(candidates, f"{job['suite']}/{part}"), names, counts, OntologyItem)
