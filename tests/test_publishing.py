@@ -148,10 +148,16 @@ def test_an_export_runs_as_a_suite_with_the_same_scores(server, tmp_path, name):
         entailbench.prepare({"kind": "imported", "format": "entailbench", "source": folder})
 
 
+def candidate_in(prompt):
+    """Returns the last candidate that the question names, in English or SPARQL."""
+    found = re.search(r" or ([^\n]+)\?\n|(\S+) \} \S+ \S+ .* \}\n", prompt.rpartition("Question:")[2])
+    return found[1] or found[2] if found else "none"
+
+
 @pytest.mark.slow
 def test_the_workflow_runs_an_ontologys_export_without_its_source(server, tmp_path):
-    server.respond = by_prompt
-    suite = kinship(sample=12, splits=SPLITS, answers="proof", ignore_axioms="hasCousin")
+    server.respond = lambda body: completion(f"ANSWER: {candidate_in(body['messages'][0]['content'])}\nPROOF: 1")
+    suite = kinship(sample=24, splits=SPLITS, answers="proof", ignore_axioms="hasCousin")
     published = InProcess(tmp_path, suites={"s": suite}, models=MODELS | {"m": server.entry()}).run()
     folder = published.export("s")
     assert "hasCousin" in str(json.loads((folder / "entailbench.json").read_text())["left_out"])

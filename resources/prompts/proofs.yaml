@@ -70,17 +70,22 @@ stepwise:
 
     $manner
     $form
-  about: The facts are all about $subject, and each rule holds for it too.
+  about: >-
+    The facts are all about $subject, to which each rule applies. A rule also works by contraposition: if its conclusion
+    is false and all its other conditions hold, then the remaining one is false.
+  formal: The statements are OWL 2 axioms in Turtle. Two names may refer to the same individual.
   facts:
     english: >-
       A fact puts a named individual in one named class, or links two named individuals, or says that two are the same
-      individual. Write it in the words that the statements use, with names in full.
+      individual. Write it in the words that the statements use, with names in full. Once two names are known to be the
+      same individual, a step needs no rule to carry a fact over from one to the other.
     formal: >-
       A fact is one triple about named individuals: a membership in a named class, a link, or owl:sameAs. Write it in
-      Turtle, as the statements do.
+      Turtle, as the statements do. Once two names are known to be the same individual, a step needs no rule to carry a
+      fact over from one to the other.
     rules: >-
-      A fact says or denies one thing. Write it in the words that the statements use. A rule also works by
-      contraposition: if its conclusion is false and all its other conditions hold, then the remaining one is false.
+      A fact says or denies one thing. Write it in the words that the statements use. Any statement that is not such a
+      fact counts as a rule.
 
 derivation:
   task: |-
@@ -98,24 +103,25 @@ derivation:
 missing:
   task: >-
     A conclusion should follow from the statements, and does not, because one fact is missing. Name one fact that makes
-    it follow when it is added, and that contradicts nothing. It must be of the sort that the question allows.
-  form: "ANSWER: <the fact, with its names>"
+    it follow when it is added, and that contradicts nothing. It must be of the sort that the question allows. If
+    several would do, any of them is right.
+  form: "ANSWER: <the fact, written out in full>"
   question: |-
-    The missing fact has one of these forms:
+    The fact must be one of these:
     $forms
     Which one fact makes "$goal" follow?
   range: Here $letter stands for one of $names.
 
 repair:
   task: >-
-    The statements have a fault, which arises in more than one way. Choose statements to remove, so that the fault is
-    gone and everything that must stay still follows from the rest. Remove no more than you must: putting back any one of
-    them has to bring the fault back. Any such choice is right.
+    The statements have a fault, which arises in more than one way. Choose statements to remove, which may be rules or
+    facts, so that the fault is gone and everything that must stay still follows from the rest. No removal may be spare:
+    putting back any one of them has to bring the fault back. Any such choice is right, even if a smaller one exists.
   form: "REMOVE: <the statements' numbers, separated by commas>"
   wrong: |-
     These must still follow:
     $kept
-    The statements give "$wrong", which is known to be wrong. Which must be removed so that it no longer follows?
+    The statements give "$wrong", but that conclusion is known to be wrong. Which must be removed so that it no longer follows?
   clash: |-
     These must still follow:
     $kept

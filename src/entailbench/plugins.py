@@ -3,6 +3,7 @@
 from entailbench.asking.config import LanguageModel, Model, Price, StoredModel
 from entailbench.asking.provider import Exchange, Prompt, Provider, Session, Shard
 from entailbench.asking.stored import StoredProvider
+from entailbench.core.errors import LeftOut
 from entailbench.core.funnel import Funnel
 from entailbench.core.part import Name, Part
 from entailbench.core.reply import Reply, Request
@@ -19,4 +20,4 @@ from entailbench.wording.setting import Listing, Setting
 __all__ = ["Funnel", "Kind", "Name", "Part", "Recognition", "Source", "SourceReader", "Suite", "generator"]
 __all__ += ["Exchange", "LanguageModel", "Model", "Price", "Prompt", "Provider", "Reply", "Request", "Session", "Shard"]
 __all__ += ["StoredModel", "StoredProvider"]
-__all__ += ["Claim", "Listing", "Problem", "Setting", "Task", "Theory"]
+__all__ += ["Claim", "LeftOut", "Listing", "Problem", "Setting", "Task", "Theory"]

@@ -27,7 +27,7 @@ SUITES = {
         "kind": "ontology",
         "source": ROOT / "resources/kinship.ttl",
         "hops": 1,
-        "sample": 20,
+        "sample": 40,
         "mirrors": True,
     },
     "rules": {"kind": "rules", "source": ROOT / "resources/chaos", "sample": 60},
@@ -46,11 +46,16 @@ def proof_items(name, times=1):
 
 
 def cite(item, numbers):
-    return entailbench.score(item, f"ANSWER: TRUE\nPROOF: {', '.join(map(str, numbers)) or 'none'}")
+    label = "TRUE" if item.gold == ["false"] else spelled(item)
+    return entailbench.score(item, f"ANSWER: {label}\nPROOF: {', '.join(map(str, numbers)) or 'none'}")
+
+
+def spelled(item):
+    return item.spellings[item.options.index(item.gold[0])]
 
 
 def reference(item):
-    return list(map(int, re.findall(r"\d+", item.reference_reply)))
+    return list(map(int, re.findall(r"\d+", item.reference_reply.partition("PROOF")[2])))
 
 
 def check_grading(items, rng):
@@ -63,15 +68,15 @@ def check_grading(items, rng):
         numbers = reference(item)
         for gone in rng.sample(numbers, min(3, len(numbers))):
             result = cite(item, [number for number in numbers if number != gone])
-            assert (result.score, result.proof_valid, result.answer) == (0, 0, ["true"])
+            assert (result.score, result.proof_valid, result.answer) == (0, 0, item.gold)
             assert result.proof_note.endswith(f"also needs {gone}.")
         spare = rng.choice([number for number in range(1, len(item.statements) + 1) if number not in numbers])
         result = cite(item, [spare, *numbers])
         assert result.proof_valid == 1 and result.score <= len(numbers) / (len(numbers) + 1)
     for name, trick in TRICKS.items():
         earned = fmean(reward(task_of(item), trick(item)) for item in items)
-        assert earned <= fmean(item.gold == ["false"] for item in items), name
-        assert "false" in name or name == "no end" or earned < 0.05, name
+        assert earned <= 0.1, name
+    assert not any(entailbench.score(item, f"ANSWER: {spelled(item)}").score for item in items)
 
 
 @pytest.mark.parametrize("name", ["generated", "mirrored ontology", "rules", "mirrored rules"])
@@ -93,12 +98,10 @@ def test_a_thousand_proofs():
 )
 def test_a_proof_that_hermit_finds_by_itself_gets_full_marks(hermit, name, times, step):
     rng, others = random.Random(0), 0
-    items = [item for item in proof_items(name, times) if item.gold == ["true"] and item.setting == "formal"]
+    items = [item for item in proof_items(name, times) if item.gold != ["false"] and item.setting == "formal"]
     for item in items[::step]:
-        axioms, fact = (
-            list(map(from_tree, json.loads(item.proof_key)[1])),
-            Fact(item.subject, item.predicate, item.object),
-        )
+        _, trees, goal, *_ = json.loads(item.proof_key)
+        axioms, fact = list(map(from_tree, trees)), Fact(*goal)
         found = minimise(rng.sample(axioms, len(axioms)), lambda some, fact=fact: hermit.entails(some, fact))
         numbers = sorted(1 + axioms.index(axiom) for axiom in found)
         others += numbers != reference(item)
@@ -113,7 +116,7 @@ def test_a_proof_by_cases_counts_though_the_reference_is_another(hermit, tmp_pat
     )
     keys = {"answers": "proof", "settings": "formal", "about": "individuals", "open_share": 0}
     items = Build(hermit, ontology_suite(source, **keys)).part.items
-    item = next(item for item in items if item.gold == ["true"] and item.object.endswith("#D"))
+    item = next(item for item in items if item.object.endswith("#D"))
     by_cases = [n for n, text in enumerate(item.statements, 1) if re.search(r":[BCE]\b", text)]
     assert len(item.proof) == 2 and len(by_cases) == 4
     assert cite(item, by_cases).score == 1 and cite(item, by_cases[1:]).score == 0
@@ -134,8 +137,9 @@ def test_a_proof_by_cases_counts_though_the_reference_is_another(hermit, tmp_pat
     ],
 )
 def test_a_proof_is_read_as_models_write_it(form):
-    item = next(item for item in proof_items("generated") if item.gold == ["true"])
-    assert entailbench.score(item, form.format(", ".join(map(str, reference(item))))).score == 1
+    for item in {item.family: item for item in proof_items("generated") if item.gold != ["false"]}.values():
+        text = re.sub("(?i)true", spelled(item), form)
+        assert entailbench.score(item, text.format(", ".join(map(str, reference(item))))).score == 1
 
 
 def test_a_proof_may_quote_its_statements_and_a_loop_ends():
@@ -147,7 +151,7 @@ def test_a_proof_may_quote_its_statements_and_a_loop_ends():
 
 
 def test_a_spare_statement_does_not_count_against_the_label(server, tmp_path):
-    keys = SUITES["generated"] | {"answers": "proof", "skills": "chain", "settings": "natural"}
+    keys = SUITES["generated"] | {"answers": "proof", "skills": "cases", "settings": "natural"}
     items = {item.prompt: item for item in entailbench.prepare(keys, "s").items()}
 
     def respond(body):
@@ -165,8 +169,8 @@ def test_a_shortcut_is_credited_with_what_it_would_score_and_a_bounded_reasoner_
     keys = {"kind": "generated", "answers": "proof", "skills": ["chain", "cases"], "levels": 1, "sample": 4}
     models = {name: baseline(name) for name in ("always_true", "always_false")}
     project = InProcess(tmp_path, suites={"s": keys}, models=models | {"b": baseline("bounded") | {"steps": 4}}).run()
-    assert [project.metric(name).value for name in (*models, "b")] == [0, 0.25, 1]
-    assert project.table("shortcuts")[list(models)].mean().tolist() == [0, 0.25]
+    assert [project.metric(name).value for name in (*models, "b")] == [0, 0, 1]
+    assert project.table("shortcuts")[list(models)].mean().tolist() == [0, 0]
 
 
 def test_what_is_not_a_proof_scores_nothing_and_says_why():
@@ -192,6 +196,14 @@ def test_a_counterexample_is_evaluated(name):
         else:
             wrong = ", ".join(re.findall(r"(?m)^F\d+", item.prompt))
         assert entailbench.score(item, f"ANSWER: FALSE\nCOUNTEREXAMPLE: {wrong}").proof_valid == 0
+
+
+def test_a_question_with_no_short_counterexample_is_a_choice():
+    for name in ("generated", "worlds", "ontology"):
+        for item in (item for item in proof_items(name) if item.family != "cases"):
+            assert 2 <= len(item.options) <= 5 and all(name in item.question for name in item.spellings)
+            other = next(name for name in item.spellings if name != spelled(item))
+            assert entailbench.score(item, item.reference_reply.replace(spelled(item), other, 1)).score == 0
 
 
 def test_other_questions_keep_their_form():

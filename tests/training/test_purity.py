@@ -32,12 +32,15 @@ def zoo(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def calls(zoo):
-    """Each true item with a proof that cites everything, and with those that lack one statement."""
+    """Each item with a proof that cites everything, and with those that lack one statement."""
     suite = {"kind": "ontology", "source": zoo, "hops": 1, "sample": 12, "answers": "proof", "settings": "natural"}
     items = entailbench.prepare(suite | {"mirrors": False}).items()
-    items = [item for item in items if item.gold == ["true"] and item.statements]
+    items = [item for item in items if item.statements]
     return [
-        (item, f"ANSWER: TRUE\nPROOF: {', '.join(str(n + 1) for n in range(len(item.statements)) if n != gap)}")
+        (
+            item,
+            f"ANSWER: {item.gold[0]}\nPROOF: {', '.join(str(n + 1) for n in range(len(item.statements)) if n != gap)}",
+        )
         for item in items
         for gap in range(len(item.statements))
     ]

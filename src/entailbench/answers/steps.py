@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from entailbench.answers.cleaning import without_markup, without_thinking
-from entailbench.answers.facts import Fact, Phrasebook
 from entailbench.answers.fields import ANSWER, MENTION, fields_of
+from entailbench.english.facts import Fact, Phrasebook
 
 MOST_STEPS, LONGEST_LINE, LONGEST_RANGE = 10_000, 5000, 100
 _START = re.compile(
@@ -129,4 +129,4 @@ def _cited(step: WrittenStep, text: str, phrases: Phrasebook) -> WrittenStep:
             numbers += range(low, min(max(low, int(found["high"] or 0)), low + LONGEST_RANGE) + 1)
         else:
             steps += map(int, re.findall(r"\d+", found["steps"] or found["step"] or "0"))
-    return step._replace(numbers=list(dict.fromkeys(numbers)), steps=list(dict.fromkeys(steps)), facts=facts)
+    return step._replace(numbers=numbers, steps=list(dict.fromkeys(steps)), facts=facts)

@@ -13,7 +13,7 @@ DID = {
     JUMP: "jumps over a step",
     STOPPED: "stops before the answer",
     PADDED: "cites far more than it needs",
-    UNREAD: "cannot be read",
+    UNREAD: "has a line that cannot be read",
     NOT_ALLOWED: "names a fact of a sort that is not allowed",
     NOT_ENOUGH: "names a fact that does not give the goal",
     CLASHES: "names a fact that contradicts the statements",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from entailbench.core.item import ALL, MIRRORED, PROOF
+from entailbench.core.item import ALL, DERIVATION, MIRRORED, PROOF
 from entailbench.metrics.measures import FAILURES
 from entailbench.metrics.presentation import Line, Number, Table
 from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric, with_spaces
@@ -78,6 +78,11 @@ def beyond_accuracy(suite: SuiteMetrics) -> list[Table]:
             "count the questions whose answer needs a proof or a counterexample: the share with a valid one, and the "
             "share whose label was right but whose proof was not.",
             by_metric(["accuracy", "label_accuracy", "proof_valid", "unproved_label"], answer_type=PROOF),
+        ),
+        suite.table(
+            "Derivations",
+            "Accuracy needs the right answer and every step. The last is the share with the right answer alone.",
+            by_metric(["accuracy", "label_accuracy", "unproved_label"], answer_type=DERIVATION),
         ),
         suite.table(
             "Repeats",

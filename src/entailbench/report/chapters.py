@@ -15,6 +15,7 @@ from entailbench.metrics.presentation import Presentation, Table, Transcripts, w
 from entailbench.metrics.suite_metrics import SuiteMetrics
 from entailbench.report import breakdowns, introduction, plots, records
 from entailbench.report.differences import difference_tables, overall_tests
+from entailbench.report.errors import error_findings, error_table
 from entailbench.report.figures import Figure, accuracy_figures, heat_map_figure, reliability_figures
 from entailbench.report.findings import findings
 from entailbench.report.graphs import graph_pictures
@@ -107,16 +108,16 @@ def _chapter(
         general = [f"No language model has results here. With no reasoning, the best shortcut scores {guessed}."]
     named = {*suite.contenders, *(run for one in extra.curves for run in one.lines)}
     models = [model for model in results.models if any(model_label(model, mode) in named for mode in PROMPT_COLUMNS)]
-    credit = settings.get("credit") or ""
+    credit, overview = settings.get("credit") or "", breakdowns.overview(suite, extra.headline, extra.note)
     return Chapter(
         name,
         name,
         f"It has {len(items):,} items, {counts}. {credit}",
-        [*general, *extra.findings],
+        [*general, *extra.findings, *error_findings(suite, scores)],
         [row["finding"] for row in audit if row["status"] == WARNING],
         records.funnel_warnings(funnel),
         [*filter(None, [extra.ranking]), *by_accuracy],
-        [breakdowns.overview(suite, extra.headline, extra.note), *extra.tables, *breakdowns.beyond_accuracy(suite)],
+        [overview, error_table(suite, scores), *extra.tables, *breakdowns.beyond_accuracy(suite)],
         [*map(heat_map_figure, extra.heat_maps), *accuracy_figures(suite)],
         list(reliability_figures(suite, scores)),
         extra.transcripts,

@@ -28,8 +28,8 @@ function addText(parent, title, text, className) {
 }
 
 function replyOf(detail, position) {
-  const [mode, repeat, text, thinking, status, answer, confidence, steps, score, proofNote] = detail.replies[position];
-  return { mode, repeat, text, thinking, status, answer, confidence, steps, score, proofNote };
+  const [mode, repeat, text, thinking, status, answer, confidence, steps, score, proofNote, wrongStep] = detail.replies[position];
+  return { mode, repeat, text, thinking, status, answer, confidence, steps, score, proofNote, wrongStep };
 }
 
 function addExchange(box, detail, reply, textOf, turn) {
@@ -38,7 +38,17 @@ function addExchange(box, detail, reply, textOf, turn) {
   const shown = addText(box, title, prompt ?? textOf(detail.question), "prompt");
   shown.scrollTop = shown.scrollHeight; // The question is at the end.
   if (reply?.thinking) addText(box, `Thinking${turn}`, reply.thinking, "thinking");
-  if (reply) addText(box, `Reply${turn}`, reply.text, "reply");
+  if (reply) markStep(addText(box, `Reply${turn}`, reply.text, "reply"), reply);
+}
+
+function markStep(shown, { text, wrongStep, proofNote }) {
+  const at = wrongStep ? text.lastIndexOf(wrongStep) : -1;
+  if (at < 0) return;
+  shown.textContent = text.slice(0, at);
+  const mark = add(shown, "mark", wrongStep);
+  mark.title = proofNote;
+  shown.append(text.slice(at + wrongStep.length));
+  shown.scrollTop = mark.offsetTop - shown.offsetTop - shown.clientHeight / 2;
 }
 
 async function showDetail(box, row) {
@@ -56,7 +66,7 @@ async function showDetail(box, row) {
     const known = { score: reply.score === null ? "left out" : +reply.score.toFixed(3), confidence: reply.confidence, steps: reply.steps };
     const figures = Object.entries(known).filter(([, value]) => value !== null);
     addText(box, `Read as (${figures.map((pair) => pair.join(" ")).join(", ")})`, answer, "answer");
-    if (reply.proofNote) addText(box, "Its proof", reply.proofNote, "proof-note");
+    if (reply.proofNote) addText(box, "What the check found", [reply.proofNote, reply.wrongStep].filter(Boolean).join("\n"), "proof-note");
   }
   const depth = detail.depth === null ? "" : `, depth ${detail.depth}`;
   addText(box, `Gold, the right answer (${detail.evidence}${depth})`, detail.gold.join("\n"), "gold");

@@ -18,7 +18,7 @@ from entailbench.core import seeds
 from entailbench.core.item import PROMPT_COLUMNS, Item, explain
 from entailbench.core.reply import OK, ZERO_SHOT, model_label
 from entailbench.metrics.standard import slices_of
-from entailbench.metrics.suite_metrics import in_order
+from entailbench.metrics.suite_metrics import in_order, with_spaces
 from entailbench.results.tables import Row
 from entailbench.tasks.registry import task_of
 
@@ -28,7 +28,7 @@ LONGEST_TITLE = 200
 ITEM_TEXTS = ["item_id", "setting", "answer_type", "question"]
 ITEM_TEXTS += ["gold", "evidence", "proof", "explanation", "depth", "turn"]
 REPLY_KEY = ["item_id", "model", "mode", "repeat"]
-SCORED = ["status", "answer", "confidence", "steps", "score", "proof_note"]
+SCORED = ["status", "answer", "confidence", "steps", "score", "proof_note", "wrong_step", "error_kind"]
 _REPLY_FIELDS = ["mode", "repeat", "text", "thinking", *SCORED]  # explorer.js reads them in this order.
 FOOLED_BY_NOISE = "right on its clean twin only"
 Marked = Sequence[tuple[str, Collection[tuple[str, str, str, int]]]]  # Further outcomes, with their replies' keys.
@@ -99,7 +99,7 @@ def _outcome(row: Row) -> str:
         return f"no answer: {row['status'].replace('_', ' ')}"
     if row["score"] is None:
         return "left out with its group"
-    if row["proof_note"] and not row["score"]:
+    if row["proof_note"] and not (row["score"] or row["error_kind"]):
         return "right label, no valid proof"
     return "right" if row["score"] == 1 else "partly right" if row["score"] else "wrong"
 
@@ -113,6 +113,7 @@ class _Packer:
             clean_twin = (row["clean_id"], row["model"], row["mode"])
             row["marks"] = [name for name, own in marked if tuple(row[key] for key in REPLY_KEY) in own]
             row["marks"] += [FOOLED_BY_NOISE] if row["score"] not in (1, None) and clean_twin in right else []
+            row["marks"] += [with_spaces(row["error_kind"])] if row["error_kind"] else []
             self._replies[row["item_id"]].append(row)
         self._names: dict[str, int] = {}
 

@@ -40,7 +40,7 @@ _ITEMS = [
     "facts_joined",
     "true_in_source",
 ]
-_SCORES = ["suite", "model", "mode", "item_id", "group_id", "status", "confidence", "score"]
+_SCORES = ["suite", "model", "mode", "item_id", "group_id", "status", "confidence", "score", "error_kind"]
 
 
 def load_texts(items: Mapping[str, Sequence[Path]], scores: Path, replies: Sequence[Path]) -> Texts:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from entailbench.answers.facts import Fact
 from entailbench.answers.steps import WrittenStep, answer_line, read_steps
 from entailbench.core.error_kinds import CONFUSED, DID, INVENTED, PADDED, STOPPED, UNREAD
 from entailbench.core.errors import LeftOut
 from entailbench.core.item import DERIVATION, Item
 from entailbench.core.reply import OK, UNREADABLE, Score
+from entailbench.english.facts import Fact
 from entailbench.tasks.label import label_schema
 from entailbench.tasks.name_set import named_fields
 from entailbench.tasks.plain import REASONING, any_spelling, reasoning_field
@@ -143,12 +143,13 @@ class _Checker:
         kind = UNREAD if fact is None else INVENTED if cited is None else PADDED
         if fact and cited is not None and len(cited) <= MOST_CITED:
             meant = [] if self._has_marks else [self._by_label.get(number) for number in step.numbers if number]
-            needed = needed_for_step(logic, cited, fact)
+            needed, count = needed_for_step(logic, cited, fact), len(cited)
             if needed is None and any(meant):
                 needed = needed_for_step(logic, [*cited, *map(logic.stating, filter(None, meant))], fact)
-            if needed is not None and 0 <= len(cited) - len(needed) <= MOST_SPARE:
-                return len(cited) - len(needed)
-            if (needed is None or len(needed) > len(cited)) and not self.first_error:
+                count = max(count, len(step.numbers))
+            if needed is not None and 0 <= count - len(needed) <= MOST_SPARE:
+                return count - len(needed)
+            if (needed is None or len(needed) > count) and not self.first_error:
                 kind = error_in_step(logic, [*self._key.statements, *map(logic.stating, self.derived)], cited, fact)
         self.first_error = self.first_error or (at, kind)
         return None

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from itertools import product
 from typing import TYPE_CHECKING
 
-from entailbench.answers.facts import Fact
 from entailbench.answers.steps import answer_line
 from entailbench.core.error_kinds import CLASHES, DID, NOT_ALLOWED, NOT_ENOUGH, UNREAD
 from entailbench.core.errors import LeftOut
 from entailbench.core.item import MISSING_FACT, Item
 from entailbench.core.reply import OK, UNREADABLE, Score
+from entailbench.english.facts import Fact
 from entailbench.tasks.plain import REASONING, any_spelling, reasoning_field
 from entailbench.tasks.stepwise import ABOUT_NAMES, Key, Posed, StepwiseTask, require_readable
 

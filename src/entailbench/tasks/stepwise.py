@@ -8,10 +8,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from entailbench.answers.facts import Fact, Phrasebook
 from entailbench.core.errors import LeftOut
 from entailbench.core.item import ENTAILED, PROMPT_COLUMNS, Item
 from entailbench.core.reply import UNGRADED, Score
+from entailbench.english.facts import Fact, Phrasebook
 from entailbench.tasks.task import Task
 
 if TYPE_CHECKING:
@@ -100,8 +100,9 @@ class StepwiseTask(Task):
 
         fill = templates_named("proofs").fill
         words = "rules" if context.subject else "formal" if setting.name == "formal" else "english"
+        reading = "stepwise.formal" if words == "formal" else "reading.english"
         values = {
-            "reading": fill("stepwise.about", subject=context.subject) if context.subject else fill(f"reading.{words}"),
+            "reading": fill("stepwise.about", subject=context.subject) if context.subject else fill(reading),
             "task": fill(f"{self.name}.task", a_fact=fill(f"stepwise.facts.{words}")),
             "form": fill(f"{self.name}.form"),
         }

@@ -1,6 +1,6 @@
 """A reward and a curriculum for training, and adapters for the libraries that use them. docs/training.md shows each."""
 
 from entailbench.training.curriculum import Curriculum
-from entailbench.training.rewards import reward, task_of
+from entailbench.training.rewards import reward, step_rewards, task_of
 
-__all__ = ["Curriculum", "reward", "task_of"]
+__all__ = ["Curriculum", "reward", "step_rewards", "task_of"]

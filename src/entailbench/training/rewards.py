@@ -49,6 +49,15 @@ def reward(task: str, reply: str | None) -> float:
     return max(0.0, (score - by_naming_all) / (1 - by_naming_all)) if by_naming_all < 1 else 0.0
 
 
+def step_rewards(task: str, reply: str | None) -> list[float]:
+    """Returns 1 or 0 for each step of a derivation, in order. The list is empty for any other task."""
+    fields = json.loads(task)
+    is_thinking = fields.pop("thinks", False) and not has_ended_thinking(reply or "")
+    if not reply or len(reply) > LONGEST_REPLY or is_thinking:
+        return []
+    return score_reply(partial_item(fields), reply).step_scores or []
+
+
 def prompted(items: Iterable[Item], mode: str) -> Iterator[tuple[Item, str]]:
     """Yields each item with its prompt. A dialogue's later turns are left out, as they need the earlier replies."""
     if mode not in PROMPT_COLUMNS:

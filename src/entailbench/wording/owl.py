@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Protocol
 
-from entailbench.answers.facts import OBJECT, SUBJECT
+from entailbench.english.facts import OBJECT, SUBJECT
 from entailbench.english.made_up import word_number
 from entailbench.english.nouns import indefinite
 from entailbench.english.phrases import listed

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from entailbench.answers.facts import Phrasebook
 from entailbench.core.errors import LeftOut
 from entailbench.core.item import ENTAILED
+from entailbench.english.facts import Phrasebook
 from entailbench.english.phrases import listed
 from entailbench.logic.certificates.forms import SAME, Atom
 from entailbench.logic.owl.ontology import mentioned

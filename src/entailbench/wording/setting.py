@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from entailbench.answers.facts import Phrasebook
+from entailbench.english.facts import Phrasebook
 from entailbench.logic.certificates.forms import Atom
 from entailbench.logic.stepwise.logics import FactLogic
 from entailbench.logic.theory import Theory

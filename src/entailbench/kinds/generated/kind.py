@@ -35,7 +35,9 @@ class _Draws:
         self._ladder, self._suite = ladder, suite
 
     def __call__(self, *choices: Any) -> Item:
-        return self._ladder.draw(*choices)
+        from entailbench.tasks.registry import pose
+
+        return self._ladder.draw(lambda worded: pose(self._suite.answers, *worded), *choices)
 
     def levels(self) -> dict[str, list[int]]:
         reached = {skill: self._ladder.levels_reached(skill) for skill in self._suite.wanted_skills}

@@ -1,6 +1,6 @@
 """Draws a generated suite's groups. Each depends only on the suite's name and seed, its skill, level and number."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import product
@@ -21,7 +21,6 @@ from entailbench.kinds.generated.structures import Allotment
 from entailbench.kinds.stages.job import Job
 from entailbench.kinds.stages.problems import Problems, Worded
 from entailbench.sources.files import SourceFile
-from entailbench.tasks.registry import pose
 from entailbench.wording.templates import templates_named
 
 DRAW_ATTEMPTS = 3
@@ -131,7 +130,13 @@ class Ladder:
         return found
 
     def draw(
-        self, seed: int, skill: str | None, level: int | None, setting: str | None, split: str | None = None
+        self,
+        pose: Callable[[Worded], Item],
+        seed: int,
+        skill: str | None,
+        level: int | None,
+        setting: str | None,
+        split: str | None = None,
     ) -> Item:
         """Returns an item that is in no part of the suite. What is not given is drawn from the suite's choices."""
         suite, rng = self._suite, seeds.generator("draw", self._name, self._seed, seed)
@@ -160,7 +165,7 @@ class Ladder:
                         continue
                     if split in (None, self._split_of(group)):
                         try:
-                            return pose(suite.answers, *next(group.worded([setting], self._split_of(group))))
+                            return pose(next(group.worded([setting], self._split_of(group))))
                         except LeftOut as reason:
                             fault = f"the source's problems do not suit `answers: {suite.answers}`, as {reason}"
                             continue

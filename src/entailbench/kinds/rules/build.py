@@ -9,7 +9,7 @@ from entailbench.core.errors import NoItems
 from entailbench.core.funnel import Funnel
 from entailbench.core.item import ALL
 from entailbench.core.splits import Splits
-from entailbench.kinds.rules.config import CLOSED, MIRRORED_PAIR, MOST_TURNS, Settings
+from entailbench.kinds.rules.config import CLOSED, MIRRORED_PAIR, MOST_TURNS, PAPER_FAMILIES, Settings
 from entailbench.kinds.rules.golds import Golds
 from entailbench.kinds.rules.problems import ProblemMaker, RulesItem
 from entailbench.kinds.rules.sample import DIALOGUE, QuestionGroup, sample_groups
@@ -20,6 +20,7 @@ from entailbench.problems.problem import Problem
 _LACKS = {
     "refutations": "only a policy's cases can lack a fact. List in `outcomes` the predicates that the rules decide."
 }
+_ABOUT_ONE_FACT = ["atomic", "multi_hop", "counterfactual", "bias"]
 _NEEDS = {
     "multi_hop": "rules that chain, and entities that are counterexamples",
     "counterfactual": "an entity whose `regimes` differ",
@@ -30,6 +31,8 @@ _NEEDS = {
 def draw_problems(base: RuleBase, name: str, suite: Settings, seed: int) -> Problems:
     """Draws the questions, proves their answers, and words them."""
     answers, counts = Golds(base), Funnel()
+    if suite.is_stepwise and suite.families == PAPER_FAMILIES:
+        suite = suite.model_copy(update={"families": _ABOUT_ONE_FACT})
     counts.count("predicates", len(base.predicates))
     counts.count("rules, one per conclusion or excluded pair", len(base.rules))
     counts.count("entities", len(base.document.entities))

@@ -46,8 +46,6 @@ class Settings(ProblemSuite):
 
     @model_validator(mode="after")
     def _check_mirrors(self) -> Self:
-        if self.is_stepwise and "families" not in self.model_fields_set:
-            object.__setattr__(self, "families", ["atomic", "multi_hop", "counterfactual", "bias"])
         if "mirrors" not in self.model_fields_set:
             settings = self.settings_for(is_policy=False)
             lacks_dialogues = (

@@ -7,8 +7,8 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from entailbench.answers.facts import SUBJECT, Phrasebook
 from entailbench.english import verbs
+from entailbench.english.facts import SUBJECT, Phrasebook
 from entailbench.english.nouns import indefinite
 from entailbench.english.phrases import listed
 from entailbench.kinds.rules.question import Question

@@ -78,7 +78,7 @@ def _planted(logic: FactLogic, statements: Sequence[Any], wrong: Atom, rng: rand
 
 
 def _further_routes(logic: FactLogic, statements: Sequence[Any], wrong: Atom, rng: random.Random) -> Iterator[Any]:
-    """Yields facts about the proof's individuals that give the wrong one by another last step."""
+    """Yields facts about the proof's individuals that give the wrong one. Those with another last step come first."""
     chase, helpful = logic.chase(statements), leading_to(logic, statements, wrong)
     distances = distances_from(wrong, chase)
     named = sorted({end for atom in distances for end in atom[1:] if end and not end.startswith(UNNAMED)})
@@ -91,10 +91,13 @@ def _further_routes(logic: FactLogic, statements: Sequence[Any], wrong: Atom, rn
         if name in helpful and subject != target and (name, subject, target) not in distances
     ]
     proof = logic.used_for(wrong, chase, statements)
-    severed = _without(local, [one for one in proof if not logic.is_rule(one)][:1])
-    for fact in rng.sample(facts, len(facts))[:MOST_FACTS_TRIED]:
-        if chase.proofs.get(fact) != 0 and logic.derives([*severed, logic.stating(fact)], wrong):
-            yield logic.stating(fact)
+    facts = [fact for fact in rng.sample(facts, len(facts))[:MOST_FACTS_TRIED] if chase.proofs.get(fact) != 0]
+    deepest = [one for one in proof if not logic.is_rule(one)][:1]
+    for gone in ([*deepest, proof[-1]], deepest):
+        for fact in list(facts):
+            if logic.derives([*_without(local, gone), logic.stating(fact)], wrong):
+                facts.remove(fact)
+                yield logic.stating(fact)
 
 
 def _guarding(

@@ -4,7 +4,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from entailbench.core.item import UNDETERMINED
-from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact, Term, iris
+from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, SUBCLASS, TYPE, Fact, Term, class_of, functional, iris
 
 EXISTENTIAL, DISJOINTNESS, THRESHOLD = "existential", "disjointness", "threshold"
 DECOY = -1  # In a proof, the id of a mirrored candidate's decoy.
@@ -103,4 +103,5 @@ class Candidate:
 
     def __str__(self) -> str:
         first = self.questions[0]
-        return f"{self.root}: {first.subject} {first.predicate} {first.object or '?'}"
+        asked = class_of(first.object or "?")
+        return f"{self.root}: {first.subject} {first.predicate} {asked.value or functional(asked)}"
