@@ -136,6 +136,12 @@ def test_names_that_are_words_or_differ_only_in_case_are_told_apart():
     book = Phrasebook(forms, {"a": ["a"], "b": ["b"], "Bo": ["Bo"], "BO": ["BO"], "c++": ["C++"], "c": ["C"]})
     facts = [("A", "a", ""), ("B", "a", ""), ("A", "b", ""), ("p", "Bo", "BO"), ("p", "c++", "c"), ("p", "a", "a")]
     assert [book.read(book.write(fact)) for fact in facts] == facts
+    forms = {"has": [f"{OBJECT} is {SUBJECT}'s aunt", f"{OBJECT} is the aunt of {SUBJECT}"]}
+    aunts = Phrasebook(forms | {"of": [f"{SUBJECT} is an aunt of {OBJECT}"]}, {"a": ["Al"], "b": ["Bo"]})
+    assert [aunts.read(text) for text in ("Al is Bo's aunt", "Al is the aunt of Bo")] == [
+        ("has", "b", "a"),
+        ("of", "a", "b"),
+    ]
     assert book.read("bo borrows from C") is None and book.read("C does not borrow from C++") is None
 
 

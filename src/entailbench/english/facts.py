@@ -42,25 +42,30 @@ class Phrasebook:
     def read(self, text: str) -> Fact | None:
         """Returns the one fact that the text says, or None. A remark in brackets is passed over if it must be."""
         for own in dict.fromkeys([text, re.sub(r"\([^()]*\)", " ", text)]):
-            found = set(self._readings(own, folds=True))
+            found = self._best(own, folds=True)
             if len(found) > 1:  # Some names differ only in case.
-                found = set(self._readings(own, folds=False))
+                found = self._best(own, folds=False)
             if len(found) == 1:
                 return found.pop()
         return None
 
-    def _index(self, folds: bool) -> tuple[dict[_Words, set[str]], dict[_Words, set[str]]]:
+    def _best(self, text: str, folds: bool) -> set[Fact]:
+        """Our own form of one predicate goes before a further form of another, as of its inverse."""
+        readings = list(self._readings(text, folds))
+        return {fact for fact, is_ours in readings if is_ours} or {fact for fact, _ in readings}
+
+    def _index(self, folds: bool) -> tuple[dict[_Words, set[tuple[str, bool]]], dict[_Words, set[str]]]:
         """Returns the predicates by their forms' skeletons, and the individuals by their names' words."""
         predicates, individuals = defaultdict(set), defaultdict(set)
         for predicate, forms in self.forms.items():
             for form in forms:
-                predicates[_skeleton(_words(form, folds))].add(predicate)
+                predicates[_skeleton(_words(form, folds))].add((predicate, form == forms[0]))
         for individual, names in self.names.items():
             for name in names:
                 individuals[_words(name, folds)].add(individual)
         return dict(predicates), dict(individuals)
 
-    def _readings(self, text: str, folds: bool) -> Iterator[Fact]:
+    def _readings(self, text: str, folds: bool) -> Iterator[tuple[Fact, bool]]:
         (predicates, individuals), words = self._indexes(folds), _words(text, folds)
         if len(words) > MOST_WORDS:
             return
@@ -68,9 +73,9 @@ class Phrasebook:
         spans = [(start, end, one) for start, end in ranges for one in individuals.get(words[start:end], ())]
         for start, end, one in spans:
             form = _skeleton([*words[:start], SUBJECT, *words[end:]])
-            yield from ((predicate, one, "") for predicate in predicates.get(form, ()))
+            yield from (((predicate, one, ""), is_ours) for predicate, is_ours in predicates.get(form, ()))
         for (start, end, first), (later, last, second) in combinations(spans[:MOST_WORDS], 2):
             for slots, ends in [((SUBJECT, OBJECT), (first, second)), ((OBJECT, SUBJECT), (second, first))]:
                 form = _skeleton([*words[:start], slots[0], *words[end:later], slots[1], *words[last:]])
-                for predicate in predicates.get(form, ()) if end <= later else ():
-                    yield (predicate, min(ends), max(ends)) if predicate == SAME else (predicate, *ends)
+                for predicate, is_ours in predicates.get(form, ()) if end <= later else ():
+                    yield (predicate, min(ends), max(ends)) if predicate == SAME else (predicate, *ends), is_ours
