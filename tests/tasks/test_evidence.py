@@ -307,3 +307,11 @@ def test_a_draw_keeps_to_the_skills_that_the_task_can_ask():
     assert {benchmark.draw(seed).family for seed in range(12)} == set(benchmark.levels()) == {"chain", "counting"}
     with pytest.raises(entailbench.UserError, match="have no name"):
         benchmark.draw(0, "unnamed")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("task", TASKS)
+def test_a_real_tbox_gives_each_task(data, task):
+    keys = {"kind": "generated", "source": data / "ontologies/pizza/pizza.owl", "levels": 2, "sample": 5}
+    items = entailbench.prepare(keys | {"answers": task, "settings": "natural"}).items()
+    assert len(items) >= 10 and all(score(item, item.reference_reply).score == 1 for item in items)

@@ -9,7 +9,7 @@ from itertools import combinations
 
 Fact = tuple[str, str, str]  # A predicate, its subject, and its object or "".
 SUBJECT, OBJECT = "thesubjectslot", "theobjectslot"  # Where a form has the names.
-SAME = "="  # The predicate whose two names may come in either order.
+_SYMMETRIC = ("=", "!=")  # The predicates whose two names may come in either order.
 MOST_WORDS = 80
 _WORD = re.compile(r"""[^\W_]+|[^\w\s.,:;!"'()<>*`\[\]{}\\$\u2018\u2019\u201c\u201d\u2013\u2014-]""")
 _SMALL_WORDS = frozenset({"a", "an", "the", "is", "are", "must", "be", "also", "so", "thus", "hence", "therefore"})
@@ -78,4 +78,4 @@ class Phrasebook:
             for slots, ends in [((SUBJECT, OBJECT), (first, second)), ((OBJECT, SUBJECT), (second, first))]:
                 form = _skeleton([*words[:start], slots[0], *words[end:later], slots[1], *words[last:]])
                 for predicate, is_ours in predicates.get(form, ()) if end <= later else ():
-                    yield (predicate, min(ends), max(ends)) if predicate == SAME else (predicate, *ends), is_ours
+                    yield (predicate, min(ends), max(ends)) if predicate in _SYMMETRIC else (predicate, *ends), is_ours

@@ -29,7 +29,7 @@ from entailbench.wording.names import NUMBERED, abstract_names
 from entailbench.wording.style import DEFAULT_STYLE, Style
 from entailbench.wording.templates import Templates, templates_named
 
-SAME_AS = Term(PROPERTY, (), OWL + "sameAs")
+SAME_AS, DIFFERENT_FROM = (Term(PROPERTY, (), OWL + name) for name in ("sameAs", "differentFrom"))
 
 
 class Triple(Protocol):
@@ -181,6 +181,8 @@ class EnglishWording:
 
     def fact_forms(self, predicate: Term) -> list[str]:
         english, name = self._english, self.names.get(predicate, "")
+        if predicate == DIFFERENT_FROM:
+            return [f"{SUBJECT} and {OBJECT} are different individuals", f"{SUBJECT} is different from {OBJECT}"]
         if predicate == SAME_AS:
             ways = ["same individual as", "same as", "identical to", "equal to", "="]
             together = [f"{SUBJECT} and {OBJECT} are the same{ending}" for ending in (" individual", "")]

@@ -6,7 +6,7 @@ from entailbench.core.errors import LeftOut
 from entailbench.core.item import ENTAILED
 from entailbench.english.facts import Phrasebook
 from entailbench.english.phrases import listed
-from entailbench.logic.certificates.forms import SAME, Atom
+from entailbench.logic.certificates.forms import DIFFERENT, SAME, Atom
 from entailbench.logic.owl.ontology import mentioned
 from entailbench.logic.owl.terms import CLASS, INDIVIDUAL, PROPERTY, SUBCLASS, THING, class_of, individual
 from entailbench.logic.stepwise.logics import HORN_LOGIC, OWL_LOGIC
@@ -14,7 +14,7 @@ from entailbench.logic.theories.measured import HornTheory, SearchTheory
 from entailbench.logic.theories.owl import atom_for
 from entailbench.logic.theory import Claim
 from entailbench.problems.problem import Problem
-from entailbench.wording.owl import SAME_AS, OwlWording, in_prompt_order, in_reading_order
+from entailbench.wording.owl import DIFFERENT_FROM, SAME_AS, OwlWording, in_prompt_order, in_reading_order
 from entailbench.wording.setting import Choices, Derivable, Listing
 
 
@@ -51,7 +51,7 @@ def owl_derivable(problem: Problem, wording: OwlWording, lookalikes: Sequence[At
         sorted(set(theory.statements)),
         atom_for(Claim(fact)),
         [atom_for(Claim(one)) for one in goal.facts],
-        Phrasebook(forms | {SAME: wording.fact_forms(SAME_AS)}, names),
+        Phrasebook(forms | {SAME: wording.fact_forms(SAME_AS), DIFFERENT: wording.fact_forms(DIFFERENT_FROM)}, names),
         lambda axioms: {axiom: wording.statement(axiom) for axiom in in_prompt_order(wording, axioms)},
         wording.preamble(),
         kept=[atom_for(Claim(one)) for one in goal.kept],

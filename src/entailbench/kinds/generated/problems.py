@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
+from entailbench.core.errors import LeftOut
 from entailbench.core.item import CHOICE, MIRRORED, STEPWISE, TERNARY, Item
 from entailbench.core.part import Name
 from entailbench.kinds.generated.config import Settings
@@ -139,6 +140,8 @@ class MirrorGroup:
             question = wording.question(puzzle.query)
 
         def derivable() -> Derivable:
+            if not problem.answer.proved:
+                raise LeftOut("the source's rules do not allow their two routes at once")
             return owl_derivable(problem, wording, puzzle.lookalikes(mirror) if puzzle.goal.is_choice else ())
 
         listing = partial(owl_listing, problem, wording)

@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -191,9 +192,11 @@ class Puzzle:
         statements, outcome = self.statements(mirror), sum(mirror) % self.outcomes
         measured = self.claims if self._form == SET else self._measured
         theory = SettledTheory(statements, measured) if self.world.needs_search else HornTheory(statements)
-        answer = solve(theory, self.goal, with_denial=self._form == TERNARY)
         if self._form == REPAIR:  # The task certifies the repair.
-            return Solved(theory, answer, theory.effort(self.claims))
+            with suppress(Invalid):  # A source's rules may not allow two routes at once.
+                return Solved(theory, solve(theory, self.goal, with_denial=False), theory.effort(self.claims))
+            return Solved(theory, Answer(UNDETERMINED), theory.effort(self.claims))
+        answer = solve(theory, self.goal, with_denial=self._form == TERNARY)
         found = [at for at, claim in enumerate(self._measured) if theory.entails(claim)]
         evidence = [ENTAILED, REFUTED if self._form == TERNARY else UNDETERMINED, UNDETERMINED]
         if found != [outcome] or not (self.goal.is_open or answer.evidence == evidence[outcome]):

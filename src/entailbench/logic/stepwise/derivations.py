@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from entailbench.logic.certificates.derivations import check_derivation
-from entailbench.logic.certificates.forms import SAME, Atom
+from entailbench.logic.certificates.forms import DIFFERENT, SAME, Atom
 from entailbench.logic.stepwise.logics import HORN_LOGIC, OWL_LOGIC, FactLogic
 from entailbench.logic.subsets import without_spares
 
@@ -26,7 +26,7 @@ class Derivation(NamedTuple):
 
 def in_one_order(fact: Atom) -> Atom:
     """Returns the same atom for "a is b" and "b is a"."""
-    return (SAME, min(fact[1:]), max(fact[1:])) if fact[0] == SAME else fact
+    return (fact[0], min(fact[1:]), max(fact[1:])) if fact[0] in (SAME, DIFFERENT) else fact
 
 
 def derivation_of(logic: FactLogic, statements: Sequence[Any], goal: Atom) -> Derivation | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from entailbench.logic.bounded.chase import Chase
 from entailbench.logic.bounded.horn import Rule, halves, is_horn, rules_of, stated_atoms
-from entailbench.logic.certificates.forms import NOT, SAME, Atom
+from entailbench.logic.certificates.forms import DIFFERENT, NOT, SAME, Atom
 from entailbench.logic.owl import terms
 from entailbench.logic.owl.terms import CLASS, PROPERTY, TYPE, Fact, Term, individual, make
 from entailbench.logic.sat import formulas
@@ -118,8 +118,9 @@ class OwlLogic(FactLogic):
     def stating(self, fact: Atom) -> Term:
         predicate, subject, target = fact
         iri, is_denied = predicate.removeprefix(NOT), predicate.startswith(NOT)
-        if predicate == SAME:
-            return make("SameIndividual", *sorted(map(individual, (subject, target))))
+        if predicate in (SAME, DIFFERENT):
+            kind = "SameIndividual" if predicate == SAME else "DifferentIndividuals"
+            return make(kind, *sorted(map(individual, (subject, target))))
         if target:
             kind = "NegativeObjectPropertyAssertion" if is_denied else "ObjectPropertyAssertion"
             return make(kind, Term(PROPERTY, (), iri), individual(subject), individual(target))
@@ -137,8 +138,10 @@ class OwlLogic(FactLogic):
         return self.theory(statements).is_consistent()
 
     def entails_underived(self, statements: Sequence[Term], fact: Atom) -> bool:
-        if fact[0] == SAME:
-            return not self.is_consistent([*statements, make("DifferentIndividuals", *map(individual, fact[1:]))])
+        if fact[0] in (SAME, DIFFERENT):
+            return not self.is_consistent(
+                [*statements, self.stating((DIFFERENT if fact[0] == SAME else SAME, *fact[1:]))]
+            )
         return super().entails_underived(statements, fact)
 
 

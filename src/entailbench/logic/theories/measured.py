@@ -58,7 +58,11 @@ class HornTheory(MeasuredTheory):
         if self.entails(against):
             return None
         if against.holds or self.entails(against.denial):
-            return self._least_model
+            model = self._least_model
+            unmentioned = {
+                end for end in atom_for(against)[1:] if end and model.aliases.get(end, end) not in model.domain
+            }
+            return model._replace(domain={*model.domain, *unmentioned}) if unmentioned else model
         return Chase([*self.statements, against.fact.axiom()]).model()
 
     def proof_of(self, claims: Sequence[Claim]) -> Sequence[Term]:
