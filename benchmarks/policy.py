@@ -1,9 +1,13 @@
-"""Times the build of 2,000 questions for a policy of 300 rules, beside one of 30. Run: python benchmarks/policy.py"""
+"""Times the build of a policy of 300 rules beside one of 30, and of a table of 2,000 rows beside one of 200.
+
+python benchmarks/policy.py
+"""
 
 import random
 import statistics
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import yaml
@@ -11,7 +15,7 @@ import yaml
 import entailbench
 from entailbench.english.made_up import numbered_word
 
-QUESTIONS, RUNS = 2000, 3
+RUNS = 3
 
 
 def random_policy(size: int) -> dict[str, object]:
@@ -34,22 +38,35 @@ def random_policy(size: int) -> dict[str, object]:
     }
 
 
-def cpu_seconds(path: Path) -> float:
+def table(size: int) -> str:
+    """A tariff by zone, service and weight."""
+    rng, zones = random.Random(size), [numbered_word(n) for n in range(size // 20)]
+    weights = ["< 2", "2-4", "5-9", "10-19", ">= 20"]
+    rows = product(zones, ["letter", "parcel", "express", "freight"], weights)
+    return "Zone,Service,Weight,Price\n" + "".join(f"{','.join(row)},{rng.randrange(4, 400)}\n" for row in rows)
+
+
+def cpu_seconds(path: Path, questions: int) -> float:
     started = time.process_time()
-    suite = {"kind": "rules", "source": str(path), "settings": ["open_book", "abstract"], "sample": QUESTIONS}
-    assert len({item.question_id for item in entailbench.prepare(suite).items()}) == QUESTIONS
+    suite = {"kind": "rules", "source": str(path), "settings": ["open_book", "abstract"], "sample": questions}
+    assert len({item.question_id for item in entailbench.prepare(suite).items()}) == questions
     return time.process_time() - started
 
 
-def main() -> None:
+def compare(texts: dict[str, str], questions: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        paths = {size: Path(folder, f"{size}.yaml") for size in (30, 300)}
-        for size, path in paths.items():
-            path.write_text(yaml.safe_dump(random_policy(size)))
-        cpu_seconds(paths[30])  # This loads the libraries.
-        runs = [[cpu_seconds(path) for path in paths.values()] for _ in range(RUNS)]
+        paths = [Path(folder, name) for name in texts]
+        for path in paths:
+            path.write_text(texts[path.name])
+        cpu_seconds(paths[0], 2)  # This loads the libraries.
+        runs = [[cpu_seconds(path, questions) for path in paths] for _ in range(RUNS)]
     small, large = map(statistics.median, zip(*runs, strict=True))
-    print(f"30 rules: {small:.2f} s. 300 rules: {large:.2f} s. Ratio: {large / small:.1f}")
+    print(f"{paths[0].stem}: {small:.2f} s. {paths[1].stem}: {large:.2f} s. Ratio: {large / small:.1f}")
+
+
+def main() -> None:
+    compare({f"{size} rows.csv": table(size) for size in (200, 2000)}, 600)
+    compare({f"{size} rules.yaml": yaml.safe_dump(random_policy(size)) for size in (30, 300)}, 2000)
 
 
 if __name__ == "__main__":

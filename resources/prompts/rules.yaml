@@ -174,3 +174,58 @@ policy:
   case: |-
     Case:
     $facts
+
+# A policy's results: amounts, categories and lists. $row is "row" in a table, and "line" among sentences.
+results:
+  prompt: |-
+    Decide one case under a policy.
+
+    $context
+
+    Question:
+    $question
+
+    $manner
+    ANSWER: $answer
+    CONFIDENCE: <the probability that your answer is right, from 0.0 to 1.0>
+    REASONING_STEPS: <how many reasoning steps you needed, as a whole number>
+  manner:
+    zero_shot: "Reply with exactly these three lines:"
+    cot: "First reason step by step. Then end your reply with exactly these three lines:"
+  answer:
+    number: <the exact number, in digits>
+    choice: <one of the values>
+    set: <the values, separated by commas>
+  completing:
+    number: 'Which number fills the blank? "$text"'
+    category: 'Which one fills the blank in "$text": $names?'
+  naming:
+    number: What is $name in this case?
+    category: "What is $name in this case: $names?"
+    list: "Which of these does $name include in this case: $names?"
+  hits:
+    first: "For $names, the first $row that applies counts:"
+    unique: "For $names, the $row that applies counts:"
+    any: "For $names, any $row that applies counts:"
+    collect: "For $names, every $row that applies adds its value to the list:"
+    sum: "For $names, the values of every $row that applies are added up:"
+    min: "For $names, the lowest value of any $row that applies counts:"
+    max: "For $names, the highest value of any $row that applies counts:"
+    count: "For $names, each $row that applies counts as 1, whatever its value, and these are added up:"
+  otherwise: If none of these applies, $giving.
+  terms: |-
+    Terms:
+    $terms
+  term: $name is what fills the blank in "the $noun $phrase".
+  flag: $name is yes if the $noun $phrase.
+  notes:
+    dates: A date minus a date is the number of days from the second to the first. A number beside a date is days.
+    round: round(x) is the nearest whole number, and round(x, n) has n decimals. A half is rounded away from zero.
+    floor: floor(x) rounds down to a whole number.
+    ceiling: ceiling(x) rounds up to a whole number.
+    abs: abs(x) is x without its sign.
+  ranges:
+    number: $name is at least $low and at most $high, and is $unit.
+    date: $name is a day from $low to $high.
+    category: $name is $names.
+  limit: In every case, $condition.

@@ -10,10 +10,11 @@ from entailbench.audit.answers import duplicates, label_balance, wrong_gold
 from entailbench.audit.finding import Finding
 from entailbench.audit.guessers import trained_guessers
 from entailbench.audit.names import colliding_names, leaked_names
+from entailbench.audit.policies import case_guesser
 from entailbench.audit.reasoners import careless_reasoners
 from entailbench.audit.shortcuts import Guesses, shortcut_baselines, shortcut_scores, with_guessers
 from entailbench.audit.splits import split_overlap
-from entailbench.core.item import Item
+from entailbench.core.item import DECISION, Item
 from entailbench.core.part import Name
 from entailbench.tasks.registry import task_of
 
@@ -36,11 +37,14 @@ def audit_suite(
     items = [replace(item, family="matched") if item.match_id else item for item in chain.from_iterable(parts)]
     scores = pd.concat([shortcut_scores(part) for part in parts if part], ignore_index=True)
     guesses: Guesses = {}
-    guessable = [item for item in items if not task_of(item.answer_type).needs_evidence]
+    own_families = list(chain.from_iterable(parts))
+    results = {one.item_id for one in own_families if one.family == DECISION and not task_of(one.answer_type).labels}
+    guessable = [one for one in items if not (task_of(one.answer_type).needs_evidence or one.item_id in results)]
     findings = [
         *label_balance(items),
         *shortcut_baselines(items, scores),
         *trained_guessers(guessable, names, with_contexts(), guesses),
+        *case_guesser(own_families, with_contexts, guesses),
         *careless_reasoners(items, (with_problems or with_contexts)(), guesses),
         duplicates(with_contexts(), premises),
         colliding_names(names),

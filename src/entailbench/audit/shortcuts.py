@@ -9,7 +9,7 @@ from entailbench.audit.finding import Finding, warning_if
 from entailbench.core.item import ALL, Item
 from entailbench.guessers.strategies import Guessers
 from entailbench.metrics.cells import GROUPS, estimate_by_cell
-from entailbench.results.schemas import REASONERS, SHORTCUTS, TRAINED
+from entailbench.results.schemas import OF_SOME_KINDS, SHORTCUTS, TRAINED
 from entailbench.tasks.registry import task_of
 
 Guesses = dict[str, dict[str, list[str]]]  # By guesser and item, the answer.
@@ -39,8 +39,8 @@ def with_guessers(scores: pd.DataFrame, items: Sequence[Item], guesses: Guesses)
     )
     has_controls = any(map(is_control, items))
     are_controls = pd.Series([has_controls and item.depth == 0 for item in items])
-    scores = scores.assign(**dict.fromkeys(REASONERS, math.nan))
-    for name, column in (TRAINED | {name: name for name in REASONERS if name in guesses}).items():
+    scores = scores.assign(**dict.fromkeys(OF_SOME_KINDS, math.nan))
+    for name, column in (TRAINED | {name: name for name in OF_SOME_KINDS if name in guesses}).items():
         answers = guesses.get(name, {})
         own = pd.Series([_score(answers[i.item_id], i) if i.item_id in answers else None for i in items], dtype=float)
         tested = own

@@ -7,12 +7,14 @@ from typing import Any
 ALL = "all"  # Names a suite's only part, and fills a column of the metrics that is not split on.
 # The values of `answer_type`.
 BOOLEAN, TERNARY, SET, CHOICE, PROOF = "boolean", "ternary", "set", "choice", "proof"
+AMOUNT = "number"
 DERIVATION, MISSING_FACT, REPAIR = STEPWISE = "derivation", "missing", "repair"
 FREE_TEXT = "text"  # The `answer_type` of an auxiliary prompt whose reply is not parsed.
 ENTAILED, REFUTED, UNDETERMINED = "entailed", "refuted", "undetermined"  # With the next two, the values of `evidence`.
 CLOSED_WORLD, PUBLISHED = "closed_world", "published"
 VERDICT = "verdict"  # The `reply_form` of an item that asks for a bare YES or NO, with no confidence.
 TRAIN, DEV, TEST = "train", "dev", "test"  # The values of `split`.
+DECISION, INQUIRY = "decision", "inquiry"  # A policy's families. The second is also an `answer_type`.
 MIRRORED = "mirrored"  # The slice of the items whose `group_id` names a group of mirrors.
 PROMPT_COLUMNS = {"zero_shot": "prompt", "cot": "cot_prompt"}  # The field that holds each mode's prompt.
 

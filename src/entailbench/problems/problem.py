@@ -11,13 +11,14 @@ from entailbench.logic.theory import Theory
 class Goal(NamedTuple):
     """Asks whether its one fact follows or, if it `is_open`, which of its facts do. Of a choice's, just one does.
 
-    If the fact is to be taken as wrong, and repaired, any `kept` facts must still follow.
+    So it is of an amount's, which are not shown. If the fact is to be repaired, any `kept` facts must still follow.
     """
 
     facts: Sequence[Any]
     is_open: bool = False
     is_choice: bool = False
     kept: Sequence[Any] = ()
+    is_amount: bool = False
 
 
 class Answer(NamedTuple):

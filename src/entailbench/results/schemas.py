@@ -13,7 +13,11 @@ CONNECTIVITY, EARLY_STOP = "connectivity", "stops_early"
 # The audit's reasoners, which only a generated suite has scores for.
 REASONERS = [*(f"ignores_{one}" for one in ("direction", "side_condition", "property_name", "class_name"))]
 REASONERS += [CONNECTIVITY, EARLY_STOP]
-SHORTCUT_SCORES = schema(suite=TEXT, item_id=TEXT, **dict.fromkeys([*SHORTCUTS, *TRAINED.values(), *REASONERS], FLOAT))
+FROM_CASES = "trained_cases"  # The guesser that only a policy has scores for.
+OF_SOME_KINDS = [*REASONERS, FROM_CASES]
+SHORTCUT_SCORES = schema(
+    suite=TEXT, item_id=TEXT, **dict.fromkeys([*SHORTCUTS, *TRAINED.values(), *OF_SOME_KINDS], FLOAT)
+)
 _RUN_KEY = schema(suite=TEXT, part=TEXT, model=TEXT, mode=TEXT)
 _REPLY_KEY = extended(_RUN_KEY, item_id=TEXT, repeat=INT)
 REPLIES = extended(

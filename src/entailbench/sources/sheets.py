@@ -72,7 +72,9 @@ def _parse_csv(text: str, separator: str, strict: bool) -> tuple[list[list[str]]
 
 
 def _as_shown(value: object, number_format: str) -> object:
-    """Keeps the zeros that a format such as 000 puts before a whole number."""
+    """Keeps the zeros that a format such as 000 puts before a whole number, and gives 0.1 as 10% if it is shown so."""
+    if isinstance(value, int | float) and number_format.endswith("%"):
+        return f"{value * 100:.10g}%"
     return str(value).zfill(len(number_format)) if type(value) is int and set(number_format) == {"0"} else value
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from entailbench.answers.parse import Parsed
+from entailbench.answers.steps import answer_line
 from entailbench.core.item import CHOICE, VERDICT, Item
 from entailbench.core.reply import Score
 from entailbench.tasks.label import label_schema
@@ -36,7 +37,11 @@ class ChoiceTask(PlainTask):
     def read(self, item: Item, reply: str) -> Parsed:
         """A reply that names several has made no choice."""
         answer, confidence, steps = super().read(item, reply)
-        answer = answer if answer is not None and len(answer) < 2 else None
+        said = (answer_line(reply) or "").strip("\"'<>. ").casefold()  # A value may be a word such as "none".
+        exact = [
+            option for option, spelling in zip(item.options, item.spellings, strict=True) if spelling.casefold() == said
+        ]
+        answer = exact if len(exact) == 1 else answer if answer is not None and len(answer) < 2 else None
         return Parsed(answer, None, None) if item.reply_form == VERDICT else Parsed(answer, confidence, steps)
 
     def unanswered(self, item: Item, status: str) -> Score:

@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from entailbench.core.errors import UserError, suggestion
-from entailbench.core.item import BOOLEAN, SET, Item
+from entailbench.core.item import AMOUNT, BOOLEAN, CHOICE, SET, Item
 from entailbench.core.plugins import plugin_classes
 from entailbench.core.reply import OK, Score
 from entailbench.tasks.choice import ChoiceTask
@@ -15,6 +15,7 @@ from entailbench.tasks.derivation import DerivationTask
 from entailbench.tasks.label import BinaryTask, TernaryTask
 from entailbench.tasks.missing import MissingTask
 from entailbench.tasks.name_set import SetTask
+from entailbench.tasks.number import NumberTask
 from entailbench.tasks.proof import ProofTask
 from entailbench.tasks.repair import RepairTask
 from entailbench.tasks.task import Task
@@ -28,7 +29,9 @@ SCORED_BY = ["answer_type", "gold", "options", "spellings", "reply_form", "proof
 NEEDS = ("statements", "refutations", "candidates")
 BINARY = BinaryTask()
 _WITH_EVIDENCE = (ProofTask(), DerivationTask(), MissingTask(), RepairTask())
-_BUILT_IN = {task.name: task for task in (BINARY, TernaryTask(), SetTask(), ChoiceTask(), *_WITH_EVIDENCE)}
+_BUILT_IN = {
+    task.name: task for task in (BINARY, TernaryTask(), SetTask(), ChoiceTask(), NumberTask(), *_WITH_EVIDENCE)
+}
 
 
 @cache
@@ -57,8 +60,8 @@ def selected_task(answers: str) -> Task:
     """Returns the task that a suite's key `answers` names. Open goals are always asked as sets."""
     if answers == "binary":
         return BINARY
-    if answers in (BOOLEAN, SET) or not (answers in _BUILT_IN or answers in tasks()):
-        known = ["binary", *(name for name in tasks() if name not in (BOOLEAN, SET))]
+    if answers in (BOOLEAN, SET, AMOUNT) or not (answers in _BUILT_IN or answers in tasks()):
+        known = ["binary", *(name for name in tasks() if name not in (BOOLEAN, SET, AMOUNT))]
         raise UserError(f"answers cannot be {answers}{suggestion(answers, known)}")
     return task_of(answers)
 
@@ -71,11 +74,12 @@ def require_support(answers: str, lacks: Mapping[str, str]) -> None:
 
 
 def pose(answers: str, problem: Problem, setting: Setting) -> Item:
-    """Asks the problem by the selected task. One that the task passes over is asked as a yes/no question or a set.
+    """Asks the problem by the selected task. One that the task passes over is asked in its plain form.
 
     Raises LeftOut for one that is not to be asked.
     """
-    plain = _BUILT_IN[SET] if problem.goal.is_open else BINARY
+    goal = problem.goal
+    plain = _BUILT_IN[AMOUNT if goal.is_amount else CHOICE if goal.is_choice else SET if goal.is_open else BOOLEAN]
     item = selected_task(answers).pose(problem, setting) or plain.pose(problem, setting)
     assert item
     return item

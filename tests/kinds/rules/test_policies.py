@@ -121,7 +121,7 @@ rules:
         ("{if: Wrong, then: Refund, unles: Sale}", r"rule 3: unles is not a setting; did you mean unless"),
         ("{id: in-time, if: Wrong, then: Refund}", r"same id as \S*policy.yaml: rule 1"),
         ("{if: Wrong, then: days > 3}", "Only a predicate"),
-        ("{if: Sale, then: not Refund}", r"a case with (Faulty and Sale|Sale and Wrong) gets Refund by our-fault"),
+        ("{if: Sale, then: not Refund}", r"a case with (Faulty and Sale|Wrong and Sale) gets Refund by our-fault"),
         ("{if: [Sale, not Refund], then: Refund}", r"Refund depends on its own denial.* a case with Sale"),
     ],
 )

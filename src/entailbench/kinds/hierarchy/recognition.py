@@ -10,7 +10,7 @@ from entailbench.sources.files import language_lines, read_start
 
 _WIKIDATA = re.compile(r"(?:wdt:|/prop/direct/)P279\b")
 _SKOS = re.compile(r"skos(?::|/core#)(?:broader|narrower)|\"(?:broader|narrower)\"\s*:")
-_RULE_BASE = re.compile(r"(?m)(^|[{,] *)[\"']?(predicates|rules|entities|numbers|outcomes)[\"']? *:")
+_RULE_BASE = re.compile(r"(?m)(^|[{,] *)[\"']?(predicates|rules|entities|numbers|outcomes|results)[\"']? *:")
 
 
 def recognize(path: Path) -> Recognition:

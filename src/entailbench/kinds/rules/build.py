@@ -18,7 +18,8 @@ from entailbench.logic.sat.rulebase import RuleBase
 from entailbench.problems.problem import Problem
 
 _LACKS = {
-    "refutations": "only a policy's cases can lack a fact. List in `outcomes` the predicates that the rules decide."
+    "refutations": "only a policy's cases can lack a fact. List in `outcomes` the predicates that the rules decide.",
+    "candidates": "only a generated suite, or a policy with `results`, has candidates to choose among; use binary",
 }
 _ABOUT_ONE_FACT = ["atomic", "multi_hop", "counterfactual", "bias"]
 _NEEDS = {

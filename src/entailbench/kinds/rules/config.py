@@ -2,17 +2,18 @@
 
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
+from entailbench.core.item import DECISION
 from entailbench.kinds.config import ProblemSuite
-from entailbench.validation.sections import Count, Download, Several, Source, retired, with_folders
+from entailbench.validation.sections import Count, Download, Several, Source, as_list, retired, with_folders
 
 Setting = Literal["closed_book", "open_book", "abstract"]
 Family = Literal["atomic", "multi_hop", "analogy", "counterfactual", "bias", "dialogue", "compositional", "decision"]
 PAPER_FAMILIES: list[Family] = list(get_args(Family)[:-1])
-SUFFIXES = (".yaml", ".yml")
-RuleFiles = Annotated[Several[Source], with_folders(*SUFFIXES)]
-CLOSED, ABSTRACT, DECISION = "closed_book", "abstract", "decision"
+SUFFIXES, SHEET_SUFFIXES = (".yaml", ".yml"), (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
+RuleFiles = Annotated[Several[Source], with_folders(*SUFFIXES, ".dmn", ".csv", ".xlsx")]
+CLOSED, ABSTRACT = "closed_book", "abstract"
 USUAL_ROUNDS = 60  # Each round gives a dialogue, and two questions of every other family.
 MOST_TURNS = 6
 MIRRORED_PAIR = 6  # A pair gives four mirrors, and two questions for the closed book.
@@ -22,7 +23,7 @@ USUAL_DECISIONS = 600
 class Settings(ProblemSuite):
     kind: Literal["rules"]
     source: RuleFiles
-    """A rule base: a YAML file, several, or a folder of them."""
+    """A rule base or a policy: YAML files, decision tables (.csv, .xlsx, .dmn), or a folder of them."""
     sample: Count | None = None
     """The most questions. A dialogue's turns each count."""
     settings: Several[Setting] | None = None
@@ -34,6 +35,14 @@ class Settings(ProblemSuite):
     """
     text: Source | None = None
     """A file with the policy in its owner's words, which the open-book setting then shows."""
+    result_columns: Annotated[list[str], BeforeValidator(as_list)] = []
+    """The columns of a spreadsheet that are results. By default, the last of each table."""
+    hit_policy: Literal["unique", "first", "collect", "sum", "min", "max", "count"] | None = None
+    """What a spreadsheet gives where several rows apply. By default, rows that disagree are refused."""
+    decimal_mark: Literal["point", "comma"] | None = None
+    """Needed only if a spreadsheet's figures do not show it."""
+    tables_as: Literal["table", "sentences"] = "table"
+    """How the prompt shows a decision table."""
     mirrors: bool = True
     """Where the rules are shown, questions come in groups of four that share their words and differ in answer.
 
@@ -63,10 +72,10 @@ class Settings(ProblemSuite):
         return self
 
     def lacks(self) -> dict[str, str]:
+        """Only reading the source shows whether it has candidates."""
         if self.settings == [CLOSED] or self.families == ["dialogue"]:
-            reason = "it needs the setting open_book or abstract, and a family besides dialogue"
-            return super().lacks() | {"statements": reason}
-        return super().lacks()
+            return {"statements": "it needs the setting open_book or abstract, and a family besides dialogue"}
+        return {}
 
     def settings_for(self, is_policy: bool) -> list[str]:
         """A model cannot know a private policy, or cite rules that it is not shown. Those have no closed book."""

@@ -2,31 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from entailbench.kinds.kind import BY_NAME, UNLIKELY, Kind, Recognition
-from entailbench.kinds.rules.config import DECISION, SUFFIXES, Settings
+from entailbench.core.item import DECISION
+from entailbench.kinds.kind import Kind, Recognition
+from entailbench.kinds.rules.config import Settings
 from entailbench.kinds.rules.stages import STAGES
 from entailbench.kinds.stages.stage import Stage
-from entailbench.sources.files import SourceReader, read_start, suffix_of
+from entailbench.sources.files import SourceReader
 
 if TYPE_CHECKING:
     from entailbench.metrics.presentation import Presentation
     from entailbench.metrics.suite_metrics import SuiteMetrics
-
-
-_POLICY = re.compile(r"""(?m)(^|[{,] *)["']?outcomes["']? *:""")
-_LINES = [
-    "# sample: 200 # The most questions. Each is asked in three settings.",
-]
-_POLICY_LINES = [
-    "# sample: 400 # The most questions. By default there are up to 600.",
-    "# answers: ternary # Some cases lack a fact, and the answer is UNKNOWN if that fact matters.",
-    "# text: handbook.md # Shows the policy in your own words.",
-]
 
 
 class RulesKind(Kind[Settings]):
@@ -36,9 +25,9 @@ class RulesKind(Kind[Settings]):
         return STAGES
 
     def recognize(self, path: Path) -> Recognition:
-        files = [file for file in (path.rglob("*") if path.is_dir() else [path]) if suffix_of(file) in SUFFIXES]
-        is_policy = any(_POLICY.search(read_start(file)) for file in files)
-        return Recognition(BY_NAME if files else UNLIKELY, _POLICY_LINES if is_policy else _LINES)
+        from entailbench.kinds.rules.recognition import recognize
+
+        return recognize(path)
 
     def check(self, suite: Settings, sources: SourceReader) -> str:
         from entailbench.kinds.rules.check import check

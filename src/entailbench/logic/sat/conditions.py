@@ -1,35 +1,58 @@
-"""Parses the conditions of a rule: predicates and comparisons, joined by `all`, `any` and `not`."""
+"""Parses the conditions of a rule: predicates, comparisons and categories, joined by `all`, `any` and `not`."""
 
 import re
-from collections.abc import Collection, Iterator
-from decimal import Decimal
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import product
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from entailbench.core.errors import UserError, suggestion
+from entailbench.logic.sat.expressions import CATEGORY, CONSTANT, LIST, NAME, Expr, parse_expression, type_of
 
-ALL, ANY_OF, HOLDS, FAILS = "all", "any", "is", "is not"
-_OPPOSITES = {ALL: ANY_OF, HOLDS: FAILS, "<=": ">", "<": ">=", "=": "!="}
+ALL, ANY_OF, HOLDS, FAILS, AMONG, OUTSIDE = "all", "any", "is", "is not", "in", "not in"
+_OPPOSITES = {ALL: ANY_OF, HOLDS: FAILS, AMONG: OUTSIDE, "<=": ">", "<": ">=", "=": "!="}
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 _TURNED = {"<=": ">=", ">=": "<=", "<": ">", ">": "<"}
-_SPELLINGS = {"==": "=", "<>": "!=", "=<": "<=", "=>": ">=", "\u2264": "<=", "\u2265": ">=", "\u2260": "!="}
-_SIGN = re.compile(r"\s*([<>=!]=|<>|=[<>]|[<>=\u2264\u2265\u2260])\s*")
-NUMBER = re.compile(r"[-+]?(\d{1,15}(\.\d{1,6})?|\.\d{1,6})")
+SPELLINGS = {"==": "=", "<>": "!=", "=<": "<=", "=>": ">=", "\u2264": "<=", "\u2265": ">=", "\u2260": "!="}
+SIGN = re.compile(r"\s*([<>=!]=|<>|=[<>]|[<>=\u2264\u2265\u2260])\s*")
+_LISTING = re.compile(r"(.+?) (not )?in ?[\[(](.*)[\])]")
+_FORMULAS = (
+    "A formula has names, plain figures such as 1500 or 99.5, dates such as 2026-03-01, + - * /, min, max and round."
+)
 DEEPEST, MOST_PARTS = 20, 2000
 
 
 class Condition(NamedTuple):
-    """`op` joins the `parts`, or else tests the predicate or number `name`. A denial is always at a leaf."""
+    """`op` joins the `parts`, or else it is a test, and then has a `name`. A denial is always at a test.
+
+    A test is of that predicate, or of whether that category is among the `values`, or it compares two `sides`.
+    """
 
     op: str
     parts: tuple["Condition", ...] = ()
     name: str = ""
-    bound: Decimal = Decimal(0)
+    sides: tuple[Expr, ...] = ()
+    values: tuple[str, ...] = ()
 
     @property
     def is_comparison(self) -> bool:
-        return self.op not in (ALL, ANY_OF, HOLDS, FAILS)
+        return bool(self.sides)
+
+    @property
+    def bound(self) -> Any:
+        """The figure or date, if the test compares its one name with that. Otherwise None."""
+        is_plain = self.sides and (self.sides[0].op, self.sides[1].op) == (NAME, CONSTANT)
+        return self.sides[1].value if is_plain else None
+
+    @property
+    def names(self) -> list[str]:
+        """The inputs, outcomes and results that its tests mention."""
+        tests = [test for _, test in self.leaves()]
+        return [
+            one
+            for test in tests
+            for one in ([n for side in test.sides for n in side.names] if test.sides else [test.name])
+        ]
 
     def denied(self) -> "Condition":
         return self._replace(op=_OPPOSITES[self.op], parts=tuple(part.denied() for part in self.parts))
@@ -49,7 +72,11 @@ class Condition(NamedTuple):
 
     def __str__(self) -> str:
         if self.is_comparison:
-            return f"{self.name} {self.op} {self.bound:f}"
+            return f"{self.sides[0]} {self.op} {self.sides[1]}"
+        if self.values[1:]:
+            return f"{self.name} {self.op} [{', '.join(self.values)}]"
+        if self.values:
+            return f"{self.name} {'=' if self.op == AMONG else '!='} {self.values[0]}"
         if self.name:
             return self.name if self.op == HOLDS else f"not {self.name}"
         texts = (f"({part})" if part.parts[1:] and self.parts[1:] else str(part) for part in self.parts)
@@ -57,6 +84,23 @@ class Condition(NamedTuple):
 
 
 ALWAYS, NEVER = Condition(ALL), Condition(ANY_OF)
+
+
+def comparison(left: Expr, sign: str, right: Expr) -> Condition:
+    """Puts a constant on the right."""
+    sign = SPELLINGS.get(sign, sign)
+    if left.op == CONSTANT:
+        left, sign, right = right, _TURNED.get(sign, sign), left
+    return Condition(sign, name=str(left), sides=(left, right))
+
+
+def joined(op: str, parts: Sequence[Condition]) -> Condition:
+    own = tuple(dict.fromkeys(parts))
+    return own[0] if len(own) == 1 else Condition(op, own)
+
+
+def conjuncts(condition: Condition) -> list[Condition]:
+    return [one for part in condition.parts for one in conjuncts(part)] if condition.op == ALL else [condition]
 
 
 def without_separators(text: str) -> str:
@@ -67,8 +111,15 @@ def without_separators(text: str) -> str:
 
 
 class ConditionParser:
-    def __init__(self, predicates: Collection[str], numbers: Collection[str]) -> None:
-        self._predicates, self._numbers, self._parts = predicates, numbers, 0
+    """`types` has the type of each name that is no predicate, and `values` returns a category's."""
+
+    def __init__(
+        self,
+        predicates: Collection[str],
+        types: Mapping[str, str] | None = None,
+        values: Callable[[str], Sequence[str]] = lambda name: (),
+    ) -> None:
+        self._predicates, self._types, self._values, self._parts = predicates, types or {}, values, 0
 
     def parse(self, tree: object, place: str) -> Condition:
         """`place` starts any error message."""
@@ -97,10 +148,9 @@ class ConditionParser:
         if not inner:
             raise UserError(f"{place} is empty. Give a condition.")
         place += f".{key}" if isinstance(tree, dict) else ""
-        parts = dict.fromkeys(
-            self._node(one, place, depth + 1) for one in (inner if isinstance(inner, list) else [inner])
+        return joined(
+            key, [self._node(one, place, depth + 1) for one in (inner if isinstance(inner, list) else [inner])]
         )
-        return Condition(key, tuple(parts)) if len(parts) > 1 else next(iter(parts))
 
     def leaf(self, text: str, place: str) -> Condition:
         first, _, rest = text.partition(" ")
@@ -108,32 +158,86 @@ class ConditionParser:
             return self.leaf(rest, place).denied()
         if text in self._predicates:
             return Condition(HOLDS, name=text)
-        if text in self._numbers:
-            raise UserError(f"{place} names the number {text} alone. Compare it, as in `{text} <= 10`.")
-        if len(parts := _SIGN.split(text)) == 1:
+        if text in self._types:
+            example = f"= {self._values(text)[0]}" if self._types[text] == CATEGORY else "<= 10"
+            raise UserError(
+                f"{place} names the {self._types[text]} {text} alone. Compare it, as in `{text} {example}`."
+            )
+        if found := _LISTING.fullmatch(text):
+            test = self._listed(found[1], [one.strip(" \"'") for one in found[3].split(",")], text, place)
+            return test.denied() if found[2] else test
+        if len(parts := SIGN.split(text)) == 1:
             hint = suggestion(text, self._predicates)
             if re.match(r"[!~¬-]", text):
                 hint = ". To deny a condition, write `not` before it."
             elif re.search(r" (or|and) ", text):
                 hint = ". To join conditions, write `{any: [A, B]}` or `{all: [A, B]}`."
+            elif " in [" in text:
+                hint = ". Put the whole test in quotes."
             raise UserError(f"{place} names {text}, which is not known{hint}")
-        tests = tuple(
-            self._comparison(parts[at], parts[at + 1], parts[at + 2], place) for at in range(0, len(parts) - 2, 2)
-        )
-        return Condition(ALL, tests) if tests[1:] else tests[0]
+        return joined(ALL, [self._compared(*parts[at : at + 3], place=place) for at in range(0, len(parts) - 2, 2)])
 
-    def _comparison(self, left: str, sign: str, right: str, place: str) -> Condition:
-        text, sign = f"{left} {sign} {right}", _SPELLINGS.get(sign, sign)
-        if NUMBER.fullmatch(left):
-            left, sign, right = right, _TURNED.get(sign, sign), left
-        if left not in self._numbers:
-            hint = suggestion(left, self._numbers) if self._numbers else ". Add it there, with `says` and `range`."
-            raise UserError(f"{place} has `{text}`, but {left} is not among the `numbers`{hint}")
-        if re.search(r" (or|and) ", right):
+    def _listed(self, name: str, values: Sequence[str], text: str, place: str) -> Condition:
+        if self._types.get(name) == CATEGORY:
+            return self.checked(Condition(AMONG, name=name, values=tuple(values)), place)
+        if name not in self._types:
+            raise UserError(f"{place} has `{text}`, but {name} is not known{suggestion(name, self._types)}")
+        return joined(ANY_OF, [self._compared(name, "=", value, place=place) for value in values])
+
+    def _compared(self, *words: str, place: str) -> Condition:
+        (left, sign, right), text = words, " ".join(words)
+        sign = SPELLINGS.get(sign, sign)
+        is_value = self._types.get(left) == CATEGORY and (right in self._values(left) or right not in self._types)
+        if is_value and sign in ("=", "!="):
+            test = self._listed(left, [right.strip("\"'")], text, place)
+            return test if sign == "=" else test.denied()
+        if re.search(r" (or|and) ", right) and right not in self._types:
             raise UserError(f"{place} has `{text}`. To join conditions, write `{{any: [A, B]}}` or `{{all: [A, B]}}`.")
-        if not NUMBER.fullmatch(right):
-            raise UserError(f"{place} has `{text}`. Compare {left} with a plain figure, such as 1500 or 99.5.")
-        return Condition(sign, name=left, bound=Decimal(right))
+        if not self._types:
+            raise UserError(f"{place} has `{text}`, but there are no `numbers`. Add them, with `says` and `range`.")
+        return self.checked(comparison(self.formula(left, text, place), sign, self.formula(right, text, place)), place)
+
+    def formula(self, text: str, whole: str, place: str) -> Expr:
+        try:
+            return parse_expression(text, {name: name for name in self._types})
+        except ValueError as fault:
+            raise UserError(
+                f"{place} has `{whole}`, but {str(fault).rstrip('.')}. {_FORMULAS}".replace("?.", "?")
+            ) from None
+
+    def checked(self, condition: Condition, place: str) -> Condition:
+        """Returns the condition with each category's value as it was declared. Raises UserError if types do not fit."""
+        op, parts, name, sides, values = condition
+        if not name:
+            return condition._replace(parts=tuple(self.checked(part, place) for part in parts))
+        if op in (HOLDS, FAILS) and self._types.get(name) == CATEGORY:
+            return self.checked(Condition(AMONG, name=name, values=("yes" if op == HOLDS else "no",)), place)
+        if sides:
+            self._check_sides(condition, place)
+            return condition
+        wanted, actual = CATEGORY if values else "predicate", self._types.get(name, "predicate")
+        if wanted != actual:
+            raise UserError(f"{place} has `{condition}`, but {name} is a {actual}, and no {wanted}. Mend one.")
+        known = (
+            {one.casefold(): one for one in self._values(name)} | {one: one for one in self._values(name)}
+            if values
+            else {}
+        )
+        for value in (one for one in values if one not in known and one.casefold() not in known):
+            raise UserError(
+                f"{place} has `{condition}`, but {name} has no {value}{suggestion(value, self._values(name))}"
+            )
+        return condition._replace(
+            values=tuple(dict.fromkeys(known.get(one) or known[one.casefold()] for one in values))
+        )
+
+    def _check_sides(self, test: Condition, place: str) -> None:
+        try:
+            left, right = (type_of(side, lambda name: self._types.get(name, "predicate")) for side in test.sides)
+            if left != right or left in (LIST, "predicate") or (left == CATEGORY and test.op not in ("=", "!=")):
+                raise ValueError(f"a {left} cannot be compared so with a {right}")
+        except ValueError as fault:
+            raise UserError(f"{place} has `{test}`, but {fault}. Mend it.") from None
 
 
 def count_ways(condition: Condition) -> int:

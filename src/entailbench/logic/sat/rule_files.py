@@ -10,7 +10,8 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from entailbench.core.errors import UserError
 from entailbench.core.text_files import decode_text
 from entailbench.english.verbs import check_verb_phrase
-from entailbench.logic.sat.conditions import NUMBER, without_separators
+from entailbench.logic.sat.conditions import without_separators
+from entailbench.logic.sat.expressions import DAY, FIGURE, day_of
 from entailbench.sources.files import SourceFile
 from entailbench.validation.faults import checked
 from entailbench.validation.sections import Section, as_list
@@ -57,21 +58,60 @@ class RuleEntry(Section):
     exclusive: Names = []
 
 
-def _check_phrase_with_figure(text: str) -> str:
+def _check_phrase_with_blank(text: str) -> str:
     if text.count("{}") != 1:
-        raise ValueError('must have {} once, where the figure goes, and be in quotes, as in "weighs {} kilograms"')
+        raise ValueError('must have {} once, where the value goes, and be in quotes, as in "weighs {} kilograms"')
     return check_verb_phrase(text)
 
 
 def _check_range(ends: list[str]) -> list[str]:
-    if len(ends) != 2 or not all(map(NUMBER.fullmatch, ends)) or Decimal(ends[0]) >= Decimal(ends[1]):
+    if len(ends) != 2 or not all(map(FIGURE.fullmatch, ends)) or Decimal(ends[0]) >= Decimal(ends[1]):
         raise ValueError("must be the least and the greatest value, as in [0, 90] or [0.00, 999.99]")
     return ends
 
 
-class Number(Section):
-    says: Annotated[Name, AfterValidator(_check_phrase_with_figure)]
+def _check_days(ends: list[str]) -> list[str]:
+    if len(ends) != 2 or not all(map(DAY.fullmatch, ends)) or day_of(ends[0]) >= day_of(ends[1]):
+        raise ValueError("must be the first and the last day, as in [2026-01-01, 2026-12-31]")
+    return ends
+
+
+def _check_values(values: list[str]) -> list[str]:
+    if len({value.casefold() for value in values}) < max(2, len(values)):
+        raise ValueError("must be two or more different values")
+    return values
+
+
+class Worded(Section):
+    """Without `says`, a prompt uses the name itself, as it does for a table's column."""
+
+    says: Annotated[Name, AfterValidator(_check_phrase_with_blank)] = ""
+
+
+class Number(Worded):
     range: Annotated[Names, AfterValidator(_check_range)]
+
+
+class Day(Worded):
+    range: Annotated[Names, AfterValidator(_check_days)]
+
+
+class Category(Worded):
+    values: Annotated[Names, AfterValidator(_check_values)]
+
+
+class RowEntry(Section):
+    id: Text = ""
+    premises: Any = Field([], alias="if")
+    value: Name = Field(alias="is")
+
+
+class ResultEntry(Worded):
+    """With neither `is` nor `first`, it only words a table's result."""
+
+    values: Names = []
+    value: Text = Field("", alias="is")
+    first: list[RowEntry] = []
 
 
 class Regime(Section):
@@ -108,11 +148,20 @@ class Document(Section):
     predicates: dict[Name, Wordings] = {}
     cues: dict[Name, Wordings] = {}
     numbers: dict[Name, Number] = {}
+    categories: dict[Name, Category] = {}
+    dates: dict[Name, Day] = {}
+    limits: Annotated[list[Any], BeforeValidator(as_list)] = []
+    results: dict[Name, ResultEntry] = {}
     outcomes: Names = []
     rules: list[RuleEntry] = []
     tables: dict[Name, Table] = {}
     entities: dict[Name, Entity] = {}
     misconceptions: dict[Name, Misconception] = {}
+
+    @property
+    def valued(self) -> dict[str, Mapping[str, Worded]]:
+        """A policy's entries that have a value and not a truth, by their key."""
+        return {"categories": self.categories, "numbers": self.numbers, "dates": self.dates, "results": self.results}
 
 
 def place_of(origins: Origins, key: str, entry: object) -> str:
@@ -129,12 +178,16 @@ def check_vocabulary(document: Document, origins: Origins, file: str, needed: Se
             page = "policies" if key == "outcomes" else "rules"
             raise UserError(f"{file}: the rule base has no `{key}`. Add them; docs/{page}.md has an example.")
     owners: dict[str, str] = {}
-    numbers = {name: [entry.says] for name, entry in document.numbers.items()}
-    for key, entries in {"predicates": document.predicates, "cues": document.cues, "numbers": numbers}.items():
+    keys: dict[str, str] = {}
+    valued = {
+        key: {name: [one.says] if one.says else [] for name, one in own.items()} for key, own in document.valued.items()
+    }
+    for key, entries in ({"predicates": document.predicates, "cues": document.cues} | valued).items():
         for name, wordings in entries.items():
             place = place_of(origins, key, name)
-            if not parse_literal(name)[1] or (key != "predicates" and name in document.predicates):
-                raise UserError(f"{place} is a predicate's name, or starts with `not`. Rename it.")
+            if not parse_literal(name)[1] or keys.setdefault(name, key) != key:
+                other = "a predicate's name" if keys.get(name, key) in (key, "predicates") else f"in `{keys[name]}` too"
+                raise UserError(f"{place} is {other}, or starts with `not`. Rename it.")
             for wording in wordings:
                 if (owner := owners.setdefault(wording.lower(), name)) != name:
                     raise UserError(f"{place} is worded like {owner}. Reword one.")

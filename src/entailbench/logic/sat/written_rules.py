@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import combinations
 
 from entailbench.core.errors import UserError
-from entailbench.logic.sat.conditions import ALL, ALWAYS, Condition, ConditionParser
+from entailbench.logic.sat.conditions import ALL, ALWAYS, FAILS, HOLDS, Condition, ConditionParser
 from entailbench.logic.sat.rule_files import Document, Origins, place_of
 
 
@@ -37,8 +37,8 @@ class WrittenRule:
         return f"{text}, unless {self.exception}" if self.exception else text
 
 
-def written_rules(document: Document, origins: Origins) -> list[WrittenRule]:
-    parser, rules = ConditionParser(document.predicates, document.numbers), dict[str, WrittenRule]()
+def written_rules(document: Document, origins: Origins, parser: ConditionParser | None = None) -> list[WrittenRule]:
+    parser, rules = parser or ConditionParser(document.predicates), dict[str, WrittenRule]()
     for number, entry in enumerate(document.rules):
         place = place_of(origins, "rules", number) + (f" ({entry.id})" if entry.id else "")
         then, exclusive = (
@@ -47,8 +47,11 @@ def written_rules(document: Document, origins: Origins) -> list[WrittenRule]:
         is_conditional = entry.premises and then and not exclusive
         if not is_conditional and (entry.premises or then or entry.unless or len(exclusive) < 2):
             raise UserError(f"{place} needs either `if` and `then`, or `exclusive` with two or more predicates.")
-        if tests := [one for one in (*then, *exclusive) if one.is_comparison or one.parts]:
-            raise UserError(f"{place} has `{tests[0]}` outside `if` and `unless`. Only a predicate can stand there.")
+        if tests := [one for one in (*then, *exclusive) if one.op not in (HOLDS, FAILS)]:
+            raise UserError(
+                f"{place} has `{tests[0]}` outside `if` and `unless`. Only a predicate can stand there. Put an amount "
+                "in `results`, and what every case meets in `limits`."
+            )
         if isinstance(entry.unless, list) and entry.unless[1:]:
             raise UserError(
                 f"{place} has a list in `unless`. Write `{{any: [...]}}` if each entry is an exception, or "

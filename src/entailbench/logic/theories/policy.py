@@ -1,52 +1,55 @@
-"""The theory of one case under a policy. A statement is an input's name and value, and a fact is an outcome's name.
+"""The theory of one case under a policy. A statement is an input's name and value.
 
-The SAT circuit finds answers. Plain evaluation, which shares nothing with it, checks them.
+A fact is an outcome's name, or a result's name and value. z3 finds answers. Plain evaluation, which shares nothing with
+it, checks them.
 """
 
 from collections.abc import Sequence
-from functools import cache
 
-from entailbench.logic.policy.circuit import World
-from entailbench.logic.policy.evaluation import completions
-from entailbench.logic.policy.policy import Case, Value
+from entailbench.logic.policy.evaluation import completions, decided, is_allowed
+from entailbench.logic.policy.inputs import Case, Value
+from entailbench.logic.policy.solver import World
 from entailbench.logic.theory import Claim, NotConfirmed, Theory
 
-Input = tuple[str, Value]
+Fact = tuple[str, Value]
 
 
-class PolicyTheory(Theory[Input]):
+def as_set(value: Value) -> Value:
+    """Returns a list's members as a set, and any other value as it is."""
+    return set(value) if isinstance(value, tuple) else value
+
+
+def _answer_of(claim: Claim) -> Fact:
+    return (claim.fact, claim.holds) if isinstance(claim.fact, str) else claim.fact
+
+
+class PolicyTheory(Theory[Fact]):
     """`world` holds the policy's rules, which apply beside any statements."""
 
-    def __init__(self, statements: Sequence[Input], world: World) -> None:
+    def __init__(self, statements: Sequence[Fact], world: World) -> None:
         self.statements, self._world = statements, world
-        self._models, self._evaluated = cache(self._find_models), cache(self._evaluate)
 
-    def only(self, statements: Sequence[Input]) -> "PolicyTheory":
+    def only(self, statements: Sequence[Fact]) -> "PolicyTheory":
         return PolicyTheory(statements, self._world)
 
-    def _find_models(self, outcome: str) -> dict[bool, list[int] | None]:
-        """Returns the solver's model of the case with the outcome, and without it."""
-        circuit, given = self._world.circuit, self._world.has_all(dict(self.statements))
-        literals = {True: self._world.outcomes[outcome], False: -self._world.outcomes[outcome]}
-        return {holds: circuit.model() if circuit.allows([*given, one]) else None for holds, one in literals.items()}
-
     def entails(self, claim: Claim) -> bool:
-        return self._models(claim.fact)[not claim.holds] is None
+        solver, world = self._world.solver, self._world
+        return not solver.allows(
+            [*world.has_all(dict(self.statements)), solver.denial(world.has_answer(*_answer_of(claim)))]
+        )
 
     def model(self, against: Claim) -> Case | None:
-        found = self._models(against.fact)[not against.holds]
-        return None if found is None else {**self._world.case_in(found), **dict(self.statements)}
+        return None if self.entails(against) else self._world.case_in(self._world.solver.model())
 
-    def _evaluate(self, inputs: tuple[Input, ...], outcome: str) -> set[bool]:
-        """Returns the values that the outcome takes, over all ways to fill in the missing inputs."""
-        return {bool(values[outcome]) for values in completions(self._world.policy, dict(inputs))}
-
-    def check_proof(self, claims: Sequence[Claim], proof: Sequence[Input]) -> None:
-        for claim in claims:
-            if self._evaluated(tuple(proof), claim.fact) != {claim.holds}:
-                raise NotConfirmed(f"Plain evaluation does not bear out {claim} for {dict(proof)}")
+    def check_proof(self, claims: Sequence[Claim], proof: Sequence[Fact]) -> None:
+        for name, value in map(_answer_of, claims):
+            if any(as_set(values[name]) != as_set(value) for values in completions(self._world.policy, dict(proof))):
+                raise NotConfirmed(f"Plain evaluation does not bear out {name} = {value} for {dict(proof)}")
 
     def check_unproved(self, claims: Sequence[Claim]) -> None:
+        policy = self._world.policy
         for claim in claims:
-            if (not claim.holds) not in self._evaluated(tuple(self.statements), claim.fact):
+            (name, value), case = _answer_of(claim), self.model(claim)
+            values = decided(policy, {**case, **dict(self.statements)}) if case else None
+            if not values or not is_allowed(policy, values) or as_set(values[name]) == as_set(value):
                 raise NotConfirmed(f"Plain evaluation gives {claim} for {dict(self.statements)}")

@@ -9,7 +9,7 @@ from entailbench.kinds.rules.policy.problems import AS_IF
 from entailbench.results import tables
 from entailbench.results.tables import FLAG, FLOAT, INT, TEXT, Row
 
-ITEM_FIELDS = ["item_id", "gold", "case", "varied", "predicate", "rule_ids", "misreadings", "slices"]
+ITEM_FIELDS = ["item_id", "gold", "case", "varied", "predicate", "rule_ids", "misreadings", "misread_answers", "slices"]
 # A row is about a `slice`, such as "rule=in-time". `exposing` counts the replies that its misreading would get wrong.
 SUSPECTS = tables.schema(
     suite=TEXT,
@@ -27,7 +27,7 @@ SUSPECTS = tables.schema(
     outcome=TEXT,
     gold=TEXT,
 )
-GOOD_FIT = 0.5
+GOOD_FIT, WITHOUT_ANSWER = 0.5, 0.95
 _SORTS = ("rule=", "exception=", "threshold=")
 
 
@@ -36,18 +36,28 @@ def suspects(items: Iterable[Row], scores: Iterable[Row]) -> Iterator[Row]:
     known, runs = {item["item_id"]: item for item in items}, defaultdict(list)
     for score in (score for score in scores if score["answer"] and score["setting"] != CLOSED):
         runs[score["suite"], score["model"], score["mode"]].append(
-            known[score["item_id"]] | {"is_wrong": score["score"] < 1}
+            known[score["item_id"]] | {"is_wrong": score["score"] < 1, "said": ", ".join(sorted(score["answer"]))}
         )
     for (suite, model, mode), replies in runs.items():
         yield from ({"suite": suite, "model": model, "mode": mode} | row for row in _of_one_run(replies))
 
 
+def _explained_by(reply: Row) -> dict[str, float]:
+    """Returns the misreadings that would give this wrong answer. One that would give no answer fits a little less."""
+    answers = zip(reply["misreadings"], reply["misread_answers"], strict=True)
+    is_label = reply["gold"][0] in ("true", "false")
+    return {one: 1 if said else WITHOUT_ANSWER for one, said in answers if is_label or said in ("", reply["said"])}
+
+
 def _of_one_run(replies: Sequence[Row]) -> Iterator[Row]:
-    errors = [reply for reply in replies if reply["is_wrong"]]
-    exposing, failed = (Counter(one for reply in own for one in reply["misreadings"]) for own in (replies, errors))
+    errors: list[Row] = [reply | {"misreadings": _explained_by(reply)} for reply in replies if reply["is_wrong"]]
+    exposing, failed = (Counter[str](one for reply in own for one in reply["misreadings"]) for own in (replies, errors))
+    weights: dict[str, float] = defaultdict(float)
+    for one, weight in (pair for reply in errors for pair in reply["misreadings"].items()):
+        weights[one] += weight
     asked_by_gold, failed_by_gold = (Counter(reply["gold"][0] for reply in own) for own in (replies, errors))
     # Ochiai's coefficient is 1 if the model errs on all of the misreading's questions, and on no others.
-    fits = {one: count / sqrt(exposing[one] * len(errors)) for one, count in failed.items()}
+    fits = {one: count / sqrt(exposing[one] * len(errors)) for one, count in weights.items()}
     by_slice = defaultdict(list)
     for reply in errors:
         likely = (one for one in reply["misreadings"] if fits[one] >= GOOD_FIT)
@@ -73,5 +83,5 @@ def _of_one_run(replies: Sequence[Row]) -> Iterator[Row]:
             "item_id": example["item_id"],
             "case": example["case"],
             "outcome": example["predicate"],
-            "gold": gold,
+            "gold": ", ".join(example["gold"]),
         }

@@ -6,15 +6,16 @@ import networkx
 
 from entailbench.core.errors import NoItems, UserError
 from entailbench.core.funnel import Funnel
-from entailbench.core.item import ALL
+from entailbench.core.item import ALL, DECISION
 from entailbench.core.splits import Splits
-from entailbench.kinds.rules.config import CLOSED, DECISION, PAPER_FAMILIES, Settings
+from entailbench.kinds.rules.config import CLOSED, PAPER_FAMILIES, Settings
+from entailbench.kinds.rules.policy.exposure import exposed_by
 from entailbench.kinds.rules.policy.groups import CaseGroup, GroupSampler
-from entailbench.kinds.rules.policy.misreadings import exposed_by
-from entailbench.kinds.rules.policy.problems import PolicyItem, PolicyProblems
+from entailbench.kinds.rules.policy.problems import PolicyItem, PolicyProblems, options_of
 from entailbench.kinds.stages.problems import Problems, Worded
-from entailbench.logic.policy.faults import MOST_SHOWN, inspect
+from entailbench.logic.policy.faults import inspect
 from entailbench.logic.policy.policy import Policy
+from entailbench.logic.policy.result_faults import MOST_SHOWN
 
 _LACKS = {"statements": "it needs numbered statements, and a policy has none. Set it to binary or ternary."}
 
@@ -34,6 +35,8 @@ def draw_problems(policy: Policy, text: str | None, name: str, suite: Settings, 
     counts.count("rules", len(policy.rules))
     counts.count("inputs", len(policy.inputs))
     counts.count("outcomes", len(policy.outcomes))
+    if policy.results:
+        counts.note("results", policy.tables.notes, len(policy.results))
     lesser_faults = inspect(policy)
     for sort, faults in lesser_faults.items():
         counts.warn(sort, faults)
@@ -42,6 +45,7 @@ def draw_problems(policy: Policy, text: str | None, name: str, suite: Settings, 
     if not groups:
         causes = [fault for own in lesser_faults.values() for fault in own][:MOST_SHOWN]
         fix = "Add a rule that one input can decide. If an `exclusive` list lacks the ordinary case, add that to it."
+        causes += sorted({f"In {target.name}, {why}." for target, why in sampler.unaskable.items()})[:MOST_SHOWN]
         is_too_few = suite.sample and suite.sample < 3 and not sampler.idle
         raise NoItems(
             " ".join(["The policy yields no question.", *(["Raise `sample`."] if is_too_few else causes or [fix])])
@@ -50,15 +54,13 @@ def draw_problems(policy: Policy, text: str | None, name: str, suite: Settings, 
     exposed = iter(exposed_by(policy, [(case.whole, outcome) for case, outcome in asked]))
     makers = {split: PolicyProblems(policy, text, name, suite, seed, split) for split in splits.names}
     worded, matches = list[Worded](), _matches([group for group, _ in groups])
+    options = options_of(policy, [group for group, _ in groups])
     for group, split in groups:
         own = [found if case.is_decided else [] for case, found in zip(group.cases, exposed, strict=False)]
-        worded += makers[split].worded(group, own, f"{name}/{ALL}/{matches[group.key]}")
+        worded += makers[split].worded(group, own, f"{name}/{ALL}/{matches[group.key]}", options.get(group.outcome, []))
     settings = suite.settings_for(is_policy=True)
     worded.sort(key=lambda pair: settings.index(pair[1].name))
-    counts.count("conditions, exceptions and thresholds that decide some question", len(sampler.covered))
-    counts.warn("conditions that no change of one input lets decide a case", sorted({one.name for one in sampler.idle}))
-    waiting = set(sampler.targets) - sampler.covered - set(sampler.idle)
-    counts.warn("conditions that `sample` has no room for", sorted({target.name for target in waiting}))
+    _count_targets(sampler, counts)
     uneven = [group.pair.target.name for group, _ in groups if len({len(asked.case) for asked in group.cases}) > 1]
     counts.warn("groups in which one case has more facts than the others, as its answer needs them all", uneven)
     counts.count(f"{DECISION} questions", len(asked))
@@ -66,7 +68,20 @@ def draw_problems(policy: Policy, text: str | None, name: str, suite: Settings, 
     if suite.sample and suite.sample - len(asked) >= len(groups[0][0].cases):
         counts.warn("questions short of `sample`, as the policy has few more", [], suite.sample - len(asked))
     names = dict.fromkeys(one for maker in makers.values() for one in maker.names())
-    return Problems(ALL, worded, names, counts, PolicyItem, _LACKS)
+    lacks = _LACKS | (
+        {} if policy.results else {"candidates": "the policy has no `results` to choose among; use binary"}
+    )
+    return Problems(ALL, worded, names, counts, PolicyItem, lacks)
+
+
+def _count_targets(sampler: GroupSampler, counts: Funnel) -> None:
+    covered, idle = ({target.name for target in own} for own in (sampler.covered, sampler.idle))
+    required = {target.name for target in sampler.targets if not target.is_optional} - covered
+    unaskable = {target.name: why for target, why in sampler.unaskable.items() if target.name in required}
+    counts.count("conditions, exceptions and thresholds that decide some question", len(covered))
+    counts.warn("conditions that no change of one input lets decide a case", sorted(idle & required))
+    counts.warn("conditions that cannot be asked", sorted(f"{name}, as {why}" for name, why in unaskable.items()))
+    counts.warn("conditions that `sample` has no room for", sorted(required - idle - unaskable.keys()))
 
 
 def _matches(groups: Sequence[CaseGroup]) -> dict[str, str]:

@@ -1,40 +1,40 @@
-"""Lists the simple ways to misread each rule, and finds the cases whose answer each would change.
+"""Lists the simple ways to misread each rule and row."""
 
-All cases are evaluated at once: a truth value is a whole number, with one bit for each case.
-"""
-
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
-from operator import and_, or_
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from entailbench.kinds.rules.policy.pairs import test_name
-from entailbench.logic.policy.evaluation import meets
-from entailbench.logic.policy.policy import Case, Policy
-from entailbench.logic.sat.conditions import ALL, ALWAYS, ANY_OF, HOLDS, NEVER, Condition
-from entailbench.logic.sat.written_rules import WrittenRule
+from entailbench.kinds.rules.policy.targets import neighbours, rivals, test_name, with_each_side_cut, without_each_term
+from entailbench.logic.policy.policy import Giver, Policy
+from entailbench.logic.policy.results import Result, Row
+from entailbench.logic.sat.conditions import ALWAYS, ANY_OF, NEVER, Condition
+from entailbench.logic.sat.expressions import Expr, Path
 
 EXCEPTION, THRESHOLD = "exception", "threshold"
 _OFF_BY_ONE = {"<=": "<", "<": "<=", ">=": ">", ">": ">="}
 
 
 class Misreading(NamedTuple):
-    """`words` follow "as if". `slice` names the exception or threshold that it is about, if any."""
+    """Gives the rule another `body` or `value`, or lets a later row, the `rival`, go before it.
 
-    rule: WrittenRule
+    `words` follow "as if". `slice` names the exception or threshold that it is about, if any.
+    """
+
+    rule: Giver
     body: Condition
     words: str
     slice: str | None = None
+    value: Expr | None = None
+    rival: Row | None = None
 
 
 def _has_alternative(body: Condition, path: Sequence[int]) -> bool:
     return bool(path) and (body.op == ANY_OF or _has_alternative(body.parts[path[0]], path[1:]))
 
 
-def misreadings_of(rule: WrittenRule) -> Iterator[Misreading]:
+def misreadings_of(policy: Policy, rule: Giver) -> Iterator[Misreading]:
     body = rule.body
-    yield Misreading(rule, NEVER, "the rule were not there")
+    if body.names:
+        yield Misreading(rule, NEVER, f"the {'row' if isinstance(rule, Row) else 'rule'} were not there")
     if rule.exception and rule.exception.op == ANY_OF:
         yield Misreading(rule, rule.condition, "it had no exceptions")
     for path, test in body.leaves():
@@ -46,61 +46,37 @@ def misreadings_of(rule: WrittenRule) -> Iterator[Misreading]:
             if is_part:
                 yield Misreading(rule, body.replaced(path, NEVER), f"its exception did not need “{written}”", label)
         else:
-            yield Misreading(rule, body.replaced(path, ALWAYS), f"“{written}” were always met")
+            label = f"{THRESHOLD}={name}" if test.sides and test.op not in _OFF_BY_ONE else ""
+            yield Misreading(rule, body.replaced(path, ALWAYS), f"“{written}” were always met", label or None)
             if _has_alternative(body, path):
                 yield Misreading(rule, body.replaced(path, NEVER), f"“{written}” were not one of its options")
-        if test.op in _OFF_BY_ONE:
-            misread = test._replace(op=_OFF_BY_ONE[test.op])
-            words = f"“{written}” were “{misread.denied() if path[0] else misread}”"
-            yield Misreading(rule, body.replaced(path, misread), words, f"{THRESHOLD}={name}")
-        elif test.is_comparison:
-            yield Misreading(rule, body.replaced(path, ALWAYS), f"“{written}” were always met", f"{THRESHOLD}={name}")
+        yield from _of_test(policy, rule, path, test)
 
 
-class _Evaluator:
-    def __init__(self, policy: Policy, cases: Sequence[Case]) -> None:
-        self._policy, self._cases, self._every = policy, cases, (1 << len(cases)) - 1
-        self._tests: dict[Condition, int] = {}
-
-    def bits(self, flags: Iterator[bool]) -> int:
-        return int("".join("01"[flag] for flag in flags)[::-1] or "0", 2)
-
-    def _meets(self, condition: Condition, outcomes: Mapping[str, int]) -> int:
-        if not condition.name:
-            parts = (self._meets(part, outcomes) for part in condition.parts)
-            return reduce(and_, parts, self._every) if condition.op == ALL else reduce(or_, parts, 0)
-        if condition.name in outcomes:
-            return outcomes[condition.name] if condition.op == HOLDS else self._every ^ outcomes[condition.name]
-        if condition not in self._tests:
-            self._tests[condition] = self.bits(meets(case, condition) for case in self._cases)
-        return self._tests[condition]
-
-    def outcomes_under(self, misreading: Misreading, right: Mapping[str, int]) -> dict[str, int]:
-        """Decides again the outcomes that the misread rule gives, and those that rest on one that changes."""
-        outcomes, stale = dict(right), {one.name for one in misreading.rule.then}
-        for stratum in (stratum for stratum in self._policy.strata if not stale.isdisjoint(stratum)):
-            outcomes |= dict.fromkeys(stratum, 0)
-            for name in stratum * len(stratum):
-                bodies = (misreading.body if one is misreading.rule else one.body for one in self._policy.givers[name])
-                outcomes[name] = reduce(or_, (self._meets(body, outcomes) for body in bodies), 0)
-            stale.update(
-                later for name in stratum if outcomes[name] != right[name] for later in self._policy.needs[name]
-            )
-        return outcomes
+def _of_test(policy: Policy, rule: Giver, path: Path, test: Condition) -> Iterator[Misreading]:
+    """Yields a boundary on the wrong side, a neighbouring category, and a term that is left out."""
+    others = [test._replace(op=_OFF_BY_ONE[test.op])] if test.op in _OFF_BY_ONE else []
+    if test.values:
+        near = neighbours(test, policy.values[test.name])
+        lists = [(*test.values, one) for one in near] if len(test.values) + 1 < len(policy.values[test.name]) else []
+        fewer = [tuple(other for other in test.values if other != one) for one in test.values]
+        lists += fewer if test.values[1:] else [(one,) for one in near]
+        others += [test._replace(values=values) for values in lists]
+    others += [cut for _, cut in with_each_side_cut(policy, test)]
+    for other in others:
+        written, misread = (one.denied() if path[0] else one for one in (test, other))
+        label = f"{THRESHOLD}={test_name(rule, path, test)}" if other.op != test.op else None
+        yield Misreading(rule, rule.body.replaced(path, other), f"“{written}” were “{misread}”", label)
 
 
-def exposed_by(policy: Policy, questions: Sequence[tuple[Case, str]]) -> list[list[Misreading]]:
-    """Takes decided cases, each with an outcome. Returns for each the misreadings that would give the wrong answer."""
-    evaluator, found = _Evaluator(policy, [case for case, _ in questions]), [list[Misreading]() for _ in questions]
-    right = {name: evaluator.bits(bool(case[name]) for case, _ in questions) for name in policy.outcomes}
-    asking: dict[str, int] = defaultdict(int)
-    for at, (_, outcome) in enumerate(questions):
-        asking[outcome] |= 1 << at
-    for rule in {rule.id: rule for rules in policy.givers.values() for rule in rules}.values():
-        for misreading in misreadings_of(rule):
-            outcomes = evaluator.outcomes_under(misreading, right)
-            wrong = reduce(or_, ((outcomes[name] ^ right[name]) & bits for name, bits in asking.items()), 0)
-            while wrong:
-                found[at := wrong.bit_length() - 1].append(misreading)
-                wrong ^= 1 << at
-    return found
+def misreadings_of_rows(policy: Policy, result: Result) -> Iterator[Misreading]:
+    """Yields those of each row's condition, and a wrong row, a term that is left out, and a wrong order of rows."""
+    rows = result.every_row
+    for at, row in enumerate(rows):
+        yield from misreadings_of(policy, row)
+        for other in (one for one in rows[max(0, at - 1) : at + 2] if one.value != row.value):
+            yield Misreading(row, row.body, f"it gave what {other.id} gives", value=other.value)
+        for words, smaller in without_each_term(policy, row.value):
+            yield Misreading(row, row.body, f"“{row.value}” lacked {words}", value=smaller)
+        for rival in (one for one in rivals(result, at) if one.value != row.value and one.condition.names):
+            yield Misreading(row, row.body, f"it came after {rival.id}", rival=rival)

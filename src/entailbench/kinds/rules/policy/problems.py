@@ -1,22 +1,27 @@
 """Turns groups of cases into problems, each in each setting."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
+from functools import partial
 
 from entailbench.core import seeds
-from entailbench.core.item import Item
+from entailbench.core.item import DECISION, Item
 from entailbench.core.part import Name
-from entailbench.kinds.rules.config import ABSTRACT, CLOSED, DECISION, Settings
+from entailbench.kinds.rules.config import ABSTRACT, CLOSED, Settings
+from entailbench.kinds.rules.policy.exposure import Exposed
 from entailbench.kinds.rules.policy.groups import Asked, CaseGroup
-from entailbench.kinds.rules.policy.misreadings import Misreading
 from entailbench.kinds.rules.policy.reasons import Reasons, deciding_rules
+from entailbench.kinds.rules.policy.text import policy_text
 from entailbench.kinds.rules.policy.wording import PolicyWording
 from entailbench.kinds.stages.problems import Worded
-from entailbench.logic.policy.policy import Case, Policy
-from entailbench.logic.sat.written_rules import WrittenRule
-from entailbench.problems.problem import Goal, Problem
+from entailbench.logic.policy.evaluation import exact
+from entailbench.logic.policy.inputs import Case, Value, value_text
+from entailbench.logic.policy.policy import Giver, Policy
+from entailbench.logic.sat.expressions import CATEGORY, LIST, NUMBER
+from entailbench.problems.problem import Answer, Goal, Problem
 from entailbench.wording.setting import Frame, Setting
 from entailbench.wording.templates import templates_named
 
@@ -25,20 +30,49 @@ AS_IF = ": as if "  # Stands between a rule's id and the words of a misreading.
 
 @dataclass(frozen=True, kw_only=True)
 class PolicyItem(Item):
-    """Adds the case as JSON, the input that its group varies, and the rules and misreadings that bear on it."""
+    """Adds the case as JSON, the input that its group varies, and the rules and misreadings that bear on it.
+
+    `misread_answers` has the answer that each misreading gives, or "" if it gives none.
+    """
 
     case: str
     varied: str
     condition: str
     rule_ids: list[str] = field(hash=False)
     misreadings: list[str] = field(hash=False, repr=False)
+    misread_answers: list[str] = field(hash=False, repr=False)
 
 
-def _as_json(case: Case) -> str:
-    def figure(value: Decimal) -> float:
-        return float(value) if value % 1 else int(value)
+def as_json(case: Case) -> str:
+    def plain(value: Decimal | date) -> object:
+        return str(value) if isinstance(value, date) else float(value) if value % 1 else int(value)
 
-    return json.dumps(case, ensure_ascii=False, default=figure)
+    return json.dumps(case, ensure_ascii=False, default=plain)
+
+
+def answer_text(answer: Value) -> str:
+    """Writes an answer as a score's `answer` reads when it is sorted and joined."""
+    if isinstance(answer, tuple):
+        return ", ".join(sorted(set(map(value_text, answer))))
+    return "" if answer is None else str(answer).lower() if isinstance(answer, bool) else value_text(answer)
+
+
+def options_of(policy: Policy, groups: Sequence[CaseGroup]) -> dict[str, list[Value]]:
+    """Returns each result's possible answers. A number's are those that occur, which no prompt shows."""
+    options: dict[str, list[Value]] = {}
+    for name, result in policy.results.items():
+        if policy.types[name] == NUMBER:
+            options[name] = sorted({asked.answer for group in groups if group.outcome == name for asked in group.cases})
+        elif policy.types[name] in (CATEGORY, LIST):
+            given = [exact(row.value.value) for row in result.every_row]
+            options[name] = sorted(
+                set(policy.values.get(name) or given), key=lambda one: one.casefold() if isinstance(one, str) else one
+            )
+    return options
+
+
+def _spelled(wording: PolicyWording, fact: tuple[str, Value]) -> tuple[str, str]:
+    return value_text(fact[1]), wording.value(fact[1])
 
 
 class PolicyProblems:
@@ -50,67 +84,83 @@ class PolicyProblems:
         templates, document = templates_named("rules"), policy.document
         own, abstract = PolicyWording(policy, templates), PolicyWording(policy, templates, seeds.digest(seed, split))
         self._wordings = {one: abstract if one == ABSTRACT else own for one in suite.settings_for(is_policy=True)}
-        self._frame, fill = Frame(templates, "policy.", says_yes=True), templates.fill
+        self._frames, fill = [Frame(templates, "policy.", says_yes=True), Frame(templates, "results.")], templates.fill
         known = fill("closed_book", domain=document.domain) if document.domain else fill("closed_book_without_domain")
-        ours = "\n\n".join(filter(None, [own.policy(suite.is_ternary), document.conventions]))
+        written = partial(policy_text, states_ranges=suite.is_ternary, has_tables=suite.tables_as == "table")
         self._starts = {
             CLOSED: f"{known} {document.conventions}".strip(),
-            "open_book": fill("policy.own_text", rules=text) if text else ours,
-            ABSTRACT: abstract.policy(suite.is_ternary),
+            "open_book": fill("policy.own_text", rules=text)
+            if text
+            else f"{written(own)}\n\n{document.conventions}".strip(),
+            ABSTRACT: written(abstract),
         }
 
     def names(self) -> Iterator[Name]:
         for setting, wording in self._wordings.items():
-            for name, phrase in wording.phrases.items():
-                yield Name(setting, name, "number" if name in self._policy.scales else "predicate", phrase)
+            for name, label in wording.labels.items():
+                yield Name(setting, name, self._policy.types.get(name, "predicate"), wording.phrases.get(name, label))
 
-    def worded(self, group: CaseGroup, exposed: Sequence[Sequence[Misreading]], match_id: str) -> Iterator[Worded]:
+    def worded(
+        self, group: CaseGroup, exposed: Sequence[Exposed], match_id: str, options: Sequence[Value]
+    ) -> Iterator[Worded]:
         """`exposed` has, for each of the group's cases, the misreadings that would change its answer."""
-        group_id, first, second = f"{self._name}/all/{group.key}", group.cases[0].whole, group.cases[1].whole
-        rule_ids = [rule.id for rule in deciding_rules(self._policy, first, second, group.outcome)]
-        labels = (one.slice for own in exposed for one in own if one.slice and one.rule.id in rule_ids)
+        policy, outcome, group_id = self._policy, group.outcome, f"{self._name}/all/{group.key}"
+        rule_ids = list(dict.fromkeys(rule.id for rule in deciding_rules(policy, *group.pair.decided, outcome)))
+        labels = (one.slice for own in exposed for one, _ in own if one.slice and one.rule.id in rule_ids)
         slices = [*(f"rule={name}" for name in rule_ids), *dict.fromkeys(labels)]
         order = seeds.generator("order", self._seed, group.key).sample(range(len(group.cases)), len(group.cases))
         for number, at in enumerate(order):  # An item's number must not give its answer away.
             asked = group.cases[at]
-            reasons = Reasons(self._policy, asked.whole, asked.case, group.outcome)
+            reasons = Reasons(policy, asked.whole, asked.case, outcome)
             rules, facts = self._grounds(asked, reasons)
+            misread = {one.rule.id + AS_IF + one.words: answer_text(answer) for one, answer in exposed[at]}
             columns = {
                 "split": self._split,
                 "concept_id": match_id,
                 "match_id": match_id,
-                "predicate": group.outcome,
-                "case": _as_json(asked.case),
+                "predicate": outcome,
+                "case": as_json(asked.case),
                 "varied": ", ".join(group.pair.changed),
                 "condition": group.pair.target.name,
                 "rule_ids": rule_ids,
-                "misreadings": list(dict.fromkeys(one.rule.id + AS_IF + one.words for one in exposed[at])),
+                "misreadings": list(misread),
+                "misread_answers": list(misread.values()),
                 "slices": slices,
                 "depth": reasons.depth,
-                "proof": [*(f"{rule.id}: {rule}" for rule in rules), _as_json(facts)] if asked.is_decided else [],
+                "proof": [*(f"{rule.id}: {rule}" for rule in rules), as_json(facts)] if asked.is_decided else [],
             }
-            goal, question_id = Goal([group.outcome]), f"{group_id}/{number}"
+            goal, answer = self._goal_and_answer(asked, outcome, options)
             problem = Problem(
-                asked.theory, goal, asked.answer, question_id, group_id, DECISION, (), columns, PolicyItem
+                asked.theory, goal, answer, f"{group_id}/{number}", group_id, DECISION, (), columns, PolicyItem
             )
             for name, wording in self._wordings.items():
                 context = f"{self._starts[name]}\n\n{wording.case(asked.case)}"
-                question = wording.question(group.outcome)
-                explanation = (
-                    _why_decided(asked, rules, facts, wording) if asked.is_decided else _why_not(group, wording)
+                why = _why_decided(asked, rules, facts, wording) if asked.is_decided else _why_not(group, wording)
+                question = wording.question(
+                    outcome,
+                    [] if goal.is_amount else sorted(options, key=wording.value) if name == ABSTRACT else options,
                 )
-                yield problem, Setting(name, self._frame, context, question, columns={"explanation": explanation})
+                frame, spell = self._frames[goal.is_open], partial(_spelled, wording)
+                yield problem, Setting(name, frame, context, question, spell=spell, columns={"explanation": why})
 
-    def _grounds(self, asked: Asked, reasons: Reasons) -> tuple[Iterable[WrittenRule], Case]:
+    def _goal_and_answer(self, asked: Asked, name: str, options: Sequence[Value]) -> tuple[Goal, Answer]:
+        if name not in self._policy.results:
+            return Goal([name]), Answer(asked.evidence, [name] if asked.answer else [])
+        kind = self._policy.types[name]
+        goal = Goal([(name, one) for one in options], True, is_choice=kind == CATEGORY, is_amount=kind == NUMBER)
+        members = dict.fromkeys(asked.answer) if kind == LIST else [asked.answer]
+        return goal, Answer(asked.evidence, [(name, one) for one in members])
+
+    def _grounds(self, asked: Asked, reasons: Reasons) -> tuple[Mapping[Giver, str], Case]:
         """Returns the rules and facts that give the answer. If it takes a split into cases, those are all of them."""
         if all(name in asked.case for name in reasons.facts):
             return reasons.rules, {name: asked.case[name] for name in reasons.facts}
-        return self._policy.rules, asked.case
+        return {**dict.fromkeys(self._policy.rules, ""), **reasons.rules}, asked.case
 
 
-def _why_decided(asked: Asked, rules: Iterable[WrittenRule], facts: Case, wording: PolicyWording) -> list[str]:
-    ending = [] if asked.answer.proved else ["No rule that could give this outcome applies."]
-    return [*map(wording.rule, rules), *(wording.fact(*fact) for fact in facts.items()), *ending]
+def _why_decided(asked: Asked, rules: Mapping[Giver, str], facts: Case, wording: PolicyWording) -> list[str]:
+    ending = ["No rule that could give this outcome applies."] if asked.answer is False else []
+    return [*(wording.rule(*one) for one in rules.items()), *(wording.fact(*fact) for fact in facts.items()), *ending]
 
 
 def _why_not(group: CaseGroup, wording: PolicyWording) -> list[str]:

@@ -57,10 +57,12 @@ def _table(suite: SuiteMetrics, sort: str, suspects: Suspects, runs: list[str]) 
 
 def _findings(suspects: Suspects, runs: list[str]) -> Iterator[str]:
     for run in runs:
-        own = ((name, rows[run]) for name, rows in suspects.items() if run in rows and name.startswith("rule="))
+        own = [(name, rows[run]) for name, rows in suspects.items() if run in rows and name.startswith("rule=")]
         name, row = max(own, key=lambda pair: pair[1]["fit"], default=("", {}))
         if row and row["fit"] >= GOOD_FIT and row["is_disputed"]:
-            yield f"{run} most likely misreads {name.removeprefix('rule=')}, {_evidence(row)}."
+            ties = [other.removeprefix("rule=") for other, one in own if one["fit"] == row["fit"] and other != name]
+            as_well = f" A misreading of {some_of(ties)} would give the same answers." if ties else ""
+            yield f"{run} most likely misreads {name.removeprefix('rule=')}, {_evidence(row)}.{as_well}"
     fits = {
         name.removeprefix("rule="): min(row["fit"] for row in rows.values())
         for name, rows in suspects.items()

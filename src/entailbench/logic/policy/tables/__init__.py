@@ -1,0 +1,1 @@
+"""Reads decision tables: DMN files and spreadsheets."""
