@@ -224,8 +224,37 @@ results:
     floor: floor(x) rounds down to a whole number.
     ceiling: ceiling(x) rounds up to a whole number.
     abs: abs(x) is x without its sign.
-  ranges:
-    number: $name is at least $low and at most $high, and is $unit.
-    date: $name is a day from $low to $high.
-    category: $name is $names.
+  range: $name is $values.
   limit: In every case, $condition.
+
+# A case whose facts must be looked up. `written` is added for a model that has `tool_calling: false`.
+inquiry:
+  prompt: |-
+    Decide one case under a policy. You are not told the facts of the case: get them with the tool look_up, one fact for each call. You may make several calls in a turn, and you have $turns turns in all, the last of which must be your answer.
+
+    Answer only when the facts that you have looked up leave no other answer possible. A guess earns nothing, even if it is right. Do not go on looking up once the answer is settled.
+
+    A fact may be unavailable. If the other facts can still settle the answer, give it. If they cannot, answer UNKNOWN and name that fact.
+
+    $context
+
+    Question:
+    $question
+
+    $manner
+    ANSWER: <$answer; or UNKNOWN, and the name of the unavailable fact>
+  manner:
+    zero_shot: "When you know enough, reply with exactly this line:"
+    cot: "Reason step by step. When you know enough, end your reply with exactly this line:"
+  answer:
+    boolean: YES or NO
+    number: the exact number, in digits
+    choice: one of the values
+    set: the values, separated by commas
+  facts: |-
+    The facts that you can look up, and their possible values:
+    $facts
+  fact: "$name: $meaning$values"
+  written: >-
+    To use look_up, write a line "LOOK UP: name" for each fact that you want, and end your turn there. The results come
+    in the next message. An answer in the same turn as a look-up is ignored.

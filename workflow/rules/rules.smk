@@ -45,6 +45,7 @@ rule find_conflicts:
         dialogues="results/kinds/rules/dialogues.parquet",
         conflicts="results/kinds/rules/conflicts.parquet",
         suspects="results/kinds/rules/suspects.parquet",
+        unchecked="results/kinds/rules/unchecked.parquet",
         flips="results/kinds/rules/flips.parquet",
     log:
         "results/logs/find_conflicts.log",
@@ -67,4 +68,4 @@ rule check_regimes:
 
 if RULE_SUITES and MODELS:
     OWN_METRICS.append(rules.find_conflicts.output.metrics)
-    OWN_DIAGNOSIS.extend([rules.find_conflicts.output.dialogues, rules.find_conflicts.output.suspects])
+    OWN_DIAGNOSIS.extend(rules.find_conflicts.output[name] for name in ("dialogues", "suspects", "unchecked"))

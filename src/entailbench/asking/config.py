@@ -82,7 +82,7 @@ class Model(Section):
     def identity(self) -> dict[str, Any]:
         """Returns the keys that can change a reply. Two entries with one identity share their stored replies."""
         no_effect = {"enabled", "suites", "limit", "modes", "repeats", "context_window", "resources", "price"}
-        in_prompt = {"shots", "system"}
+        in_prompt = {"shots", "system", "tool_calling"}
         keys = self.model_dump(exclude=no_effect | in_prompt, exclude_none=True)
         if secret := next(filter(SECRET_NAME.search, keys), None):
             fix = "Have the provider read it from an environment variable."
@@ -107,6 +107,8 @@ class StoredModel(LanguageModel):
     """A text file that is sent as the system prompt."""
     shots: Annotated[Whole, Field(ge=0)] = 0
     """The number of worked examples, from the train split, that go before each prompt."""
+    tool_calling: bool = True
+    """False is for a model that has none. It then writes its calls out, as in `LOOK UP: name`."""
     context_window: Count | None = None
     """Prompts estimated to have more tokens are not sent."""
     resources: Annotated[dict[str, int | str], AfterValidator(_cluster_resources)] = {}

@@ -6,6 +6,7 @@ Asking is a run of the driver. A plan, and any other replay, is a driver that is
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
 from entailbench.asking import costs
@@ -42,7 +43,8 @@ class Driver:
         for at, (item, mode, repeat) in enumerate(prompts):
             dialogues[at if item.dialogue_id is None else item.dialogue_id, mode, repeat].append(at)
         system = model.config.system and read_system_prompt(model.config.system)
-        self._places = {Episode([prompts[at] for at in own], system, self._request): own for own in dialogues.values()}
+        start = partial(Episode, system=system, request_for=self._request, has_tool_calling=model.config.tool_calling)
+        self._places = {start([prompts[at] for at in own]): own for own in dialogues.values()}
         self.unfinished = list(self._places)
         self._advance()
 
@@ -99,7 +101,7 @@ class Driver:
         self.missing |= {key: replace(requests[key], failed_before=note in noted) for key, note in failures.items()}
 
     def _request(self, prompt: Prompt, messages: list[Message]) -> Request:
-        grammar, tools = self.model.grammar(prompt), prompt.tools
+        grammar, tools = self.model.grammar(prompt), prompt.tools if self.model.config.tool_calling else []
         if tools or any(message["role"] in ("system", "tool") for message in messages):
             key = self.store.key(messages, grammar, prompt.repeat, tools)
         else:  # Stored replies have keys of this form.

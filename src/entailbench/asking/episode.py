@@ -8,7 +8,8 @@ from typing import Any
 from entailbench.answers.cleaning import without_thinking
 from entailbench.asking.provider import Prompt
 from entailbench.core import seeds
-from entailbench.core.reply import FAILED, OK, TOO_LONG, TRUNCATED, Message, Reply, Request
+from entailbench.core.errors import UserError
+from entailbench.core.reply import FAILED, OK, TOO_LONG, TRUNCATED, Message, Reply, Request, calls_as_json
 
 NO_REPLY = "(no reply)"  # Some providers refuse a conversation that has an empty message.
 _AMOUNTS = [name for name in vars(Reply(OK)) if name.endswith(("_tokens", "_usd", "seconds"))]
@@ -20,17 +21,33 @@ class Episode:
     request: Request | None
 
     def __init__(
-        self, prompts: Sequence[Prompt], system: str | None, request_for: Callable[[Prompt, list[Message]], Request]
+        self,
+        prompts: Sequence[Prompt],
+        system: str | None,
+        request_for: Callable[[Prompt, list[Message]], Request],
+        has_tool_calling: bool = True,
     ) -> None:
-        self.prompts, self._request_for = prompts, request_for
+        self.prompts, self._request_for, self._has_tool_calling = prompts, request_for, has_tool_calling
         self.answers: list[tuple[str | None, Reply]] = []
         self._turns: list[Reply] = []  # The model's replies since the last prompt.
         self._messages: list[Message] = [{"role": "system", "content": system}] if system else []
-        self._send({"role": "user", "content": self.prompt.text})
+        self._send(self._opening())
 
     @property
     def prompt(self) -> Prompt:
         return self.prompts[len(self.answers)]
+
+    @property
+    def _writes_calls(self) -> bool:
+        return not self._has_tool_calling and bool(self.prompt.tools)
+
+    def _opening(self) -> Message:
+        task, parts = self.prompt.task, [self.prompt.text]
+        if task and self._writes_calls:
+            if not (how := task.how_to_write_calls()):
+                raise UserError(f"The task {task.name} needs a model with tool calling. Ask another, or `serve` one.")
+            parts.append(how)
+        return {"role": "user", "content": "\n\n".join(parts)}
 
     def _send(self, *messages: Message) -> None:
         self._messages += messages
@@ -40,11 +57,16 @@ class Episode:
         """Takes the reply to `request`, and makes the next one, with the tools' results or the next prompt."""
         request, self.request = self.request, None
         assert request
+        if self.prompt.task and self._writes_calls:
+            reply = replace(reply, tool_calls=calls_as_json(self.prompt.task.written_calls(reply.text)))
         self._turns.append(reply)
-        calls = json.loads(reply.tool_calls) if reply.tool_calls and request.tools and reply.status == OK else []
+        calls = json.loads(reply.tool_calls) if reply.tool_calls and self.prompt.tools and reply.status == OK else []
         if calls and len(self._turns) < self.prompt.most_turns:
-            calling = {"role": "assistant", "content": _said(reply) or None, "tool_calls": calls}
-            return self._send(calling, *map(self._result_of, calls))
+            results = list(map(self._result_of, calls))
+            if self._writes_calls:
+                answer = {"role": "user", "content": "\n".join(result["content"] for result in results)}
+                return self._send({"role": "assistant", "content": _said(reply)}, answer)
+            return self._send({"role": "assistant", "content": _said(reply) or None, "tool_calls": calls}, *results)
         self.answers.append((request.key, replace(self._whole_reply(), status=TRUNCATED if calls else reply.status)))
         self._turns, waiting = [], len(self.prompts) - len(self.answers)
         if reply.status in (FAILED, TOO_LONG):
@@ -52,7 +74,7 @@ class Episode:
             self.answers += [(None, Reply(reply.status, prompt_tokens=0, completion_tokens=0, error=cause))] * waiting
         elif waiting:
             answer = {"role": "assistant", "content": _said(reply) or NO_REPLY}
-            self._send(answer, {"role": "user", "content": self.prompt.text})
+            self._send(answer, self._opening())
 
     def _result_of(self, call: dict[str, Any]) -> Message:
         task, function = self.prompt.task, call["function"]

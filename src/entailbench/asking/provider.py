@@ -76,7 +76,7 @@ class Prompt(NamedTuple):
 
     @property
     def most_turns(self) -> int:
-        return self.task.most_turns if self.task and self.tools else 1
+        return self.task.turns_for(self.item) if self.task and self.tools else 1
 
 
 class Exchange(NamedTuple):

@@ -182,3 +182,14 @@ class Store:
             if time.monotonic() - self._synced >= SECONDS_BETWEEN_SYNCS:
                 os.fsync(lines.fileno())
                 self._synced = time.monotonic()
+
+
+def keys_added_since(top: Path, nanoseconds: int) -> set[str]:
+    """Returns the keys of the replies, of any model, in files that were begun since then."""
+    paths = (path for path in top.glob("replies/*/*.jsonl") if path.stem >= f"{nanoseconds:020d}")
+    return {
+        entry.get("key", "")
+        for path in paths
+        for line in path.read_bytes().splitlines()
+        if (entry := _entry(path, line))
+    }

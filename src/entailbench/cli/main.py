@@ -26,7 +26,7 @@ def _parser() -> argparse.ArgumentParser:
 
     init = command("init", "write a new project, in which `snakemake` runs")
     init.add_argument("folder", type=Path)
-    init.add_argument("--source", type=Path, help="your own ontology, taxonomy or rule base")
+    init.add_argument("--source", type=Path, help="your own ontology, taxonomy, rule base or table of rules")
     init.add_argument(
         "--kind", help="the kind of suite, such as ontology, hierarchy or rules, if it is guessed wrongly"
     )
@@ -39,6 +39,13 @@ def _parser() -> argparse.ArgumentParser:
     compare = command("compare", "say how two runs' items differ, and test their models on those that are the same")
     compare.add_argument("first", type=Path, metavar="A", help="a results folder, or the project that holds it")
     compare.add_argument("second", type=Path, metavar="B", help="another")
+    gate = command("gate", "exit 0 if a model's results meet a bar, 1 if they do not, and 2 if that cannot be told")
+    gate.add_argument("--model", required=True, metavar="NAME")
+    gate.add_argument("--min-accuracy", type=float, metavar="X", help="the least accuracy, from 0 to 1")
+    gate.add_argument("--against", type=Path, metavar="RESULTS", help="an earlier run, from which nothing may fall")
+    gate.add_argument("--junit", type=Path, metavar="FILE", help="where to write the result for each rule")
+    gate.add_argument("--results", type=Path, default=Path("results"), help="the folder of this run's results")
+    gate.add_argument("--suite", action="append", default=[], help="a suite to judge; by default, all")
     job = command("job", "run one step of the workflow (only Snakemake calls this)")
     job.add_argument("name", help="the module under entailbench.steps and its function, such as ontology.read.read")
     job.add_argument("log_file", type=Path)
@@ -59,7 +66,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     tolerate_any_locale()
     name = given.pop("command")
     try:
-        getattr(importlib.import_module(f"entailbench.cli.{name}"), name)(**given)
+        code: int | None = getattr(importlib.import_module(f"entailbench.cli.{name}"), name)(**given)
         sys.stdout.flush()
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -75,5 +82,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
         runs.note_error(
             f"A fault in entailbench ({type(error).__name__}). Please report it, with {given.get('log_file')}."
         )
-        return 1
-    return 0
+        return 2 if name == "gate" else 1
+    return code or 0

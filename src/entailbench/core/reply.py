@@ -94,6 +94,17 @@ class Score(NamedTuple):
     error_kind: str | None = None
     wrong_step: str | None = None
     step_scores: list[float] | None = None
+    looked_up: list[str] | None = None
+    lucky_guess: float | None = None
+    spare_look_ups: int | None = None
+    faulty_calls: int | None = None
+
+
+def calls_as_json(calls: Sequence[tuple[str, str]]) -> str | None:
+    """Returns a reply's `tool_calls`, given each tool's name and arguments."""
+    functions = ({"name": name, "arguments": arguments} for name, arguments in calls)
+    found = [{"id": f"call_{at}", "type": "function", "function": own} for at, own in enumerate(functions)]
+    return json.dumps(found) if found else None
 
 
 def is_servers_fault(status: str, error: str | None) -> bool:

@@ -24,6 +24,7 @@ from entailbench.core.progress import log
 
 RUN_VARIABLE, QUIET_VARIABLE = "ENTAILBENCH_RUN", "ENTAILBENCH_QUIET"
 SECONDS_BETWEEN_CHECKS = 0.2
+_BEGAN = ".began"
 BUSY = "Another run is at work in this folder, and no two can write the same files. Wait for it to end, or stop it."
 
 
@@ -56,6 +57,7 @@ def begin_run(state: Path, unlocking: bool = False) -> None:
         fcntl.flock(owner, fcntl.LOCK_EX)
     draft.rename(run)
     atexit.register(shutil.rmtree, run, ignore_errors=True)
+    (runs / _BEGAN).write_text(str(time.time_ns()), encoding="ascii")
     os.environ[RUN_VARIABLE] = str(run)
     locks = list((state / "locks").glob("*"))  # Listed first: a run registers before it takes a lock.
     others = [other for other in runs.glob("[!.]*") if other != run]
@@ -70,6 +72,13 @@ def begin_run(state: Path, unlocking: bool = False) -> None:
             print("Cleared the lock of a run that was killed.", file=sys.stderr)
         for other in dead:
             shutil.rmtree(other, ignore_errors=True)
+
+
+def last_start(state: Path) -> int | None:
+    """Returns when the last run in Snakemake's `state` folder began, in nanoseconds, or None if that is not known."""
+    with suppress(OSError, ValueError):
+        return int((state / "entailbench" / _BEGAN).read_text(encoding="ascii"))
+    return None
 
 
 def end_run() -> None:

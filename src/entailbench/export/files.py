@@ -11,7 +11,7 @@ import jinja2
 
 from entailbench.core.code_versions import files_needed_by
 from entailbench.core.files import PACKAGE
-from entailbench.core.item import PROOF, STEPWISE, TEST
+from entailbench.core.item import INQUIRY, PROOF, STEPWISE, TEST
 from entailbench.export.licenses import hub_license
 from entailbench.results.tables import Row
 
@@ -34,7 +34,7 @@ def _markdown_cell(value: object) -> str:
 
 def write_export(out: Path, name: str, items: Sequence[Row], has_prompts: bool, about: Mapping[str, Any]) -> None:
     """Writes the card and the tasks into `out`. `about` has the card's seed, versions, audit, settings and sources."""
-    tested = [item for item in items if item["split"] in (None, TEST)]
+    tested = [item for item in items if item["split"] in (None, TEST) and item["answer_type"] != INQUIRY]
     singles = sum(item["dialogue_id"] is None for item in tested)
     values = {
         "name": name,
@@ -43,6 +43,7 @@ def write_export(out: Path, name: str, items: Sequence[Row], has_prompts: bool, 
         "has_prompts": has_prompts,
         "singles": singles,
         "turns": len(tested) - singles,
+        "has_inquiries": any(item["answer_type"] == INQUIRY for item in items),
         "has_proofs": any(item["answer_type"] in (PROOF, *STEPWISE) for item in items),
         "hub_license": hub_license(about["settings"].get("license")),
     } | dict(about)
@@ -58,7 +59,7 @@ def write_export(out: Path, name: str, items: Sequence[Row], has_prompts: bool, 
         (out / path).write_text(templates.get_template(f"{template}.jinja").render(values | more), encoding="utf-8")
 
     write("README.md", "card.md")
-    if has_prompts:
+    if has_prompts and tested:
         _write_parser(out / "entailbench_parsing")
         write("inspect_task.py", "inspect_task.py")
     if has_prompts and singles:

@@ -20,6 +20,7 @@ IN_WORDS = {
     "lookup": "finds only the facts that are stated",
     "bounded": "reasons correctly but stops after {steps} steps",
     "oracle": "copies the right answer",
+    "look_up_all": "looks up every fact that it can, and copies the right answer",
 }
 
 
@@ -59,4 +60,4 @@ class Guessers:
         if task.picks_one:
             yes, no = ([one] for one in (labels or item.options)[:2])
         stated = item.stated or no
-        return {"oracle": item.gold, "lookup": stated, "always_true": yes, "always_false": no}[strategy], 1.0
+        return {"lookup": stated, "always_true": yes, "always_false": no}.get(strategy, item.gold), 1.0

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from entailbench.core.item import DERIVATION, ENTAILED, PROOF
+from entailbench.core.item import DERIVATION, ENTAILED, INQUIRY, PROOF
 from entailbench.core.reply import FAILED, FILTERED, MISSING, OK, REFUSED, TOO_LONG, TRUNCATED, UNREADABLE
 from entailbench.metrics.cells import GROUPS, RUN, SPLITS
 from entailbench.metrics.intervals import Array, Statistic, amount, correlation, gaps, mean, share
@@ -12,6 +12,7 @@ from entailbench.tasks.registry import tasks
 FAILURES = (UNREADABLE, TRUNCATED, REFUSED, FILTERED, TOO_LONG, MISSING, FAILED)
 LABELS = ("true", "false", "unknown")
 BINS = 10
+_CALL_COUNTS = ("spare_look_ups", "faulty_calls")
 
 
 def _balanced_accuracy(_: Array, *totals: Array) -> Array:
@@ -42,7 +43,8 @@ def _per_label(prefix: str) -> list[str]:
 
 SLICED = [  # These are computed for every slice.
     *map(mean, ("accuracy", "calibration", "hallucination", "coverage", "brier", "steps_coverage")),
-    *map(mean, ("proof_valid", "label_accuracy", "unproved_label")),
+    *map(mean, ("proof_valid", "label_accuracy", "unproved_label", "lucky_guess")),
+    *(mean(name, amount) for name in _CALL_COUNTS),
     Statistic("balanced_accuracy", _per_label("due") + _per_label("right"), _balanced_accuracy, share),
     Statistic("mcc", ["right", *_per_label("due"), *_per_label("said")], _matthews, correlation),
     Statistic("ece", [f"gap_{i}" for i in range(BINS)], lambda n, *sums: sum(map(np.abs, sums)) / n, gaps),
@@ -87,7 +89,8 @@ def measures(scores: pd.DataFrame) -> pd.DataFrame:
         "calibration": scores["calibration"],
         "hallucination": scores["hallucination"],
         "proof_valid": valid,
-        "label_accuracy": has_label.where(scores["answer_type"].isin([PROOF, DERIVATION])),
+        "label_accuracy": has_label.where(scores["answer_type"].isin([PROOF, DERIVATION, INQUIRY])),
+        **{name: scores.reindex(columns=[name])[name] for name in ("lucky_guess", *_CALL_COUNTS)},
         "unproved_label": (has_label * (1 - valid)),
         "coverage": is_ok,
         **{status: scores["status"] == status for status in FAILURES},

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from entailbench.core.item import partial_item
 from entailbench.core.reply import Score, is_left_out
 from entailbench.results import schemas, tables
-from entailbench.tasks.registry import SCORED_BY, score_reply
+from entailbench.tasks.registry import SCORED_BY, score_episode
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,9 +55,11 @@ def _score_shard(items: pa.Table, replies: pa.Table, paid: set[str]) -> pa.Table
         raise ValueError("There is a reply to an item that the suite lacks")
     both = asked.select(SCORED_BY).append_column("text", replies["text"]).append_column("status", replies["status"])
     scores = []
-    for row in (row for batch in both.to_batches(tables.ROWS_PER_GROUP) for row in batch.to_pylist()):
+    rows = (row for batch in both.to_batches(tables.ROWS_PER_GROUP) for row in batch.to_pylist())
+    calls = replies["tool_calls"].to_pylist() if "tool_calls" in replies.column_names else repeat(None)
+    for row, own_calls in zip(rows, calls, strict=False):
         text, status = row.pop("text"), row.pop("status")
-        scores.append(score_reply(partial_item(row), text, status))
+        scores.append(score_episode(partial_item(row), text, status, own_calls))
     bears_cost = []
     for request in replies["request"].to_pylist():
         bears_cost.append(int(not request or request not in paid))

@@ -17,10 +17,16 @@ Columns = Mapping[str, Filter]  # By heading.
 _DEFAULTS = {"part": ALL, "setting": ALL, "answer_type": ALL, "slice": ALL, "scoring": "strict", "metric": "accuracy"}
 _FORMS = (
     dict.fromkeys(["mcc", "brier", "ece", "steps_depth_correlation"], RATIO)
-    | dict.fromkeys(["reported_steps", "steps_less_depth", "latency_seconds"], AMOUNT)
+    | dict.fromkeys(["reported_steps", "steps_less_depth", "latency_seconds", "spare_look_ups", "faulty_calls"], AMOUNT)
     | dict.fromkeys([MARGIN, "gain", "accuracy_change", "dialogue_accuracy_change", "noise_change"], POINTS)
 )
-_TITLES = {"mcc": "MCC", "ece": "ECE", "brier": "Brier score", MARGIN: "lead over the best shortcut"}
+_TITLES = {
+    "spare_look_ups": "spare look-ups",
+    "mcc": "MCC",
+    "ece": "ECE",
+    "brier": "Brier score",
+    MARGIN: "lead over the best shortcut",
+}
 _SETTINGS = ["natural", "closed_book", "open_book", "formal", "abstract"]  # From the most familiar to the least.
 
 

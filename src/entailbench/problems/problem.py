@@ -32,6 +32,21 @@ class Answer(NamedTuple):
     proof: Sequence[Any] = ()
 
 
+class Withheld(NamedTuple):
+    """Says that the theory's statements are not shown, but must be looked up. A `hidden` one cannot be.
+
+    `rules` has the theory's rules as text, `enough` some look-ups that force the answer, and `is_decidable` says
+    whether the statements that can be had force the goal's own answer.
+    """
+
+    rules: str
+    asked: str
+    codes: Mapping[str, int]
+    hidden: str | None
+    is_decidable: bool
+    enough: Sequence[str]
+
+
 @dataclass(frozen=True)
 class Problem:
     """Problems whose answers depend on each other, such as mirrors, share a `group_id`.
@@ -49,6 +64,7 @@ class Problem:
     stated: Collection[Any] = ()
     columns: Mapping[str, Any] = field(default_factory=dict)
     item_class: type[Item] = Item
+    withheld: Withheld | None = None
 
     @property
     def fact(self) -> Any:

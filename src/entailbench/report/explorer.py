@@ -28,7 +28,7 @@ LONGEST_TITLE = 200
 ITEM_TEXTS = ["item_id", "setting", "answer_type", "question"]
 ITEM_TEXTS += ["gold", "evidence", "proof", "explanation", "depth", "turn"]
 REPLY_KEY = ["item_id", "model", "mode", "repeat"]
-SCORED = ["status", "answer", "confidence", "steps", "score", "proof_note", "wrong_step", "error_kind"]
+SCORED = ["status", "answer", "confidence", "steps", "score", "proof_note", "wrong_step", "error_kind", "lucky_guess"]
 _REPLY_FIELDS = ["mode", "repeat", "text", "thinking", *SCORED]  # explorer.js reads them in this order.
 FOOLED_BY_NOISE = "right on its clean twin only"
 Marked = Sequence[tuple[str, Collection[tuple[str, str, str, int]]]]  # Further outcomes, with their replies' keys.
@@ -99,6 +99,8 @@ def _outcome(row: Row) -> str:
         return f"no answer: {row['status'].replace('_', ' ')}"
     if row["score"] is None:
         return "left out with its group"
+    if row["lucky_guess"] is not None:
+        return "lucky guess" if row["lucky_guess"] else "right" if row["score"] else "wrong"
     if row["proof_note"] and not (row["score"] or row["error_kind"]):
         return "right label, no valid proof"
     return "right" if row["score"] == 1 else "partly right" if row["score"] else "wrong"

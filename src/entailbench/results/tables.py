@@ -27,7 +27,8 @@ _LATER_COLUMNS = {"own_score": FLOAT, "facts_joined": INT, "true_in_source": FLA
 _LATER_COLUMNS |= {"proof_valid": FLOAT, "proof_note": TEXT, "match_id": TEXT, "cache_write_tokens": INT, "error": TEXT}
 _LATER_COLUMNS |= dict.fromkeys(["branch", "subject_label", "predicate_label", "object_label"], TEXT)
 _LATER_COLUMNS |= dict.fromkeys(["served_model", "served_by", "error_kind", "wrong_step"], TEXT)
-_LATER_COLUMNS |= {"step_scores": FLOATS}
+_LATER_COLUMNS |= {"step_scores": FLOATS, "tool_calls": TEXT, "looked_up": TEXTS, "lucky_guess": FLOAT}
+_LATER_COLUMNS |= {"spare_look_ups": INT, "faulty_calls": INT}
 
 
 def schema(**columns: pa.DataType) -> pa.Schema:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING
 
 from entailbench.core.errors import UserError, suggestion
-from entailbench.core.item import AMOUNT, BOOLEAN, CHOICE, SET, Item
+from entailbench.core.item import AMOUNT, BOOLEAN, CHOICE, INQUIRY, SET, Item
 from entailbench.core.plugins import plugin_classes
 from entailbench.core.reply import OK, Score
 from entailbench.tasks.choice import ChoiceTask
 from entailbench.tasks.derivation import DerivationTask
+from entailbench.tasks.inquiry import InquiryTask
 from entailbench.tasks.label import BinaryTask, TernaryTask
 from entailbench.tasks.missing import MissingTask
 from entailbench.tasks.name_set import SetTask
@@ -27,8 +29,9 @@ if TYPE_CHECKING:
 # The fields of an item that grading may read.
 SCORED_BY = ["answer_type", "gold", "options", "spellings", "reply_form", "proof_key"]
 NEEDS = ("statements", "refutations", "candidates")
+_NOT_SELECTED = (BOOLEAN, SET, AMOUNT, INQUIRY)  # The problem itself calls for these.
 BINARY = BinaryTask()
-_WITH_EVIDENCE = (ProofTask(), DerivationTask(), MissingTask(), RepairTask())
+_WITH_EVIDENCE = (ProofTask(), DerivationTask(), MissingTask(), RepairTask(), InquiryTask())
 _BUILT_IN = {
     task.name: task for task in (BINARY, TernaryTask(), SetTask(), ChoiceTask(), NumberTask(), *_WITH_EVIDENCE)
 }
@@ -60,8 +63,8 @@ def selected_task(answers: str) -> Task:
     """Returns the task that a suite's key `answers` names. Open goals are always asked as sets."""
     if answers == "binary":
         return BINARY
-    if answers in (BOOLEAN, SET, AMOUNT) or not (answers in _BUILT_IN or answers in tasks()):
-        known = ["binary", *(name for name in tasks() if name not in (BOOLEAN, SET, AMOUNT))]
+    if answers in _NOT_SELECTED or not (answers in _BUILT_IN or answers in tasks()):
+        known = ["binary", *(name for name in tasks() if name not in _NOT_SELECTED)]
         raise UserError(f"answers cannot be {answers}{suggestion(answers, known)}")
     return task_of(answers)
 
@@ -80,7 +83,8 @@ def pose(answers: str, problem: Problem, setting: Setting) -> Item:
     """
     goal = problem.goal
     plain = _BUILT_IN[AMOUNT if goal.is_amount else CHOICE if goal.is_choice else SET if goal.is_open else BOOLEAN]
-    item = selected_task(answers).pose(problem, setting) or plain.pose(problem, setting)
+    task = _BUILT_IN[INQUIRY] if problem.withheld else selected_task(answers)
+    item = task.pose(problem, setting) or plain.pose(problem, setting)
     assert item
     return item
 
@@ -89,3 +93,9 @@ def score_reply(item: Item, text: str, status: str = OK) -> Score:
     """Scores one reply. Unless its `status` is OK, it has no answer and scores 0."""
     task = task_of(item.answer_type)
     return task.grade(item, text) if status == OK else task.unanswered(item, status)
+
+
+def score_episode(item: Item, text: str, status: str, tool_calls: str | None) -> Score:
+    """Scores an episode's last reply. `tool_calls` has the calls of all its turns, as JSON in OpenAI's form."""
+    calls = [(call["function"]["name"], call["function"]["arguments"]) for call in json.loads(tool_calls or "[]")]
+    return score_reply(item, task_of(item.answer_type).with_calls(text, calls) if status == OK else text, status)

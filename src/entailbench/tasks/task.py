@@ -111,6 +111,21 @@ class Task(ABC):
         """Returns the tools that the model may call before it answers, in the form of OpenAI's chat completions."""
         return []
 
+    def turns_for(self, item: Item) -> int:
+        return self.most_turns
+
+    def how_to_write_calls(self) -> str | None:
+        """Returns what a model with no tool calling is told, or None if the task has no written form of a call."""
+        return None
+
+    def written_calls(self, reply: str) -> list[tuple[str, str]]:
+        """Returns the tool's name and the arguments, as JSON, of each call that a reply writes out."""
+        return []
+
+    def with_calls(self, reply: str, calls: Sequence[tuple[str, str]]) -> str:
+        """Returns the text that `grade` gets, given an episode's last reply and the calls that it really made."""
+        return reply
+
     def use_tool(self, item: Item, name: str, arguments: str) -> str:
         """Returns a call's result, which must depend on nothing else. The name and the JSON may be faulty."""
         raise NotImplementedError

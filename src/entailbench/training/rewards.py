@@ -7,7 +7,7 @@ from typing import Any
 
 from entailbench.answers.cleaning import has_ended_thinking, is_still_thinking, without_markup
 from entailbench.core.errors import UserError
-from entailbench.core.item import PROMPT_COLUMNS, SET, Item, partial_item
+from entailbench.core.item import INQUIRY, PROMPT_COLUMNS, SET, Item, partial_item
 from entailbench.tasks.registry import SCORED_BY, score_reply
 
 LONGEST_REPLY = 500_000  # In characters. No model's window holds a longer one, so it is not read.
@@ -63,6 +63,8 @@ def prompted(items: Iterable[Item], mode: str) -> Iterator[tuple[Item, str]]:
     if mode not in PROMPT_COLUMNS:
         raise UserError(f"The mode must be {' or '.join(PROMPT_COLUMNS)}, and not {mode}.")
     for item in (item for item in items if not (item.dialogue_id and item.turn)):
+        if item.answer_type == INQUIRY:
+            raise UserError(f"{item.item_id} takes several turns. Train on it through entailbench.training.Inquiry.")
         if not (prompt := getattr(item, PROMPT_COLUMNS[mode])):
             raise UserError(f"{item.item_id} has no prompt, so it cannot be trained on.")
         yield item, prompt

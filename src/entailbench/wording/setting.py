@@ -84,7 +84,7 @@ class Setting:
     `derivable`, which raises LeftOut unless the problem has a fact about named individuals that follows.
 
     `spell` names one fact of an open goal: as `gold` holds it, and as the context spells it. `columns` has further
-    fields for the item.
+    fields for the item. `look_ups` has what the setting calls each withheld statement, and its words.
     """
 
     name: str
@@ -95,3 +95,4 @@ class Setting:
     spell: Callable[[Any], tuple[str, str]] | None = None
     columns: Mapping[str, Any] = field(default_factory=dict)
     derivable: Callable[[], Derivable] | None = None
+    look_ups: Mapping[str, tuple[str, str]] = field(default_factory=dict)

@@ -22,6 +22,8 @@ _FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
 
 class Embedded(StoredModel):
     provider: Literal["embedded"]
+    tool_calling: Literal[False] = False
+    """It writes its calls out."""
     optional: bool = False
     """If the model cannot be downloaded, the run leaves it out and says so. Otherwise the run fails."""
 
@@ -102,8 +104,6 @@ class EmbeddedProvider(StoredProvider[Embedded]):
     def complete(self, request: Request) -> Reply:
         import mistralrs
 
-        if request.tools:
-            raise UserError(f"models.{self.name}: an embedded model cannot call tools. Use `serve`, with llama.cpp.")
         chat = mistralrs.ChatCompletionRequest(
             model="default",
             messages=request.messages,

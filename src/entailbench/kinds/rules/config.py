@@ -4,13 +4,15 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BeforeValidator, model_validator
 
-from entailbench.core.item import DECISION
+from entailbench.core.item import DECISION, INQUIRY
 from entailbench.kinds.config import ProblemSuite
 from entailbench.validation.sections import Count, Download, Several, Source, as_list, retired, with_folders
 
 Setting = Literal["closed_book", "open_book", "abstract"]
-Family = Literal["atomic", "multi_hop", "analogy", "counterfactual", "bias", "dialogue", "compositional", "decision"]
-PAPER_FAMILIES: list[Family] = list(get_args(Family)[:-1])
+Family = Literal[
+    "atomic", "multi_hop", "analogy", "counterfactual", "bias", "dialogue", "compositional", "decision", "inquiry"
+]
+PAPER_FAMILIES: list[Family] = list(get_args(Family)[:-2])
 SUFFIXES, SHEET_SUFFIXES = (".yaml", ".yml"), (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
 RuleFiles = Annotated[Several[Source], with_folders(*SUFFIXES, ".dmn", ".csv", ".xlsx")]
 CLOSED, ABSTRACT = "closed_book", "abstract"
@@ -29,7 +31,7 @@ class Settings(ProblemSuite):
     settings: Several[Setting] | None = None
     """By default all three, but a policy has no closed book."""
     families: Several[Family] = PAPER_FAMILIES
-    """A policy, which is a rule base with `outcomes`, has only `decision`.
+    """A policy has `decision` and, if it is listed, `inquiry`.
 
     A derivation, a missing fact or a repair has by default the families that ask about one fact.
     """
@@ -87,5 +89,6 @@ class Settings(ProblemSuite):
 
     def parts(self) -> dict[str, int]:
         usual = USUAL_ROUNDS * sum(MOST_TURNS if family == "dialogue" else 2 for family in self.families)
-        usual = USUAL_DECISIONS if self.families == [DECISION] else usual
-        return {"all": (self.sample or usual * (2 if self.mirrors else 1)) * len(self.settings_for(False))}
+        of_policy = sum(family in (DECISION, INQUIRY) for family in self.families)
+        usual = USUAL_DECISIONS if of_policy else usual * (2 if self.mirrors else 1)
+        return {"all": (self.sample or usual) * max(1, of_policy) * len(self.settings_for(False))}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from entailbench.core.item import DECISION
+from entailbench.core.item import DECISION, INQUIRY
 from entailbench.kinds.kind import Kind, Recognition
 from entailbench.kinds.rules.config import Settings
 from entailbench.kinds.rules.stages import STAGES
@@ -38,4 +38,5 @@ class RulesKind(Kind[Settings]):
         from entailbench.kinds.rules import section
         from entailbench.kinds.rules.policy import section as decisions
 
-        return decisions.present(suite) if f"family={DECISION}" in suite.values("slice") else section.present(suite)
+        is_policy = not {DECISION, INQUIRY}.isdisjoint(suite.items["family"])
+        return decisions.present(suite) if is_policy else section.present(suite)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from entailbench.core.errors import UserError
-from entailbench.core.item import DECISION
+from entailbench.core.item import DECISION, INQUIRY
 from entailbench.core.text_files import decode_text
 from entailbench.kinds.rules.config import SHEET_SUFFIXES, Settings
 from entailbench.logic.policy.policy import Policy
@@ -29,8 +29,9 @@ def read_source(files: Sequence[SourceFile], suite: Settings) -> tuple[Policy | 
     tables = _read_tables(sources, document, suite)
     if document.outcomes or any(document.valued.values()) or tables.results:
         return Policy(document, origins, tables), text
-    if text or DECISION in suite.families:
-        key = "`text`" if text else f"the family {DECISION}"
+    families = [family for family in suite.families if family in (DECISION, INQUIRY)]
+    if text or families:
+        key = "`text`" if text else f"the family {families[0]}"
         raise UserError(
             f"{files[0].name} has no `outcomes`, which {key} needs. List the predicates that the rules decide."
         )

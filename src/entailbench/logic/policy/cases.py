@@ -6,9 +6,9 @@ from functools import partial
 from typing import NamedTuple
 
 from entailbench.english.phrases import listed
+from entailbench.logic.policy.decisions import Decisions
 from entailbench.logic.policy.evaluation import meets
 from entailbench.logic.policy.inputs import Case, Input, Value, cuts_of, value_text
-from entailbench.logic.policy.policy import Policy
 from entailbench.logic.policy.solver import Solver, Term, World
 from entailbench.logic.sat.conditions import Condition, conjuncts
 from entailbench.logic.sat.expressions import DATE, FLAG, NUMBER
@@ -82,7 +82,7 @@ def _round_within(span: range, own: Input, rng: random.Random) -> int:
     return rounded if own.type == NUMBER and rounded in span else code
 
 
-def likely_case(policy: Policy, condition: Condition, rng: random.Random) -> dict[str, Value]:
+def likely_case(policy: Decisions, condition: Condition, rng: random.Random) -> dict[str, Value]:
     """Returns a case that may well meet the condition. No solver is asked."""
     tests = conjuncts(condition)
     return {name: own.value(likely_codes(own, name, tests, rng)[0]) for name, own in policy.inputs.items()}

@@ -11,8 +11,8 @@ from fractions import Fraction
 from itertools import product
 from typing import Any
 
+from entailbench.logic.policy.decisions import Decisions
 from entailbench.logic.policy.inputs import Case, Input, Value
-from entailbench.logic.policy.policy import Policy
 from entailbench.logic.policy.results import COLLECT, COUNT, FIRST, MAX, MIN, SUM, Result, Row
 from entailbench.logic.sat.conditions import ALL, AMONG, HOLDS, Condition
 from entailbench.logic.sat.expressions import DATE, NAME, NUMBER, Expr
@@ -97,7 +97,7 @@ def given_by(values: Case, result: Result, rows: Sequence[Row] | None) -> Value:
     return given[0] if len(set(given)) == 1 else None
 
 
-def decide_stratum(policy: Policy, stratum: Sequence[str], values: dict[str, Value]) -> None:
+def decide_stratum(policy: Decisions, stratum: Sequence[str], values: dict[str, Value]) -> None:
     if result := policy.results.get(stratum[0]):
         values[result.name] = given_by(values, result, applying(values, result))
         return
@@ -106,7 +106,7 @@ def decide_stratum(policy: Policy, stratum: Sequence[str], values: dict[str, Val
         values[outcome] = _any_is(True, (meets(values, rule.body) for rule in policy.givers[outcome]))
 
 
-def decided(policy: Policy, case: Case) -> dict[str, Value]:
+def decided(policy: Decisions, case: Case) -> dict[str, Value]:
     """Returns a whole case with the value of each outcome and result added."""
     values = dict(case)
     for stratum in policy.strata:
@@ -114,7 +114,7 @@ def decided(policy: Policy, case: Case) -> dict[str, Value]:
     return values
 
 
-def is_allowed(policy: Policy, values: Case) -> bool:
+def is_allowed(policy: Decisions, values: Case) -> bool:
     return all(meets(values, head) or meets(values, body) is False for _, body, head in policy.limits)
 
 
@@ -124,11 +124,11 @@ def telling_codes(own: Input) -> Sequence[int]:
     return [span[0] for span in own.spans] if is_plain else own.codes
 
 
-def count_completions(policy: Policy, case: Case) -> int:
+def count_completions(policy: Decisions, case: Case) -> int:
     return math.prod(len(telling_codes(own)) for name, own in policy.inputs.items() if name not in case)
 
 
-def completions(policy: Policy, case: Case) -> Iterator[dict[str, Value]]:
+def completions(policy: Decisions, case: Case) -> Iterator[dict[str, Value]]:
     """Yields, decided, each telling way to fill in the missing facts that the policy allows."""
     missing = {
         name: list(map(own.value, telling_codes(own))) for name, own in policy.inputs.items() if name not in case

@@ -56,8 +56,8 @@ def _idle_thresholds(policy: Policy) -> Iterator[str]:
 
 
 class _Inspector:
-    def __init__(self, world: World) -> None:
-        self._policy, self._solver, self._world = world.policy, world.solver, world
+    def __init__(self, policy: Policy, world: World) -> None:
+        self._policy, self._solver, self._world = policy, world.solver, world
 
     def _applying(self, outcome: str, whole: Case, without: WrittenRule | None = None) -> list[WrittenRule]:
         values = decided(self._policy, whole)
@@ -173,7 +173,7 @@ def _faults(policy: Policy) -> dict[str, list[str]]:
     _refuse(list(_self_denials(policy)))
     world = World(policy, Solver())
     world.require_limits()
-    inspector, results = _Inspector(world), ResultInspector(world)
+    inspector, results = _Inspector(policy, world), ResultInspector(policy, world)
     _refuse(list(inspector.clashes()) or list(inspector.wrong_examples()))
     overlaps = list(results.overlaps())
     _refuse([text for text, is_fatal in overlaps if is_fatal])

@@ -8,6 +8,7 @@ from functools import cache
 import networkx
 
 from entailbench.core.errors import UserError, suggestion
+from entailbench.logic.policy.decisions import Decisions, Limit
 from entailbench.logic.policy.declarations import Declarations
 from entailbench.logic.policy.inputs import Input, scale
 from entailbench.logic.policy.results import Row, Tables
@@ -20,11 +21,8 @@ Giver = WrittenRule | Row
 MOST_RULES, LARGEST_CYCLE = 2000, 30
 
 
-class Policy:
-    """`givers` has the rules that give each outcome. Every other implication is a limit on inputs, or else a ban.
-
-    `types` has the type of each name that is no predicate, and `values` each category's values.
-    """
+class Policy(Decisions):
+    """An implication that gives no outcome is a limit on inputs, or else one of the `bans`."""
 
     def __init__(self, document: Document, origins: Origins, tables: Tables | None = None) -> None:
         self.document, self.origins, self.tables = document, origins, (tables := tables or Tables())
@@ -43,9 +41,9 @@ class Policy:
         self.types, self.values, self.results = declared.types, declared.values, declared.results
         self.rules = written_rules(document, origins, declared.parser)
         self._require_unique_ids()
-        self.givers: dict[str, list[WrittenRule]] = {name: [] for name in self.outcomes}
+        self.givers = {name: [] for name in self.outcomes}
         self.limits = list(self._stated_limits(declared))
-        self.bans: list[tuple[WrittenRule, Condition, Condition]] = []
+        self.bans: list[Limit] = []
         for rule in self.rules:
             for body, head in rule.implications():
                 if head.op == HOLDS and head.name in self.givers and not rule.exclusive:
@@ -53,8 +51,8 @@ class Policy:
                 else:
                     is_ban = head.name in self.givers or (rule.exclusive and body.name in self.givers)
                     (self.bans if is_ban else self.limits).append((rule, body, head))
-        self.inputs = dict(self._valued_inputs())
-        self.inputs |= {name: Input(FLAG) for name in declared.flags if name not in self.givers}
+        flags = {name: Input(FLAG) for name in declared.flags if name not in self.givers}
+        self.inputs = dict(self._valued_inputs()) | flags
         self.needs = self._dependencies()
         self.strata = self._strata()
         self.inputs_of = cache(self._inputs_of)
@@ -80,7 +78,7 @@ class Policy:
             if places.setdefault(row.id, row.place) != row.place:
                 raise UserError(f"{row.place} has the same id as {places[row.id]}. Rename one.")
 
-    def _stated_limits(self, declared: Declarations) -> Iterator[tuple[WrittenRule, Condition, Condition]]:
+    def _stated_limits(self, declared: Declarations) -> Iterator[Limit]:
         for number, entry in enumerate(self.document.limits):
             place = f"{self.origins['limits', number]}: limit {number + 1}"
             limit = declared.parser.parse(entry, place)

@@ -11,7 +11,7 @@ from entailbench.logic.policy.batch import Batch, as_bits
 from entailbench.logic.policy.cases import likely_case, shown_case, small_case
 from entailbench.logic.policy.evaluation import applying, decided, is_allowed
 from entailbench.logic.policy.inputs import Case, value_text
-from entailbench.logic.policy.policy import Giver
+from entailbench.logic.policy.policy import Giver, Policy
 from entailbench.logic.policy.results import AGREEING, COLLECT, COUNT, FIRST, UNIQUE, Result, Row
 from entailbench.logic.policy.solver import Term, World
 from entailbench.logic.sat.conditions import ALL, AMONG, FAILS, HOLDS, Condition, comparison, conjuncts
@@ -37,9 +37,9 @@ def why_impossible(world: World, condition: Condition) -> str | None:
 
 
 class ResultInspector:
-    def __init__(self, world: World) -> None:
-        self._world, self._policy, self._solver = world, world.policy, world.solver
-        tables = {result.table or result.name: result for result in reversed(self._policy.results.values())}
+    def __init__(self, policy: Policy, world: World) -> None:
+        self._world, self._policy, self._solver = world, policy, world.solver
+        tables = {result.table or result.name: result for result in [*self._policy.results.values()][::-1]}
         self._tables = list(tables.values())[::-1]  # A table's results share their rows' conditions.
 
     def _rows_in(self, whole: Case, result: Result) -> list[Row]:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import z3
 
+from entailbench.logic.policy.decisions import Decisions
 from entailbench.logic.policy.evaluation import COMPARE, exact
 from entailbench.logic.policy.inputs import Case, Value
-from entailbench.logic.policy.policy import Policy
 from entailbench.logic.policy.results import COLLECT, COUNT, FIRST, MIN, ONE_ROW, SUM, Result, Row
 from entailbench.logic.sat.conditions import ALL, AMONG, HOLDS, Condition
 from entailbench.logic.sat.expressions import CATEGORY, CONSTANT, FLAG, NAME, Expr
@@ -111,16 +111,14 @@ class World:
 
     def __init__(
         self,
-        policy: Policy,
+        policy: Decisions,
         solver: Solver,
         inputs: Mapping[str, Term] | None = None,
         switches: Mapping[str, Term] | None = None,
         is_decided: bool = True,
     ) -> None:
         self.policy, self.solver, self._switches = policy, solver, switches or {}
-        self.inputs = inputs or {
-            name: solver.flag() if own.type == FLAG else solver.whole(own.codes) for name, own in policy.inputs.items()
-        }
+        self.inputs = inputs or {name: self.new_input(name) for name in policy.inputs}
         self._categories = list(dict.fromkeys(value for own in policy.values.values() for value in own))
         self._test, self._formula = cache(self._tested), cache(self._worked_out)
         self.has_code, self.meets, self.fails = cache(self._has_code), cache(self._meets), cache(self._fails)
@@ -133,9 +131,20 @@ class World:
             else:
                 self.values |= {name: Partial(solver.flag(), solver.true) for name in stratum}
 
+    def new_input(self, name: str) -> Term:
+        own = self.policy.inputs[name]
+        return self.solver.flag() if own.type == FLAG else self.solver.whole(own.codes)
+
+    @property
+    def is_allowed(self) -> Term:
+        """When the case keeps the policy's limits."""
+        solver = self.solver
+        return solver.all_of(
+            solver.any_of([self.fails(body), self.meets(head)]) for _, body, head in self.policy.limits
+        )
+
     def require_limits(self) -> None:
-        for _, body, head in self.policy.limits:
-            self.solver.require(self.solver.any_of([self.fails(body), self.meets(head)]))
+        self.solver.require(self.is_allowed)
 
     def _has_code(self, name: str, code: int) -> Term:
         variable = self.inputs[name]

@@ -36,7 +36,11 @@ def suspects(items: Iterable[Row], scores: Iterable[Row]) -> Iterator[Row]:
     known, runs = {item["item_id"]: item for item in items}, defaultdict(list)
     for score in (score for score in scores if score["answer"] and score["setting"] != CLOSED):
         runs[score["suite"], score["model"], score["mode"]].append(
-            known[score["item_id"]] | {"is_wrong": score["score"] < 1, "said": ", ".join(sorted(score["answer"]))}
+            known[score["item_id"]]
+            | {
+                "is_wrong": set(score["answer"]) != set(known[score["item_id"]]["gold"]),
+                "said": ", ".join(sorted(score["answer"])),
+            }
         )
     for (suite, model, mode), replies in runs.items():
         yield from ({"suite": suite, "model": model, "mode": mode} | row for row in _of_one_run(replies))

@@ -1,16 +1,18 @@
 """Draws the problems of a rules suite whose source is a policy."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import networkx
 
 from entailbench.core.errors import NoItems, UserError
 from entailbench.core.funnel import Funnel
-from entailbench.core.item import ALL, DECISION
+from entailbench.core.item import ALL, DECISION, INQUIRY
 from entailbench.core.splits import Splits
 from entailbench.kinds.rules.config import CLOSED, PAPER_FAMILIES, Settings
 from entailbench.kinds.rules.policy.exposure import exposed_by
 from entailbench.kinds.rules.policy.groups import CaseGroup, GroupSampler
+from entailbench.kinds.rules.policy.inquiries import InquiryMaker
 from entailbench.kinds.rules.policy.problems import PolicyItem, PolicyProblems, options_of
 from entailbench.kinds.stages.problems import Problems, Worded
 from entailbench.logic.policy.faults import inspect
@@ -21,8 +23,8 @@ _LACKS = {"statements": "it needs numbered statements, and a policy has none. Se
 
 
 def check_keys(suite: Settings, counts: Funnel) -> None:
-    if suite.families not in (PAPER_FAMILIES, [DECISION]):
-        raise UserError(f"A rule base with `outcomes` has only the family {DECISION}. Set `families: [{DECISION}]`.")
+    if suite.families != PAPER_FAMILIES and not set(suite.families) <= {DECISION, INQUIRY}:
+        raise UserError(f"A policy has only the families {DECISION} and {INQUIRY}. Set `families: [{DECISION}]`.")
     if CLOSED in suite.settings_for(is_policy=True):
         counts.warn("settings that hide the policy, which a model can know only if it is public", [CLOSED])
     if suite.text:
@@ -40,7 +42,10 @@ def draw_problems(policy: Policy, text: str | None, name: str, suite: Settings, 
     lesser_faults = inspect(policy)
     for sort, faults in lesser_faults.items():
         counts.warn(sort, faults)
-    sampler, splits = GroupSampler(policy, suite.is_ternary, seed), Splits(suite.splits, seed)
+    sampler, splits = (
+        GroupSampler(policy, suite.is_ternary and suite.families != [INQUIRY], seed),
+        Splits(suite.splits, seed),
+    )
     groups = list(_by_split(sampler.groups(suite.sample), splits))
     if not groups:
         causes = [fault for own in lesser_faults.values() for fault in own][:MOST_SHOWN]
@@ -54,16 +59,20 @@ def draw_problems(policy: Policy, text: str | None, name: str, suite: Settings, 
     exposed = iter(exposed_by(policy, [(case.whole, outcome) for case, outcome in asked]))
     makers = {split: PolicyProblems(policy, text, name, suite, seed, split) for split in splits.names}
     worded, matches = list[Worded](), _matches([group for group, _ in groups])
+    inquirer = InquiryMaker(policy, seed) if INQUIRY in suite.families else None
     options = options_of(policy, [group for group, _ in groups])
     for group, split in groups:
         own = [found if case.is_decided else [] for case, found in zip(group.cases, exposed, strict=False)]
-        worded += makers[split].worded(group, own, f"{name}/{ALL}/{matches[group.key]}", options.get(group.outcome, []))
+        about = group, own, f"{name}/{ALL}/{matches[group.key]}", options.get(group.outcome, [])
+        worded += makers[split].worded(*about) if suite.families != [INQUIRY] else ()
+        worded += makers[split].inquiring(*about, list(inquirer.inquiries(group))) if inquirer else ()
     settings = suite.settings_for(is_policy=True)
     worded.sort(key=lambda pair: settings.index(pair[1].name))
     _count_targets(sampler, counts)
     uneven = [group.pair.target.name for group, _ in groups if len({len(asked.case) for asked in group.cases}) > 1]
     counts.warn("groups in which one case has more facts than the others, as its answer needs them all", uneven)
-    counts.count(f"{DECISION} questions", len(asked))
+    for family, questions in Counter({one.question_id: one.family for one, _ in worded}.values()).items():
+        counts.count(f"{family} questions", questions)
     counts.count("items, all certified", len(worded))
     if suite.sample and suite.sample - len(asked) >= len(groups[0][0].cases):
         counts.warn("questions short of `sample`, as the policy has few more", [], suite.sample - len(asked))

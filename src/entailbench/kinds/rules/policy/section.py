@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from entailbench.core.reply import model_label
 from entailbench.english.phrases import some_of
 from entailbench.kinds.rules.policy.blame import GOOD_FIT
+from entailbench.kinds.rules.policy.unchecked import inquiry_findings, inquiry_tables
 from entailbench.metrics.presentation import Entry, Line, Link, Presentation, Remark, Table
 from entailbench.metrics.suite_metrics import SuiteMetrics
 from entailbench.results.tables import Row
@@ -19,8 +20,9 @@ _SORTS = {
     "threshold": "Accuracy on the groups with a case just on each side of the threshold.",
 }
 _NOTE = (
-    "Each question gives the policy and a case, and asks for one outcome. Cases come in groups that differ in one fact "
-    "and in their answers, so a model that overlooks that fact gets at most half of them right."
+    "Each question gives the policy and a case, and asks for one outcome or result. Cases come in groups that "
+    "differ in one fact and in their answers, so a model that overlooks that fact gets at most half of them "
+    "right."
 )
 
 
@@ -80,5 +82,6 @@ def present(suite: SuiteMetrics) -> Presentation:
         if (run := model_label(row["model"], row["mode"])) in runs:
             suspects[row["slice"]][run] = row
     findings = list(_findings(suspects, suite.contenders)) if suite.contenders else []
-    tables = [_table(suite, sort, suspects, runs) for sort in _SORTS]
+    findings += inquiry_findings(suite)
+    tables = [*inquiry_tables(suite), *(_table(suite, sort, suspects, runs) for sort in _SORTS)]
     return Presentation(note=_NOTE, tables=tables, findings=findings, own_slices=list(_SORTS))

@@ -8,7 +8,7 @@ from entailbench.english.phrases import listed
 from entailbench.kinds.rules.policy.wording import BLANK, PolicyWording
 from entailbench.logic.policy.results import FIRST, Result, Row
 from entailbench.logic.sat.conditions import ALL, ALWAYS, Condition
-from entailbench.logic.sat.expressions import CATEGORY, DATE, NUMBER
+from entailbench.logic.sat.expressions import CATEGORY, DATE, FLAG, NUMBER
 
 
 def policy_text(wording: PolicyWording, states_ranges: bool, has_tables: bool) -> str:
@@ -30,6 +30,38 @@ def policy_text(wording: PolicyWording, states_ranges: bool, has_tables: bool) -
         else fill("policy.own_text", rules=rules)
     )
     return "\n\n".join([text, *_terms(wording, text)])
+
+
+def look_up_text(wording: PolicyWording) -> str:
+    """Says what each fact's name stands for, and which cases can occur. Both decide when enough is known."""
+    fill, policy, lines = wording.fill, wording.policy, []
+    for name, own in policy.inputs.items():
+        phrase = wording.phrases.get(name, "")
+        meaning = f"the {wording.noun} {phrase if own.type == FLAG else wording.filled(name, BLANK)}" if phrase else ""
+        values = {
+            "name": wording.look_up_name(name),
+            "meaning": meaning and f'"{meaning}"; ',
+            "values": _values(wording, name),
+        }
+        lines.append(fill("inquiry.fact", **values))
+    lines += [
+        wording.rule(rule) for rule in dict.fromkeys(rule for rule, body, _ in policy.limits if body is not ALWAYS)
+    ]
+    lines += _stated_limits(wording)
+    return fill("inquiry.facts", facts="\n".join(f"- {line}" for line in lines))
+
+
+def _values(wording: PolicyWording, name: str) -> str:
+    own = wording.policy.inputs[name]
+    if own.type in (FLAG, CATEGORY):
+        return listed([wording.value(own.value(code)) for code in own.codes][:: -1 if own.type == FLAG else 1], "or")
+    steps = "" if own.type == DATE else ", a whole number" if own.step == 1 else f", in steps of {own.step:f}"
+    return "from {} to {}".format(*map(wording.value, own.ends)) + steps
+
+
+def _stated_limits(wording: PolicyWording) -> Iterator[str]:
+    limits = (head for _, body, head in wording.policy.limits if body is ALWAYS)
+    return (wording.fill("results.limit", condition=wording.clause(limit)) for limit in limits)
 
 
 def _terms(wording: PolicyWording, text: str) -> Iterator[str]:
@@ -87,19 +119,13 @@ def _cell(wording: PolicyWording, cell: Condition) -> str:
 def _ranges(wording: PolicyWording) -> Iterator[str]:
     fill, policy = wording.fill, wording.policy
     for name, own in policy.inputs.items():
-        low, high = map(wording.value, own.ends)
-        unit = "a whole number" if own.step == 1 else f"a multiple of {own.step:f}"
         if own.type == NUMBER and name in wording.phrases:
-            least, most = wording.filled(name, low, "at least "), wording.filled(name, high, "at most ")
-            yield fill("policy.range", noun=wording.noun, least=least, most=most, unit=unit)
-        elif own.type in (NUMBER, DATE):
-            yield fill(f"results.ranges.{own.type}", name=wording.symbol(name), low=low, high=high, unit=unit)
-        elif own.type == CATEGORY:
-            yield fill(
-                "results.ranges.category",
-                name=wording.symbol(name),
-                names=listed(list(map(wording.value, own.values)), "or"),
+            least, most = (
+                wording.filled(name, wording.value(end), words)
+                for end, words in zip(own.ends, ("at least ", "at most "), strict=True)
             )
-    yield from (
-        fill("results.limit", condition=wording.clause(head)) for _, body, head in policy.limits if body is ALWAYS
-    )
+            unit = "a whole number" if own.step == 1 else f"a multiple of {own.step:f}"
+            yield fill("policy.range", noun=wording.noun, least=least, most=most, unit=unit)
+        elif own.type != FLAG:
+            yield fill("results.range", name=wording.symbol(name), values=_values(wording, name))
+    yield from _stated_limits(wording)

@@ -49,6 +49,7 @@ class PolicyWording:
         self.labels = {name: name for name in dict.fromkeys([*self.phrases, *policy.inputs, *policy.needs])}
         self.labels |= {name: f"{name} (in {unit})" for name, unit in units.items() if unit not in name}
         self.noun, self._it = document.noun, str(document.pronoun)
+        self._is_abstract = names_seed is not None
         if names_seed is not None:
             words, self.noun, self._it = made_up_words(names_seed), "thing", "it"
             self.labels = {name: next(words) for name in self.labels}
@@ -66,6 +67,9 @@ class PolicyWording:
         if isinstance(value, bool):
             return "yes" if value else "no"
         return self._values.get(value, value) if isinstance(value, str) else value_text(value)
+
+    def look_up_name(self, name: str) -> str:
+        return self.labels[name] if self._is_abstract else name
 
     def symbol(self, name: str) -> str:
         return f"[{self.labels[name]}]"
