@@ -102,8 +102,9 @@ class Driver:
 
     def _request(self, prompt: Prompt, messages: list[Message]) -> Request:
         grammar, tools = self.model.grammar(prompt), prompt.tools if self.model.config.tool_calling else []
-        if tools or any(message["role"] in ("system", "tool") for message in messages):
-            key = self.store.key(messages, grammar, prompt.repeat, tools)
+        unseen = prompt.task.unseen(prompt.item) if prompt.task else []
+        if tools or unseen or any(message["role"] in ("system", "tool") for message in messages):
+            key = self.store.key(messages, grammar, prompt.repeat, tools, *unseen)
         else:  # Stored replies have keys of this form.
             *earlier, text = (message["content"] for message in messages)
             key = self.store.key(text, grammar, prompt.repeat, *([earlier] if earlier else []))

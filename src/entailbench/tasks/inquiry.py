@@ -115,6 +115,9 @@ class InquiryTask(Task):
         function = {"name": TOOL, "description": "Gives one fact of the case.", "parameters": parameters}
         return [{"type": "function", "function": function}]
 
+    def unseen(self, item: Item) -> list[object]:
+        return [_key(item.proof_key).codes, _key(item.proof_key).hidden]
+
     def turns_for(self, item: Item) -> int:
         return _turns(_key(item.proof_key))
 

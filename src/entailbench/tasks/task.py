@@ -111,6 +111,10 @@ class Task(ABC):
         """Returns the tools that the model may call before it answers, in the form of OpenAI's chat completions."""
         return []
 
+    def unseen(self, item: Item) -> list[object]:
+        """Returns what tells apart items that have one prompt, so that they do not share one sampled reply."""
+        return []
+
     def turns_for(self, item: Item) -> int:
         return self.most_turns
 
