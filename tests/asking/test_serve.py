@@ -5,14 +5,18 @@ import time
 import psutil
 import pytest
 from support import server as stand_in
+from support.agents import SHOP
 from support.gguf_model import convert
 from support.hub import smol_folder
+from support.policies import suite
 from support.programs import named_by
-from support.projects import Project, kinship
+from support.projects import ROOT, Project, kinship
 from support.shards import Part
 
+import entailbench
 from entailbench.core import tokens
 from entailbench.core.errors import UserError
+from entailbench.tasks.registry import score_episode
 
 COMMAND = f"true && {sys.executable} {stand_in.__file__} {{port}}; true"  # The server is a grandchild.
 
@@ -72,7 +76,7 @@ def test_a_run_on_llama_cpp_completes(tmp_path):
     grammar = 'root ::= "ANSWER: " ("TRUE" | "FALSE") "\\nCONFIDENCE: 0." [0-9]'
     models = {
         name: entry(
-            f"{program} --model smol.gguf --host 127.0.0.1 --port {{port}} --ctx-size {window} --parallel 1",
+            f"{program} --model smol.gguf --host 127.0.0.1 --port {{port}} --ctx-size {window} -np 1 -t 1",
             params={"max_tokens": 40, "temperature": 0, "grammar": grammar},
             concurrency=1,  # With more, the order of arrival decides what the cache holds.
         )
@@ -91,3 +95,17 @@ def test_a_run_on_llama_cpp_completes(tmp_path):
     for row in asked.itertuples():
         assert 0.75 < tokens.estimate(row.prompt) / row.prompt_tokens < 1.25
         assert row.prompt_tokens <= tokens.upper_bound(row.prompt)
+
+
+@pytest.mark.slow
+def test_llama_cpp_completes_inquiries_with_a_tool_calling_template(tmp_path):
+    convert(smol_folder(), tmp_path / "smol.gguf")
+    command = f"{named_by('ENTAILBENCH_LLAMA_SERVER')} --model {tmp_path}/smol.gguf --host 127.0.0.1 --port {{port}}"
+    command += f" --ctx-size 4096 -np 1 -t 1 --chat-template-file {ROOT}/tests/support/tool_template.jinja"
+    part, params = Part(tmp_path, 0), {"max_tokens": 60, "temperature": 0}
+    keys = {"kind": "rules", "source": suite(SHOP).source, "settings": "open_book", "families": "inquiry", "sample": 2}
+    part.items = entailbench.prepare(keys).items()
+    replies = part.ask(entry(command, params=params, concurrency=1))
+    for item, reply in zip(part.items, replies.itertuples(), strict=True):
+        assert reply.status in ("ok", "truncated") and reply.prompt_tokens > 1000  # So there were several turns.
+        assert score_episode(item, "ANSWER: NO", "ok", reply.tool_calls).looked_up == ["days"]

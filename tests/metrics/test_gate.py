@@ -104,7 +104,7 @@ def test_a_ci_job_is_told_the_rule_that_fell(tmp_path, server, gate):
     run(without(rule), "2")
     code, said, cases = gate("--against", "before")
     assert code == 1 and f"rule {rule}: its accuracy went from 100.0% to" in said
-    assert cases[rule].tag == "failure" and "ignored" in cases[rule].text and len(cases) > 10
+    assert cases[rule].tag == "failure" and "were not there" in cases[rule].text and len(cases) > 10
     assert gate("--min-accuracy", 1)[2][rule].tag == "failure"
 
 

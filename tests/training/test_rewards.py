@@ -2,9 +2,13 @@
 
 import os
 import subprocess
+import sys
+from pathlib import Path
 from statistics import fmean
 
 import pytest
+import yaml
+from support import agents
 from support.manual import blocks_of
 from support.projects import ROOT
 from support.tricks import TRICKS
@@ -134,3 +138,32 @@ from support.shards import Part
 assert set(Part(".", 3).ask({server.entry()}).completion_tokens) == {{7}}"""
     run_with_libraries(script, tmp_path)
     assert [body["stream"] for body in server.requests] == [True] * 3
+
+
+@pytest.mark.slow
+def test_verifiers_rolls_out_an_inquiry(tmp_path, server, monkeypatch):
+    (tmp_path / "shop.yaml").write_text(yaml.safe_dump(agents.SHOP))
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")  # Its harness needs uv.
+    usage = {"prompt_tokens": 5, "completion_tokens": 7, "total_tokens": 12}
+    server.respond = lambda body: (
+        agents.respond(body) | {"id": "1", "created": 1, "object": "chat.completion.chunk", "usage": usage}
+    )
+    rollouts = f"""
+import asyncio, os
+import verifiers.v1 as vf
+from verifiers.v1.clients import ModelContext
+from verifiers.v1.configs.client import EvalClientConfig
+
+async def reward_of(model):
+    client = EvalClientConfig(base_url={server.url!r}, api_key_var="STAND_IN_KEY")
+    async with env.serving():
+        episode = await env.run_episode(next(iter(env.taskset)), ModelContext(model, client))
+    assert not episode.errors and not episode.traces[0].errors, [one.message for one in episode.traces[0].errors]
+    return episode.traces[0].reward
+
+os.environ["STAND_IN_KEY"] = "none"
+earned = [asyncio.run(reward_of(model)) for model in ("careful", "guesser")]
+assert earned == [1, 0], earned
+"""
+    run_with_libraries(example("entailbench-inquiry").replace("policy.yaml", "shop.yaml") + rollouts, tmp_path)
+    assert len(server.requests) > 2

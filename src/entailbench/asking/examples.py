@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from entailbench.core import seeds
@@ -41,8 +42,11 @@ class Examples:
         by_label, groups = defaultdict(list), set[str]()
         for item in sorted(alike, key=lambda item: item.family != family):
             by_label[item.gold[0] if item.gold in (["true"], ["false"], ["unknown"]) else ""].append(item)
-        chosen = []
-        for item in round_robin((one for one in own if one.group_id not in groups) for own in by_label.values()):
+        # Where some families ask for a label and others for a name, the other sort comes last.
+        asks_name, chosen = next(iter(by_label), "") == "", []
+        unused = {label: (one for one in own if one.group_id not in groups) for label, own in by_label.items()}
+        queues = [[unused[label] for label in unused if bool(label) != own] for own in (asks_name, not asks_name)]
+        for item in chain.from_iterable(map(round_robin, queues)):
             groups.add(item.group_id)
             chosen.append(item)
             if len(chosen) == self._shots:

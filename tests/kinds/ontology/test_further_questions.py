@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from rdflib import RDF
 from support.builds import Build, ontology_suite
 from support.ontologies import NS, document, fact
 
@@ -41,26 +42,34 @@ def shown_axioms(context):
     return sorted(read_axioms([("context.ttl", context.encode())]).axioms)
 
 
+def follows_as_shown(hermit, context, claim):
+    axioms = shown_axioms(context)
+    new = [one for one in set(shown_axioms(f"{context}\n{claim} .")) - set(axioms) if one.kind != "Declaration"]
+    (asked,) = new or [None]
+    if asked is None:
+        return True
+    if asked.kind not in ("SubClassOf", "DisjointClasses"):
+        names = [NS + name[1:] if name[0] == ":" else str(RDF.type) for name in claim.split()]
+        return hermit.entails(axioms, Fact(*names))
+    first, second = asked.args
+    second = make("ObjectComplementOf", second) if asked.kind == "SubClassOf" else second
+    both = make("ObjectIntersectionOf", first, second)
+    some = make("ObjectSomeValuesFrom", Term("ObjectProperty", (), "urn:p"), both)
+    return not hermit.consistent([*axioms, make("ClassAssertion", some, Term("NamedIndividual", (), "urn:i"))])
+
+
 def check_as_shown(hermit, items):
-    """Reads each formal yes/no question and its context back from their text, and has HermiT answer."""
+    """Reads each formal question and its context back from their text, and has HermiT answer."""
     for item in items.query("setting == 'formal' and answer_type != 'set'").itertuples():
-        axioms, (claim,) = shown_axioms(item.context), re.findall(r"ASK \{ (.*) \}", item.question)
-        (asked,) = set(shown_axioms(f"{item.context}\n{claim} .")) - set(axioms) or [None]
-        assert set(item.proof) <= set(map(functional, axioms))
-        if asked is None:
-            follows = True
-        elif asked.kind in ("SubClassOf", "DisjointClasses"):
-            first, second = asked.args
-            second = make("ObjectComplementOf", second) if asked.kind == "SubClassOf" else second
-            some = make(
-                "ObjectSomeValuesFrom", Term("ObjectProperty", (), "urn:p"), make("ObjectIntersectionOf", first, second)
-            )
-            follows = not hermit.consistent(
-                [*axioms, make("ClassAssertion", some, Term("NamedIndividual", (), "urn:i"))]
-            )
+        assert set(item.proof) <= set(map(functional, shown_axioms(item.context)))
+        if found := re.search(r"VALUES \?x \{ (.*?) \} (.*) \}", item.question):
+            names = [
+                one for one in found[1].split() if follows_as_shown(hermit, item.context, found[2].replace("?x", one))
+            ]
+            assert [NS + name[1:] for name in names] == list(item.gold), item.question
         else:
-            follows = hermit.entails(axioms, Fact(item.subject, item.predicate, item.object))
-        assert item.gold[0] == str(follows).lower(), item.question
+            (claim,) = re.findall(r"ASK \{ (.*) \}", item.question)
+            assert item.gold[0] == str(follows_as_shown(hermit, item.context, claim)).lower(), item.question
 
 
 def test_a_swrl_rule_applies_to_named_individuals_and_sees_transitive_links(hermit, tmp_path):
@@ -124,6 +133,10 @@ def test_restrictions_and_disjointness_are_asked_in_balanced_pairs(hermit, tmp_p
     assert set(items.family) == set(families)
     check_as_shown(hermit, items)
     further = items.query("setting == 'natural' and family != 'subsumption'")
+    if "answers" in keys:
+        assert further.depth.min() >= 1 and further.options.map(len).min() >= 3
+        assert all(entailbench.score(i, task_of(i.answer_type).reference_reply(i)).score == 1 for i in build.part.items)
+        return
     forms = r"Is every \w+ \d+ part of at least one region \d+\?"
     forms += r"|Is it true that nothing is both an? \w+ \d+ and an? \w+ \d+\?"
     assert further.question.str.fullmatch(forms).all() and further.depth.min() >= 1

@@ -209,7 +209,9 @@ def test_the_report_tells_agents_apart_after_a_run_that_was_killed(server, tmp_p
     server.respond = agents.respond
     project.run("--nolock", "--rerun-incomplete")
     paid = sum(body["model"] == "careful" for body in server.requests) - len(held)
-    assert held and paid == turns_of_careful(entailbench.prepare(shop | {"source": tmp_path / "shop.yaml"}, "shop").items())
+    assert held and paid == turns_of_careful(
+        entailbench.prepare(shop | {"source": tmp_path / "shop.yaml"}, "shop").items()
+    )
 
     names = ["accuracy", "lucky_guess", "spare_look_ups", "faulty_calls", "truncated"]
     scores = project.table("scores")
