@@ -1,6 +1,7 @@
 """Every kind and every source format, through real Snakemake, with nothing set but `kind` and `source`."""
 
 import gzip
+import html
 import json
 
 import pandas as pd
@@ -122,6 +123,21 @@ def test_rule_bases_policies_and_generated_problems(tmp_path):
     suites["own"] = suites["ladder"] | {"source": str(ROOT / "resources/kinship.ttl"), "answers": "choice"}
     suites["held"] = suites["ladder"] | {"splits": {"train": 0.5, "test": 0.5}, "split_by": "structure", "sample": 8}
     assert "closed_book" not in set(run_to_a_report(tmp_path, suites).query("suite == 'policy'").setting)
+
+
+def test_every_format_of_decision_table(tmp_path):
+    rows = [("< 18", 5), (">= 18", 9)]
+    rule = "<rule><inputEntry><text>{}</text></inputEntry><outputEntry><text>{}</text></outputEntry></rule>"
+    table = '<input><inputExpression typeRef="number"><text>Age</text></inputExpression></input><output/>'
+    table += lines(rule, [(html.escape(test), fee) for test, fee in rows])
+    dmn = '<definitions xmlns="https://www.omg.org/spec/DMN/20230324/MODEL/"><decision name="Fee">'
+    dmn += f"<decisionTable>{table}</decisionTable></decision></definitions>"
+    write(tmp_path, {"a.csv": "Age,Fee\n" + lines("{},{}", rows), "a.dmn": dmn})
+    pd.DataFrame(rows, columns=["Age", "Fee"]).to_excel(tmp_path / "a.xlsx", index=False)
+    items = run_to_a_report(
+        tmp_path, {name: {"kind": "rules", "source": name} for name in ("a.csv", "a.xlsx", "a.dmn")}
+    )
+    assert all(item.gold[0] == ("5" if json.loads(item.case)["Age"] < 18 else "9") for item in items.itertuples())
 
 
 def test_wikidata_runs_to_a_report(tmp_path, data):

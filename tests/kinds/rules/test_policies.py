@@ -16,7 +16,7 @@ from support.server import completion
 import entailbench
 from entailbench.core.errors import UserError
 
-REFUNDS = re.search(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/policies.md").read_text())[1]
+REFUNDS = re.search(r"(?s)```yaml\n(noun: order.*?)```", (ROOT / "docs/policies.md").read_text())[1]
 LEAVE = ROOT / "resources/leave.yaml"
 
 

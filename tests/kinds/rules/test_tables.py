@@ -179,6 +179,9 @@ REFUSED = {
     "formula.xlsx": (as_workbook(retyped({"$260": "=D3*2"})), "must be saved with its value"),
     "units.csv": (as_csv(retyped({"$260": "€260"})), "mixes \\$ and €"),
     "matrix.csv": ("Grade,home,abroad\njunior,90,140\nsenior,130,190\n", "set `result_columns: \\[home, abroad\\]`"),
+    "reversed.csv": (as_csv(row[::-1] for row in HOTELS[1:]), "Grade, looks like a condition"),
+    "stop.csv": (as_csv([*HOTELS[:-1], ["director.", *HOTELS[-1][1:]]]), "`director.`, and another row has `director`"),
+    "wide.csv": (as_csv([*HOTELS[:-1], ["\uff44irector", *HOTELS[-1][1:]]]), "Spell them alike"),
     "long.csv": ("Zone,Fee\n" + "".join(f"{n},1\n" for n in range(5001)), "over 5,000 rows"),
 }
 
@@ -199,6 +202,22 @@ def test_the_samples_table_means_the_same_however_it_is_saved(name):
 def test_a_table_that_could_be_misread_is_refused_with_the_cause(name):
     with pytest.raises(UserError, match=REFUSED[name][1]):
         read(name, REFUSED[name][0])
+
+
+def test_a_title_above_the_table_changes_no_prompt(tmp_path):
+    prompts = []
+    for rows in (HOTELS, HOTELS[1:]):
+        (tmp_path / "a.csv").write_text(as_csv(rows))
+        items = entailbench.prepare({"kind": "rules", "source": tmp_path / "a.csv", "sample": 40}).items()
+        prompts.append([item.prompt for item in items])
+    assert prompts[0] == prompts[1]
+
+
+def test_one_overlap_is_found_in_a_long_table():
+    rows = [[f"z{zone}", f"{10 * n}-{10 * n + 9}", zone + n] for zone in range(100) for n in range(20)]
+    rows[1234][1] = "139-149"
+    with pytest.raises(UserError, match=r"Fee row 1235 and Fee row 1236 overlap.* Weight = 139"):
+        read("a.csv", as_csv([["Zone", "Weight", "Fee"], *rows]))
 
 
 def test_keys_settle_what_a_sheet_leaves_open():

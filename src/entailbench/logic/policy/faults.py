@@ -165,7 +165,7 @@ def inspect(policy: Policy) -> dict[str, list[str]]:
     except Undecided:
         raise UserError(
             f"{policy.file}: the solver cannot check this policy. Narrow the `range` of the numbers that are "
-            "multiplied or divided by each other."
+            "multiplied or divided by each other, or split a long table."
         ) from None
 
 

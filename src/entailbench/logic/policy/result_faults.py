@@ -1,5 +1,6 @@
 """Finds the faults of a policy's tables and formulas, each with a small case that shows it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
@@ -15,7 +16,7 @@ from entailbench.logic.policy.policy import Giver, Policy
 from entailbench.logic.policy.results import AGREEING, COLLECT, COUNT, FIRST, UNIQUE, Result, Row
 from entailbench.logic.policy.solver import Term, World
 from entailbench.logic.sat.conditions import ALL, AMONG, FAILS, HOLDS, Condition, comparison, conjuncts
-from entailbench.logic.sat.expressions import constant, named
+from entailbench.logic.sat.expressions import CATEGORY, FLAG, constant, named
 from entailbench.logic.subsets import without_spares
 
 MOST_SHOWN, MOST_EXAMPLES = 20, 3
@@ -34,6 +35,10 @@ def why_impossible(world: World, condition: Condition) -> str | None:
     ends = {t.name: inputs[t.name].ends for one in needed for _, t in one.leaves() if t.sides and t.name in inputs}
     ranges = "".join(f", as {name} runs from {value_text(a)} to {value_text(b)}" for name, (a, b) in ends.items())
     return f"no case has {Condition(ALL, tuple(needed))}{ranges if len(needed) == 1 else ''}"
+
+
+def _is_plain(condition: Condition) -> bool:
+    return all(test.bound is not None or not test.sides for _, test in condition.leaves())
 
 
 class ResultInspector:
@@ -69,6 +74,22 @@ class ResultInspector:
                 for sign, code in ((">=", span[0]), ("<=", span[-1])):
                     yield comparison(named(name), sign, constant(own.value(code)))
 
+    def _rows_that_may_overlap(self, rows: Sequence[Row]) -> list[Row]:
+        """Spares the solver each row that the plain tests of single inputs part from every other row."""
+        partners = [~(1 << at) & (1 << len(rows)) - 1 for at in range(len(rows))]
+        for name, own in self._policy.inputs.items():
+            codes = own.codes if own.type in (FLAG, CATEGORY) else [span[0] for span in own.spans]
+            batch, alike = Batch([{name: own.value(code)} for code in codes]), defaultdict[int, list[int]](list)
+            for at, row in enumerate(rows):
+                tests = [one for one in conjuncts(row.condition) if one.names == [name] and _is_plain(one)]
+                alike[batch.meeting(Condition(ALL, tuple(tests)))].append(at)
+            members = {allowed: sum(1 << at for at in places) for allowed, places in alike.items()}
+            for allowed, places in alike.items():
+                sharing = sum(bits for other, bits in members.items() if other & allowed)
+                for at in places:
+                    partners[at] &= sharing
+        return [row for row, others in zip(rows, partners, strict=True) if others]
+
     def overlaps(self) -> Iterator[tuple[str, bool]]:
         """Yields each finding, and whether it stops the build. Rows that disagree are looked for first."""
         world, solver = self._world, self._solver
@@ -76,7 +97,9 @@ class ResultInspector:
             results = [
                 one for one in self._policy.results.values() if (one.table or one.name) == (table.table or table.name)
             ]
-            is_twice = solver.named(z3.AtLeast(*(world.meets(row.condition) for row in table.rows), 2))
+            if not (suspects := self._rows_that_may_overlap(table.rows)):
+                continue
+            is_twice = solver.named(z3.AtLeast(*(world.meets(row.condition) for row in suspects), 2))
             agree = solver.all_of(world.values[one.name].is_defined for one in results)
             shown: list[Term] = []
             for do_agree in (False, True) if table.hit == UNIQUE else (False,):

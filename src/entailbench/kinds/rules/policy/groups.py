@@ -74,7 +74,7 @@ class GroupSampler:
         rounds = min(MOST_USUAL_ROUNDS, max(1, USUAL_DECISIONS // max(size * len(live), 1)))
         if size * len(live) > room:  # Each rule's first target comes first, and late rules get the same chance.
             firsts = set({target.rule.id: target for target in reversed(live)}.values())
-            live = sorted(live, key=lambda one: (one not in firsts, seeds.digest("target", self._seed, one.name)))
+            live = sorted(live, key=lambda one: (one not in firsts, seeds.digest("target", self._seed, one.seed_name)))
         for number in count() if sample else range(rounds):
             waiting, live = live, []
             for target in waiting:
@@ -89,7 +89,7 @@ class GroupSampler:
 
     def _group(self, target: Target, number: int) -> CaseGroup | None:
         """Returns the best of a few new groups."""
-        key = target.name, target.outcome, target.path, list(map(str, target.pins))
+        key = target.seed_name, target.outcome, target.path, list(map(str, target.pins))
         rng, found = seeds.generator("decision", self._seed, key, number), []
         for _ in range(PATIENCE):
             try:

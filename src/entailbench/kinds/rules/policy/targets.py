@@ -28,6 +28,12 @@ class Target:
     pins: tuple[Condition, Condition] = (ALWAYS, ALWAYS)
     is_optional: bool = False
 
+    @property
+    def seed_name(self) -> str:
+        """A table's row is known by its cells, so that a title or a new row above it changes none of its draws."""
+        is_in_table = isinstance(self.rule, Row) and self.rule.cells
+        return self.name.replace(self.rule.id, str(self.rule)) if is_in_table else self.name
+
 
 def test_name(rule: Giver, path: Sequence[int], test: Condition) -> str:
     """Names a test as its author wrote it. In a rule's body, an exception is denied."""

@@ -1,6 +1,7 @@
 """Turns the tables of a spreadsheet into results. A column's type is what all of its cells agree on."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -92,6 +93,7 @@ class _Sheet:
         conditions = {at: tests for at, tests in conditions.items() if self._names[at] not in self._untested}
         if conditions and not stated:
             self._refuse_several_results(conditions)
+            self._refuse_tests_as_results()
         last, name = next(reversed(grid.rows)), self._names[results[0]]
         is_open = all(tests[last] == ALWAYS for tests in conditions.values()) and len(grid.rows) > 1
         hit = self._layout.hit_policy or UNIQUE
@@ -133,6 +135,18 @@ class _Sheet:
             raise UserError(
                 f"{self._grid.place}: the column {self._grid.header[last]} has plain figures, and tells no two rows "
                 f"apart. If it is a result too, set `result_columns: [{both}]`. If not, list only the last there."
+            )
+
+    def _refuse_tests_as_results(self) -> None:
+        """A last column that is typed like a condition, or that another of plain amounts precedes, may be one."""
+        *others, last = zip(*self._grid.rows.values(), strict=True)
+        is_words = not any(re.search(r"\d", cell) for cell in last)
+        has_amounts = any(all(re.fullmatch(r"[$€£] ?[\d.,]+|[\d.,]+ ?[$€£]", cell) for cell in own) for own in others)
+        has_lists = any(set(cell.split(", ")) <= set(last) for cell in last if ", " in cell)
+        if any(re.match("[<>\u2264\u2265]", cell) for cell in last) or (is_words and (has_amounts or has_lists)):
+            raise UserError(
+                f"{self._grid.place}: the last column, {self._grid.header[-1]}, looks like a condition. Name the "
+                "result in `result_columns`."
             )
 
     def _fault(self, number: int, at: int, why: str) -> UserError:
@@ -213,6 +227,7 @@ class _Sheet:
     def _categories(self, name: str, cells: Mapping[int, str]) -> dict[int, Condition]:
         """A cell such as "not known" is a value of its own, unless what it would deny is one."""
         declared, tests = [one.casefold() for one in self._declared.get(name, ())], {}
+        spellings: dict[str, str] = {}
         read = (listed_values(text, ()) for text in cells.values())
         alone = {*declared, *(value.casefold() for values, is_denied in read if not is_denied for value in values)}
         for number, text in cells.items():
@@ -220,6 +235,11 @@ class _Sheet:
             is_phrase = is_denied and text[0].isalpha() and not values[1:] and values[0].casefold() not in alone
             if text.casefold() in declared or is_phrase:
                 values, is_denied = [text], False
+            for value in values:
+                plain = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
+                if (first := spellings.setdefault(plain, value)).casefold() != value.casefold():
+                    place = f"{self._grid.place}, row {number}, column {name}"
+                    raise UserError(f"{place} has `{value}`, and another row has `{first}`. Spell them alike.")
             tests[number] = Condition(OUTSIDE if is_denied else AMONG, name=name, values=tuple(values))
         self._add(name, Column(CATEGORY, [value for test in tests.values() for value in test.values]), "")
         return tests
