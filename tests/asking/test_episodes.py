@@ -6,9 +6,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-import yaml
 from support.batch_server import BatchApi
-from support.manual import blocks_of
 from support.projects import ROOT, Project
 from support.server import completion
 from support.shards import Part
@@ -226,14 +224,15 @@ def test_an_edit_to_anything_that_the_function_rests_on_changes_its_identity(tmp
     assert identity() != before
 
 
-def test_the_manuals_assistant_is_never_judged_on_its_old_replies(tmp_path):
-    code, config = (block.text for block in blocks_of(ROOT / "docs/assistants.md")[:2])
+def test_an_assistant_is_never_judged_on_its_old_replies(tmp_path):
+    code = 'def answer(messages): return "YES" if "Leave" in open("articles/leave.txt").read() else "NO"'
+    agent = {"provider": "python", "model": "my_agent:answer", "files": "articles", "system": "support.md"}
     (tmp_path / "my_agent.py").write_text(code)
     (tmp_path / "support.md").write_text("You are a support assistant.")
     (tmp_path / "articles").mkdir()
     (tmp_path / "articles/leave.txt").write_text("Leave needs approval.")
     suite = {"kind": "rules", "source": str(ROOT / "resources/leave.yaml"), "sample": 12, "settings": "open_book"}
-    project = Project(tmp_path, suites={"s": suite}, models=yaml.safe_load(config)["models"])
+    project = Project(tmp_path, suites={"s": suite}, models={"agent": agent})
     project.run("results/metrics.parquet")
     assert {tuple(answer) for answer in project.table("scores").answer} == {("true",)}
     (tmp_path / "articles/leave.txt").write_text("Zebras are not covered.")

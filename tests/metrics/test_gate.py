@@ -1,14 +1,19 @@
 """`entailbench gate`: its false alarms and its power, and what a CI job sees of it."""
 
 import json
+import os
 import random
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
 import yaml
 from support.in_process import InProcess
+from support.manual import blocks_of
 from support.projects import ROOT, baseline, kinship
 from support.readers import Reader
 from support.server import completion
@@ -123,3 +128,23 @@ def test_any_kind_can_be_gated_and_a_small_or_stale_run_cannot_be_told(tmp_path,
         file.write("# edited\n")
     code, _, cases = gate("--min-accuracy", 0.7)
     assert code == 2 and "kinship.ttl has changed" in cases["overall"].text
+
+
+@pytest.mark.slow
+def test_the_manual_goes_from_a_spreadsheet_to_a_failing_job_that_names_the_rule(tmp_path):
+    table, code, start, models, job, said = blocks_of(ROOT / "docs/assistants.md")[:6]
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+
+    def shell(script):
+        return subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True)
+
+    for block in (table, code):
+        (tmp_path / block.file_name).write_text(block.text)
+    assert shell(start.text).returncode == 0
+    config = tmp_path / "config/config.yaml"
+    assert str(tmp_path) not in config.read_text()
+    config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | yaml.safe_load(models.text)))
+    done = shell(job.text)
+    assert done.returncode == 1 and said.text.strip() in done.stdout, done.stdout + done.stderr
+    failures = ElementTree.parse(tmp_path / "gate.xml").findall(".//testcase[failure]")
+    assert "Free bags row 5" in [case.get("name") for case in failures]
