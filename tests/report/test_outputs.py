@@ -156,7 +156,7 @@ def test_the_page_says_what_is_measured_and_links_its_example(run):
         assert "language models" in page.inner_text(".lead") and "ontology" in page.inner_text(".cards .card")
         assert page.inner_text("#findings").count("contradicts itself in") == 3
         question = page.text_content("#example .question")
-        assert "Hop" not in page.text_content("#chapter-2 dl") and "1 hop" in page.text_content("#chapter-1 dl")
+        assert "Hop" not in page.text_content("#suite-tax dl") and "1 hop" in page.text_content("#suite-kin dl")
         everything = page.inner_text("#count")
         page.click("#example a")
         page.wait_for_selector(f"#count:not(:text-is('{everything}'))")
@@ -167,10 +167,10 @@ def test_the_answer_comes_first_and_a_link_unfolds_the_rest(run):
     with opened(run.folder / "results/report.html") as page:
         assert all(page.locator(part).first.bounding_box()["y"] < 900 for part in (".cards li", "#example .question"))
         assert page.locator("#explorer").bounding_box()["y"] < 6 * 900
-        assert not page.locator("#chapter-1 table").first.is_visible()
+        assert not page.locator("#suite-kin table").first.is_visible()
         page.click("nav a:text-is('kin')")
-        page.locator("#chapter-1 table").first.wait_for()
-        text = page.inner_text("#chapter-1")
+        page.locator("#suite-kin table").first.wait_for()
+        text = page.inner_text("#suite-kin")
         assert all(word in text for word in ("Gold", "root", "Family", "Matthews", "expected calibration", "partial"))
         assert "even if every reply is right" in page.inner_text("#findings")
         assert re.search(r"n=\d+ in \d+ groups?", page.inner_text("#leaderboard"))
@@ -180,10 +180,10 @@ def test_every_conflict_is_listed_and_can_be_filtered(run):
     conflicts = run.table("kinds/rules/conflicts").query("model == 'cut'")
     contradicting = conflicts.query("kind == 'contradiction'").item_ids.explode()
     with opened(run.folder / "results/report.html") as page:
-        dialogues = page.locator("#chapter-3 .dialogue", has=page.locator("a[href*='model=cut&']"))
+        dialogues = page.locator("[id='suite-chaos.1'] .dialogue", has=page.locator("a[href*='model=cut&']"))
         assert dialogues.count() == len(conflicts) > 0
         page.click("nav a:text-is('chaos.1')")
-        page.click("#chapter-3 a[href*='model=cut&outcome=contradicts']")
+        page.click("[id='suite-chaos.1'] a[href*='model=cut&outcome=contradicts']")
         page.wait_for_selector(f"#count:text-matches(' of {contradicting.nunique()}$')")
         assert first_detail(page)["id"][0] in set(contradicting)
 
@@ -200,7 +200,7 @@ def test_every_link_to_the_explorer_finds_replies(run):
 
 def test_an_abstract_item_shows_no_real_name_and_an_unproved_one_no_depth(run):
     with opened(run.folder / "results/report.html") as page:
-        choose(page, suite="kin", slice="setting=abstract", also="evidence=entailed")
+        choose(page, suite="kin", setting="abstract", also="evidence=entailed")
         first_detail(page)
         shown = page.inner_text("#replies [open]")
         assert ", depth " in shown and "Individual" in page.inner_text("#replies .why") and "kinship#" not in shown
@@ -214,14 +214,12 @@ def test_the_address_restores_combined_filters_and_the_open_reply(run):
         "suite == 'kin' and model == 'cut' and setting == 'formal' and evidence == 'entailed'"
     )
     with opened(run.folder / "results/report.html") as page:
-        assert (
-            choose(page, suite="kin", model="cut", slice="setting=formal", also="evidence=entailed") == len(wanted) > 0
-        )
+        assert choose(page, suite="kin", model="cut", setting="formal", slice="evidence=entailed") == len(wanted) > 0
         shown = first_detail(page)["id"]
         page.reload()
         page.wait_for_selector("#replies .id")
         assert choose(page) == len(wanted) and page.locator("#replies .id").all_text_contents() == shown
-        assert choose(page, suite="tax") == 0 and "not here" in page.inner_text("#slice option:checked")
+        assert choose(page, suite="tax") == 0 and "not here" in page.inner_text("#setting option:checked")
 
 
 def test_the_last_page_keeps_the_keyboards_focus(run):
@@ -234,15 +232,61 @@ def test_the_last_page_keeps_the_keyboards_focus(run):
         assert page.evaluate("document.activeElement.id") == "next"
 
 
-def test_every_table_is_unfolded_and_fits_on_paper(run):
-    with opened(run.folder / "results/report.html", 718) as page:  # A4, less Chromium's margins.
-        page.emulate_media(media="print")
+def test_a_link_takes_the_focus_to_the_explorer_and_back_returns_to_the_link(run):
+    with opened(run.folder / "results/report.html") as page:
+        page.click("nav a:text-is('tax')")
+        page.wait_for_selector("#suite-tax summary:focus")
+        link = page.locator("#suite-tax td a").first
+        for _ in range(2):  # The second time, the page that is left has a view of the explorer as its address.
+            link.focus()
+            top = link.bounding_box()["y"]
+            page.keyboard.press("Enter")
+            assert 0 < page.wait_for_selector("#explorer h2:focus").bounding_box()["y"] < 450
+            page.go_back()
+            page.wait_for_selector("#suite-tax td a:focus")
+            assert link.bounding_box()["y"] == pytest.approx(top, abs=2)
+            choose(page, suite="kin")
+
+
+def test_each_chapter_explains_its_own_tags(run):
+    with opened(run.folder / "results/report.html") as page:
+        notes = {
+            name: " ".join(page.locator(f"[id='suite-{name}'] h3:text-matches('by tag$') + p").all_text_contents())
+            for name in ("kin", "chaos.1")
+        }
+    assert "D assertion" in notes["kin"] and "One rule" not in notes["kin"]
+    assert "One rule: a valid inference" in notes["chaos.1"] and "axiom" not in notes["chaos.1"]
+
+
+BROKEN_WORDS = """cells => cells.flatMap((cell) => {
+    const texts = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT), range = new Range(), broken = [];
+    while (texts.nextNode()) {
+        for (const word of texts.currentNode.data.matchAll(/\\b[a-z]{2,20}\\b/gi)) {
+            range.setStart(texts.currentNode, word.index);
+            range.setEnd(texts.currentNode, word.index + word[0].length);
+            if (range.getClientRects().length > 1) broken.push(word[0]);
+        }
+    }
+    return broken;
+})"""
+
+
+def test_on_paper_all_is_unfolded_marks_show_and_tables_fit_with_whole_words(run):
+    with opened(run.folder / "results/report.html") as page:
         page.evaluate("dispatchEvent(new Event('beforeprint'))")
-        assert not page.locator(".fold:not([open])").count()
+        page.emulate_media(media="print")
+        page.set_viewport_size({"width": 718, "height": 900})  # A4, less Chromium's margins.
+        assert page.locator("details:not([open])").count() == page.locator("#replies details").count()
+        assert page.locator("th, td").evaluate_all(BROKEN_WORDS) == []
+        mark = page.locator(".dialogue mark").last
+        assert mark.is_visible() and mark.evaluate("mark => getComputedStyle(mark).outlineStyle") == "solid"
+        assert "in conflict" in mark.locator("..").inner_text()
         assert (
             page.locator("table").evaluate_all("all => Math.max(...all.map(e => e.getBoundingClientRect().right))")
             <= 718
         )
+        page.evaluate("dispatchEvent(new Event('afterprint'))")
+        assert not page.locator(".chapter[open], td details[open]").count()
 
 
 def test_the_explorer_shows_a_turn_with_those_before_it(run):

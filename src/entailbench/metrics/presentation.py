@@ -10,6 +10,7 @@ from entailbench.metrics.flags import ADAPTIVE, LOW_COVERAGE, SHORTCUT, SMALL, S
 from entailbench.metrics.limits import FEWEST_GROUPS, FEWEST_ROWS, LEAST_COVERAGE
 
 SHARE, POINTS, RATIO, AMOUNT = "share", "points", "ratio", "amount"
+NOT_RIGHT = "not right"  # In the explorer's filter, every outcome but "right".
 _SCALES_AND_FORMATS = {SHARE: (100, ".1f"), POINTS: (100, "+z.1f"), RATIO: (1, "z.3f"), AMOUNT: (1, "z,.2f")}
 MARKS = {
     SMALL: ("†", f"small n: under {FEWEST_ROWS} replies or {FEWEST_GROUPS} groups"),
@@ -18,6 +19,16 @@ MARKS = {
     SUBSET: ("¶", "asked only some of the items, so to be compared only on those that are shared"),
     ADAPTIVE: ("‖", "over items that were chosen by the model's own replies, so not to be compared"),
 }
+
+
+class Link(NamedTuple):
+    """A table entry that, in the HTML report, leads to a view of the explorer, such as "#search=ID"."""
+
+    text: str
+    target: str
+
+    def __str__(self) -> str:
+        return self.text
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,7 @@ class Cell:
     form: str = SHARE
     flags: Sequence[str] = ()
     groups: int | None = None
+    link: Link | None = None  # The HTML report shows it under the figure.
 
     @property
     def few_groups(self) -> int | None:
@@ -77,18 +89,8 @@ class Number(NamedTuple):
         return self.text
 
 
-class Link(NamedTuple):
-    """A table entry that, in the HTML report, leads to a view of the explorer, such as "#search=ID"."""
-
-    text: str
-    target: str
-
-    def __str__(self) -> str:
-        return self.text
-
-
 def explorer_link(search: str = "", **filters: str) -> str:
-    """Returns the address of a view of the explorer. The `filters` are suite, model, slice, also and outcome."""
+    """Returns the address of a view of the explorer. The filters are suite, model, setting, slice, also, outcome."""
     return "#" + urlencode({"search": search, **filters}, safe="/", quote_via=quote)
 
 
@@ -106,6 +108,7 @@ class Table:
     note: str
     columns: Sequence[str]
     lines: Sequence[Line]
+    for_csv: "Table | None" = None  # Has the same figures as numbers, if this one words them.
 
     def __bool__(self) -> bool:
         return bool(self.lines)

@@ -1,20 +1,24 @@
 """The tables of metrics that every suite gets."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from entailbench.core.item import ALL, DERIVATION, MIRRORED, PROOF
 from entailbench.metrics.measures import FAILURES
 from entailbench.metrics.presentation import Line, Number, Table
-from entailbench.metrics.suite_metrics import SuiteMetrics, by_metric, with_spaces
+from entailbench.metrics.suite_metrics import Filter, SuiteMetrics, by_metric, with_spaces
 from entailbench.tasks.registry import task_of
 
-_OVERVIEW = (
-    "A label scores 1 or 0. A list of names gets partial credit: its overlap (Jaccard) with the gold. "
-    "Inferred questions need reasoning. Hallucination "
-    "is the share of named members that are wrong. Calibration is how near the stated confidence is to the accuracy, "
-    "and is 0 for a reply that states none. Coverage is the share of replies that could be read; the rest score 0."
-)
+_OVERVIEW = {  # By a word in the heading of the column that the sentence explains.
+    "accuracy": "A label scores 1 or 0.",
+    "inferred": "Inferred questions need reasoning.",
+    "hallucination": "A list of names gets partial credit: its overlap (Jaccard) with the gold. Hallucination is the "
+    "share of named members that are wrong.",
+    "calibration": "Calibration is how near the stated confidence is to the accuracy, and is 0 for a reply that "
+    "states none.",
+    "coverage": "Coverage is the share of replies that could be read; the rest score 0.",
+}
 _MIRRORS = (
     " Mirrors ask one question of nearly the same context, with different answers. Group accuracy is the share of "
     "groups whose every mirror is right."
@@ -27,10 +31,37 @@ _NOTES = {
     "branch": "The top-level branch of the taxonomy that the question's subject is in.",
     "facts_joined": "How many of the context's assertions the proof joins.",
     "true_in_source": "Among the facts that their context does not entail: whether the whole source does.",
-    "tag": "An item counts under each sort of axiom in its proof: D assertion, H hierarchy, T transitive, S symmetric, "
-    "A asymmetric, J disjoint, N chain or rule, E existential, ∩ intersection, I inverse, F functional, V reflexive, "
-    "Y irreflexive, Q equivalence, R domain or range, C cardinality, L universal, \u222a union, M several that are no "
-    "assertions.",
+}
+_AXIOM_TAGS = {
+    "D": "assertion",
+    "H": "hierarchy",
+    "T": "transitive",
+    "S": "symmetric",
+    "A": "asymmetric",
+    "J": "disjoint",
+    "N": "chain or rule",
+    "E": "existential",
+    "∩": "intersection",
+    "I": "inverse",
+    "F": "functional",
+    "V": "reflexive",
+    "Y": "irreflexive",
+    "Q": "equivalence",
+    "R": "domain or range",
+    "C": "cardinality",
+    "L": "universal",
+    "\u222a": "union",
+    "M": "several that are no assertions",
+}
+_OTHER_TAGS = {  # Those of rule bases and taxonomies.
+    "one_rule": "a valid inference by a single rule",
+    "chain": "a valid inference that takes several rules",
+    "converse": "the fallacy of reading a rule backwards",
+    "inverse": "the fallacy of denying a rule's conclusion because its condition fails",
+    "trap": "a common belief suggests the wrong answer",
+    "control": "the same belief suggests the right answer",
+    "subclass": "the fact rests on a link from a class to a broader one",
+    "instance": "the fact rests on a link from an instance to its class",
 }
 
 
@@ -55,8 +86,10 @@ def overview(suite: SuiteMetrics, headline: Sequence[str], note: str) -> Table:
     others = by_metric(
         ["group_accuracy", "calibration", "hallucination", "coverage", *_nonzero_metrics(suite, FAILURES)]
     )
-    note = (note or _OVERVIEW) + (_MIRRORS if MIRRORED in suite.values("slice") else "")
-    return suite.table("Overview", note, {"accuracy": {}, **(by_metric(headline) or by_type), **others})
+    table = suite.table("Overview", "", {"accuracy": {}, **(by_metric(headline) or by_type), **others})
+    headings = " ".join(table.columns)
+    note = note or " ".join(sentence for word, sentence in _OVERVIEW.items() if word in headings)
+    return replace(table, note=note + (_MIRRORS if MIRRORED in suite.values("slice") else ""))
 
 
 def beyond_accuracy(suite: SuiteMetrics) -> list[Table]:
@@ -99,6 +132,14 @@ def beyond_accuracy(suite: SuiteMetrics) -> list[Table]:
     ]
 
 
+def _tag_legend(slices: Iterable[Filter]) -> str:
+    """Explains the tags that the table has, and no others."""
+    tags = [only["slice"].removeprefix("tag=") for only in slices]
+    if axioms := [f"{tag} {_AXIOM_TAGS[tag]}" for tag in tags if tag in _AXIOM_TAGS]:
+        return f"An item counts under each sort of axiom in its proof: {', '.join(axioms)}."
+    return " ".join(f"{with_spaces(tag).capitalize()}: {_OTHER_TAGS[tag]}." for tag in tags if tag in _OTHER_TAGS)
+
+
 def by_slice(suite: SuiteMetrics, covered: Sequence[str] = ()) -> list[Table]:
     """Returns the tables of accuracy by setting, part and each sort of slice, and the table of self-reported steps."""
     answer_types, found = suite.values("answer_type"), []
@@ -112,7 +153,9 @@ def by_slice(suite: SuiteMetrics, covered: Sequence[str] = ()) -> list[Table]:
             found.append(suite.table(f"{title}, by {column}", "", columns))
         for prefix in prefixes:
             slices = suite.slices(f"{prefix}=", answer_type=answer_type)
-            found.append(suite.table(f"{title}, by {prefix}", _NOTES.get(prefix, ""), slices))
+            slices = {name: only for name, only in slices.items() if any(suite.cell(run, **only) for run in suite.runs)}
+            note = _tag_legend(slices.values()) if prefix == "tag" else _NOTES.get(prefix, "")
+            found.append(suite.table(f"{title}, by {prefix}", note, slices))
     steps = by_metric(["steps_coverage", "steps_less_depth", "steps_depth_correlation"])
     steps |= {f"at depth {depth}": only for depth, only in suite.slices("depth=", metric="reported_steps").items()}
     note = (

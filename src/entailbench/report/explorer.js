@@ -4,7 +4,7 @@
 const PAGE = 25;
 const ANY = "";
 const NOT_RIGHT = "not right";
-const SELECTS = ["suite", "model", "slice", "also", "outcome"];
+const SELECTS = ["suite", "model", "setting", "slice", "also", "outcome"];
 const byId = (id) => document.getElementById(id);
 const unpacked = new Map();
 
@@ -27,9 +27,10 @@ function addText(parent, title, text, className) {
   return add(parent, "pre", text, className);
 }
 
-function replyOf(detail, position) {
-  const [mode, repeat, text, thinking, status, answer, confidence, steps, score, proofNote, wrongStep] = detail.replies[position];
-  return { mode, repeat, text, thinking, status, answer, confidence, steps, score, proofNote, wrongStep };
+function repliesOf(detail) {
+  return detail.replies.map(([model, mode, repeat, text, thinking, status, answer, confidence, steps, score, proofNote, wrongStep]) => (
+    { model, mode, repeat, text, thinking, status, answer, confidence, steps, score, proofNote, wrongStep }
+  ));
 }
 
 function addExchange(box, detail, reply, textOf, turn) {
@@ -55,11 +56,12 @@ async function showDetail(box, row) {
   const chunk = await unpack(`chunk-${row.item.chunk}`);
   const textOf = (numbers) => numbers && numbers.map((number) => chunk.lines[number]).join("\n");
   const detail = chunk.items[row.item.at];
-  const reply = row.position < 0 ? null : replyOf(detail, row.position);
-  // A dialogue's turns are adjacent, and have their replies in the same order.
+  const reply = repliesOf(detail)[row.position];
+  const isOfSameRun = (other) => ["model", "mode", "repeat"].every((field) => other[field] === reply[field]);
+  // A dialogue's turns are adjacent.
   for (let turn = 0; turn <= detail.earlier; turn++) {
     const one = chunk.items[row.item.at - detail.earlier + turn];
-    addExchange(box, one, reply && replyOf(one, row.position), textOf, detail.earlier ? `, turn ${turn + 1}` : "");
+    addExchange(box, one, reply && repliesOf(one).find(isOfSameRun), textOf, detail.earlier ? `, turn ${turn + 1}` : "");
   }
   if (reply) {
     const answer = reply.answer ? reply.answer.join("\n") || "(the empty set)" : `(no answer: ${reply.status})`;
@@ -82,7 +84,7 @@ function showRow(list, row, names, onToggle) {
     add(summary, "span", outcome, outcome === "right" ? "outcome right" : "outcome");
   }
   add(summary, "span", row.item.title);
-  const where = [names[row.model], names[row.item.suite], names[row.item.slices[0]].replace(/.*=/, "")];
+  const where = [names[row.model], names[row.item.suite], names[row.item.setting]];
   add(summary, "small", where.filter(Boolean).join(" · "));
   box.addEventListener("toggle", () => showDetail(box, row), { once: true });
   box.addEventListener("toggle", () => onToggle(row, box.open));
@@ -91,9 +93,9 @@ function showRow(list, row, names, onToggle) {
 
 function rowsOf(index) {
   const rows = [];
-  for (const [suite, chunk, at, title, slices, replies, id] of index.items) {
-    const item = { suite, chunk, at, id, title, slices, text: `${title} ${id}`.toLowerCase() };
-    replies.forEach(([model, ...outcomes], position) => rows.push({ item, model, outcomes, position }));
+  for (const [suite, setting, chunk, at, title, slices, replies, id] of index.items) {
+    const item = { suite, setting, chunk, at, id, title, slices, text: `${title} ${id}`.toLowerCase() };
+    replies.forEach(([repeat, model, ...outcomes], position) => rows.push({ item, model, repeat, outcomes, position }));
     if (!replies.length) rows.push({ item, outcomes: [], position: -1 });
   }
   return rows;
@@ -119,13 +121,14 @@ function fillFilters(rows, index) {
   const slices = new Set();
   for (const item of new Set(own.map((row) => row.item))) item.slices.forEach((slice) => slices.add(slice));
   fillSelect("model", new Set(own.map((row) => row.model)), index);
+  fillSelect("setting", new Set(own.map((row) => row.item.setting)), index);
   fillSelect("slice", slices, index);
   fillSelect("also", slices, index);
   fillSelect("outcome", new Set(own.flatMap((row) => row.outcomes)), index, [NOT_RIGHT]);
 }
 
 function matching(rows, names) {
-  const [suite, model, slice, also, outcome] = SELECTS.map((id) => byId(id).value);
+  const [suite, model, setting, slice, also, outcome] = SELECTS.map((id) => byId(id).value);
   const special = { [ANY]: () => true, [NOT_RIGHT]: (row) => row.position >= 0 && names[row.outcomes[0]] !== "right" };
   const hasOutcome = Object.hasOwn(special, outcome) ? special[outcome] : (row) => row.outcomes.some((number) => names[number] === outcome);
   const slices = [slice, also].filter((name) => name !== ANY).map((name) => names.indexOf(name));
@@ -134,16 +137,19 @@ function matching(rows, names) {
     (row) =>
       (suite === ANY || names[row.item.suite] === suite) &&
       (model === ANY || names[row.model] === model) &&
+      (setting === ANY || names[row.item.setting] === setting) &&
       slices.every((number) => row.item.slices.includes(number)) &&
       hasOutcome(row) &&
       words.every((word) => row.item.text.includes(word)),
   );
 }
 
-async function start() {
+// Returns the function that shows the view in the page's address.
+async function startExplorer() {
   const index = await unpack("index");
   const rows = rowsOf(index);
-  const keyOf = (row) => `${row.item.id} ${row.position}`;
+  // A key holds no position, so it means the same reply in a later report that has more models or items.
+  const keyOf = (row) => [row.item.id, index.names[row.model], row.repeat && `repeat ${row.repeat}`].filter(Boolean).join(" ");
   let found = [];
   let first = 0;
   let opened = "";
@@ -151,12 +157,13 @@ async function start() {
   // The address holds the filters, the page and the open reply, so that a reload or a colleague sees the same.
   function remember() {
     const state = [...SELECTS, "search"].map((id) => [id, byId(id).value]).filter(([id, value]) => value || id === "search");
-    const where = opened ? [["open", opened]] : first ? [["from", first]] : [];
+    const where = opened ? [["open", opened]] : first ? [["from", keyOf(found[first])]] : [];
     history.replaceState(null, "", `#${new URLSearchParams([...state, ...where])}`);
   }
 
   function onToggle(row, isOpen) {
-    opened = isOpen ? keyOf(row) : opened === keyOf(row) ? "" : opened;
+    if (isOpen === (opened === keyOf(row))) return;
+    opened = isOpen ? keyOf(row) : "";
     remember();
   }
 
@@ -164,6 +171,7 @@ async function start() {
     [first, opened] = [from, open];
     const shown = found.slice(first, first + PAGE);
     byId("replies").replaceChildren();
+    byId("missing").hidden = true;
     shown.forEach((row) => (showRow(byId("replies"), row, index.names, onToggle).open = keyOf(row) === open));
     const [a, b, total] = [first + 1, first + shown.length, found.length].map((n) => n.toLocaleString("en"));
     byId("count").textContent = found.length ? `${a} to ${b} of ${total}` : "Nothing matches.";
@@ -177,15 +185,22 @@ async function start() {
     found = matching(rows, index.names);
   }
 
-  function followLink() {
+  // Shows the view that the address holds, if it holds one, and returns the element at which to start reading.
+  function showAddress() {
     const state = new URLSearchParams(location.hash.slice(1));
-    if (!state.has("search")) return;
+    if (!state.has("search")) return null;
     SELECTS.forEach((id) => choose(byId(id), state.get(id) ?? ANY));
     byId("search").value = state.get("search");
     filter(true);
-    const at = state.has("open") ? found.findIndex((row) => keyOf(row) === state.get("open")) : +state.get("from");
-    show(at > 0 && at < found.length ? at - (at % PAGE) : 0, state.get("open") ?? "");
-    (document.querySelector("#replies [open]") ?? byId("explorer")).scrollIntoView();
+    const open = state.get("open") ?? "";
+    const wanted = open || state.get("from");
+    const at = wanted ? found.findIndex((row) => keyOf(row) === wanted) : -1;
+    show(at < 0 ? 0 : at - (at % PAGE), at < 0 ? "" : open);
+    if (open && at < 0) {
+      byId("missing").textContent = `The link is to a reply that is not in this view of this report: ${open}`;
+      byId("missing").hidden = false;
+    }
+    return document.querySelector("#replies [open] > summary") ?? byId("explorer-title");
   }
 
   fillSelect("suite", new Set(index.items.map((item) => item[0])), index);
@@ -201,26 +216,7 @@ async function start() {
       remember();
     });
   }
-  addEventListener("hashchange", followLink);
   filter(true);
   show(0);
-  followLink();
+  return showAddress;
 }
-
-// A link to a folded section opens it.
-function unfoldTarget() {
-  const fold = byId(location.hash.slice(1))?.querySelector(":scope > details");
-  if (fold) fold.open = true;
-}
-addEventListener("hashchange", unfoldTarget);
-unfoldTarget();
-
-// Paper cannot be unfolded.
-let unfolded = [];
-addEventListener("beforeprint", () => {
-  unfolded = [...document.querySelectorAll("details.fold:not([open])")];
-  unfolded.forEach((fold) => (fold.open = true));
-});
-addEventListener("afterprint", () => unfolded.forEach((fold) => (fold.open = false)));
-
-start().catch((error) => (byId("count").textContent = `This browser cannot open the explorer (${error}). Try a newer one.`));

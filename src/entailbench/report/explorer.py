@@ -29,7 +29,7 @@ ITEM_TEXTS = ["item_id", "setting", "answer_type", "question"]
 ITEM_TEXTS += ["gold", "evidence", "proof", "explanation", "depth", "turn"]
 REPLY_KEY = ["item_id", "model", "mode", "repeat"]
 SCORED = ["status", "answer", "confidence", "steps", "score", "proof_note", "wrong_step", "error_kind", "lucky_guess"]
-_REPLY_FIELDS = ["mode", "repeat", "text", "thinking", *SCORED]  # explorer.js reads them in this order.
+_REPLY_FIELDS = ["model", "mode", "repeat", "text", "thinking", *SCORED]  # explorer.js reads them in this order.
 FOOLED_BY_NOISE = "right on its clean twin only"
 Marked = Sequence[tuple[str, Collection[tuple[str, str, str, int]]]]  # Further outcomes, with their replies' keys.
 
@@ -132,8 +132,9 @@ class _Packer:
                 if len(chunk) >= ITEMS_PER_CHUNK and not (item.dialogue_id and item.turn):
                     yield chunk
                     chunk = []
-                forms = [f"setting={item.setting}", f"answers={task_of(item.answer_type).title}"]
-                chunk.append((item, [*forms, *labels.get(at, []), f"part={part}"]))
+                chunk.append(
+                    (item, [f"answers={task_of(item.answer_type).title}", *labels.get(at, []), f"part={part}"])
+                )
             if chunk:
                 yield chunk
 
@@ -167,10 +168,10 @@ class _Packer:
                 replies = []
                 for one in self._replies[item.item_id]:
                     run, outcome = model_label(one["model"], one["mode"]), _outcome(one)
-                    replies.append(list(map(self._name_number, [run, outcome, *one["marks"]])))
+                    replies.append([one["repeat"], *map(self._name_number, [run, outcome, *one["marks"]])])
                 title = item.question.rpartition("\n")[2]
                 title = title if len(title) <= LONGEST_TITLE else "…" + title[-LONGEST_TITLE:]
-                where = [self._name_number(suite), len(packed.chunks), at]
+                where = [self._name_number(suite), self._name_number(item.setting), len(packed.chunks), at]
                 numbers = [self._name_number(name) for name in slices if name != "part=all"]
                 listed.append([*where, title, numbers, replies, item.item_id])
                 packed.replies += len(replies)

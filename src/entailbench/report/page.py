@@ -24,10 +24,14 @@ class Report(NamedTuple):
     chapters: list[Chapter]
 
 
+def _text_of(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
 def build_report(results: Results, texts: Texts, notices: Sequence[str] = ()) -> Report:
     """Renders the report. `notices` tell of missing models and replies, and stand out on the page."""
     found, origins = list(chapters(results)), provenance_tables(results.about)
-    script, style = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("explorer.js", "page.css"))
+    script, style = _text_of("explorer.js") + _text_of("page.js"), _text_of("page.css")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     values = {"chapters": found, "origins": origins, "about": results.about, "notices": notices}
     values["example"] = example_of(results.items, texts)

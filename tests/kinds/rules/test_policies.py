@@ -8,6 +8,7 @@ from itertools import combinations, product
 import pandas as pd
 import pytest
 import yaml
+from support.browser import choose, opened
 from support.policies import build, check, decide, every_case, random_policy
 from support.projects import ROOT, Project
 from support.rule_bases import rule_base
@@ -221,6 +222,13 @@ def test_the_report_puts_the_misread_rule_first(tmp_path, server):
     ).all()
     found = pd.read_parquet(tmp_path / "results/kinds/rules/suspects.parquet").query("suite == 'careless'")
     assert found.query("fit == 1").slice.tolist() == ["rule=short-illness"]
+    wrong = pd.read_parquet(tmp_path / "results/scores.parquet").query("suite == 'both' and model == 'm' and score < 1")
+    of_rule = items.item_id[items.rule_ids.map(lambda rules: "manager-away" in rules)]
+    with opened(tmp_path / "results/report.html") as page:
+        page.click("nav a:text-is('both')")
+        page.locator("#suite-both tr:has(th:text-is('manager-away'))").get_by_text("all failing cases").first.click()
+        page.wait_for_selector("#explorer h2:focus")
+        assert choose(page) == wrong.item_id.isin(of_rule).sum() > 1
 
 
 def test_a_rule_base_past_the_limits_is_refused():

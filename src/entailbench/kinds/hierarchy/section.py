@@ -8,7 +8,7 @@ from entailbench.english.phrases import counted, listed
 from entailbench.kinds.hierarchy.clusters import EDGE, INHERITANCE, INVERSE, NEGATIVE, TRANSITIVITY
 from entailbench.kinds.hierarchy.consistency import CLASSES
 from entailbench.kinds.hierarchy.curation import UNMATCHED
-from entailbench.kinds.hierarchy.decisions import ACCEPTED
+from entailbench.kinds.hierarchy.decisions import ACCEPTED, HEADER
 from entailbench.kinds.hierarchy.review import DISPUTED
 from entailbench.kinds.hierarchy.review_tables import OPEN
 from entailbench.logic.theories.hierarchy import SUBCONCEPT
@@ -34,6 +34,11 @@ _NOTE = (
     "disagreement: it says a false yes (fp) or a false no (fn), and does not contradict itself. Accuracy is per "
     "question, and a premise that several clusters share is asked once and counts in each. Yes and no may be uneven, "
     "so read all of these beside the baselines."
+)
+_HOW_TO_DECIDE = (
+    " Record your verdicts in the decisions file, which the suite's config names, as in `decisions: decisions.csv`. "
+    f"Under the header `{HEADER.strip()}`, write `accept` if the source is right, or `wrong` if it is not. The next "
+    "run reads that file, and writes over `review.csv`."
 )
 SHOWN_FACTS, PICTURED_EDGES, NAMED_DISPUTES, SHOWN_DECISIONS = 20, 25, 3, 50
 _HEAT_MAP_TITLES = {
@@ -84,30 +89,26 @@ def _queue_table(queue: Sequence[Row]) -> Table:
     top, counts = queue[0]["top"], sorted((row["disagreements"] for row in queue), reverse=True)
     rows, accepted = _open_rows(queue), sum(row["state"] == ACCEPTED for row in queue)
     note = (
-        f"Models disagree with the source on {counted(len(queue), 'fact')}; baselines are left out. The "
-        f"{min(top, len(queue))} with most disagreements hold {sum(counts[:top]) / sum(counts):.1%} of them. A fact "
-        "that follows from a disputed edge is folded under it. Where every model disputes a fact, suspect the source; "
-        f"where some do, suspect those models. `review.csv` has all {counted(len(rows), 'open row')}."
+        f"Models disagree with the source on {counted(len(queue), 'fact')}; baselines are left out. Where every model "
+        "disputes a fact, suspect the source; where some do, suspect those models. "
+        f"`review.csv` has all {counted(len(rows), 'open row')}."
     )
+    if top < len(queue):
+        note += f" The {top} facts with most disagreements hold {sum(counts[:top]) / sum(counts):.1%} of them."
+    if any(row["follows"] for row in rows):
+        note += " A fact that follows from a disputed edge is folded under it."
     if accepted:
         note += f" Your `decisions` settle {counted(accepted, 'fact')}."
     lines = []
     for row in rows[:SHOWN_FACTS]:
         says = ("yes, deduced" if row["deduced"] else "yes") if row["holds"] else "no"
         follows = Remark(counted(len(row["follows"]), "fact"), row["follows"]) if row["follows"] else ""
-        entries: list[Entry] = [row["fact"], says, Number(row["rate"], f"{row['rate']:.0%}"), row["verdict"]]
+        place = Remark(re.sub(r"[^;,<]*/(?=[^;,<]*,)", " ", row["place"]).strip())
+        entries: list[Entry] = [row["fact"], place, says, Number(row["rate"], f"{row['rate']:.0%}"), row["verdict"]]
         entries += [", ".join(row["dissenters"]), Link(row["votes"], row["replies"]), follows, row["better_parent"]]
-        lines.append(
-            Line(
-                [
-                    *entries,
-                    Remark(re.sub(r"[^;,<]*/(?=[^;,<]*,)", " ", row["place"]).strip()),
-                    ": ".join(filter(None, (row["decision"], row["note"]))),
-                ]
-            )
-        )
-    columns = ["fact", "the graph says", "answers against", "verdict", "dissenters", "votes", "follows"]
-    return Table("Review queue", note, [*columns, "better parent", "place", "your note"], lines)
+        lines.append(Line([*entries, ": ".join(filter(None, (row["decision"], row["note"])))]))
+    columns = ["fact", "place", "the graph says", "answers against", "verdict", "dissenters", "votes", "follows"]
+    return Table("Review queue", note + _HOW_TO_DECIDE, [*columns, "better parent", "your note"], lines)
 
 
 def _decisions_table(decisions: Sequence[Row]) -> Table:

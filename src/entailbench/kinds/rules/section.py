@@ -20,9 +20,9 @@ from entailbench.results.tables import Row
 _HEADLINE = ["mcc", "dialogue_accuracy", "contradiction_rate", "axiom_violation_rate"]
 DIALOGUES_SHOWN = 100
 _OUTCOMES = {CONTRADICTION: "contradicts another", VIOLATION: "breaks a rule, with others"}
-_NOTE = (
-    "Half of the answers are yes, so chance is 50%, and the MCC, the correlation of answers and gold, is 0. "
-    "A dialogue is accurate if all its turns are. "
+_NOTE = "Half of the answers are yes, so chance is 50%, and the MCC, the correlation of answers and gold, is 0."
+_DIALOGUE_NOTE = (
+    " A dialogue is accurate if all its turns are. "
     "It has a contradiction if its answers cannot all be true, and a violation if the rules forbid them. "
     "Lower is better for these two, but a reply with no answer commits to nothing: read them beside coverage."
 )
@@ -35,7 +35,7 @@ def _conflict_dialogue(conflict: Row) -> Dialogue:
         Turn(question, said[number], bool(conflict["scores"][number]), number in conflict["turns"])
         for number, question in enumerate(conflict["questions"])
     ]
-    link = explorer_link(conflict["group_id"], model=_run_of(conflict), slice=f"setting={conflict['setting']}")
+    link = explorer_link(conflict["group_id"], model=_run_of(conflict), setting=conflict["setting"])
     return Dialogue(title, with_spaces(conflict["setting"]), turns, link)
 
 
@@ -82,4 +82,5 @@ def present(suite: SuiteMetrics) -> Presentation:
     ]
     tables = [*chaosbench_tables(suite), consistency]
     transcripts, marked = _transcripts(suite), _replies_in_conflict(suite)
-    return Presentation(_HEADLINE, _NOTE, tables, transcripts=transcripts, findings=findings, marked_replies=marked)
+    note = _NOTE + (_DIALOGUE_NOTE if "dialogue_accuracy" in suite.values("metric") else "")
+    return Presentation(_HEADLINE, note, tables, transcripts=transcripts, findings=findings, marked_replies=marked)

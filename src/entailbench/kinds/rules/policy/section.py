@@ -3,12 +3,23 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from entailbench.core.reply import model_label
 from entailbench.english.phrases import some_of
 from entailbench.kinds.rules.policy.blame import GOOD_FIT
 from entailbench.kinds.rules.policy.unchecked import inquiry_findings, inquiry_tables
-from entailbench.metrics.presentation import Entry, Line, Link, Presentation, Remark, Table
+from entailbench.metrics.presentation import (
+    NOT_RIGHT,
+    Cell,
+    Entry,
+    Line,
+    Link,
+    Presentation,
+    Remark,
+    Table,
+    explorer_link,
+)
 from entailbench.metrics.suite_metrics import SuiteMetrics
 from entailbench.results.tables import Row
 
@@ -38,6 +49,15 @@ def _failing_case(row: Row) -> Remark:
     return Remark(f"{row['outcome']} is {row['gold']}", facts)
 
 
+def _accuracy(suite: SuiteMetrics, run: str, slice_name: str) -> Cell | None:
+    """Returns the run's accuracy on the slice, with a link to the cases that it fails, if there are any."""
+    cell = suite.cell(run, slice=slice_name)
+    if cell is None or cell.value == 1:
+        return cell
+    failing = explorer_link(suite=suite.name, model=run, slice=slice_name, outcome=NOT_RIGHT)
+    return replace(cell, link=Link("all failing cases", failing))
+
+
 def _table(suite: SuiteMetrics, sort: str, suspects: Suspects, runs: list[str]) -> Table:
     def suspicion(name: str) -> tuple[float, float]:
         cells = (cell.value for run in runs if (cell := suite.cell(run, slice=name)))
@@ -47,11 +67,11 @@ def _table(suite: SuiteMetrics, sort: str, suspects: Suspects, runs: list[str]) 
 
     lines = []
     for name in sorted(suite.values("slice", f"{sort}="), key=suspicion):
-        entries: list[Entry] = [name.partition("=")[2], *(suite.cell(run, slice=name) for run in runs)]
+        entries: list[Entry] = [name.partition("=")[2], *(_accuracy(suite, run, name) for run in runs)]
         run, row = max(suspects[name].items(), key=lambda pair: pair[1]["fit"], default=("", {}))
         if sort == "rule":
             entries.append(f"{run} answers {_evidence(row)}." if row and row["fit"] >= GOOD_FIT else None)
-        entries += [_failing_case(row), Link(run, f"#search={row['item_id']}")] if row else [None, None]
+        entries += [_failing_case(row), Link(run, explorer_link(row["item_id"], model=run))] if row else [None, None]
         lines.append(Line(entries))
     columns = [sort, *runs, *(["likely misreading"] if sort == "rule" else []), "a failing case", "the reply of"]
     return Table(f"Accuracy by {sort}", _SORTS[sort], columns, lines)
