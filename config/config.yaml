@@ -11,6 +11,19 @@ suites:
     sample: 40
     settings: [natural]
     label_only: true
+  derivations:
+    kind: generated
+    license: mit
+    skills: [chain]
+    levels: [2, 3]
+    answers: derivation
+    sample: 20
+    settings: [natural]
+  travel:
+    kind: rules
+    source: resources/travel
+    license: mit
+    settings: [open_book]
   kinship:
     kind: ontology
     source: resources/kinship.ttl
@@ -29,6 +42,7 @@ suites:
     relation: kind_of
     label_only: true
   chaos:
+    enabled: false  # A sample rule base. Remove this line to run it too.
     kind: rules
     source: resources/chaos
     license: mit
@@ -39,13 +53,10 @@ models:
   smol:
     provider: embedded
     model: HuggingFaceTB/SmolLM2-135M-Instruct
-    suites: {ladder: 30, appliances: 72}  # How many items of each. Without this key, a model is asked everything.
+    suites: {ladder: 10, appliances: 92}  # How many items of each. Without this key, a model is asked everything.
     optional: true  # If Hugging Face cannot be reached, the run finishes without it.
     resources: {threads: 1}  # So small a model gains little from more. Leave this out for a larger one.
-  always-true: {provider: baseline, strategy: always_true}
-  random: {provider: baseline, strategy: random}
-  prior: {provider: baseline, strategy: prior}
-  lookup: {provider: baseline, strategy: lookup}
-  three-steps: {provider: baseline, strategy: bounded, steps: 3, suites: [ladder]}
-  six-steps: {provider: baseline, strategy: bounded, steps: 6, suites: [ladder]}
+  # Programs with planted faults, which show what the report finds.
+  simulated-weak: {provider: simulated, steps: 3, suites: [ladder]}
+  simulated: {provider: simulated, steps: 6}
   oracle: {provider: baseline, strategy: oracle}

@@ -43,11 +43,11 @@ def installed(tmp_path_factory):
 def test_the_default_job_runs(installed):
     project, run = installed
     metrics = entailbench.load_metrics(project).query("part == setting == answer_type == slice == 'all'")
-    assert metrics.query("model == 'oracle' and metric == 'accuracy'").value.tolist() == [1, 1, 1, 1]
+    assert metrics.query("model == 'oracle' and metric == 'accuracy'").value.tolist() == [1] * 5
     assert "Leaderboard" in (project / "results/report.html").read_text()
     assert "FAULT" not in run("entailbench", "check")
     run("snakemake", "export")
-    assert len(list(project.glob("results/export/*/inspect_task.py"))) == 4
+    assert len(list(project.glob("results/export/*/inspect_task.py"))) == 5
 
 
 def test_the_default_run_is_quiet_and_raises_no_audit_warning(installed):
@@ -56,21 +56,30 @@ def test_the_default_run_is_quiet_and_raises_no_audit_warning(installed):
     assert "warning" not in set(entailbench.load_audit(project).status)
 
 
-def test_the_default_model_answers_a_hundred_items_and_has_a_curve_beside_the_bounded_reasoners(installed):
+def test_the_default_model_answers_a_hundred_items_and_has_a_curve_beside_the_simulated_ones(installed):
     smol_folder()
     scores = entailbench.load_scores(installed[0]).query("model == 'smol'")
     assert len(scores) >= 100 and set(scores.status) == {"ok"}
     with opened(installed[0] / "results/report.html") as page:
         curves = page.locator("#findings svg").first
-        assert {"smol", "three-steps", "six-steps", "guessing"} <= set(curves.locator("text").all_text_contents())
+        assert {"smol", "simulated", "simulated-weak", "guessing"} <= set(curves.locator("text").all_text_contents())
         assert all(part.bounding_box()["y"] < 700 for part in (curves, page.locator("#example .why")))
+
+
+def test_the_default_report_shows_each_main_use_and_says_what_is_simulated(installed):
+    with opened(installed[0] / "results/report.html") as page:
+        cards = {text.split()[0]: text for text in page.locator("#findings .cards .card").all_inner_texts()}
+    shown = {"ladder": "up to level", "derivations": "commonest error", "travel": "misreads", "appliances": "dispute"}
+    assert all(words in cards[name] for name, words in shown.items()), cards
+    assert len(cards) == 5 and all("simulated is simulated: a program" in text for text in cards.values())
+    assert entailbench.load_scores(installed[0]).query("suite == 'derivations'").wrong_step.notna().any()
 
 
 @pytest.mark.parametrize("page", ["ontology", "hierarchy", "rules"])
 def test_the_galleries_show_the_default_suites_items(page):
     suites = yaml.safe_load((ROOT / "config/config.yaml").read_text())["suites"]
-    ((name, suite),) = ((name, suite) for name, suite in suites.items() if suite["kind"] == page)
-    for key in ("sample", "settings", "families") if page == "rules" else ():
+    suite = suites[name := {"ontology": "kinship", "hierarchy": "appliances", "rules": "chaos"}[page]]
+    for key in ("enabled", "sample", "settings", "families") if page == "rules" else ():
         del suite[key]
     suite |= {} if page == "hierarchy" else {"mirrors": False}
     real = {(item.question.split("\n")[-1], ", ".join(item.gold)) for item in entailbench.prepare(suite, name).items()}

@@ -21,12 +21,14 @@ def local(text, server):
     return re.sub(r"https?://[^\s\",}]+", server.url, text)
 
 
-def test_every_link_and_named_test_exists():
+def test_every_link_and_named_test_exists_here_and_in_a_new_project(tmp_path):
+    entailbench("init", ".", cwd=tmp_path)
+
     def anchors(page):
         titles = re.findall(r"^#+ (.*)", page.read_text(), re.M)
         return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
-    for page in PAGES:
+    for page in [*PAGES, *tmp_path.glob("config/**/*.md")]:
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             linked = page.parent / target if target else page
             assert linked.exists() and (not anchor or anchor in anchors(linked)), (page.name, target, anchor)

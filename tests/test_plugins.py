@@ -100,7 +100,7 @@ def test_a_plugins_keys_are_checked_like_any_others():
     [
         ({"item_id": "sums/all/0"}, "id that is not unique"),
         ({"item_id": "7"}, "does not start with sums/all/"),
-        ({"answer_type": "number"}, "answer type that is not one of"),
+        ({"answer_type": "essay"}, "answer type that is not one of"),
         ({"gold": ["TRUE"]}, "gold that is not among its options"),
         ({"gold": ["yes"], "options": ["yes", "no"]}, "options other than true, false"),
         ({"gold": []}, "not exactly one of them"),

@@ -2,7 +2,7 @@
 
 import math
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, median
 
 import pytest
@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 
 from entailbench.asking.rounds import BOUNDED, LIMIT, NO_ITEMS, search_in_rounds
 from entailbench.core.item import partial_item
-from entailbench.metrics.breaking import Fit, Tally
+from entailbench.metrics.breaking import Fit, Tally, difference
 
 LEVELS = range(1, 11)
 
@@ -105,3 +105,18 @@ def test_a_search_ends_with_its_items_or_its_limit():
     model = Model(5, 2, 0, 0.5, 0, random.Random(0))
     assert adaptively(model, 0.01, groups=3)[2] == NO_ITEMS
     assert adaptively(model, 0.01, limit=50)[1:] == (48, LIMIT)
+
+
+def test_two_models_differ_only_if_they_do():
+    def p_between(first, second):
+        fits = (
+            Fit(LEVELS, one.chance, [Tally(level, 4, sum(one.scores(level))) for level in LEVELS for _ in range(10)])
+            for one in (first, second)
+        )
+        gap, p = difference(*(fit.weights_within_levels() for fit in fits))
+        return gap.value, p
+
+    same = [p_between(model, model)[1] for model in models(100)]
+    apart = [p_between(replace(model, middle=6.5), replace(model, middle=4)) for model in models(40)]
+    assert sum(p < 0.05 for p in same) <= 7 and sum(p < 0.05 for _, p in apart) >= 30
+    assert median(gap for gap, _ in apart) == pytest.approx(2.5, abs=0.2)

@@ -136,7 +136,9 @@ def test_the_manual_goes_from_a_spreadsheet_to_a_failing_job_that_names_the_rule
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
 
     def shell(script):
-        return subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True)
+        return subprocess.run(
+            ["bash", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
+        )
 
     for block in (table, code):
         (tmp_path / block.file_name).write_text(block.text)

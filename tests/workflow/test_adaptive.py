@@ -65,6 +65,9 @@ def test_the_planted_level_is_found_and_again_after_a_kill(planted, server, tmp_
     assert "adaptive" in clean.metric("m").flags and "m" not in set(
         clean.table("comparisons")[["first", "second"]].stack()
     )
+    numbers = pd.read_csv(clean.folder / "results/tables/ladder/breaking-levels.csv").set_index("model")
+    assert numbers.loc["m", ["level", "tokens per reply"]].tolist() == pytest.approx([found.value, 7])
+    assert pd.isna(numbers.high["oracle"]) and "Breaking level against tokens: chain" in page
     assert main(["compare", str(clean.folder), str(clean.folder)]) == 0
     assert re.findall(r"\nladder +([a-z]+) +\1 ", capsys.readouterr().out) == ["oracle"]
 
@@ -120,3 +123,20 @@ def test_a_level_that_cut_off_replies_lower_is_reported_with_its_caveat(server, 
     assert "but 43% of those replies were cut off, so its level could be" in (
         tmp_path / "results/findings.txt"
     ).read_text().replace("\n", " ")
+
+
+@pytest.mark.slow
+def test_two_models_that_were_asked_in_rounds_are_told_apart_and_placed_by_cost(server, tmp_path):
+    suite = SUITE | {"levels": [1, 2, 3, 4], "sample": 40}
+    items = {item.prompt: item for item in entailbench.prepare(suite, "ladder").items()}
+
+    def respond(body):
+        item = items[body["messages"][0]["content"]]
+        return completion(f"ANSWER: {item.gold[0] if item.level <= int(body['model']) else 'true'}", prompt_tokens=9)
+
+    server.respond = respond
+    models = {f"m{top}": server.entry(model=str(top), price={"input": top, "output": 1}) for top in (1, 3)}
+    InProcess(tmp_path, suites={"ladder": suite}, models=models).run("default")
+    (test,) = pd.read_csv(tmp_path / "results/tables/ladder/differences-between-breaking-levels.csv").itertuples()
+    assert (test.first, test.second) == ("m3", "m1") and 0 < test.low < 2 < test.high and test.p < 0.05
+    assert "m3" in (tmp_path / "results/figures/ladder/breaking-level-against-cost-chain.svg").read_text()

@@ -101,6 +101,7 @@ class Provider(Protocol[M]):
     """Gives replies for one entry of the config's `models`. Subclass it, and write `answer` at least."""
 
     config_class: ClassVar[type[Model]]
+    item_class: ClassVar[type[Item]] = Item  # It must have all of the `item_columns`.
     is_baseline: ClassVar[bool] = False
     needs_download: ClassVar[bool] = False
     name: str

@@ -11,13 +11,14 @@ from entailbench.asking.providers.embedded import EmbeddedProvider
 from entailbench.asking.providers.function import FunctionProvider
 from entailbench.asking.providers.imported import ImportedProvider
 from entailbench.asking.providers.openai.provider import OpenAIProvider
+from entailbench.asking.providers.simulated import SimulatedProvider
 from entailbench.core.plugins import with_plugins
 
 
 @cache
 def providers() -> dict[str, type[Provider[Any]]]:
     models = {"openai": OpenAIProvider, "embedded": EmbeddedProvider, "python": FunctionProvider}
-    others = {"imported": ImportedProvider, "baseline": BaselineProvider}
+    others = {"imported": ImportedProvider, "baseline": BaselineProvider, "simulated": SimulatedProvider}
     return with_plugins({**models, **others}, "entailbench.providers", "provider")
 
 

@@ -51,12 +51,13 @@ models:
   prior: {{provider: baseline, strategy: prior}}
   oracle: {{provider: baseline, strategy: oracle}}
   # Add your own. `snakemake plan` shows what they would cost, and makes no call.
-  # local: {{provider: openai, model: my-model, base_url: "http://127.0.0.1:8000/v1"}}
+  # local: {{provider: openai, model: my-model, base_url: "http://127.0.0.1:8000/v1", modes: [cot]}}
   # gpt:
   #   provider: openai
   #   model: MODEL # The name in your provider's list of models.
   #   base_url: https://api.openai.com/v1
   #   api_key_env: OPENAI_API_KEY
+  #   modes: [cot] # It may reason first. zero_shot asks for the answer at once, which understates a model.
   #   params: {{max_completion_tokens: 8000}}
   #   price: {{input: 1, output: 5}} # US dollars per million tokens; look up today's.
 """
@@ -139,6 +140,16 @@ def _files_for(source: Path, kind: str | None, folder: Path) -> dict[str, str]:
     return {DEFAULT: config, **{name: text for name, text in found[kind].files.items() if not (folder / name).exists()}}
 
 
+def _copy_manual(config: Path) -> None:
+    """Puts the manual beside the config's README, so that the links between them work in the project."""
+    (config / "manual").mkdir()
+    for page in (BUNDLED / "docs").glob("*.md"):
+        text = re.sub(r"\[([^]]*)\]\(\.\./(?!config/)[^)]*\)", r"\1", page.read_text(encoding="utf-8"))
+        (config / "manual" / page.name).write_text(text.replace("](../config/", "](../"), encoding="utf-8")
+    readme = config / "README.md"
+    readme.write_text(readme.read_text(encoding="utf-8").replace("](../docs/", "](manual/"), encoding="utf-8")
+
+
 def init(folder: Path, source: Path | None = None, kind: str | None = None) -> None:
     if taken := [name for name in ("Snakefile", *_COPIES) if (folder / name).exists()]:
         raise UserError(f"{folder} already has {', '.join(taken)}. Choose a new or empty folder.")
@@ -147,6 +158,7 @@ def init(folder: Path, source: Path | None = None, kind: str | None = None) -> N
     files = _files_for(source, kind, folder) if source else {}
     for name, origin in _COPIES.items():
         shutil.copytree(BUNDLED / origin, folder / name, copy_function=shutil.copyfile)
+    _copy_manual(folder / "config")
     (folder / "Snakefile").write_text(_SNAKEFILE, encoding="utf-8")
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")

@@ -89,9 +89,9 @@ class Item:
 _UNSET: dict[str, Any] = {one.name: None for one in fields(Item) if one.default is one.default_factory is MISSING}
 
 
-def partial_item(columns: Mapping[str, Any]) -> Item:
+def partial_item(columns: Mapping[str, Any], item_class: type[Item] = Item) -> Item:
     """Makes an item from some of its columns, for a stage that reads no others. A missing required field is None."""
-    return Item(**{**_UNSET, **columns})
+    return item_class(**{**_UNSET, **columns})
 
 
 def explain(item: Item) -> str:

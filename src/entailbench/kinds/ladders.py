@@ -23,6 +23,8 @@ _CURVES = (
 )
 LEAST_SHIFT = 0.1  # In levels. A finding says so if replies that were cut off could move it this far.
 _CHANCES = {BOOLEAN: 1 / 2, TERNARY: 1 / 3, CHOICE: 1 / 5, MISSING_FACT: 1 / 5, REPAIR: 1 / 5}
+_NUMBERS = {"level": "value", "low": "low", "high": "high", "replies": "n", "token limit": "token_limit"}
+_NUMBERS |= {"cut off": "cut_off", "tokens per reply": "completion_tokens", "dollars per reply": "cost_usd"}
 _SKILLS = {
     "chain": "Chain problems take one long deduction. ",
     "closure": "Closure problems ask for every member of a class. ",
@@ -63,7 +65,18 @@ def _ranking(suite: SuiteMetrics, by_run: dict[str, list[Row]]) -> Table:
         lines.append(
             Line([run, *map(cells.get, skills), replies, limit, Number(cut, f"{cut:.1%}")], run in suite.baselines)
         )
-    return Table("Breaking levels", _NOTE, ["model", *skills, "replies", "token limit", "cut off"], lines)
+    columns = ["model", *skills, "replies", "token limit", "cut off"]
+    return Table("Breaking levels", _NOTE, columns, lines, _as_numbers(by_run))
+
+
+def _as_numbers(by_run: dict[str, list[Row]]) -> Table:
+    """Has a line for each run and skill. A figure that lies outside the suite's levels is empty."""
+    lines = []
+    for run, row in ((run, row) for run, rows in by_run.items() for row in rows):
+        figures = (row[name] for name in _NUMBERS.values())
+        numbers = [Number(one, "") if one is not None and math.isfinite(one) else None for one in figures]
+        lines.append(Line([run, _skill(row), *numbers]))
+    return Table("", "", ["model", "skill", *_NUMBERS], lines)
 
 
 def _where_it_breaks(row: Row) -> str:

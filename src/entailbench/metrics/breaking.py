@@ -92,9 +92,26 @@ class Fit:
         low, high = -math.inf if low < first else min(low, last), math.inf if high > last else max(high, first)
         return Estimate(value if first <= value <= last else math.nan, low, high)
 
+    def weights_within_levels(self) -> list[float]:
+        """Returns the weight of each STEP from the first level to the last. What lies outside counts at the ends."""
+        last = round((self._levels[-1] - self._levels[0]) / STEP)
+        places = np.clip(np.round((self._grid - self._levels[0]) / STEP), 0, last).astype(int)
+        return list(np.bincount(places, self._weights.sum(axis=1), last + 1).tolist())
+
     def gains(self) -> dict[int, float]:
         """Returns for each level how much one more reply there is expected to lower the breaking level's variance."""
         places = np.clip(self._grid, self._levels[0] - 1, self._levels[-1] + 1)  # How far outside is of no interest.
         centred, expected = places - places @ self._weights.sum(axis=1), self._expected()
         covariances = np.tensordot(self._success, self._weights * centred[:, None], 2)
         return dict(zip(self._levels, (covariances**2 / (expected * (1 - expected))).tolist(), strict=True))
+
+
+def difference(first: Sequence[float], second: Sequence[float]) -> tuple[Estimate, float]:
+    """Takes two fits' `weights_within_levels`, and returns the first's breaking level less the second's, and p.
+
+    p is twice the weight on the less likely side of zero, zero included. How questions were chosen does not matter.
+    """
+    weights, zero = np.convolve(first, second[::-1]), len(second) - 1
+    low, value, high = (np.searchsorted(weights.cumsum(), [LEVEL / 2, 0.5, 1 - LEVEL / 2]) - zero) * STEP
+    p = 2 * min(weights[: zero + 1].sum(), weights[zero:].sum())
+    return Estimate(float(value), float(low), float(high)), min(1.0, float(p))

@@ -12,23 +12,32 @@ from entailbench.results.tables import Row
 
 BREAKING_LEVEL = "breaking_level"
 ITEM_FIELDS = ["item_id", "family", "level", "chance"]
-SCORE_FIELDS = [*RUN, "item_id", "group_id", "setting", "answer_type", "status", "score", "own_score"]
+EFFORTS = ["completion_tokens", "cost_usd"]  # Their means are over the replies at the levels beside the breaking level.
+SCORE_FIELDS = [*RUN, "item_id", "group_id", "setting", "answer_type", "status", "score", "own_score", *EFFORTS]
 DOUBTS = ["cut_off", "uncut", "left_out", "at_least", "at_most"]
+DETAILS = [*DOUBTS, *EFFORTS, "weights"]
 
 
-def _estimate(rows: pd.DataFrame, scores: "pd.Series[float]", levels: list[int]) -> Estimate:
+def _fit(rows: pd.DataFrame, scores: "pd.Series[float]", levels: list[int]) -> Fit:
     wins = rows.assign(success=list(map(success, scores, rows["answer_type"] == SET)))
     groups = wins.groupby(["level", "group_id"])["success"].agg(["size", "sum"]).reset_index()
     tallies = list(map(Tally, groups["level"], groups["size"], groups["sum"]))
-    return Fit(levels, float(rows["chance"].iloc[0]), tallies).estimate()
+    return Fit(levels, float(rows["chance"].iloc[0]), tallies)
+
+
+def _estimate(rows: pd.DataFrame, scores: "pd.Series[float]", levels: list[int]) -> Estimate:
+    return _fit(rows, scores, levels).estimate()
 
 
 def _level(asked: pd.DataFrame, levels: list[int]) -> Row:
     rows = asked.dropna(subset="score")
-    estimate, is_cut = _estimate(rows, rows["score"], levels), rows["status"].isin([TRUNCATED, TOO_LONG, FAILED])
+    fit, is_cut = _fit(rows, rows["score"], levels), rows["status"].isin([TRUNCATED, TOO_LONG, FAILED])
+    estimate = fit.estimate()
     found = estimate._asdict() | {"n": len(rows), "groups": rows["group_id"].nunique(), "cut_off": is_cut.mean()}
     found["uncut"] = _estimate(rows, rows["score"].mask(is_cut, 1), levels).value if is_cut.any() else estimate.value
-    found["left_out"] = len(asked) - len(rows)
+    found |= {"left_out": len(asked) - len(rows), "weights": fit.weights_within_levels()}
+    near = rows[(rows["level"] - estimate.value).abs() < 1]
+    found |= {name: near[name].astype(float).mean() for name in EFFORTS}
     for name, guess in (("at_least", 0), ("at_most", 1)) if found["left_out"] else ():
         found[name] = _estimate(asked, asked["own_score"].fillna(guess), levels).value
     return found

@@ -20,6 +20,7 @@ from entailbench.report.figures import Figure, accuracy_figures, heat_map_figure
 from entailbench.report.findings import findings
 from entailbench.report.graphs import graph_pictures
 from entailbench.report.leaderboard import best_shortcut, leaderboards
+from entailbench.report.levels import effort_figures, level_differences
 from entailbench.results.tables import Row
 
 
@@ -106,6 +107,7 @@ def _chapter(
     if not suite.contenders:
         guessed = with_interval(best_shortcut(items, results.shortcuts)[1])
         general = [f"No language model has results here. With no reasoning, the best shortcut scores {guessed}."]
+    level_tests, leads = level_differences(suite)
     named = {*suite.contenders, *(run for one in extra.curves for run in one.lines)}
     models = [model for model in results.models if any(model_label(model, mode) in named for mode in PROMPT_COLUMNS)]
     credit, overview = settings.get("credit") or "", breakdowns.overview(suite, extra.headline, extra.note)
@@ -113,12 +115,12 @@ def _chapter(
         name,
         name,
         f"It has {len(items):,} items, {counts}. {credit}",
-        [*general, *extra.findings, *error_findings(suite, scores)],
+        [*general, *extra.findings, *leads, *error_findings(suite, scores)],
         [row["finding"] for row in audit if row["status"] == WARNING],
         records.funnel_warnings(funnel),
         [*filter(None, [extra.ranking]), *by_accuracy],
-        [overview, error_table(suite, scores), *extra.tables, *breakdowns.beyond_accuracy(suite)],
-        [*map(heat_map_figure, extra.heat_maps), *accuracy_figures(suite)],
+        [overview, level_tests, error_table(suite, scores), *extra.tables, *breakdowns.beyond_accuracy(suite)],
+        [*map(heat_map_figure, extra.heat_maps), *effort_figures(suite), *accuracy_figures(suite)],
         list(reliability_figures(suite, scores)),
         extra.transcripts,
         [Figure(f"Disputed subgraph {number}", "", svg) for number, svg in enumerate(pictures, 1)],
@@ -130,7 +132,7 @@ def _chapter(
             "How the items were built": [records.funnel_table(funnel)],
         },
         extra.ranking,
-        introduction.description(settings["kind"]),
+        introduction.description(settings["kind"], settings.get("answers"), set(items["family"])),
         introduction.terms(settings["kind"], suite.values("setting"), suite.values("part")),
         curves,
         [f"{model} is {results.models[model]}." for model in models],

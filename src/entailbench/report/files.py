@@ -87,7 +87,7 @@ def _unused_path(folder: Path, title: str, suffix: str) -> Path:
 
 def write_tables(folder: Path, tables: Sequence[Table]) -> None:
     for table in filter(None, tables):
-        write_csv(path := _unused_path(folder, table.title, ".csv"), as_rows(table))
+        write_csv(path := _unused_path(folder, table.title, ".csv"), as_rows(table.for_csv or table))
         path.with_suffix(".tex").write_text(as_latex(table, folder.name), encoding="utf-8")
 
 

@@ -1,11 +1,11 @@
 """What a reader who has seen nothing else needs: what a suite asks, what its words mean, and one problem."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 import pandas as pd
 
-from entailbench.core.item import ENTAILED, Item, explain
+from entailbench.core.item import DECISION, DERIVATION, ENTAILED, INQUIRY, MISSING_FACT, REPAIR, Item, explain
 from entailbench.report.explorer import Texts
 
 CANDIDATES = 30  # Of so many items of a suite, the one that is quickest to read is the example.
@@ -25,10 +25,15 @@ _KINDS = {
         "a cluster: one fact, or two facts and their conclusion, in all their wordings",
     ),
     "rules": (
-        "Questions about what follows from a rule base or a policy.",
+        "Questions about what follows from a rule base.",
         "a dialogue, or questions that are worded alike and differ in their answers",
     ),
     "imported": ("A benchmark that was published or exported elsewhere.", "the questions about one subject"),
+}
+_EVIDENCE = {
+    DERIVATION: "give its steps, and each is checked",
+    MISSING_FACT: "name a missing fact",
+    REPAIR: "name the statements to remove",
 }
 _SETTINGS = {
     "natural": "is plain English",
@@ -63,7 +68,11 @@ class Example(NamedTuple):
         return "\n".join(lines)
 
 
-def description(kind: str) -> str:
+def description(kind: str, answers: str | None, families: Collection[str]) -> str:
+    if DECISION in families or INQUIRY in families:
+        return "Cases to decide under a policy."
+    if kind in _KINDS and answers in _EVIDENCE:
+        return f"{_KINDS[kind][0].partition('.')[0]}. The model must {_EVIDENCE[answers]}."
     return _KINDS[kind][0] if kind in _KINDS else f"{kind.capitalize()} suite."
 
 

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
+from entailbench.metrics.breaking import Estimate
 from entailbench.metrics.flags import SMALL
 from entailbench.metrics.measures import BINS, confidence_bin
 from entailbench.metrics.presentation import Cell
@@ -85,6 +86,21 @@ def curves(series: Mapping[str, Mapping[int, Cell]], x_label: str, chance: float
             axes.text(1.01, chance, "guessing", transform=axes.get_yaxis_transform(), va="center", color="#586574")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         _set_percent_y_axis(axes, x_label, "accuracy")
+        _legend(axes)
+    return _svg(out)
+
+
+def levels(points: Mapping[str, tuple[float, Estimate]], x_label: str) -> str:
+    """Returns an SVG of each named breaking level against an amount, on a scale of powers."""
+    with _drawing(out := io.StringIO(), 4.2, 3) as axes:
+        for number, (name, (amount, level)) in enumerate(points.items()):
+            _draw_points(axes, [amount], [Cell(*level, 0)], number, True, name)
+        amounts = [amount for amount, _ in points.values()]
+        axes.set(xscale="log", xlim=(min(amounts) / 3, max(amounts) * 3), xlabel=x_label, ylabel="breaking level")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        axes.xaxis.set_major_formatter(lambda amount, _: np.format_float_positional(amount, 1, False, False, "-"))
+        axes.xaxis.set_minor_formatter(NullFormatter())
+        axes.grid(axis="y")
         _legend(axes)
     return _svg(out)
 

@@ -54,14 +54,18 @@ def write_part(items: Path, suite: str, part: Part) -> None:
 
 
 def read_items(
-    path: Path, columns: Sequence[str], positions: Sequence[int] | None = None, prompts: Path | None = None
+    path: Path,
+    columns: Sequence[str],
+    positions: Sequence[int] | None = None,
+    prompts: Path | None = None,
+    item_class: type[Item] = Item,
 ) -> Iterator[Item]:
     """Reads some columns of the items at the `positions`, or of all. With `prompts`, the items have their prompts."""
     stored = tables.layout_of(path).names
     rows = tables.stream(path, [name for name in columns if name in stored], positions)
     if prompts:
         rows = (row | texts for row, texts in zip(rows, tables.stream(prompts, PROMPTS.names, positions), strict=True))
-    return map(partial_item, rows)
+    return (partial_item(row, item_class) for row in rows)
 
 
 def write_funnel(path: Path, funnel: Funnel, suite: str | None = None, part: str | None = None) -> None:

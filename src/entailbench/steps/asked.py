@@ -40,7 +40,7 @@ class AskedItems:
 
     def read(self, path: Path, positions: Sequence[int], prompts: Path | None = None) -> list[Item]:
         prompts = None if self._provider.is_baseline else prompts or prompts_beside(path)
-        items = list(read_items(path, self._provider.item_columns(), positions, prompts))
+        items = list(read_items(path, self._provider.item_columns(), positions, prompts, self._provider.item_class))
         return self._examples.added_to(items) if self._shots else items
 
     def outlines(self, only_eligible: bool = True) -> list[Item]:

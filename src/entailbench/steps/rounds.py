@@ -46,6 +46,8 @@ BREAKING = tables.extended(
     left_out=INT,
     at_least=FLOAT,
     at_most=FLOAT,
+    **dict.fromkeys(ladders.EFFORTS, FLOAT),
+    weights=tables.FLOATS,
 )
 
 
@@ -132,7 +134,7 @@ def most_still_asked(provider: Provider[Any], source: AskedItems, width: float, 
 def find_breaking_levels(job: Job) -> None:
     items = pd.concat([tables.read_frame(path, ladders.ITEM_FIELDS) for path in job.inputs("item_tables")])
     scores = pd.concat([tables.read_frame(path, ladders.SCORE_FIELDS) for path in job.inputs("scores")])
-    found = pd.DataFrame(ladders.breaking_levels(items, scores), columns=[*schemas.METRICS.names, *ladders.DOUBTS])
+    found = pd.DataFrame(ladders.breaking_levels(items, scores), columns=[*schemas.METRICS.names, *ladders.DETAILS])
     tables.write_table(job.output("metrics"), tables.from_frame(schemas.METRICS, found))
     stops = pd.DataFrame(job.rows("stops"), columns=STOPS.names)
     whole = found[found["setting"] == ALL].merge(stops, "left", STOPS.names[:-1])

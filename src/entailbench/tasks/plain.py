@@ -59,7 +59,7 @@ class PlainTask(Task):
 
     def write(self, item: Item, answer: Sequence[str], confidence: float, steps: int, has_proof: bool) -> str:
         spelled = dict(zip(item.options, item.spellings, strict=True))
-        names = ", ".join(spelled[option] for option in answer)
+        names = ", ".join(spelled.get(option, option) for option in answer)
         return f"ANSWER: {names}\nCONFIDENCE: {confidence:.2f}\nREASONING_STEPS: {steps}"
 
     def credit(self, item: Item, answer: Sequence[str]) -> float:

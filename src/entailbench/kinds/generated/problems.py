@@ -22,7 +22,7 @@ from entailbench.problems.mirrors import Switches
 from entailbench.problems.problem import Problem
 from entailbench.wording.english import English
 from entailbench.wording.names import NUMBERED
-from entailbench.wording.owl import EnglishWording, OwlWording, TurtleWording, in_reading_order
+from entailbench.wording.owl import EnglishWording, OwlWording, TurtleWording
 from entailbench.wording.owl_listings import owl_derivable, owl_listing
 from entailbench.wording.setting import Derivable, Frame, Setting
 from entailbench.wording.templates import Templates
@@ -128,7 +128,7 @@ class MirrorGroup:
         else:
             claims = [*map(atom_for, puzzle.claims), None]
         columns = {
-            "explanation": reasons or in_reading_order(map(wording.statement, problem.answer.proof)),
+            "explanation": reasons or list(map(wording.statement, problem.answer.proof)),
             "formal_problem": FormalProblem.as_json(axioms, claims, puzzle.world.needs_search),
         }
         instructions = self._templates.fill("instructions.formal" if name == "formal" else "instructions.english")

@@ -147,7 +147,7 @@ class ProblemMaker:
     ) -> Worded:
         """`text` is the question in words. `forms` are those that share its context, as a dialogue's turns do."""
         problem, form, is_dialogue = self._solved(asked), asked.question.form, asked.family == DIALOGUE
-        explanation = list(dict.fromkeys(map(wording.statement, problem.answer.proof)))
+        explanation = list(dict.fromkeys(map(wording.statement, _in_step_order(problem.answer.proof))))
         example = (
             self._answers.counterexample(form) if problem.columns["countermodel"] and not asked.own_rules else None
         )
@@ -199,3 +199,12 @@ def _question_columns(question: Question) -> Row:
         "tags": " ".join(question.tags),
         "slices": [f"{kind}={name}" for kind, names in labels.items() for name in names],
     }
+
+
+def _in_step_order(proof: Sequence[Formula]) -> list[Formula]:
+    """Takes next the statement that brings in the fewest new atoms, so that a rule follows what it rests on."""
+    rest, known, ordered = {one: set(atoms_of(one)) for one in proof}, set[Formula](), []
+    while rest:
+        ordered.append(min(rest, key=lambda one: len(rest[one] - known) + known.isdisjoint(rest[one]) / 2))
+        known |= rest.pop(ordered[-1])
+    return ordered

@@ -49,6 +49,16 @@ def derivation_of(logic: FactLogic, statements: Sequence[Any], goal: Atom) -> De
     return Derivation(list(steps.values()), {*map(in_one_order, chase.useful_atoms(goal)), *steps})
 
 
+def in_step_order(logic: FactLogic, proof: Sequence[Any], goals: Sequence[Atom]) -> list[Any]:
+    """Returns those of a proof's statements that derive the goals step by step, each rule after the facts it uses."""
+    chase = logic.chase(proof)
+    owners = {axiom: one for one in proof for axiom in logic.horn_axioms(one)}
+    stating, used = {fact: one for one in proof for fact in logic.facts_in(one)}, []
+    for axiom, premises, _ in chase.proof_of([goal for goal in goals if goal in chase.proofs])[1]:
+        used += [*(stating[one] for one in premises if one in stating), *([owners[axiom]] if axiom else [])]
+    return list(dict.fromkeys(used))
+
+
 def needed_for_step(logic: FactLogic, cited: Sequence[Any], fact: Atom) -> list[Any] | None:
     """Returns cited statements that give the fact and have at most one rule among them, or None if there are none."""
     rules, facts = list(filter(logic.is_rule, cited)), [one for one in cited if not logic.is_rule(one)]

@@ -19,8 +19,9 @@ from entailbench.logic.theories.owl import OwlTheory
 from entailbench.problems.masks import masked_axioms
 from entailbench.problems.problem import Answer, Goal, Problem
 from entailbench.results.tables import Row
-from entailbench.wording.owl import OwlWording, in_reading_order
+from entailbench.wording.owl import OwlWording
 from entailbench.wording.owl_listings import owl_derivable, owl_listing
+from entailbench.wording.proof_order import in_proof_order
 from entailbench.wording.setting import Frame, Setting
 from entailbench.wording.templates import Templates
 
@@ -156,11 +157,12 @@ class ProblemMaker:
                 columns,
                 OntologyItem,
             )
+            steps = in_proof_order(problem.answer)
             problem = as_choice(problem) if self._wants_choices else problem
             for name, wording in wordings.items():
                 own_columns = {
                     "clean_id": f"{question_id}/{name}" if candidate.noise else None,
-                    "explanation": in_reading_order(map(wording.statement, proof)),
+                    "explanation": list(map(wording.statement, steps)),
                     "removed": list(map(wording.statement, removed)),
                     "noise": list(map(wording.statement, candidate.noise)),
                 }
