@@ -20,6 +20,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 LONGEST_FILES = ["family", "install", "paid_runs", "real_ontologies", "outputs", "runs", "regimes", "manual", "serve"]
+LONGEST_FILES += ["publishing", "adaptive", "every_format", "problems", "inquiries", "proofs", "bills", "gate"]
 
 
 def pytest_collection_modifyitems(items):

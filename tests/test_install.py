@@ -48,6 +48,12 @@ def test_the_default_job_runs(installed):
     assert "FAULT" not in run("entailbench", "check")
     run("snakemake", "export")
     assert len(list(project.glob("results/export/*/inspect_task.py"))) == 5
+    suites = {"again": {"kind": "imported", "format": "entailbench", "source": str(project / "results/export/travel")}}
+    config = {"suites": suites, "models": {"oracle": {"provider": "baseline", "strategy": "oracle"}}}
+    run("entailbench", "init", "../imported")
+    (project / "../imported/config/config.yaml").write_text(yaml.safe_dump(config))
+    run("snakemake", "--snakefile", "../imported/Snakefile", "--directory", "../imported", "--cores", "2")
+    assert set(entailbench.load_scores(project / "../imported").score) == {1}
 
 
 def test_the_default_run_is_quiet_and_raises_no_audit_warning(installed):

@@ -104,13 +104,15 @@ def test_a_ci_job_is_told_the_rule_that_fell(tmp_path, server, gate):
     run(Reader(POLICY), "1")
     shutil.copytree(tmp_path / "results", tmp_path / "before")
     code, said, cases = gate("--against", "before", "--min-accuracy", 0.95)
-    assert code == 0 and "ask afresh" in said and {case.tag for case in cases.values()} == {"system-out"}
+    assert code == 0 and "replies from the store" in said and {case.tag for case in cases.values()} == {"system-out"}
     rule = POLICY["rules"][3]["id"]
     run(without(rule), "2")
     code, said, cases = gate("--against", "before")
     assert code == 1 and f"rule {rule}: its accuracy went from 100.0% to" in said
     assert cases[rule].tag == "failure" and "were not there" in cases[rule].text and len(cases) > 10
-    assert gate("--min-accuracy", 1)[2][rule].tag == "failure"
+    assert {name for name, case in gate("--min-accuracy", 1)[2].items() if case.tag == "failure"} == {"overall", rule}
+    code, said, _ = gate("--min-accuracy", 0.5)
+    assert code == 0 and "were not there" in said
 
 
 @pytest.mark.slow

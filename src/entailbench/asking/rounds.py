@@ -11,7 +11,8 @@ from entailbench.core import seeds
 from entailbench.core.item import SET, Item
 from entailbench.metrics.breaking import Fit, Tally, success
 
-NARROW, BOUNDED, NO_ITEMS = "the interval is narrow enough", "it lies outside the levels", "the useful items ran out"
+NARROW, BOUNDED = "the interval is narrow enough", "it lies outside the levels"
+NO_ITEMS = "the useful items ran out, so raise `sample`"
 NO_BUDGET, LIMIT = "the budget ran out", "it reached its `limit`"
 FEWEST_PER_ROUND, GROWTH = 2, 0.2  # A round has at least this many groups, or up to this share of those asked so far.
 FEWEST_GROUPS = 8  # Fewer cannot show how much a group's replies go together.

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from entailbench.audit.finding import NOT_CHECKED, Finding, warning_if
-from entailbench.core.item import CLOSED_WORLD, ENTAILED, PUBLISHED, REFUTED, Item
+from entailbench.core.item import CLOSED_WORLD, ENTAILED, INQUIRY, PUBLISHED, REFUTED, Item
 from entailbench.tasks.registry import task_of
 
 _LABEL_BY_EVIDENCE = {ENTAILED: "true", REFUTED: "false", CLOSED_WORLD: "false"}
@@ -96,7 +96,9 @@ def duplicates(items: Iterable[Item], premises: Collection[str] = ()) -> Finding
     """
     firsts: dict[bytes, tuple[str, list[str], str, str | None]] = {}
     repeats, conflicts, key, n, excused = [], [], b"", 0, 0
-    for item in items:
+    for item in (
+        item for item in items if item.answer_type != INQUIRY
+    ):  # Those share a prompt, and differ in the case.
         # If the context was not published, the item's group stands in for it.
         context = f"{item.part} {item.group_id}" if item.context is None else item.context
         before = key if item.dialogue_id and item.turn else b""

@@ -26,7 +26,7 @@ from entailbench.results.folder import item_tables, reply_tables, results_path, 
 from entailbench.results.load import load_items, load_metrics, load_scores
 
 EXIT_CODES = {HOLDS: 0, FAILS: 1, UNTOLD: 2}
-MOST_NAMED, GOOD_FIT = 5, 0.5
+MOST_NAMED, GOOD_FIT, AS_IF = 5, 0.5, "and it answers as if"
 _SAME_QUESTION = ["item_id", "question", "gold", "case"]  # The wording of the rules may differ between the runs.
 
 
@@ -62,7 +62,7 @@ def gate(
         log.error("Error: %s", error)
     for one in judged:
         about = "" if one.verdict.about == ALL else f", {one.verdict.about.replace('=', ' ', 1)}"
-        if one.suite != ALL and (one.verdict.about == ALL or one.verdict.outcome != HOLDS):
+        if one.suite != ALL and (one.verdict.about == ALL or one.verdict.outcome != HOLDS or AS_IF in one.verdict.text):
             print(f"{one.verdict.outcome.upper()}: {one.bar}, for {one.run} in {one.suite}{about}: {one.verdict.text}.")
     if junit:
         _write_junit(junit, judged)
@@ -113,12 +113,12 @@ def _origin_of_replies(results: Path, model: str, scores: pd.DataFrame) -> str:
     start = runs.last_start(project / ".snakemake")
     fresh = set[str]() if start is None else keys_added_since(project / "store", start)
     stored = sum(key not in fresh for key in keys)
-    how = "To ask afresh, give the model a new `revision`, and run with `--config ask_again=true`."
-    return f"Of {model}'s {len(scores):,} replies, {stored:,} came from the store, and not from the last run. {how}"
+    how = " To ask afresh, give the model a new `revision`, and run with `--config ask_again=true`." if stored else ""
+    return f"The last run took {stored:,} of {model}'s {len(scores):,} replies from the store.{how}"
 
 
 def _by_accuracy(results: Path, scores: pd.DataFrame, least: float) -> Iterator[Judged]:
-    """The bar is on the whole suite. If it fails, so do the rules that are furthest below it."""
+    """The bar is on the whole suite. If it fails, so do the misread rules, or else those furthest below it."""
     metrics = load_metrics(results, model=scores["model"].iloc[0]).query("metric == 'accuracy' and scoring == 'strict'")
     metrics = metrics[(metrics[["part", "setting", "answer_type"]] == ALL).all(axis=1)]
     for (suite, model, mode), own in scores.groupby(["suite", "model", "mode"]):
@@ -130,7 +130,8 @@ def _by_accuracy(results: Path, scores: pd.DataFrame, least: float) -> Iterator[
         yield judged(whole)
         parts = with_parts(own).groupby("about")["score"].mean().drop(ALL).sort_values(kind="stable")
         misreadings = _misreadings(results, str(suite), str(model), str(mode))
-        blamed = sorted(parts.index[parts < least], key=lambda name: name not in misreadings)[:MOST_NAMED]
+        # A pair of cases counts under two rules, so an innocent rule may score as low as a misread one.
+        blamed = ([name for name in parts.index if name in misreadings] or [*parts.index[parts < least]])[:MOST_NAMED]
         for about in [*blamed, *parts.index.drop(blamed)]:
             outcome = FAILS if whole.outcome == FAILS and about in blamed else HOLDS
             yield judged(Verdict(about, outcome, f"its accuracy is {parts[about]:.1%}{misreadings.get(about, '')}"))
@@ -145,7 +146,7 @@ def _misreadings(results: Path, suite: str, model: str, mode: str) -> dict[str, 
         if (row["suite"], row["model"], row["mode"]) == (suite, model, mode)
     ]
     best = max([GOOD_FIT, *(row["fit"] for row in rows)])
-    return {row["slice"]: f", and it answers as if {row['misreading']}" for row in rows if row["fit"] == best}
+    return {row["slice"]: f", {AS_IF} {row['misreading']}" for row in rows if row["fit"] == best}
 
 
 def _keyed(results: Path, scores: pd.DataFrame) -> pd.DataFrame:

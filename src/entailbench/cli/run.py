@@ -23,9 +23,8 @@ from snakemake_logger_plugin_entailbench import EVENTS
 SECONDS_BETWEEN_LINES = 15.0  # The pause also grows with the run, so a run of hours takes a few dozen lines.
 SECONDS_BETWEEN_READS = 0.1
 LAST_LINES, INTERRUPTED = 25, 130
-_NEXT = """Next: open the report, or test a model on your own ontology, taxonomy or rules:
-  {program} init my-project --source FILE
-To ask another model here, add it under `models` in the config, and run again."""
+_NEXT = """Next: open the report. To ask another model, add it under `models` in the config, and run again.
+For a project on another file, run `{program} init FOLDER --source FILE`."""
 
 
 @contextmanager

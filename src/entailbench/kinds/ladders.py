@@ -35,12 +35,13 @@ _SKILLS = {
 
 
 def level_text(row: Row) -> str:
-    """Words an estimate, such as "4.5 (4.1 to 5.0)" or "above 9.6"."""
+    """Words an estimate, such as "4.5 (4.1 to 5.0)", "8.9 (above 8.1)" or "above 9.6"."""
     value, low, high = row["value"], row["low"], row["high"]
     if math.isinf(low) and math.isinf(high):
         return "not known"
     if math.isinf(low) or math.isinf(high):
-        return f"below {high:.1f}" if math.isinf(low) else f"above {low:.1f}"
+        bound = f"below {high:.1f}" if math.isinf(low) else f"above {low:.1f}"
+        return f"{value:.1f} ({bound})" if math.isfinite(value or math.nan) else bound
     return f"{value:.1f} ({low:.1f} to {high:.1f})"
 
 

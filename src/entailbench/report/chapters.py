@@ -108,6 +108,7 @@ def _chapter(
         guessed = with_interval(best_shortcut(items, results.shortcuts)[1])
         general = [f"No language model has results here. With no reasoning, the best shortcut scores {guessed}."]
     level_tests, leads = level_differences(suite)
+    own = [*extra.findings, *leads, *error_findings(suite, scores)]
     named = {*suite.contenders, *(run for one in extra.curves for run in one.lines)}
     models = [model for model in results.models if any(model_label(model, mode) in named for mode in PROMPT_COLUMNS)]
     credit, overview = settings.get("credit") or "", breakdowns.overview(suite, extra.headline, extra.note)
@@ -115,7 +116,7 @@ def _chapter(
         name,
         name,
         f"It has {len(items):,} items, {counts}. {credit}",
-        [*general, *extra.findings, *leads, *error_findings(suite, scores)],
+        [*own, *general] if extra.ranking else [*general, *own],
         [row["finding"] for row in audit if row["status"] == WARNING],
         records.funnel_warnings(funnel),
         [*filter(None, [extra.ranking]), *by_accuracy],

@@ -30,9 +30,11 @@ _EFFORT_NOTE = (
 
 
 def _by_skill(suite: SuiteMetrics) -> dict[str, dict[str, Row]]:
+    """Baselines count only if no model was asked, and then only those that break within the levels."""
     found = defaultdict[str, dict[str, Row]](dict)
     for row in suite.diagnosis.get("breaking", ()):
-        if (run := model_label(row["model"], row["mode"])) in suite.contenders:
+        run = model_label(row["model"], row["mode"])
+        if run in suite.contenders or (not suite.contenders and math.isfinite(row["value"] or math.nan)):
             found[row["slice"].removeprefix("family=")][run] = row
     return found
 

@@ -20,7 +20,8 @@ from entailbench.results.spreadsheets import write_csv
 _COLUMNS = [
     name for name in item_layout(Item).names if name not in ("context", "formal_problem", "proof_key", "statements")
 ]
-_TEXTS = ["item_id", "group_id", "concept_id", "dialogue_id", "turn", "setting", "context", "question", "gold"]
+_TEXTS = ["item_id", "answer_type", "group_id", "concept_id", "dialogue_id", "turn", "setting"]
+_TEXTS += ["context", "question", "gold"]
 
 
 def _streamed(paths: Sequence[Path], columns: Sequence[str]) -> Iterator[Item]:

@@ -232,4 +232,5 @@ def test_the_report_tells_agents_apart_after_a_run_that_was_killed(server, tmp_p
     ):
         assert re.search(finding, page), finding
     assert not re.search(r"careful (decides on|makes|is right only|runs out)|skipper[^.]* checking (days|Faulty)", page)
-    assert "HOLDS" in command("gate", "--model", "careful", "--min-accuracy", 1, cwd=tmp_path)
+    said = command("gate", "--model", "careful", "--min-accuracy", 1, cwd=tmp_path)
+    assert "HOLDS" in said and "warning" not in set(entailbench.load_audit(tmp_path).status)

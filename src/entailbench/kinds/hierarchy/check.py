@@ -33,7 +33,7 @@ def _top_of_tree(hierarchy: Hierarchy) -> Iterator[str]:
         own = sorted(children[parent], key=lambda child: (-len(children[child]), hierarchy.names[child]))
         shown = own[: SHOWN[level]]
         for at, child in enumerate(shown, 1):
-            more = f" (and {len(own) - at:,} more)" if at == len(shown) < len(own) else ""
+            more = f" (and {len(own) - at:,} more beside it)" if at == len(shown) < len(own) else ""
             yield "  " * (level + 1) + hierarchy.names[child][:100] + more
             yield from lines(child, level + 1) if level + 1 < len(SHOWN) else ()
 

@@ -89,8 +89,8 @@ def _queue_table(queue: Sequence[Row]) -> Table:
     top, counts = queue[0]["top"], sorted((row["disagreements"] for row in queue), reverse=True)
     rows, accepted = _open_rows(queue), sum(row["state"] == ACCEPTED for row in queue)
     note = (
-        f"Models disagree with the source on {counted(len(queue), 'fact')}; baselines are left out. Where every model "
-        "disputes a fact, suspect the source; where some do, suspect those models. "
+        f"Some reply disagrees with the source on {counted(len(queue), 'fact')}; baselines are left out. Where every "
+        "model disputes a fact, suspect the source; where some do, suspect those models. "
         f"`review.csv` has all {counted(len(rows), 'open row')}."
     )
     if top < len(queue):
