@@ -77,7 +77,7 @@ def test_the_default_report_shows_each_main_use_and_says_what_is_simulated(insta
         cards = {text.split()[0]: text for text in page.locator("#findings .cards .card").all_inner_texts()}
     shown = {"ladder": "up to level", "derivations": "commonest error", "travel": "misreads", "appliances": "dispute"}
     assert all(words in cards[name] for name, words in shown.items()), cards
-    assert len(cards) == 5 and all("simulated is simulated: a program" in text for text in cards.values())
+    assert len(cards) == 5 and all("simulated is a simulated model" in text for text in cards.values())
     assert entailbench.load_scores(installed[0]).query("suite == 'derivations'").wrong_step.notna().any()
 
 

@@ -51,7 +51,7 @@ class SimulatedProvider(Provider[Simulated]):
         return "a simulated model"
 
     def in_words(self) -> str:
-        return "simulated: a program with planted faults, and no language model"
+        return "a simulated model: a program with planted faults"
 
     def item_columns(self) -> list[str]:
         of_kinds = ["formal_problem", "links", "misreadings", "misread_answers"]
