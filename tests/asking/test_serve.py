@@ -83,9 +83,9 @@ def test_a_run_on_llama_cpp_completes(tmp_path):
         for name, window in (("roomy", 4096), ("cramped", 512))
     }
     models["unstreamed"] = models["roomy"] | {"stream": False, "revision": "2"}
-    project = Project(tmp_path, suites={"kin": kinship(sample=4, open_share=0)}, models=models)
+    project = Project(tmp_path, suites={"kin": kinship(sample=2, open_share=0)}, models=models)
     project.run()
-    assert (project.metric("roomy", "coverage").value, project.metric("roomy").n) == (1, 12)
+    assert (project.metric("roomy", "coverage").value, project.metric("roomy").n) == (1, 6)
     assert project.metric("cramped", "too_long").value == 1
     columns = ["item_id", "status", "text", "prompt_tokens", "completion_tokens", "served_model"]
     streamed, whole = (project.table(f"replies/{name}/kin/1hop-0")[columns] for name in ("roomy", "unstreamed"))

@@ -65,7 +65,7 @@ def test_check_names_every_fault_at_once_and_makes_no_request(tmp_path, server):
 def test_check_says_when_java_does_not_start(tmp_path):
     assert "has no config/config.yaml" in entailbench("check", cwd=tmp_path, fails=True)
     output = entailbench("check", cwd=ROOT, fails=True, JAVA_TOOL_OPTIONS="-XX:+NoSuchOption")
-    assert "FAULT Java: It does not start" in output and "ok    suites.chaos" in output
+    assert "FAULT Java: It does not start" in output and "ok    suites.travel" in output
 
 
 def test_likely_mistakes_are_pointed_out(tmp_path):

@@ -85,6 +85,7 @@ def test_no_shipped_config_calls_a_provider_unless_told_to():
         assert {model.provider for model in check_config(load_yaml(path), "").models.values()} <= {
             "baseline",
             "embedded",
+            "simulated",
         }
 
 

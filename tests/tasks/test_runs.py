@@ -7,8 +7,9 @@ import re
 
 import pytest
 from support.browser import choose, opened
+from support.in_process import InProcess
 from support.planted_errors import with_error
-from support.projects import ROOT, Project, baseline
+from support.projects import ROOT, baseline
 from support.server import completion
 
 import entailbench
@@ -52,8 +53,8 @@ def test_a_run_says_how_each_model_fails_and_its_export_scores_alike(server, tmp
     models["strict"] = server.entry(structured_output=True, modes=["cot"])
     models["careless"] = server.entry(model="other", suites=["steps"])
     models["bounded"] = baseline("bounded") | {"steps": 5}
-    project = Project(tmp_path, suites=SUITES, models=models)
-    project.run()
+    project = InProcess(tmp_path, suites=SUITES, models=models)
+    project.run("default")
     scores, page = project.table("scores"), html.unescape((tmp_path / "results/report.html").read_text())
     means = scores.groupby(["model", "suite"]).score.mean()
     assert set(means["oracle"]) == set(means["strict"]) == {1} and len(means["strict"]) == len(SUITES)
@@ -69,7 +70,7 @@ def test_a_run_says_how_each_model_fails_and_its_export_scores_alike(server, tmp
         page.locator("#replies summary").first.click()
         assert page.inner_text("#replies .reply mark") in set(wrong.wrong_step)
         assert "reads a link backwards" in page.inner_text("#replies .proof-note")
-    project.run("results/export/steps")
+    project.export("steps")
     imported = {"kind": "imported", "format": "entailbench", "source": tmp_path / "results/export/steps"}
     again = entailbench.prepare(imported).items()
     assert len(again) == 20 and all(entailbench.score(item, item.reference_reply).score == 1 for item in again)

@@ -64,7 +64,7 @@ def test_a_choice_lists_its_candidates_and_its_grammar_fits_its_reply(label_only
     ],
 )
 def test_a_kind_without_candidates_refuses_a_choice(suite):
-    with pytest.raises(entailbench.UserError, match="only a generated suite has candidates"):
+    with pytest.raises(entailbench.UserError, match=r"only a generated suite.* has candidates"):
         entailbench.prepare(suite | {"answers": "choice"})
 
 

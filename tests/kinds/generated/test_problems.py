@@ -29,6 +29,7 @@ from entailbench.logic.bounded.search import Grounding
 from entailbench.logic.certificates.derivations import check_derivation
 from entailbench.logic.certificates.forms import SAME, Invalid, Step
 from entailbench.logic.certificates.models import check_model
+from entailbench.logic.hermit.reasoner import HermiT
 from entailbench.logic.owl.terms import CLASS, PROPERTY, Term, individual, make, walk
 from entailbench.wording.templates import Templates, templates_path
 
@@ -70,14 +71,15 @@ def test_hermit_agrees_on_ternary_answers(hermit, skill, level):
 
 
 @pytest.mark.slow
-def test_hermit_agrees_with_a_thousand_answers(hermit):
+def test_hermit_agrees_with_a_thousand_answers():
     items = [
         *ladder(skills=tuple(DEDUCTIVE), levels=(1, 2, 3, 4), sample=48, settings="formal"),
         *ladder(skills=tuple(DEDUCTIVE), levels=(1, 2, 3, 4), sample=15, settings="formal", answers="choice"),
         *draws("cases", [1, 2, 3, 4], 44, settings="formal", answers="binary"),
     ]
     assert len(items) == 1040
-    assert [item.item_id for item in items if hermits_answer(hermit, item) != item.gold] == []
+    with HermiT(seconds=600) as hermit:  # Its steps on a search problem vary widely from run to run.
+        assert [item.item_id for item in items if hermits_answer(hermit, item) != item.gold] == []
 
 
 @pytest.mark.parametrize("skill", SKILLS)

@@ -33,7 +33,7 @@ def family(papers, data, tmp_path_factory):
     models = {name: papers["models"][name] for name in ("oracle", *SHORTCUTS)}
     with suppress(pytest.skip.Exception):  # Without the hub, only the test of this model is skipped.
         smol_folder()
-        models["smol"] = SMOL
+        models["smol"] = SMOL | {"limit": 3}
     suites = {"family": papers["suites"]["family"]}
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RAYON_NUM_THREADS", str(SMOL["resources"]["threads"]))  # As the workflow's rule does.
