@@ -18,6 +18,7 @@ from entailbench.core.files import file_digest
 from entailbench.core.item import ALL
 from entailbench.core.progress import log
 from entailbench.core.reply import UNANSWERED, model_label
+from entailbench.kinds.rules.policy.blame import GOOD_FIT
 from entailbench.metrics.bars import FAILS, HOLDS, UNTOLD, Verdict, against_earlier, against_least, with_parts
 from entailbench.metrics.flags import ADAPTIVE
 from entailbench.results import tables
@@ -26,7 +27,7 @@ from entailbench.results.folder import item_tables, reply_tables, results_path, 
 from entailbench.results.load import load_items, load_metrics, load_scores
 
 EXIT_CODES = {HOLDS: 0, FAILS: 1, UNTOLD: 2}
-MOST_NAMED, GOOD_FIT, AS_IF = 5, 0.5, "and it answers as if"
+MOST_NAMED, AS_IF = 5, "and it answers as if"
 _SAME_QUESTION = ["item_id", "question", "gold", "case"]  # The wording of the rules may differ between the runs.
 
 
