@@ -18,9 +18,9 @@ from entailbench.core.files import file_digest
 from entailbench.core.item import ALL
 from entailbench.core.progress import log
 from entailbench.core.reply import UNANSWERED, model_label
-from entailbench.kinds.rules.policy.blame import GOOD_FIT
 from entailbench.metrics.bars import FAILS, HOLDS, UNTOLD, Verdict, against_earlier, against_least, with_parts
 from entailbench.metrics.flags import ADAPTIVE
+from entailbench.metrics.limits import GOOD_FIT
 from entailbench.results import tables
 from entailbench.results.checksums import changed_since_scoring
 from entailbench.results.folder import item_tables, reply_tables, results_path, with_prompts

@@ -6,6 +6,7 @@ from math import sqrt
 
 from entailbench.kinds.rules.config import CLOSED
 from entailbench.kinds.rules.policy.problems import AS_IF
+from entailbench.metrics.limits import GOOD_FIT
 from entailbench.results import tables
 from entailbench.results.tables import FLAG, FLOAT, INT, TEXT, Row
 
@@ -27,7 +28,7 @@ SUSPECTS = tables.schema(
     outcome=TEXT,
     gold=TEXT,
 )
-GOOD_FIT, WITHOUT_ANSWER = 0.5, 0.95
+WITHOUT_ANSWER = 0.95
 _SORTS = ("rule=", "exception=", "threshold=")
 
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from entailbench.core.reply import model_label
 from entailbench.english.phrases import some_of
-from entailbench.kinds.rules.policy.blame import GOOD_FIT
 from entailbench.kinds.rules.policy.unchecked import inquiry_findings, inquiry_tables
+from entailbench.metrics.limits import GOOD_FIT
 from entailbench.metrics.presentation import (
     NOT_RIGHT,
     Cell,
