@@ -27,7 +27,7 @@ from entailbench.tasks.task import Task
 
 if TYPE_CHECKING:
     from entailbench.logic.policy.inquiries import Judge, Question
-    from entailbench.problems.problem import Problem
+    from entailbench.problems.problem import Problem, Withheld
     from entailbench.wording.setting import Setting
 
 TOOL, ARGUMENT, UNKNOWN = "look_up", "fact", "unknown"
@@ -40,12 +40,7 @@ _CANNOT = re.compile(r"(?i)\W*(?:unknown|undecid\w+|(?:it )?can ?(?:not|'t) (?:b
 class InquiryKey(NamedTuple):
     """The column `proof_key`. `facts` has each input's name and words in the setting, and `plain` the answer's form."""
 
-    rules: str
-    asked: str
-    codes: Mapping[str, int]
-    hidden: str | None
-    is_decidable: bool
-    enough: Sequence[str]
+    withheld: Withheld
     facts: Mapping[str, Sequence[str]]
     plain: Mapping[str, Any]
 
@@ -62,7 +57,10 @@ def _loose(name: str) -> str:
 
 @lru_cache(maxsize=256)
 def _key(text: str | None) -> InquiryKey:
-    return InquiryKey(*json.loads(str(text)))
+    from entailbench.problems.problem import Withheld
+
+    withheld, facts, plain = json.loads(str(text))
+    return InquiryKey(Withheld(*withheld), facts, plain)
 
 
 @lru_cache(maxsize=4)
@@ -96,7 +94,7 @@ class InquiryTask(Task):
         else:
             plain = label_fields(problem, ("true", "false")) | {"spellings": ["YES", "NO"]}
         gold = ", ".join(plain["gold"]) if withheld.is_decidable else f"{UNKNOWN}: {withheld.hidden}"
-        key = InquiryKey(*withheld, setting.look_ups, plain | {"answer_type": form})
+        key = InquiryKey(withheld, setting.look_ups, plain | {"answer_type": form})
         options, fill = list(dict.fromkeys([*plain["options"], gold, UNKNOWN])), setting.frame.templates.fill
         values = {"context": setting.context, "question": setting.question, "answer": fill(f"inquiry.answer.{form}")}
         values["turns"] = str(_turns(key))
@@ -116,7 +114,8 @@ class InquiryTask(Task):
         return [{"type": "function", "function": function}]
 
     def unseen(self, item: Item) -> list[object]:
-        return [_key(item.proof_key).codes, _key(item.proof_key).hidden]
+        withheld = _key(item.proof_key).withheld
+        return [withheld.codes, withheld.hidden]
 
     def turns_for(self, item: Item) -> int:
         return _turns(_key(item.proof_key))
@@ -127,7 +126,7 @@ class InquiryTask(Task):
             return f'Error: the only tool is {TOOL}, and it takes {{"{ARGUMENT}": "<name>"}}.'
         if (fact := key.input_named(given)) is None:
             return f"Error: there is no such fact{suggestion(given[:200], [own[0] for own in key.facts.values()])}"
-        return f"The fact {key.facts[fact][0]} is unavailable." if fact == key.hidden else key.facts[fact][1]
+        return f"The fact {key.facts[fact][0]} is unavailable." if fact == key.withheld.hidden else key.facts[fact][1]
 
     def how_to_write_calls(self) -> str:
         from entailbench.wording.templates import templates_named
@@ -147,16 +146,17 @@ class InquiryTask(Task):
         from entailbench.logic.policy.inquiries import Question
         from entailbench.logic.policy.solver import Undecided
 
-        key, judge = _key(item.proof_key), _judge(_key(item.proof_key).rules)
+        key = _key(item.proof_key)
+        judge = _judge(key.withheld.rules)
         calls = [key.input_named(name.strip()) for name in _LOOK_UP.findall(without_thinking(reply))]
         looked_up, answer = list(dict.fromkeys(filter(None, calls))), _answer(item, key, _LOOK_UP.sub("", reply))
-        case = {name: own.value(key.codes[name]) for name, own in judge.policy.inputs.items()}
+        case = {name: own.value(key.withheld.codes[name]) for name, own in judge.policy.inputs.items()}
         note = f"It looked up {', '.join(key.facts[name][0] for name in looked_up) or 'nothing'}."
         try:
             with judge.lock:
-                question = Question(judge, case, key.asked, key.hidden)
+                question = Question(judge, case, key.withheld.asked, key.withheld.hidden)
                 is_lucky = answer == item.gold and not question.is_forced(looked_up)
-                note += f" {_doubt(question, looked_up, key.asked)}" if is_lucky else ""
+                note += f" {_doubt(question, looked_up, key.withheld.asked)}" if is_lucky else ""
                 spare = question.spare_count(calls[:MOST_CALLS])
         except Undecided:
             return Score(0.0, UNGRADED, answer, proof_note="The solver could not decide whether the facts force it.")
@@ -178,11 +178,11 @@ class InquiryTask(Task):
         """One who `has_proof` looks up just enough."""
         key = _key(item.proof_key)
         spelled = dict(zip(key.plain["options"], key.plain["spellings"], strict=True))
-        if key.hidden:
-            spelled[f"{UNKNOWN}: {key.hidden}"] = f"UNKNOWN, {key.facts[key.hidden][0]}"
+        if hidden := key.withheld.hidden:
+            spelled[f"{UNKNOWN}: {hidden}"] = f"UNKNOWN, {key.facts[hidden][0]}"
         if key.plain["answer_type"] == SET:
             spelled[", ".join(key.plain["gold"])] = ", ".join(spelled[one] for one in key.plain["gold"])
-        lines = [f"LOOK UP: {key.facts[name][0]}" for name in key.enough if has_proof]
+        lines = [f"LOOK UP: {key.facts[name][0]}" for name in key.withheld.enough if has_proof]
         return "\n".join([*lines, f"ANSWER: {', '.join(spelled.get(one, one.upper()) for one in answer)}"])
 
     def credit(self, item: Item, answer: Sequence[str]) -> float:

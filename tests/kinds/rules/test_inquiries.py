@@ -84,7 +84,7 @@ def test_look_ups_force_the_answer_just_where_brute_force_says_so():
         item = rng.choice(inquiries(policy, sample=4))
         answers, case = right_answers(policy, item), json.loads(item.case)
         names, last_line = list(answers[0][0]), item.reference_reply.splitlines()[-1]
-        judge = Judge(unpacked(json.loads(item.proof_key)[0]))
+        judge = Judge(unpacked(json.loads(item.proof_key)[0][0]))
         question = Question(judge, {name: case.get(name, 0) for name in names}, item.predicate, item.hidden)
         for asked in (own for size in range(len(names) + 1) for own in combinations(names, size)):
             known = [name for name in asked if name != item.hidden]
