@@ -9,7 +9,7 @@ from entailbench.core.reply import model_label
 from entailbench.metrics.cells import SPLITS
 from entailbench.metrics.flags import LOW_COVERAGE, SMALL, is_small
 from entailbench.metrics.intervals import LEVEL
-from entailbench.metrics.presentation import POINTS, Cell, Line, Number, Table
+from entailbench.metrics.presentation import POINTS, Cell, Entry, Line, Number, Table
 from entailbench.metrics.suite_metrics import SuiteMetrics, with_spaces
 from entailbench.results.tables import Row
 
@@ -36,8 +36,13 @@ def runs_of(test: Row) -> list[str]:
     return [side["model"] if side["mode"] == ALL else model_label(side["model"], side["mode"]) for side in sides]
 
 
-def p_text(test: Row) -> str:
-    return "p<0.001" if test["p_adjusted"] < 0.001 else f"p={test['p_adjusted']:.3f}"
+def p_text(p: float) -> str:
+    return "p<0.001" if p < 0.001 else f"p={p:.3f}"
+
+
+def p_and_verdict(p: float) -> list[Entry]:
+    """Returns a table's entries under "p" and "the first is"."""
+    return [Number(p, p_text(p).lstrip("p=")), "better" if p < LEVEL else "not shown"]
 
 
 def is_significant(test: Row) -> bool:
@@ -70,10 +75,8 @@ def difference_tables(tests: Collection[Row], suite: SuiteMetrics) -> Iterator[T
                 if between == "model"
                 else [model, with_spaces(test["first"]), with_spaces(test["second"])]
             )
-            verdict = "better" if is_significant(test) else "not shown"
             shares = [Number(share, f"{share:.1%}") for share in (test["first_accuracy"], test["second_accuracy"])]
-            p = Number(test["p_adjusted"], p_text(test).lstrip("p="))
-            lines.append(Line([*names, *shares, difference(test, suite), p, verdict]))
+            lines.append(Line([*names, *shares, difference(test, suite), *p_and_verdict(test["p_adjusted"])]))
         columns = ["first", "second"] if between == "model" else ["model", "first", "second"]
         columns += ["first's accuracy", "second's accuracy", "difference", "p", "the first is"]
         yield Table(f"Differences between {between}s", _NOTE, columns, lines)

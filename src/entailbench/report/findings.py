@@ -17,7 +17,7 @@ _MODES = {"zero_shot": "zero-shot", "cot": "with chain of thought"}
 
 
 def _gap_text(test: Row, suite: SuiteMetrics) -> str:
-    return with_interval(difference(test, suite), p_text(test), unit=" points")
+    return with_interval(difference(test, suite), p_text(test["p_adjusted"]), unit=" points")
 
 
 def _unranked_models(suite: SuiteMetrics, tests: Sequence[Row], best: str) -> Iterator[str]:

@@ -14,6 +14,7 @@ from entailbench.metrics.intervals import LEVEL
 from entailbench.metrics.presentation import Line, Number, Table
 from entailbench.metrics.suite_metrics import SuiteMetrics
 from entailbench.report import plots
+from entailbench.report.differences import p_and_verdict
 from entailbench.report.figures import Figure
 from entailbench.results.tables import Row
 
@@ -48,8 +49,7 @@ def level_differences(suite: SuiteMetrics) -> tuple[Table, list[str]]:
             tests.append((skill, first, second, *difference(rows[first]["weights"], rows[second]["weights"])))
     for (skill, first, second, gap, _), p in zip(tests, holm(pd.Series([one[-1] for one in tests])), strict=True):
         figures = [Number(round(one, 2), f"{one:+.1f}") for one in gap]
-        verdict = "better" if p < LEVEL else "not shown"
-        lines.append(Line([skill, first, second, *figures, Number(p, f"{p:.3f}" if p >= 0.001 else "<0.001"), verdict]))
+        lines.append(Line([skill, first, second, *figures, *p_and_verdict(p)]))
         lead = f"breaks {gap.value:.1f} levels later than {second} ({gap.low:+.1f} to {gap.high:+.1f})"
         text = lead if p < LEVEL else f"is not shown to break later than {second}"
         findings.setdefault(skill, f"On {skill} problems, {first} {text}.")
